@@ -1,0 +1,1 @@
+clrace_part(base alloc.c)

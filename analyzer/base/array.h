@@ -1,0 +1,38 @@
+/* Typed growable arrays. A zeroed array is empty. */
+#ifndef CLRACE_BASE_ARRAY_H
+#define CLRACE_BASE_ARRAY_H
+
+#include "base/alloc.h"
+
+#define ARRAY(type)              \
+    struct {                     \
+        __typeof__(type) *items; \
+        size_t count, capacity;  \
+    }
+
+#define ARRAY_RESERVE(array, wanted)                \
+    ((wanted) <= (array)->capacity                  \
+         ? (void)0                                  \
+         : (void)((array)->capacity = 2 * (wanted), \
+                  (array)->items =                  \
+                      alloc_resize((array)->items, (array)->capacity, sizeof *(array)->items)))
+
+/* Variadic so that a compound literal's commas need no brackets. */
+#define ARRAY_PUSH(array, ...)                          \
+    do {                                                \
+        ARRAY_RESERVE(array, (array)->count + 1);       \
+        (array)->items[(array)->count] = (__VA_ARGS__); \
+        (array)->count++;                               \
+    } while (0)
+
+/* `item` points at each element in turn. */
+#define ARRAY_FOREACH(item, array)                          \
+    for (__typeof__((array)->items)(item) = (array)->items; \
+         (item) && (item) < (array)->items + (array)->count; (item)++)
+
+#define ARRAY_FREE(array) \
+    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+#define COUNT_OF(fixed) (sizeof(fixed) / sizeof *(fixed))
+
+#endif

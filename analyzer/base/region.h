@@ -1,0 +1,34 @@
+/* Strided sets of bytes. */
+#ifndef CLRACE_BASE_REGION_H
+#define CLRACE_BASE_REGION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { REGION_MAX_STRIDES = 6 };
+
+/* The bytes start + sum(i[k] * stride[k]) + j, for each i[k] < count[k] and j < size. No sum
+ * overflows: see region_normalize. */
+struct region {
+    uint64_t start, size;
+    uint32_t stride_count;
+    struct region_stride {
+        uint64_t stride, count;
+    } strides[REGION_MAX_STRIDES];
+};
+
+enum region_meeting {
+    REGION_APART,
+    REGION_MEET,
+    REGION_UNDECIDED /* the hulls overlap and the budget ran out */
+};
+
+/* Sorts the strides and merges the dense ones. False if the set is empty or ends past 2^63. */
+bool region_normalize(struct region *region);
+/* One past the last byte. */
+uint64_t region_end(const struct region *region);
+/* For REGION_MEET, [*first, *end) is a run of bytes that both hold. */
+enum region_meeting region_meet(const struct region *a, const struct region *b, uint64_t *first,
+                                uint64_t *end);
+
+#endif

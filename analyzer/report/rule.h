@@ -1,0 +1,22 @@
+/* The rules, in the order in which reports list them. */
+#ifndef CLRACE_REPORT_RULE_H
+#define CLRACE_REPORT_RULE_H
+
+enum rule {
+    RULE_KERNEL_ARG_RACE,
+    RULE_KERNEL_ARG_CLOBBER,
+    RULE_MEMORY_RACE,
+    RULE_HOST_MEMORY_RACE,
+    RULE_MAPPED_ACCESS,
+    RULE_MISSING_FLUSH,
+    RULE_DEADLOCK,
+    RULE_USE_AFTER_RELEASE,
+    RULE_BARRIER_DIVERGENCE,
+    RULE_SPIN_WAIT,
+    RULE_WORK_ITEM_RACE,
+    RULE_COUNT
+};
+
+enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
+
+#endif

@@ -1,0 +1,76 @@
+/* Reads a trace file as validated records, merged by time, in bounded memory. */
+#ifndef CLRACE_TRACE_TRACE_H
+#define CLRACE_TRACE_TRACE_H
+
+#include <clrace/records.h>
+
+struct trace;
+
+enum trace_ending {
+    TRACE_EXITED,  /* the process ran its exit handlers */
+    TRACE_KILLED,  /* a signal, _exit or exec: every completed call is still there */
+    TRACE_CAPPED,  /* recording stopped at CLRACE_MAX_SIZE */
+    TRACE_NO_ROOM, /* recording stopped because the file could not grow */
+    TRACE_DAMAGED  /* the file is cut short or holds a bad record; reading stopped there */
+};
+
+struct trace_info {
+    const char *path, *host, *command;
+    uint32_t pid;
+    int32_t rank; /* under MPI, else -1 */
+    /* Whether locks, threads and frees were seen: not so as an ICD layer alone. */
+    bool has_host_hooks;
+    /* The program's own threads that were alive at the end and not waiting in a join. */
+    uint32_t active_threads;
+    /* These two are final once trace_next has returned false. */
+    enum trace_ending ending;
+    const char *damage; /* what was wrong, for TRACE_DAMAGED */
+};
+
+struct trace_module {
+    const char *path;
+    struct trace_bytes build_id;
+    uint64_t bias, start, end; /* the load bias, and the addresses it took, .bss included */
+};
+
+struct trace_frame {
+    const struct trace_module *module; /* NULL for generated code */
+    uint64_t offset;                   /* the return address less the module's bias */
+};
+
+struct trace_stack {
+    const struct trace_frame *frames; /* from the caller of OpenCL outwards */
+    size_t count;
+    bool caller_only; /* the outer frames were left out to save time */
+    /* The innermost frames of an interpreter, if one was running. */
+    const struct trace_script_frame {
+        const char *function, *file;
+        uint32_t line;
+    } * script_frames;
+    size_t script_count;
+};
+
+/* A call comes twice, whole both times: at its entry and, if it returned, at its return. A note
+ * comes once. The record stays valid until the trace_next after its last step. */
+struct trace_step {
+    const struct trace_record *record;
+    bool returns;
+};
+
+/* On failure gives NULL and, in `error`, one line with the cause for the caller to free. */
+struct trace *trace_open(const char *path, char **error);
+void trace_close(struct trace *trace);
+
+/* Steps come in order of time. Where recording stopped early they end together for all threads, so
+ * that no step is seen without the steps before it. */
+bool trace_next(struct trace *trace, struct trace_step *step);
+
+const struct trace_info *trace_info(const struct trace *trace);
+/* The share of the file that has been read, from 0 to 1. */
+double trace_progress(const struct trace *trace);
+/* Valid until trace_close. An unknown id gives an empty stack. */
+const struct trace_stack *trace_stack(struct trace *trace, uint32_t id);
+/* Whether an address lies in a module's static storage, which no allocator hands out twice. */
+bool trace_is_static(const struct trace *trace, uint64_t address);
+
+#endif
