@@ -1,1 +1,22 @@
-# libclrace.so
+# libclrace.so. Each folder adds its own sources to the target.
+find_path(OPENCL_INCLUDE_DIR CL/cl_layer.h REQUIRED)
+
+add_library(clrace_layer SHARED)
+set_target_properties(
+  clrace_layer
+  PROPERTIES OUTPUT_NAME clrace
+             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+             C_VISIBILITY_PRESET hidden)
+target_include_directories(clrace_layer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} include)
+target_include_directories(clrace_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+# Exceptions and cancellation pass through the wrappers, and must run their cleanups. The general
+# model of thread-local storage may call malloc, which the hooks inside allocators cannot afford.
+target_compile_options(clrace_layer PRIVATE -fexceptions -ftls-model=initial-exec)
+# Lazy binding would run the dynamic linker on small stacks, and calls arrive after any dlclose.
+target_link_options(clrace_layer PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,noexecstack)
+target_link_libraries(clrace_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+install(TARGETS clrace_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+foreach(part format record stack host live calls entry)
+  add_subdirectory(${part})
+endforeach()

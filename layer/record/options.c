@@ -1,0 +1,149 @@
+#include "record/options.h"
+
+#include "record/message.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { DEFAULT_STACK_DEPTH = 32, LEAST_MAX_SIZE = 16 << 10, LONGEST_VALUE = 64 };
+
+struct options options = {.stack_depth = DEFAULT_STACK_DEPTH, .max_size = UINT64_MAX};
+
+/* Gives the index of `text` among `choices`, which end with NULL, or -1. */
+static int choose(const char *text, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++)
+        if (strcasecmp(text, choices[i]) == 0)
+            return i;
+    return -1;
+}
+
+static bool parse_live(const char *text)
+{
+    int mode = choose(text, (const char *[]){"report", "abort", "off", NULL});
+    if (mode >= 0)
+        options.live = (enum live_mode)mode;
+    return mode >= 0;
+}
+
+static bool parse_disable(const char *text)
+{
+    int choice = choose(text, (const char *[]){"0", "1", "false", "true", "no", "yes", NULL});
+    options.disabled = choice > 0 && choice % 2;
+    return choice >= 0;
+}
+
+static bool parse_stack_depth(const char *text)
+{
+    char *end;
+    unsigned long depth = strtoul(text, &end, 10);
+    if (*end || depth < 1 || depth > MAX_STACK_DEPTH)
+        return false;
+    options.stack_depth = (uint32_t)depth;
+    return true;
+}
+
+static bool parse_max_size(const char *text)
+{
+    static const char prefixes[] = "KMGT";
+    char *unit;
+    double size = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        size *= (double)(UINT64_C(1) << 10 * (prefix - prefixes + 1));
+        unit++;
+    }
+    bool in_range = size >= LEAST_MAX_SIZE && size < (double)INT64_MAX;
+    if (!in_range || choose(unit, (const char *[]){"", "B", prefix ? "iB" : NULL, NULL}) < 0)
+        return false;
+    options.max_size = (uint64_t)size;
+    return true;
+}
+
+static bool parse_run_id(const char *text)
+{
+    char *end;
+    errno = 0;
+    uint64_t id = strtoull(text, &end, 16);
+    if (*end || errno || !isxdigit((unsigned char)*text))
+        return false;
+    options.run_id = id;
+    return true;
+}
+
+static struct variable {
+    const char *name;
+    bool (*parse)(const char *text);
+    const char *expected;
+    char refused[LONGEST_VALUE];
+} variables[] = {
+    {"CLRACE_LIVE", parse_live, "report, abort or off", ""},
+    {"CLRACE_DISABLE", parse_disable, "0 or 1", ""},
+    {"CLRACE_STACK_DEPTH", parse_stack_depth, "a number from 1 to 128", ""},
+    {"CLRACE_MAX_SIZE", parse_max_size, "a size of 16K or more, such as 500M or 2G", ""},
+    {"CLRACE_RUN_ID", parse_run_id, "up to 16 hexadecimal digits", ""},
+};
+
+#define VARIABLE_COUNT (sizeof variables / sizeof *variables)
+
+static void read_variable(struct variable *variable)
+{
+    const char *value = secure_getenv(variable->name);
+    if (!value)
+        return;
+    while (isspace((unsigned char)*value))
+        value++;
+    size_t length = strlen(value);
+    while (length && isspace((unsigned char)value[length - 1]))
+        length--;
+    char text[LONGEST_VALUE];
+    snprintf(text, sizeof text, "%.*s", (int)length, value);
+    if (length && (length >= sizeof text || !variable->parse(text)))
+        memcpy(variable->refused, text, sizeof text);
+}
+
+static void start_run(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    options.run_id = (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec ^ (uint64_t)getpid() << 40;
+    char text[2 * sizeof options.run_id + 1];
+    snprintf(text, sizeof text, "%" PRIx64, options.run_id);
+    setenv("CLRACE_RUN_ID", text, true);
+}
+
+static void read_environment(void)
+{
+    int saved_errno = errno;
+    for (size_t i = 0; i < VARIABLE_COUNT; i++)
+        read_variable(&variables[i]);
+    const char *trace = secure_getenv("CLRACE_TRACE");
+    options.trace = trace && *trace && !options.disabled ? strdup(trace) : NULL;
+    options.directory = getcwd(NULL, 0);
+    if (options.trace && !options.run_id)
+        start_run();
+    errno = saved_errno;
+}
+
+void options_read(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+}
+
+void options_complain(void)
+{
+    for (size_t i = 0; i < VARIABLE_COUNT; i++)
+        if (*variables[i].refused)
+            message_line("%s=%s is ignored: expected %s", variables[i].name, variables[i].refused,
+                         variables[i].expected);
+}

@@ -1,0 +1,25 @@
+/* Writing to the trace. These functions keep errno, use no malloc and no pthread lock, are no
+ * cancellation points, and do nothing while no trace is being written. */
+#ifndef CLRACE_RECORD_RECORD_H
+#define CLRACE_RECORD_RECORD_H
+
+#include <clrace/catalogue.h>
+#include <clrace/records.h>
+
+/* Whether a trace is open and still has room. */
+bool record_is_on(void);
+
+/* Writes a note for the current actor, at any point, also in the middle of a call. The caller gives
+ * kind, stack and payload; actor, thread and time are filled in. TRACE_THREAD_END is written by
+ * the recorder itself. */
+void record_note(struct trace_record *note);
+
+/* A module must come before the stacks that pass through it, and a stack before its first use. */
+void record_module(const struct catalogue_module *module);
+void record_stack(const struct catalogue_stack *stack);
+
+/* Changes the header's count of the program's threads that are alive and not waiting in a join. It
+ * starts at 1, also in the child of a fork, and is kept before the trace is open. */
+void record_count_threads(int change);
+
+#endif

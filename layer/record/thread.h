@@ -1,0 +1,30 @@
+/* What the recorder knows about the calling thread. */
+#ifndef CLRACE_RECORD_THREAD_H
+#define CLRACE_RECORD_THREAD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct thread_state {
+    uint64_t latest_ns; /* the latest stamp; each is greater than the one before */
+    uint32_t actor;     /* the thread's own, or that of the running callback; 0 until needed */
+    uint32_t id;        /* the kernel's; 0 until needed */
+    uint32_t callback_depth;
+    /* Inside an OpenCL call, in clrace or in the driver, and not in a callback of the program. */
+    bool in_call;
+    /* Inside the recorder, whose own munmap and free must not lead back into it. */
+    bool in_recorder;
+    struct thread_log *log;
+};
+
+/* Static thread-local storage is scarce for a library that the loader opens as a layer, so anything
+ * large belongs behind a pointer. */
+extern _Thread_local struct thread_state this_thread;
+
+/* Gives the thread its id and an actor if it has none yet, and returns the current actor. */
+uint32_t thread_actor(void);
+
+/* The time, made greater than every earlier stamp of this thread. */
+uint64_t thread_stamp(void);
+
+#endif
