@@ -1,1 +1,1 @@
-clrace_part(base alloc.c)
+clrace_part(base alloc.c region.c)

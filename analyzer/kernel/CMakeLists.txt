@@ -1,0 +1,1 @@
+clrace_part(kernel kernel.c USES clrace_base)

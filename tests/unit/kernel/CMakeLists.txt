@@ -1,0 +1,1 @@
+clrace_unit_test(region region.c USES clrace_base)
