@@ -1,0 +1,1 @@
+clrace_part(trace calls.c catalogue.c chunks.c decode.c describe.c source.c stream.c trace.c USES clrace_base)

@@ -16,6 +16,7 @@ enum trace_ending {
 
 struct trace_info {
     const char *path, *host, *command;
+    uint64_t run_id; /* shared by the processes of one run */
     uint32_t pid;
     int32_t rank; /* under MPI, else -1 */
     /* Whether locks, threads and frees were seen: not so as an ICD layer alone. */

@@ -1,0 +1,6 @@
+# The encoder is a library of its own, so that tests and benchmarks can write traces too.
+add_library(clrace_encoder STATIC encode.c)
+set_target_properties(clrace_encoder PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET
+                                                                             hidden)
+target_include_directories(clrace_encoder PUBLIC .. ../include)
+target_link_libraries(clrace_layer PRIVATE clrace_encoder)

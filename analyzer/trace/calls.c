@@ -1,0 +1,74 @@
+#include "trace/calls.h"
+
+#include <string.h>
+
+static bool is_return(unsigned tag)
+{
+    return tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED;
+}
+
+static bool is_entry(unsigned tag)
+{
+    return tag >= FORMAT_ENTRY && tag < FORMAT_ENTRY + TRACE_KIND_COUNT;
+}
+
+/* Passes over the records of later versions, and over their returns. */
+static unsigned find_entry(struct stream *stream, struct record_bytes *bytes)
+{
+    for (bool after_unknown = false;;) {
+        unsigned tag = stream_next(stream, bytes);
+        if (is_entry(tag) || tag == FORMAT_END)
+            return tag;
+        if (tag == FORMAT_ACTOR && !decode_actor(&stream->decoder, *bytes))
+            stream_damaged(stream, "has a bad actor");
+        if (is_return(tag) && !after_unknown)
+            stream_damaged(stream, "is a return without a call");
+        after_unknown = tag != FORMAT_ACTOR && !is_return(tag);
+    }
+}
+
+static void read_return(struct stream *stream, uint64_t horizon_ns, struct trace_record *record)
+{
+    struct record_bytes bytes;
+    unsigned tag;
+    do
+        tag = stream_next(stream, &bytes);
+    while (tag != FORMAT_END && !is_return(tag) && !is_entry(tag));
+    uint64_t time_ns = stream->decoder.history.time_ns;
+    record->return_ns = TRACE_NEVER;
+    if (tag == FORMAT_END || time_ns >= horizon_ns)
+        return;
+    if (is_entry(tag))
+        stream_damaged(stream, "takes the place of a return");
+    else if (!decode_return(&stream->decoder, bytes, record, tag))
+        stream_damaged(stream, "has a bad field");
+    else
+        record->return_ns = time_ns;
+}
+
+bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64_t horizon_ns,
+                struct trace_record *record)
+{
+    struct record_bytes bytes;
+    unsigned tag = find_entry(stream, &bytes);
+    if (tag == FORMAT_END)
+        return false;
+    struct decoder *decoder = &stream->decoder;
+    decoder_reset(decoder);
+    memset(record, 0, sizeof *record);
+    record->kind = tag - FORMAT_ENTRY;
+    record->actor = decoder->history.actor;
+    record->thread = stream->run.items->header.thread;
+    record->entry_ns = record->return_ns = decoder->history.time_ns;
+    uint32_t function;
+    if (!decode_entry(decoder, bytes, record, &function))
+        return stream_damaged(stream, "has a bad field");
+    record->function = catalogue->functions[function];
+    if (!record->function)
+        return stream_damaged(stream, "names an unknown function");
+    if (!record->actor || !record->entry_ns)
+        return stream_damaged(stream, "has no actor or no time");
+    if (record->kind < TRACE_FIRST_NOTE)
+        read_return(stream, horizon_ns, record);
+    return true;
+}

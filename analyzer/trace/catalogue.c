@@ -1,0 +1,169 @@
+#include "trace/catalogue.h"
+
+#include "trace/stream.h"
+
+#include <string.h>
+#include <uthash.h>
+
+enum { MAX_LOADED_MODULES = 16384, MAX_FRAMES = 1024 };
+
+struct known_stack {
+    uint32_t id;
+    struct trace_stack stack;
+    UT_hash_handle hh;
+};
+
+struct reading {
+    struct catalogue *catalogue;
+    struct stream stream;
+    bool out_of_memory;
+};
+
+static void *take(struct reading *reading, size_t size)
+{
+    void *memory = pool_take(&reading->catalogue->pool, reading->stream.decoder.source, size);
+    reading->out_of_memory |= !memory;
+    return memory;
+}
+
+static const char *keep_text(struct reading *reading, struct trace_bytes text)
+{
+    char *copy = take(reading, text.size + 1);
+    return copy ? memcpy(copy, text.data, text.size) : "";
+}
+
+/* The position of the first loaded module that ends after `address`. */
+static size_t position_after(const struct catalogue *catalogue, uint64_t address)
+{
+    size_t low = 0, high = catalogue->loaded.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (catalogue->loaded.items[middle]->end > address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+const struct trace_module *catalogue_module_at(const struct catalogue *catalogue, uint64_t address)
+{
+    size_t position = position_after(catalogue, address);
+    if (position == catalogue->loaded.count || catalogue->loaded.items[position]->start > address)
+        return NULL;
+    return catalogue->loaded.items[position];
+}
+
+/* `module` is NULL to leave the range empty. */
+static void replace_range(struct catalogue *catalogue, uint64_t start, uint64_t end,
+                          const struct trace_module *module)
+{
+    ARRAY_RESERVE(&catalogue->loaded, catalogue->loaded.count + 1);
+    const struct trace_module **items = catalogue->loaded.items;
+    size_t first = position_after(catalogue, start), after = first, added = module != NULL;
+    while (after < catalogue->loaded.count && items[after]->start < end)
+        after++;
+    size_t rest = catalogue->loaded.count - after;
+    memmove(items + first + added, items + after, rest * sizeof *items);
+    if (module)
+        items[first] = module;
+    catalogue->loaded.count = first + added + rest;
+}
+
+static bool read_module(struct reading *reading, struct record_bytes bytes)
+{
+    struct catalogue_module read = {0};
+    if (!decode_module(&reading->stream.decoder, bytes, &read) || read.start > read.end)
+        return false;
+    if (reading->catalogue->loaded.count == MAX_LOADED_MODULES)
+        return source_damaged(reading->stream.decoder.source, "it has more than %d modules at once",
+                              MAX_LOADED_MODULES);
+    struct trace_module *module = read.path.size ? take(reading, sizeof *module) : NULL;
+    if (module)
+        *module = (struct trace_module){keep_text(reading, read.path),
+                                        {keep_text(reading, read.build_id), read.build_id.size},
+                                        read.bias,
+                                        read.start,
+                                        read.end};
+    if (reading->out_of_memory)
+        return false;
+    if (read.start < read.end)
+        replace_range(reading->catalogue, read.start, read.end, module);
+    return true;
+}
+
+static bool read_stack(struct reading *reading, struct record_bytes bytes)
+{
+    struct catalogue *catalogue = reading->catalogue;
+    struct catalogue_stack read = {0};
+    if (!decode_stack(&reading->stream.decoder, bytes, &read) || !read.id ||
+        read.addresses.count > MAX_FRAMES || read.script_count > MAX_FRAMES)
+        return false;
+    if (catalogue_stack(catalogue, read.id))
+        return true;
+    struct known_stack *known =
+        take(reading, sizeof *known + read.addresses.count * sizeof(struct trace_frame) +
+                          read.script_count * sizeof(struct trace_script_frame));
+    if (!known)
+        return false;
+    struct trace_frame *frames = (void *)(known + 1);
+    struct trace_script_frame *script = (void *)(frames + read.addresses.count);
+    for (size_t i = 0; i < read.addresses.count; i++) {
+        uint64_t address = read.addresses.items[i];
+        const struct trace_module *module = catalogue_module_at(catalogue, address);
+        frames[i] = (struct trace_frame){module, address - (module ? module->bias : 0)};
+    }
+    for (size_t i = 0; i < read.script_count; i++)
+        script[i] = (struct trace_script_frame){keep_text(reading, read.script_frames[i].function),
+                                                keep_text(reading, read.script_frames[i].file),
+                                                read.script_frames[i].line};
+    known->id = read.id;
+    known->stack = (struct trace_stack){frames, read.addresses.count, read.caller_only, script,
+                                        read.script_count};
+    HASH_ADD(hh, catalogue->stacks, id, sizeof known->id, known);
+    return true;
+}
+
+static bool read_function(struct reading *reading, struct record_bytes bytes)
+{
+    uint32_t number;
+    struct trace_bytes name;
+    if (!decode_function(&reading->stream.decoder, bytes, &number, &name) || !number)
+        return false;
+    reading->catalogue->functions[number] = keep_text(reading, name);
+    return true;
+}
+
+void catalogue_read(struct catalogue *catalogue, struct source *source, struct chunk_run run)
+{
+    catalogue->functions[0] = "";
+    if (!run.count)
+        return;
+    struct reading reading = {.catalogue = catalogue};
+    stream_open(&reading.stream, source, run);
+    struct record_bytes bytes;
+    for (unsigned tag; (tag = stream_next(&reading.stream, &bytes)) != FORMAT_END;) {
+        bool valid = tag == FORMAT_FUNCTION ? read_function(&reading, bytes)
+                     : tag == FORMAT_MODULE ? read_module(&reading, bytes)
+                     : tag == FORMAT_STACK  ? read_stack(&reading, bytes)
+                                            : true;
+        if (!valid || reading.out_of_memory)
+            stream_damaged(&reading.stream, "has a bad field");
+        decoder_reset(&reading.stream.decoder);
+    }
+    stream_close(&reading.stream);
+}
+
+void catalogue_free(struct catalogue *catalogue, struct source *source)
+{
+    HASH_CLEAR(hh, catalogue->stacks);
+    ARRAY_FREE(&catalogue->loaded);
+    pool_empty(&catalogue->pool, source);
+}
+
+const struct trace_stack *catalogue_stack(const struct catalogue *catalogue, uint32_t id)
+{
+    struct known_stack *known;
+    HASH_FIND(hh, catalogue->stacks, &id, sizeof id, known);
+    return known ? &known->stack : NULL;
+}

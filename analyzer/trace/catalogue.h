@@ -1,0 +1,23 @@
+/* The functions, modules and stacks of a trace, which are read before its records. */
+#ifndef CLRACE_TRACE_CATALOGUE_H
+#define CLRACE_TRACE_CATALOGUE_H
+
+#include "trace/chunks.h"
+#include "trace/trace.h"
+
+struct catalogue {
+    const char *functions[FORMAT_MAX_FUNCTION + 1]; /* NULL where undefined */
+    ARRAY(const struct trace_module *) loaded;      /* by address, with no overlaps */
+    struct known_stack *stacks;
+    struct pool pool;
+};
+
+/* Keeps what comes before a fault. `catalogue` starts zeroed. */
+void catalogue_read(struct catalogue *catalogue, struct source *source, struct chunk_run run);
+void catalogue_free(struct catalogue *catalogue, struct source *source);
+
+/* NULL if there is none. */
+const struct trace_stack *catalogue_stack(const struct catalogue *catalogue, uint32_t id);
+const struct trace_module *catalogue_module_at(const struct catalogue *catalogue, uint64_t address);
+
+#endif

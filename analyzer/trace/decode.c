@@ -1,0 +1,178 @@
+#include "trace/decode.h"
+
+#include <clrace/fields.h>
+#include <string.h>
+
+/* After a fault every field reads as 0, so the lists need no early exits. */
+struct coder {
+    struct record_bytes bytes;
+    struct decoder *decoder;
+    bool failed;
+};
+
+static inline __attribute__((always_inline)) uint64_t fail(struct coder *coder)
+{
+    coder->failed = true;
+    coder->bytes.at = coder->bytes.end;
+    return 0;
+}
+
+static inline __attribute__((always_inline)) uint64_t take(struct coder *coder, uint64_t most)
+{
+    uint64_t value;
+    if (coder->bytes.at < coder->bytes.end && *coder->bytes.at < 0x80)
+        value = *coder->bytes.at++;
+    else if (!decode_varint(&coder->bytes, &value))
+        return fail(coder);
+    return value <= most ? value : fail(coder);
+}
+
+/* The length of something whose parts each take a byte at least. */
+static inline __attribute__((always_inline)) size_t take_length(struct coder *coder, uint64_t most)
+{
+    uint64_t length = take(coder, most);
+    return length <= (size_t)(coder->bytes.end - coder->bytes.at) ? length : fail(coder);
+}
+
+static inline void *allocate(struct decoder *decoder, size_t size)
+{
+    size_t words = (size + sizeof *decoder->scratch - 1) / sizeof *decoder->scratch;
+    if (words > DECODER_SCRATCH_WORDS - decoder->scratch_used)
+        return pool_take(&decoder->overflow, decoder->source, size);
+    decoder->scratch_used += words;
+    return &decoder->scratch[decoder->scratch_used - words];
+}
+
+FIELDS field_word(struct coder *coder, uint64_t *value)
+{
+    *value = take(coder, UINT64_MAX);
+}
+
+FIELDS field_at_most(struct coder *coder, uint32_t *value, uint32_t most)
+{
+    *value = (uint32_t)take(coder, most);
+}
+
+FIELDS field_signed(struct coder *coder, int32_t *value)
+{
+    uint32_t folded = (uint32_t)take(coder, UINT32_MAX);
+    *value = (int32_t)(folded >> 1 ^ (folded & 1 ? UINT32_MAX : 0));
+}
+
+FIELDS field_flag(struct coder *coder, bool *value)
+{
+    *value = take(coder, 1);
+}
+
+FIELDS field_kernel(struct coder *coder, uint64_t *handle)
+{
+    *handle = coder->decoder->history.kernel ^= take(coder, UINT64_MAX);
+}
+
+FIELDS field_queue(struct coder *coder, uint64_t *handle)
+{
+    *handle = coder->decoder->history.queue ^= take(coder, UINT64_MAX);
+}
+
+/* A copy, since the window on the file may move before the call's return is found. */
+FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
+{
+    size_t size = take_length(coder, FORMAT_MAX_RECORD);
+    char *copy = size ? allocate(coder->decoder, size + 1) : NULL;
+    *bytes = copy ? (struct trace_bytes){copy, size} : (struct trace_bytes){"", 0};
+    if (!copy) {
+        if (size)
+            fail(coder);
+        return;
+    }
+    memcpy(copy, coder->bytes.at, size);
+    copy[size] = '\0';
+    coder->bytes.at += size;
+}
+
+FIELDS field_implied(struct coder *coder, uint64_t *value, uint64_t implied)
+{
+    (void)coder;
+    *value = implied;
+}
+
+FIELDS field_list(struct coder *coder, void *pointer, size_t *count, size_t item_size,
+                  struct field_items *items)
+{
+    items->count = take_length(coder, FORMAT_MAX_ITEMS);
+    items->next = items->count ? allocate(coder->decoder, items->count * item_size) : NULL;
+    if (items->next)
+        memset(items->next, 0, items->count * item_size);
+    else if (items->count)
+        items->count = fail(coder);
+    memcpy(pointer, &items->next, sizeof items->next);
+    *count = items->count;
+}
+
+bool decode_actor(struct decoder *decoder, struct record_bytes bytes)
+{
+    struct coder coder = {bytes, decoder, false};
+    field_at_most(&coder, &decoder->history.actor, FORMAT_MAX_ACTOR);
+    return !coder.failed;
+}
+
+bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
+                  uint32_t *function)
+{
+    struct coder coder = {bytes, decoder, false};
+    field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
+    fields_of_record(&coder, record);
+    return !coder.failed;
+}
+
+static __attribute__((noinline)) bool decode_restated(struct coder coder,
+                                                      struct trace_record *record)
+{
+    struct trace_record restated = {.kind = record->kind,
+                                    .function = record->function,
+                                    .actor = record->actor,
+                                    .thread = record->thread,
+                                    .entry_ns = record->entry_ns};
+    fields_of_record(&coder, &restated);
+    if (!coder.failed)
+        *record = restated;
+    return !coder.failed;
+}
+
+bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
+                   enum format_tag tag)
+{
+    struct coder coder = {bytes, decoder, false};
+    int32_t status;
+    field_signed(&coder, &status);
+    if (tag == FORMAT_RETURN_RESULTS)
+        fields_of_results(&coder, record);
+    else if (tag == FORMAT_RETURN_RESTATED && !decode_restated(coder, record))
+        return false;
+    if (!coder.failed)
+        record->status = status;
+    return !coder.failed;
+}
+
+bool decode_function(struct decoder *decoder, struct record_bytes bytes, uint32_t *number,
+                     struct trace_bytes *name)
+{
+    struct coder coder = {bytes, decoder, false};
+    fields_of_function(&coder, number, name);
+    return !coder.failed;
+}
+
+bool decode_module(struct decoder *decoder, struct record_bytes bytes,
+                   struct catalogue_module *module)
+{
+    struct coder coder = {bytes, decoder, false};
+    fields_of_module(&coder, module);
+    return !coder.failed;
+}
+
+bool decode_stack(struct decoder *decoder, struct record_bytes bytes, struct catalogue_stack *stack)
+{
+    struct coder coder = {bytes, decoder, false};
+    fields_of_stack(&coder, stack);
+    return !coder.failed;
+}

@@ -1,0 +1,61 @@
+/* Turns the bytes of one record into checked C values. */
+#ifndef CLRACE_TRACE_DECODE_H
+#define CLRACE_TRACE_DECODE_H
+
+#include "trace/source.h"
+
+#include <clrace/catalogue.h>
+#include <clrace/format.h>
+
+enum { DECODER_SCRATCH_WORDS = 96 };
+
+/* Holds the lists and strings of what was decoded since the last decoder_reset. */
+struct decoder {
+    struct source *source;
+    struct format_history history;
+    size_t scratch_used;
+    struct pool overflow;
+    uint64_t scratch[DECODER_SCRATCH_WORDS];
+};
+
+/* What follows a record's tag, size and time. */
+struct record_bytes {
+    const uint8_t *at, *end;
+};
+
+static inline void decoder_reset(struct decoder *decoder)
+{
+    decoder->scratch_used = 0;
+    if (decoder->overflow.blocks)
+        pool_empty(&decoder->overflow, decoder->source);
+}
+
+/* Advances past one varint; false if it is cut off or too long. */
+static inline bool decode_varint(struct record_bytes *bytes, uint64_t *value)
+{
+    *value = 0;
+    for (unsigned shift = 0; shift < 64 && bytes->at < bytes->end; shift += 7) {
+        uint8_t byte = *bytes->at++;
+        *value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return true;
+    }
+    return false;
+}
+
+/* Each gives false if a field is missing or out of range. Strings come with a NUL after them. */
+bool decode_actor(struct decoder *decoder, struct record_bytes bytes);
+/* `record` is zero but for its kind. */
+bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
+                  uint32_t *function);
+/* If it fails, the record is still valid as that of a call that did not return. */
+bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
+                   enum format_tag tag);
+bool decode_function(struct decoder *decoder, struct record_bytes bytes, uint32_t *number,
+                     struct trace_bytes *name);
+bool decode_module(struct decoder *decoder, struct record_bytes bytes,
+                   struct catalogue_module *module);
+bool decode_stack(struct decoder *decoder, struct record_bytes bytes,
+                  struct catalogue_stack *stack);
+
+#endif

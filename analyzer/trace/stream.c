@@ -1,0 +1,132 @@
+#include "trace/stream.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { USUAL_WINDOW = 32 << 10, LONGEST_FRAME = 11 };
+
+static size_t unread_size(const struct stream *stream)
+{
+    return (size_t)(stream->unread.end - stream->unread.at);
+}
+
+bool stream_damaged(struct stream *stream, const char *fault)
+{
+    source_damaged(stream->decoder.source, "a record near byte %" PRIu64 " %s",
+                   stream->window_end - unread_size(stream), fault);
+    stream->state = STREAM_DAMAGED;
+    stream->unread.at = stream->unread.end;
+    return false;
+}
+
+static void enter_chunk(struct stream *stream, uint32_t sequence)
+{
+    const struct chunk *chunk = stream->run.items;
+    uint64_t start_ns = chunk->header.start_ns;
+    stream->unread.at = stream->unread.end;
+    stream->window_end = chunk->offset + sizeof chunk->header;
+    if (chunk->header.sequence != sequence)
+        stream_damaged(stream, "follows a missing chunk");
+    else if (start_ns < stream->decoder.history.time_ns || start_ns > INT64_MAX)
+        stream_damaged(stream, "has no valid time");
+    else
+        stream->decoder.history = (struct format_history){.time_ns = start_ns};
+}
+
+void stream_open(struct stream *stream, struct source *source, struct chunk_run run)
+{
+    *stream = (struct stream){.run = run, .decoder.source = source};
+    enter_chunk(stream, 0);
+}
+
+static void drop_window(struct stream *stream)
+{
+    source_return(stream->decoder.source, stream->window_size);
+    free(stream->window);
+    stream->window = NULL;
+    stream->window_size = 0;
+    stream->unread = (struct record_bytes){0};
+}
+
+void stream_close(struct stream *stream)
+{
+    drop_window(stream);
+    decoder_reset(&stream->decoder);
+}
+
+/* Brings `wanted` bytes into view, or as many as the chunk and the file have. */
+static void fill_window(struct stream *stream, size_t wanted)
+{
+    struct source *source = stream->decoder.source;
+    const struct chunk *chunk = stream->run.items;
+    uint64_t end = chunk->offset + chunk->header.size;
+    if (end > source->size)
+        end = source->size;
+    if (unread_size(stream) >= wanted || stream->window_end >= end)
+        return;
+    uint64_t start = stream->window_end - unread_size(stream);
+    size_t size = wanted > USUAL_WINDOW ? wanted : USUAL_WINDOW;
+    if (size > end - start)
+        size = end - start;
+    if (size > stream->window_size || stream->window_size > USUAL_WINDOW) {
+        drop_window(stream);
+        if (!source_claim(source, size))
+            return;
+        stream->window = alloc_resize(NULL, size, 1);
+        stream->window_size = size;
+    }
+    size = source_read(source, stream->window, size, start);
+    stream->unread = (struct record_bytes){stream->window, stream->window + size};
+    source->bytes_read += start + size - stream->window_end;
+    stream->window_end = start + size;
+}
+
+static void leave_chunk(struct stream *stream, bool continued)
+{
+    const struct chunk *chunk = stream->run.items;
+    bool has_next = stream->run.count > 1;
+    stream->decoder.source->bytes_read += chunk->offset + chunk->header.size - stream->window_end;
+    if (continued && has_next) {
+        stream->run = (struct chunk_run){chunk + 1, stream->run.count - 1};
+        enter_chunk(stream, chunk->header.sequence + 1);
+    } else if (continued) {
+        stream_damaged(stream, "is continued in a missing chunk");
+    } else if (has_next && !chunk[1].is_empty) {
+        stream_damaged(stream, "is missing");
+    } else {
+        stream->state = STREAM_ENDED;
+        stream->unread.at = stream->unread.end;
+    }
+}
+
+static bool frame_record(struct stream *stream, struct record_bytes *bytes)
+{
+    struct record_bytes rest = {stream->unread.at + 1, stream->unread.end};
+    uint64_t size;
+    if (!decode_varint(&rest, &size) || size > FORMAT_MAX_RECORD)
+        return stream_damaged(stream, "has no valid size");
+    size_t frame_size = (size_t)(rest.at - stream->unread.at);
+    fill_window(stream, frame_size + size);
+    if (unread_size(stream) < frame_size + size)
+        return stream_damaged(stream, "is cut off");
+    bytes->at = stream->unread.at + frame_size;
+    bytes->end = stream->unread.at = bytes->at + size;
+    return true;
+}
+
+unsigned stream_find_record(struct stream *stream, struct record_bytes *bytes)
+{
+    while (stream->state == STREAM_READING) {
+        fill_window(stream, LONGEST_FRAME);
+        if (!unread_size(stream)) {
+            stream_damaged(stream, "is cut off");
+            break;
+        }
+        unsigned tag = *stream->unread.at;
+        if (tag <= FORMAT_CONTINUED)
+            leave_chunk(stream, tag == FORMAT_CONTINUED);
+        else if (frame_record(stream, bytes))
+            return tag;
+    }
+    return FORMAT_END;
+}

@@ -1,0 +1,287 @@
+#include "trace/trace.h"
+
+#include "trace/calls.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A stream that has begun and not ended, and the call at its head. */
+struct lane {
+    struct trace_record record;
+    bool returns; /* the next step is the record's return */
+    struct stream stream;
+};
+
+struct pending_step {
+    uint64_t time_ns;
+    struct lane *lane;
+};
+
+enum activity { IN_CALL = 1, IN_CALLBACK = 2 };
+
+struct trace {
+    ARRAY(struct pending_step) heap;
+    bool top_was_given;
+    bool finished;
+    size_t streams_begun;
+    uint64_t next_stream_ns, horizon_ns;
+    uint8_t *activities; /* by actor */
+    struct source source;
+    struct chunk_index index;
+    struct trace_info info;
+    char *path;
+    struct format_header header;
+    struct catalogue catalogue;
+};
+
+/* Gives the reason to refuse the file, or NULL. */
+static char *read_header(struct trace *trace)
+{
+    struct source *source = &trace->source;
+    struct format_header *header = &trace->header;
+    struct stat status;
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    source->file = open(trace->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (source->file < 0 || fstat(source->file, &status) != 0)
+        return alloc_string(strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return alloc_string("not a regular file");
+    source->size = (uint64_t)status.st_size;
+    size_t size = source_read(source, header, sizeof *header, 0);
+    if (source->damage)
+        return alloc_string(source->damage);
+    if (!size)
+        return alloc_string("the file is empty");
+    if (memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) != 0)
+        return alloc_string("not a clrace trace");
+    if (header->version > FORMAT_VERSION)
+        return alloc_format("trace format version %" PRIu32 " is newer than this clrace reads (%d)",
+                            header->version, FORMAT_VERSION);
+    if (size < sizeof *header)
+        return alloc_string("the trace is cut short inside its header");
+    if (!header->version || header->first_chunk < sizeof *header ||
+        header->first_chunk % FORMAT_ALIGNMENT || header->stop > FORMAT_NO_ROOM)
+        return alloc_string("the trace's header is damaged");
+    header->host[sizeof header->host - 1] = header->command[sizeof header->command - 1] = '\0';
+    return NULL;
+}
+
+static void update_ending(struct trace *trace)
+{
+    const struct format_header *header = &trace->header;
+    trace->info.damage = trace->source.damage;
+    trace->info.ending = trace->source.damage             ? TRACE_DAMAGED
+                         : header->stop == FORMAT_CAPPED  ? TRACE_CAPPED
+                         : header->stop == FORMAT_NO_ROOM ? TRACE_NO_ROOM
+                         : header->exited                 ? TRACE_EXITED
+                                                          : TRACE_KILLED;
+}
+
+static void look_ahead_to_next_stream(struct trace *trace)
+{
+    bool is_left = trace->streams_begun < trace->index.streams.count;
+    trace->next_stream_ns =
+        is_left ? trace->index.streams.items[trace->streams_begun].items->header.start_ns
+                : TRACE_NEVER;
+}
+
+struct trace *trace_open(const char *path, char **error)
+{
+    struct trace *trace = NEW(struct trace);
+    trace->path = alloc_string(path);
+    char *refusal = read_header(trace);
+    if (refusal) {
+        *error = alloc_format("%s: %s", path, refusal);
+        free(refusal);
+        trace_close(trace);
+        return NULL;
+    }
+    const struct format_header *header = &trace->header;
+    trace->info = (struct trace_info){.path = trace->path,
+                                      .host = header->host,
+                                      .command = header->command,
+                                      .run_id = header->run_id,
+                                      .pid = header->pid,
+                                      .rank = header->rank < 0 ? -1 : header->rank,
+                                      .has_host_hooks = header->has_host_hooks,
+                                      .active_threads = header->active_threads};
+    chunks_index(&trace->index, &trace->source, header);
+    catalogue_read(&trace->catalogue, &trace->source, trace->index.catalogue);
+    trace->horizon_ns = trace->index.horizon_ns;
+    if (header->stop && header->stop_ns < trace->horizon_ns)
+        trace->horizon_ns = header->stop_ns;
+    trace->activities = alloc_zeroed(FORMAT_MAX_ACTOR + 1, 1);
+    look_ahead_to_next_stream(trace);
+    update_ending(trace);
+    return trace;
+}
+
+static void close_lane(struct trace *trace, struct lane *lane)
+{
+    trace->finished |= lane->stream.state == STREAM_DAMAGED;
+    stream_close(&lane->stream);
+    source_return(&trace->source, sizeof *lane);
+    free(lane);
+}
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    ARRAY_FOREACH (step, &trace->heap)
+        close_lane(trace, step->lane);
+    ARRAY_FREE(&trace->heap);
+    catalogue_free(&trace->catalogue, &trace->source);
+    chunks_free(&trace->index);
+    if (trace->source.file >= 0)
+        close(trace->source.file);
+    free(trace->source.damage);
+    free(trace->activities);
+    free(trace->path);
+    free(trace);
+}
+
+/* At one time returns go first, and what is nested, being in a later stream, stays inside. */
+static bool precedes_at_same_time(const struct lane *a, const struct lane *b)
+{
+    if (a->returns != b->returns)
+        return a->returns;
+    uint32_t stream_a = a->stream.run.items->header.stream;
+    uint32_t stream_b = b->stream.run.items->header.stream;
+    return a->returns ? stream_a > stream_b : stream_a < stream_b;
+}
+
+static inline bool precedes(const struct pending_step *a, const struct pending_step *b)
+{
+    if (__builtin_expect(a->time_ns == b->time_ns, false))
+        return precedes_at_same_time(a->lane, b->lane);
+    return a->time_ns < b->time_ns;
+}
+
+static void replace_top(struct trace *trace, struct pending_step step)
+{
+    struct pending_step *heap = trace->heap.items;
+    size_t count = trace->heap.count, at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        if (child + 1 < count)
+            child += precedes(&heap[child + 1], &heap[child]);
+        if (!precedes(&heap[child], &step))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = step;
+}
+
+static void push(struct trace *trace, struct pending_step step)
+{
+    ARRAY_PUSH(&trace->heap, step);
+    struct pending_step *heap = trace->heap.items;
+    size_t at = trace->heap.count - 1;
+    for (; at && precedes(&step, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = step;
+}
+
+static void begin_next_stream(struct trace *trace)
+{
+    if (!source_claim(&trace->source, sizeof(struct lane))) {
+        trace->finished = true;
+        return;
+    }
+    struct lane *lane = NEW(struct lane);
+    stream_open(&lane->stream, &trace->source, trace->index.streams.items[trace->streams_begun++]);
+    look_ahead_to_next_stream(trace);
+    if (calls_next(&lane->stream, &trace->catalogue, trace->horizon_ns, &lane->record))
+        push(trace, (struct pending_step){lane->record.entry_ns, lane});
+    else
+        close_lane(trace, lane);
+}
+
+static void advance_top(struct trace *trace)
+{
+    struct lane *lane = trace->heap.items[0].lane;
+    struct trace_record *record = &lane->record;
+    bool was_entry = !lane->returns && record->kind < TRACE_FIRST_NOTE;
+    bool is_stuck = was_entry && record->return_ns == TRACE_NEVER;
+    lane->returns = was_entry && !is_stuck;
+    if (lane->returns) {
+        replace_top(trace, (struct pending_step){record->return_ns, lane});
+    } else if (!is_stuck &&
+               calls_next(&lane->stream, &trace->catalogue, trace->horizon_ns, record)) {
+        replace_top(trace, (struct pending_step){record->entry_ns, lane});
+    } else {
+        close_lane(trace, lane);
+        if (--trace->heap.count)
+            replace_top(trace, trace->heap.items[trace->heap.count]);
+    }
+}
+
+/* An actor is in one call at a time, and that call may be inside its one callback. */
+static bool nests_properly(struct trace *trace, const struct lane *lane)
+{
+    if (lane->record.kind >= TRACE_FIRST_NOTE)
+        return true;
+    uint8_t *activity = &trace->activities[lane->record.actor];
+    bool is_callback = lane->record.kind == TRACE_CALLBACK;
+    bool is_proper = is_callback ? *activity == (lane->returns ? IN_CALLBACK : 0)
+                                 : lane->returns || !(*activity & IN_CALL);
+    *activity ^= is_callback ? IN_CALLBACK : IN_CALL;
+    return is_proper ||
+           source_damaged(&trace->source, "calls of actor %" PRIu32 " overlap at %" PRIu64 " ns",
+                          lane->record.actor, lane->record.entry_ns);
+}
+
+static const struct lane *find_next_step(struct trace *trace)
+{
+    if (trace->top_was_given)
+        advance_top(trace);
+    while (!trace->finished && trace->streams_begun < trace->index.streams.count &&
+           (!trace->heap.count || trace->next_stream_ns <= trace->heap.items[0].time_ns))
+        begin_next_stream(trace);
+    if (trace->finished || !trace->heap.count || trace->heap.items[0].time_ns >= trace->horizon_ns)
+        return NULL;
+    const struct lane *lane = trace->heap.items[0].lane;
+    return nests_properly(trace, lane) ? lane : NULL;
+}
+
+bool trace_next(struct trace *trace, struct trace_step *step)
+{
+    const struct lane *lane = find_next_step(trace);
+    trace->top_was_given = lane != NULL;
+    if (!lane) {
+        trace->finished = true;
+        update_ending(trace);
+        return false;
+    }
+    *step = (struct trace_step){&lane->record, lane->returns};
+    return true;
+}
+
+const struct trace_info *trace_info(const struct trace *trace)
+{
+    return &trace->info;
+}
+
+double trace_progress(const struct trace *trace)
+{
+    const struct source *source = &trace->source;
+    if (trace->finished || source->bytes_read >= source->size)
+        return 1;
+    return (double)source->bytes_read / (double)source->size;
+}
+
+const struct trace_stack *trace_stack(struct trace *trace, uint32_t id)
+{
+    static const struct trace_stack empty;
+    const struct trace_stack *stack = catalogue_stack(&trace->catalogue, id);
+    return stack ? stack : &empty;
+}
+
+bool trace_is_static(const struct trace *trace, uint64_t address)
+{
+    return catalogue_module_at(&trace->catalogue, address) != NULL;
+}

@@ -1,0 +1,225 @@
+#include "format/encode.h"
+
+#include <clrace/fields.h>
+#include <string.h>
+
+/* No record's fields take more than this, apart from its lists and byte strings. */
+enum { FIXED_FIELDS_SIZE = 320, LONGEST_VARINT = 10 };
+
+struct coder {
+    uint8_t *at;
+    size_t room, needed; /* once more is needed than there is room, long fields are skipped */
+    struct format_history history;
+};
+
+static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+FIELDS put(struct coder *coder, uint64_t value)
+{
+    coder->at = put_varint(coder->at, value);
+}
+
+static inline __attribute__((always_inline)) bool reserve(struct coder *coder, size_t count,
+                                                          size_t most, size_t item_size)
+{
+    coder->needed += count <= most ? count * item_size : FORMAT_MAX_RECORD;
+    return coder->needed <= coder->room && count <= most;
+}
+
+FIELDS field_word(struct coder *coder, uint64_t *value)
+{
+    put(coder, *value);
+}
+
+FIELDS field_at_most(struct coder *coder, uint32_t *value, uint32_t most)
+{
+    (void)most;
+    put(coder, *value);
+}
+
+FIELDS field_signed(struct coder *coder, int32_t *value)
+{
+    put(coder, (uint32_t)*value << 1 ^ (*value < 0 ? UINT32_MAX : 0));
+}
+
+FIELDS field_flag(struct coder *coder, bool *value)
+{
+    *coder->at++ = *value;
+}
+
+FIELDS field_kernel(struct coder *coder, uint64_t *handle)
+{
+    put(coder, *handle ^ coder->history.kernel);
+    coder->history.kernel = *handle;
+}
+
+FIELDS field_queue(struct coder *coder, uint64_t *handle)
+{
+    put(coder, *handle ^ coder->history.queue);
+    coder->history.queue = *handle;
+}
+
+FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
+{
+    size_t size = bytes->size;
+    put(coder, size);
+    if (!size || !reserve(coder, size, FORMAT_MAX_RECORD, 1))
+        return;
+    /* Most kernel arguments have these sizes, which need no call. */
+    if (size == 8)
+        memcpy(coder->at, bytes->data, 8);
+    else if (size == 4)
+        memcpy(coder->at, bytes->data, 4);
+    else
+        memcpy(coder->at, bytes->data, size);
+    coder->at += size;
+}
+
+FIELDS field_implied(struct coder *coder, uint64_t *value, uint64_t implied)
+{
+    (void)coder, (void)value, (void)implied;
+}
+
+FIELDS field_list(struct coder *coder, void *pointer, size_t *count, size_t item_size,
+                  struct field_items *items)
+{
+    put(coder, *count);
+    memcpy(&items->next, pointer, sizeof items->next);
+    /* A varint is at most a quarter longer than its number. */
+    size_t encoded_size = item_size + item_size / 4;
+    items->count = *count && reserve(coder, *count, FORMAT_MAX_ITEMS, encoded_size) ? *count : 0;
+}
+
+static inline __attribute__((always_inline)) bool begin(struct coder *coder,
+                                                        struct encoder *encoder, uint64_t time_ns)
+{
+    coder->room = (size_t)(encoder->limit - encoder->cursor);
+    coder->needed = FIXED_FIELDS_SIZE;
+    if (coder->needed > coder->room)
+        return false;
+    coder->at = encoder->cursor + 2;
+    coder->history = encoder->history;
+    coder->history.time_ns = time_ns;
+    put(coder, time_ns - encoder->history.time_ns);
+    return true;
+}
+
+static size_t chunk_size_for(size_t needed)
+{
+    if (needed > FORMAT_MAX_RECORD)
+        return ENCODE_TOO_LARGE;
+    /* The second share of fixed fields is for the record that names the actor. */
+    return sizeof(struct format_chunk) + needed + FIXED_FIELDS_SIZE;
+}
+
+/* The fields were written on the guess that their size takes one byte. */
+static uint8_t *widen_size(uint8_t *record, size_t size)
+{
+    uint8_t varint[LONGEST_VARINT];
+    size_t width = (size_t)(put_varint(varint, size) - varint);
+    memmove(record + 1 + width, record + 2, size);
+    memcpy(record + 1, varint, width);
+    return record + 1 + width + size;
+}
+
+static inline __attribute__((always_inline)) size_t commit(struct coder *coder,
+                                                           struct encoder *encoder, unsigned tag)
+{
+    if (coder->needed > coder->room || coder->needed > FORMAT_MAX_RECORD)
+        return chunk_size_for(coder->needed);
+    uint8_t *record = encoder->cursor;
+    size_t size = (size_t)(coder->at - record) - 2;
+    record[1] = (uint8_t)size;
+    encoder->cursor = size < 0x80 ? coder->at : widen_size(record, size);
+    encoder->history = coder->history;
+    __atomic_store_n(record, (uint8_t)tag, __ATOMIC_RELEASE);
+    return 0;
+}
+
+void encode_chunk(struct encoder *encoder, void *zeros, size_t size, uint64_t start_ns)
+{
+    struct format_chunk *chunk = zeros;
+    *chunk = (struct format_chunk){.stream = encoder->stream,
+                                   .thread = encoder->thread,
+                                   .sequence = encoder->chunk_count++,
+                                   .size = size,
+                                   .start_ns = start_ns};
+    __atomic_store_n(&chunk->magic, FORMAT_CHUNK_MAGIC, __ATOMIC_RELEASE);
+    if (encoder->cursor)
+        __atomic_store_n(encoder->cursor, FORMAT_CONTINUED, __ATOMIC_RELEASE);
+    encoder->cursor = (uint8_t *)(chunk + 1);
+    encoder->limit = (uint8_t *)zeros + size;
+    encoder->history = (struct format_history){.time_ns = start_ns};
+}
+
+static __attribute__((noinline)) size_t encode_actor(struct encoder *encoder, uint32_t actor)
+{
+    struct coder coder;
+    if (actor > FORMAT_MAX_ACTOR)
+        return ENCODE_TOO_LARGE;
+    if (!begin(&coder, encoder, encoder->history.time_ns))
+        return chunk_size_for(coder.needed);
+    put(&coder, actor);
+    coder.history.actor = actor;
+    return commit(&coder, encoder, FORMAT_ACTOR);
+}
+
+/* The field lists serve the decoder too, so they take no const; the primitives above only read. */
+
+size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+{
+    size_t wanted =
+        record->actor == encoder->history.actor ? 0 : encode_actor(encoder, record->actor);
+    if (wanted)
+        return wanted;
+    struct coder coder;
+    if (begin(&coder, encoder, record->entry_ns)) {
+        put(&coder, function);
+        fields_of_record(&coder, (struct trace_record *)record);
+    }
+    return commit(&coder, encoder, FORMAT_ENTRY + record->kind);
+}
+
+size_t encode_return(struct encoder *encoder, const struct trace_record *record,
+                     enum format_tag tag)
+{
+    struct coder coder;
+    if (begin(&coder, encoder, record->return_ns)) {
+        field_signed(&coder, (int32_t *)&record->status);
+        if (tag == FORMAT_RETURN_RESULTS)
+            fields_of_results(&coder, (struct trace_record *)record);
+        else if (tag == FORMAT_RETURN_RESTATED)
+            fields_of_record(&coder, (struct trace_record *)record);
+    }
+    return commit(&coder, encoder, tag);
+}
+
+size_t encode_function(struct encoder *encoder, uint32_t number, const char *name)
+{
+    struct coder coder;
+    if (begin(&coder, encoder, encoder->history.time_ns))
+        fields_of_function(&coder, &number, &(struct trace_bytes){name, strlen(name)});
+    return commit(&coder, encoder, FORMAT_FUNCTION);
+}
+
+size_t encode_module(struct encoder *encoder, const struct catalogue_module *module)
+{
+    struct coder coder;
+    if (begin(&coder, encoder, encoder->history.time_ns))
+        fields_of_module(&coder, (struct catalogue_module *)module);
+    return commit(&coder, encoder, FORMAT_MODULE);
+}
+
+size_t encode_stack(struct encoder *encoder, const struct catalogue_stack *stack)
+{
+    struct coder coder;
+    if (begin(&coder, encoder, encoder->history.time_ns))
+        fields_of_stack(&coder, (struct catalogue_stack *)stack);
+    return commit(&coder, encoder, FORMAT_STACK);
+}

@@ -1,0 +1,78 @@
+/* The frame of a trace file: header, chunks and tags. docs/trace-format.md describes it. */
+#ifndef CLRACE_FORMAT_H
+#define CLRACE_FORMAT_H
+
+#include <stdint.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Traces are little-endian, and their headers are mapped as they are"
+#endif
+
+#define FORMAT_MAGIC "\211clrace\n"
+
+enum {
+    FORMAT_VERSION = 1,
+    FORMAT_CHUNK_MAGIC = 0x6b6e6863,
+    FORMAT_ALIGNMENT = 4096, /* of every chunk's offset and size */
+    FORMAT_CATALOGUE = 0,    /* the stream of functions, modules and stacks */
+
+    FORMAT_MAX_RECORD = 128 << 20,
+    FORMAT_MAX_ITEMS = 1 << 20, /* in one list */
+    FORMAT_MAX_ACTOR = 1 << 22,
+    FORMAT_MAX_FUNCTION = 4095
+};
+
+enum format_stop { FORMAT_RECORDING, FORMAT_CAPPED, FORMAT_NO_ROOM };
+
+struct format_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t first_chunk; /* its offset */
+    uint64_t run_id;
+    uint64_t size;    /* the file has been at least this long */
+    uint64_t stop_ns; /* records from this time on may be missing; all ones if none is */
+    uint32_t stop;    /* enum format_stop */
+    uint32_t exited;
+    uint32_t pid;
+    int32_t rank;
+    uint32_t has_host_hooks;
+    uint32_t active_threads;
+    uint32_t stream_count;
+    uint32_t reserved[15];
+    char host[128];
+    char command[3840];
+};
+
+struct format_chunk {
+    uint32_t magic; /* written last */
+    uint32_t stream;
+    uint32_t thread;
+    uint32_t sequence; /* within the stream, from 0 */
+    uint64_t size;     /* this header included */
+    uint64_t start_ns;
+};
+
+_Static_assert(sizeof(struct format_header) == FORMAT_ALIGNMENT, "the header fills one block");
+
+/* A record is its tag, its size, the time since the record before, and its fields. */
+enum format_tag {
+    FORMAT_END,       /* a lone byte: nothing follows in this stream */
+    FORMAT_CONTINUED, /* a lone byte: the stream goes on in its next chunk */
+    FORMAT_ACTOR,
+    FORMAT_RETURN,
+    FORMAT_RETURN_RESULTS,  /* with the fields of fields_of_results */
+    FORMAT_RETURN_RESTATED, /* with all fields again, which replace those of the entry */
+    FORMAT_FUNCTION,
+    FORMAT_MODULE,
+    FORMAT_STACK,
+    FORMAT_ENTRY = 32 /* plus the enum trace_kind */
+};
+
+/* What a chunk's records leave out because an earlier one said it. */
+struct format_history {
+    uint64_t time_ns;
+    uint64_t kernel, queue;
+    uint32_t actor;
+};
+
+#endif
