@@ -1,0 +1,139 @@
+"""What recording costs. These rows need the layer and a driver, but no analyzer."""
+
+from __future__ import annotations
+
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Callable, Iterator
+
+from measure import MIB, Bench, Failed, Result, Sample, Unavailable, run
+
+LAUNCHES = 100_000
+# The peer writes 190 bytes a call, so it gets fewer of the cheap ones.
+PEER_SET_ARG_SHARE = 20
+# Two ratios of medians that differ by less are taken as equal.
+RATIO_NOISE = 0.02
+FLAT_MEMORY = 4 * MIB
+
+OPENCV = ["/usr/bin/python3", str(Path(__file__).with_name("opencv_filters.py"))]
+PROGRAMS = {
+    "clfft": "clFFT-client -c -x 256 -y 256 -p 500".split(),
+    "clblast": ["clblast_test_xdot"],
+    "opencv": OPENCV,
+    "ffmpeg": "ffmpeg -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc=d=4 -vf "
+              "format=rgba,hwupload,unsharp_opencl,transpose_opencl,hwdownload,format=rgba "
+              "-f md5 -".split(),
+}
+
+
+def loop(bench: Bench, tool: str, name: str, count: int, threads: int = 1) -> Sample:
+    return bench.once(tool, [bench.callbench, name, bench.scaled(count), threads])
+
+
+def loop_ns(bench: Bench, name: str, count: int, threads: int = 1) -> dict[str, float]:
+    def figure(tool: str) -> float:
+        share = PEER_SET_ARG_SHARE if (tool, name) == ("peer", "set-arg") else 1
+        return float(loop(bench, tool, name, count // share, threads).value("wall_ns"))
+
+    return bench.medians(figure)
+
+
+def added(label: str, ns: dict[str, float], limit: float) -> Result:
+    tools = (f"{tool} {ns[tool] - ns['bare']:+.1f} ns" for tool in ns if tool != "bare")
+    return Result(label, ", ".join([f"bare {ns['bare']:.1f} ns", *tools]), f"<= +{limit:.0f} ns",
+                  ns["clrace"] - ns["bare"] <= limit)
+
+
+def ratio(label: str, ns: dict[str, float], limit: float) -> Result:
+    bare = f"{ns['bare'] / 1e3:.2f} us" if ns["bare"] < 1e6 else f"{ns['bare'] / 1e6:.1f} ms"
+    tools = (f"{tool} {ns[tool] / ns['bare']:.3f}x" for tool in ns if tool != "bare")
+    return Result(label, ", ".join([f"bare {bare}", *tools]), f"<= {limit:.2f}x",
+                  ns["clrace"] / ns["bare"] <= limit)
+
+
+def set_arg(bench: Bench) -> Iterator[Result]:
+    ns = loop_ns(bench, "set-arg", 4_000_000)
+    yield added("clSetKernelArg", ns, 60)
+    if bench.peer:
+        times = (ns["peer"] - ns["bare"]) / max(ns["clrace"] - ns["bare"], 0.1)
+        yield Result("  against the peer", f"adds {times:.1f} times less", ">= 20", times >= 20)
+
+
+def launch(bench: Bench) -> Iterator[Result]:
+    yield ratio("3 set-args and a launch", loop_ns(bench, "launch", LAUNCHES), 1.10)
+
+
+def threads(bench: Bench) -> Iterator[Result]:
+    one = loop_ns(bench, "launch", LAUNCHES)
+    many = loop_ns(bench, "launch", LAUNCHES // bench.threads, bench.threads)
+    result = ratio(f"launches on {bench.threads} threads", many,
+                   one["clrace"] / one["bare"] + RATIO_NOISE)
+    result.target += f" (1 thread + {RATIO_NOISE})"
+    yield result
+
+
+def trace_size(bench: Bench) -> Iterator[Result]:
+    calls = 4 * bench.scaled(LAUNCHES)
+    size = {tool: loop(bench, tool, "launch", LAUNCHES).log_bytes / calls
+            for tool in bench.tools if tool != "bare"}
+    yield Result("trace of the launch loop",
+                 ", ".join(f"{tool} {size[tool]:.1f}" for tool in size) + " bytes a call",
+                 "<= 32", size["clrace"] <= 32)
+
+
+def mutex(bench: Bench) -> Iterator[Result]:
+    yield added("mutex lock and unlock", loop_ns(bench, "mutex", 10_000_000), 25)
+
+
+def malloc(bench: Bench) -> Iterator[Result]:
+    yield added("malloc and free", loop_ns(bench, "malloc", 20_000_000), 5)
+    yield added("  with a write pending", loop_ns(bench, "malloc-lending", 20_000_000), 5)
+
+
+def transfer(bench: Bench) -> Iterator[Result]:
+    yield ratio("write and read of 64 MiB", loop_ns(bench, "transfer", 30), 1.02)
+
+
+def growth(bench: Bench) -> Iterator[Result]:
+    for label, name, count in ("polls", "poll", 1), ("locks on 2 threads", "mutex", 2):
+        short, long = (loop(bench, "clrace", name, iterations, count).log_bytes
+                       for iterations in (200_000, 2_000_000))
+        yield Result(f"10 times the {label}", f"trace {short} -> {long} bytes", "no growth",
+                     long <= short)
+
+
+def memory(bench: Bench) -> Iterator[Result]:
+    def grown(tool: str) -> int:
+        short, long = (int(loop(bench, tool, "churn", count).value("peak_kib")) * 1024
+                       for count in (20_000, 200_000))
+        return long - short
+
+    loop(bench, "bare", "churn", 1)  # A first build would set the peak.
+    bare, traced = grown("bare"), grown("clrace")
+    yield Result("10 times the objects", f"peak memory: bare {bare / MIB:+.1f} MiB, "
+                 f"clrace {traced / MIB:+.1f} MiB", f"<= bare + {FLAT_MEMORY // MIB} MiB",
+                 traced - bare <= FLAT_MEMORY)
+
+
+def program(name: str, bench: Bench) -> Iterator[Result]:
+    command = PROGRAMS[name]
+    if not shutil.which(command[0]):
+        raise Unavailable(f"no {command[0]}; ./dev programs installs it")
+    if command is OPENCV:
+        try:
+            run([command[0], "-c", "import cv2"])
+        except Failed as error:
+            raise Unavailable("no python3-opencv; ./dev programs installs it") from error
+    variables = {"OPENCV_OPENCL_DEVICE": ":ALL:0"}
+    ns = bench.medians(lambda tool: bench.once(tool, command, variables).seconds * 1e9)
+    yield ratio(f"{name}, whole run", ns, 1.03)
+
+
+CALL_ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
+    "set-arg": set_arg, "launch": launch, "threads": threads, "trace-size": trace_size,
+    "mutex": mutex, "malloc": malloc, "transfer": transfer, "growth": growth, "memory": memory,
+}
+PROGRAM_ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
+    name: partial(program, name) for name in PROGRAMS
+}
