@@ -26,8 +26,8 @@
     } while (0)
 
 /* `item` points at each element in turn. */
-#define ARRAY_FOREACH(item, array)                          \
-    for (__typeof__((array)->items)(item) = (array)->items; \
+#define ARRAY_FOREACH(item, array)                             \
+    for (__typeof__(*(array)->items) *(item) = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #define ARRAY_FREE(array) \
