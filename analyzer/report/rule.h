@@ -2,6 +2,8 @@
 #ifndef CLRACE_REPORT_RULE_H
 #define CLRACE_REPORT_RULE_H
 
+#include <stdbool.h>
+
 enum rule {
     RULE_KERNEL_ARG_RACE,
     RULE_KERNEL_ARG_CLOBBER,
@@ -18,5 +20,12 @@ enum rule {
 };
 
 enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
+
+const char *rule_name(enum rule rule);
+/* In any letter case. On failure gives RULE_COUNT and a line in `error` for the caller to free. */
+enum rule rule_find(const char *name, char **error);
+/* Whether its findings lie in a kernel's code and not in the order of the host's calls. */
+bool rule_is_about_kernel_code(enum rule rule);
+const char *severity_name(enum severity severity);
 
 #endif

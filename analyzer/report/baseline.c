@@ -1,0 +1,146 @@
+/* Suppressions for today's findings. Each names what is most particular to its finding and will
+ * still match when lines move, so that new findings stay visible. */
+#include "report/formats.h"
+#include "report/summary.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 500 };
+
+/* Every stack passes through these, so they would hide everything. */
+static bool is_entry_point(const char *function)
+{
+    static const char *const names[] = {"main", "<module>", "MAIN__", NULL};
+    return g_strv_contains(names, function);
+}
+
+static bool is_same_place(const struct frame *a, const struct frame *b)
+{
+    return a && b && a->line == b->line && g_strcmp0(a->file, b->file) == 0 &&
+           (a->line || a->offset == b->offset);
+}
+
+/* Counts the inner frames that all sites share before they part: a helper that every launch of the
+ * program may go through. */
+static size_t count_helper_frames(const struct finding *finding)
+{
+    for (size_t depth = 0;; depth++) {
+        const struct frame *first = stack_own_frame(finding->sites[0].stack, depth);
+        if (!first)
+            return 0;
+        for (size_t i = 1; i < finding->site_count; i++) {
+            const struct frame *other = stack_own_frame(finding->sites[i].stack, depth);
+            if (!is_same_place(first, other))
+                return other ? depth : 0;
+        }
+    }
+}
+
+static const char *own_function(const struct finding *finding, size_t depth)
+{
+    for (size_t i = finding->site_count; i-- > 0;) {
+        const struct frame *frame = stack_own_frame(finding->sites[i].stack, depth);
+        if (frame && frame->function && *frame->function && !is_entry_point(frame->function))
+            return frame->function;
+    }
+    return NULL;
+}
+
+static const char *kernel_name(const struct finding *finding)
+{
+    for (size_t i = 0; i < finding->site_count; i++)
+        if (finding->sites[i].kernel && *finding->sites[i].kernel)
+            return finding->sites[i].kernel;
+    return NULL;
+}
+
+static char *choose_name(const struct finding *finding)
+{
+    if (finding->site_count == 0)
+        return alloc_string("*");
+    size_t depth = count_helper_frames(finding);
+    const char *kernel = kernel_name(finding), *function = own_function(finding, depth);
+    if (kernel && (!function || rule_is_about_kernel_code(finding->rule)))
+        return alloc_string(kernel);
+    if (function)
+        return alloc_string(function);
+    for (size_t i = finding->site_count; i-- > 0;) {
+        const struct stack *stack = finding->sites[i].stack;
+        const struct frame *frame = stack_own_frame(stack, depth);
+        frame = frame ? frame : stack_leading_frame(stack);
+        if (frame && (frame->line ? frame->file : frame->module))
+            return frame_short_name(frame);
+    }
+    const char *call = finding->sites[0].call;
+    return alloc_string(call && *call ? call : "*");
+}
+
+/* Patterns have no quoting, so a star stands in for what would be misread. */
+static char *make_line(const struct finding *finding)
+{
+    char *name = choose_name(finding);
+    char *start = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), LONGEST_NAME));
+    GString *pattern = g_string_new(start);
+    g_string_replace(pattern, "\xc2\xa0", "*", 0);
+    g_string_replace(pattern, " #", "*#", 0);
+    if (strcmp(name, "*") != 0)
+        g_string_append(g_string_prepend_c(pattern, '^'), strcmp(start, name) == 0 ? "$" : "*");
+    char *line = alloc_format("%s:%s", rule_name(finding->rule), pattern->str);
+    g_string_free(pattern, TRUE);
+    g_free(start);
+    free(name);
+    return line;
+}
+
+/* Takes over `text`. */
+static void print_comment(FILE *stream, const char *label, char *text)
+{
+    char *start = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), LONGEST_NAME));
+    fprintf(stream, "# %s%s\n", label, start);
+    g_free(start);
+    free(text);
+}
+
+static char *describe(const struct finding *finding)
+{
+    GString *text = g_string_new(finding->message);
+    for (size_t i = 0; i < finding->site_count; i++) {
+        const struct site *site = &finding->sites[i];
+        char *place = site->source.line && rule_is_about_kernel_code(finding->rule)
+                          ? frame_short_name(&site->source)
+                          : stack_short_name(site->stack);
+        g_string_append_printf(text, "%s%s", i ? ", " : ": ", place);
+        free(place);
+    }
+    return g_string_free(text, FALSE);
+}
+
+void baseline_write(struct report *report, FILE *stream)
+{
+    fputs("# Suppressions for clrace --suppressions. Delete a line once its finding is fixed.\n",
+          stream);
+    print_comment(stream, "", summary_line(report));
+    ARRAY_FOREACH (gap, &report->gaps)
+        print_comment(stream, "not checked: ", summary_gap(gap));
+    size_t count = report->findings.count;
+    char **lines = alloc_zeroed(count, sizeof *lines);
+    for (size_t i = 0; i < count; i++)
+        lines[i] = make_line(&report->findings.items[i]);
+    for (size_t i = 0; i < count; i++) {
+        char *line = lines[i];
+        if (!line)
+            continue;
+        fputc('\n', stream);
+        for (size_t j = i; j < count; j++) {
+            if (g_strcmp0(lines[j], line) != 0)
+                continue;
+            print_comment(stream, "", describe(&report->findings.items[j]));
+            if (j > i)
+                g_clear_pointer(&lines[j], free);
+        }
+        fprintf(stream, "%s\n", line);
+        free(line);
+    }
+    free(lines);
+}

@@ -1,0 +1,291 @@
+/* SARIF 2.1.0, for code-scanning services. */
+#include "report/formats.h"
+#include "report/json.h"
+#include "report/manual.h"
+#include "report/search.h"
+#include "report/summary.h"
+#include "report/words.h"
+
+#include <glib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char root_id[] = "%SRCROOT%";
+
+struct project {
+    const char *root;
+    struct search *search; /* in the root, for files that were compiled elsewhere */
+    json_t *occurrences;   /* how often each fingerprint was given out */
+};
+
+static char *repository_above(const char *path)
+{
+    char *folder = alloc_string(path);
+    for (char *slash = folder + strlen(folder); slash; slash = strrchr(folder, '/')) {
+        *slash = '\0';
+        char *marker = alloc_format("%s/.git", folder);
+        bool is_root = access(marker, F_OK) == 0;
+        free(marker);
+        if (is_root)
+            return folder;
+    }
+    free(folder);
+    return NULL;
+}
+
+/* The repository around the current folder, or else around the first site, or else that folder. */
+static char *find_root(const struct report *report)
+{
+    char *current = realpath(".", NULL), *root = current ? repository_above(current) : NULL;
+    const struct finding *first = report->findings.items;
+    if (!root && report->findings.count && first->site_count) {
+        const struct frame *frame = stack_leading_frame(first->sites->stack);
+        root = frame && frame->file && *frame->file == '/' ? repository_above(frame->file) : NULL;
+    }
+    root = root ? root : alloc_string(current ? current : "");
+    free(current);
+    return root;
+}
+
+static json_t *make_uri(const char *before, const char *path, const char *after)
+{
+    char *escaped = g_uri_escape_string(path, "/", FALSE);
+    json_t *uri = json_sprintf("%s%s%s", before, escaped, after);
+    g_free(escaped);
+    return uri;
+}
+
+static json_t *make_artifact(const struct project *project, const char *path)
+{
+    char *found = search_source(project->search, path);
+    char *real = found ? realpath(found, NULL) : NULL;
+    const char *best = real ? real : path;
+    const char *relative = *best == '/' ? words_path_below(best, project->root) : best;
+    json_t *artifact =
+        relative ? json_pack("{so ss}", "uri", make_uri("", relative, ""), "uriBaseId", root_id)
+                 : json_pack("{so}", "uri", make_uri("file://", best, ""));
+    free(real);
+    free(found);
+    return artifact;
+}
+
+/* Takes over `text`. Viewers would make a link of [text](target). */
+static json_t *make_message(char *text)
+{
+    GString *plain = g_string_new(text);
+    g_string_replace(plain, "](", "] (", 0);
+    free(text);
+    return json_pack("{so}", "text", json_from_text(g_string_free(plain, FALSE)));
+}
+
+static json_t *make_location(const struct project *project, const struct frame *frame)
+{
+    json_t *location = json_object();
+    const char *path = !frame ? NULL : frame->file ? frame->file : frame->module;
+    if (path) {
+        json_t *region = NULL;
+        if (frame->file && frame->line)
+            region = json_pack("{sI}", "startLine", (json_int_t)frame->line);
+        json_object_set_new(location, "physicalLocation",
+                            json_pack("{so so*}", "artifactLocation", make_artifact(project, path),
+                                      "region", region));
+    }
+    if (frame && frame->function)
+        json_object_set_new(
+            location, "logicalLocations",
+            json_pack("[{ss ss}]", "fullyQualifiedName", frame->function, "kind", "function"));
+    return location;
+}
+
+/* A kernel that the program holds as a string has no file to point at. */
+static const struct frame *frame_of_site(const struct project *project,
+                                         const struct finding *finding, const struct site *site)
+{
+    const struct frame *host = stack_leading_frame(site->stack);
+    if (!site->source.line || (host && !rule_is_about_kernel_code(finding->rule)))
+        return host;
+    char *found = search_source(project->search, site->source.file);
+    bool has_file = found != NULL;
+    free(found);
+    return has_file || !host ? &site->source : host;
+}
+
+static char *describe_site(const struct site *site)
+{
+    char *text = summary_site(site);
+    if (!site->source.line)
+        return text;
+    char *place = frame_short_name(&site->source);
+    char *longer = alloc_format("%s (%s%s%s)", text, place, site->source.excerpt ? ": " : "",
+                                site->source.excerpt ? excerpt_text(site->source.excerpt) : "");
+    free(place);
+    free(text);
+    return longer;
+}
+
+static json_t *make_stack(const struct project *project, const struct site *site)
+{
+    json_t *frames = json_array();
+    for (size_t i = 0; i < site->stack->count; i++) {
+        const struct frame *frame = &site->stack->frames[i];
+        json_array_append_new(
+            frames, json_pack("{so ss* sI}", "location", make_location(project, frame), "module",
+                              frame->module ? words_file_name(frame->module) : NULL, "threadId",
+                              (json_int_t)site->thread));
+    }
+    return json_pack("{so so}", "message", make_message(describe_site(site)), "frames", frames);
+}
+
+static void append_identity(GString *text, const struct frame *frame)
+{
+    const char *path = frame->file ? frame->file : frame->module;
+    g_string_append_printf(text, "\n%s\n%s\n", frame->function ? frame->function : "",
+                           path ? words_file_name(path) : "");
+    for (const char *code = frame->excerpt ? excerpt_text(frame->excerpt) : ""; *code; code++)
+        if (*code != ' ')
+            g_string_append_c(text, *code);
+}
+
+static char *identify_site(const struct site *site)
+{
+    GString *text = g_string_new(site->call);
+    g_string_append_printf(text, "\n%s", site->kernel ? site->kernel : "");
+    const struct frame *frame;
+    for (size_t i = 0; (frame = stack_own_frame(site->stack, i)); i++)
+        append_identity(text, frame);
+    if (site->stack->count == 0)
+        append_identity(text, &site->source);
+    return g_string_free(text, FALSE);
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Made of names and code, with no line number, folder or order of sites. */
+static json_t *make_fingerprint(struct project *project, const struct finding *finding)
+{
+    char **parts = alloc_zeroed(finding->site_count + 2, sizeof *parts);
+    parts[0] = alloc_string(rule_name(finding->rule));
+    for (size_t i = 0; i < finding->site_count; i++)
+        parts[i + 1] = identify_site(&finding->sites[i]);
+    qsort(parts + 1, finding->site_count, sizeof *parts, compare_texts);
+    char *identity = g_strjoinv("\n\n", parts);
+    char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    json_int_t occurrence = json_integer_value(json_object_get(project->occurrences, hash)) + 1;
+    json_object_set_new(project->occurrences, hash, json_integer(occurrence));
+    json_t *fingerprint = json_sprintf("%.32s:%" JSON_INTEGER_FORMAT, hash, occurrence);
+    g_free(hash);
+    g_free(identity);
+    g_strfreev(parts);
+    return fingerprint;
+}
+
+static char *describe_finding(const struct report *report, const struct finding *finding)
+{
+    GString *text = g_string_new(finding->message);
+    g_string_append_c(text, '.');
+    for (size_t i = 0; i < finding->site_count; i++) {
+        char *site = describe_site(&finding->sites[i]);
+        g_string_append_printf(text, "\n%s", site);
+        free(site);
+    }
+    char *explanation = summary_explanation(report, finding);
+    if (*explanation)
+        g_string_append_printf(text, "\n%s", explanation);
+    free(explanation);
+    if (finding->fix)
+        g_string_append_printf(text, "\nFix: %s", finding->fix);
+    return g_string_free(text, FALSE);
+}
+
+static json_t *make_result(struct project *project, const struct report *report,
+                           const struct finding *finding)
+{
+    json_t *locations = json_array(), *related = json_array(), *stacks = json_array();
+    /* Services show one location: the later side of the missing edge, where the fix goes. */
+    size_t primary = finding->edge_to < finding->site_count ? finding->edge_to : 0;
+    for (size_t i = 0; i < finding->site_count; i++) {
+        const struct site *site = &finding->sites[i];
+        const struct frame *frame = frame_of_site(project, finding, site);
+        if (frame && (i == primary || json_array_size(locations) == 0)) {
+            json_array_clear(locations);
+            json_array_append_new(locations, make_location(project, frame));
+        }
+        json_t *location = make_location(project, frame);
+        json_object_set_new(location, "id", json_from_unsigned(i + 1));
+        json_object_set_new(location, "message", make_message(describe_site(site)));
+        json_array_append_new(related, location);
+        /* The schema wants the stacks of a result to differ. */
+        json_t *stack = make_stack(project, site);
+        bool is_wanted = site->stack->count > 0;
+        for (size_t j = 0; j < json_array_size(stacks); j++)
+            is_wanted &= !json_equal(stack, json_array_get(stacks, j));
+        if (is_wanted)
+            json_array_append(stacks, stack);
+        json_decref(stack);
+    }
+    return json_pack("{ss si ss so so so so so s{so}}", "ruleId", rule_name(finding->rule),
+                     "ruleIndex", (int)finding->rule, "level", severity_name(finding->severity),
+                     "message", make_message(describe_finding(report, finding)), "locations",
+                     locations, "relatedLocations", related, "stacks", stacks, "occurrenceCount",
+                     json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints", "clrace/v1",
+                     make_fingerprint(project, finding));
+}
+
+static json_t *make_driver(void)
+{
+    json_t *rules = json_array();
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        json_array_append_new(
+            rules, json_pack("{ss so so s{so ss} s{ss} s{s[ss]}}", "id", rule_name(rule),
+                             "shortDescription", make_message(manual_summary(rule)),
+                             "fullDescription", make_message(manual_summary(rule)), "help", "text",
+                             json_from_text(manual_plain_text(rule)), "markdown",
+                             manual_markdown(rule), "defaultConfiguration", "level", "error",
+                             "properties", "tags", "concurrency", "opencl"));
+    return json_pack("{ss ss ss so}", "name", "clrace", "version", CLRACE_VERSION,
+                     "semanticVersion", CLRACE_VERSION, "rules", rules);
+}
+
+static void notify(json_t *notifications, const char *level, const char *label, char *text)
+{
+    json_array_append_new(notifications,
+                          json_pack("{ss so}", "level", level, "message",
+                                    make_message(alloc_format("%s%s", label, text))));
+    free(text);
+}
+
+static json_t *make_invocation(const struct report *report)
+{
+    json_t *notifications = json_array();
+    ARRAY_FOREACH (gap, &report->gaps)
+        notify(notifications, "warning", "Not checked: ", summary_gap(gap));
+    ARRAY_FOREACH (unused, &report->unused_suppressions)
+        notify(notifications, "note", "Unused suppression: ", summary_unused(unused));
+    ARRAY_FOREACH (note, &report->notes)
+        notify(notifications, "note", "", alloc_string(*note));
+    notify(notifications, "note", "", summary_line(report));
+    return json_pack("{sb so}", "executionSuccessful", report->processes.count || report->subject,
+                     "toolExecutionNotifications", notifications);
+}
+
+void sarif_write(struct report *report, FILE *stream)
+{
+    struct project project = {.root = pool_keep(&report->pool, find_root(report)),
+                              .occurrences = json_object()};
+    project.search = search_new(&project.root, 1);
+    json_t *results = json_array();
+    ARRAY_FOREACH (finding, &report->findings)
+        json_array_append_new(results, make_result(&project, report, finding));
+    const char *slash = g_str_has_suffix(project.root, "/") ? "" : "/";
+    json_print(json_pack("{ss ss s[{s{so} s{s{so}} s[o] so}]}", "$schema",
+                         "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
+                         "runs", "tool", "driver", make_driver(), "originalUriBaseIds", root_id,
+                         "uri", make_uri("file://", project.root, slash), "invocations",
+                         make_invocation(report), "results", results),
+               stream);
+    json_decref(project.occurrences);
+    search_free(project.search);
+}

@@ -1,0 +1,210 @@
+/* The report for people: what happened, where, to what, and what to do. */
+#include "report/formats.h"
+#include "report/summary.h"
+#include "report/terminal.h"
+#include "report/words.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { MARGIN = 2, DETAIL_WIDTH = 55, MOST_FRAMES = 6, MOST_LIBRARY_FRAMES = 3 };
+
+struct page {
+    struct terminal out;
+    char *folder;  /* paths below it are shown relative to it */
+    size_t indent; /* of the current finding's frames */
+};
+
+static void print_place(struct page *page, const struct frame *frame)
+{
+    terminal_pad(&page->out, page->indent);
+    if (frame->file && frame->line) {
+        const char *relative = words_path_below(frame->file, page->folder);
+        terminal_print(&page->out, STYLE_CYAN, "%s:%" PRIu32, relative ? relative : frame->file,
+                       frame->line);
+    } else {
+        char *name = frame_short_name(frame);
+        terminal_print(&page->out, STYLE_CYAN, "%s", name);
+        free(name);
+    }
+}
+
+static void print_frame(struct page *page, const struct frame *frame, bool is_quoted)
+{
+    print_place(page, frame);
+    if (frame->function) {
+        terminal_print(&page->out, STYLE_PLAIN, " in ");
+        terminal_clip(&page->out, STYLE_PLAIN, frame->function);
+    }
+    terminal_end_line(&page->out);
+    if (!is_quoted || !frame->excerpt)
+        return;
+    terminal_pad(&page->out, page->indent + MARGIN);
+    terminal_print(&page->out, STYLE_DIM, "| ");
+    terminal_clip(&page->out, STYLE_DIM, excerpt_text(frame->excerpt));
+    terminal_end_line(&page->out);
+}
+
+/* Takes over `remark`. */
+static void print_remark(struct page *page, char *remark)
+{
+    terminal_pad(&page->out, page->indent);
+    terminal_wrap(&page->out, STYLE_DIM, page->indent + MARGIN, remark);
+    terminal_end_line(&page->out);
+    free(remark);
+}
+
+/* The library frames between OpenCL and the user's code, as one line that names the way in. */
+static void print_folded(struct page *page, const struct stack *stack)
+{
+    size_t count = 0;
+    while (count < stack->count && !stack->frames[count].is_own && !stack->frames[count].is_script)
+        count++;
+    if (count == 0)
+        return;
+    bool is_called_by_script = stack_own_frame(stack, 0)->is_script;
+    const struct frame *way_in = &stack->frames[is_called_by_script ? 0 : count - 1];
+    const struct frame *caller = is_called_by_script ? NULL : &stack->frames[count];
+    bool is_header = caller && way_in->file && g_strcmp0(way_in->module, caller->module) == 0;
+    const char *home = is_header ? way_in->file : way_in->module;
+    home = home ? words_file_name(home) : "generated code";
+    if (way_in->function && caller && strlen(way_in->function) < DETAIL_WIDTH)
+        print_remark(page, alloc_format("via %s in %s", way_in->function, home));
+    else
+        print_remark(page, alloc_format("via %s", home));
+}
+
+static void print_stack(struct page *page, const struct stack *stack, bool is_quoted)
+{
+    if (!stack_own_frame(stack, 0)) {
+        for (size_t i = 0; i < stack->count && i < MOST_LIBRARY_FRAMES; i++)
+            print_frame(page, &stack->frames[i], false);
+        return;
+    }
+    const struct frame *frame, *leading = stack_leading_frame(stack);
+    size_t count = 0;
+    for (; (frame = stack_own_frame(stack, count)); count++)
+        if (count < MOST_FRAMES)
+            print_frame(page, frame, is_quoted && frame == leading);
+    if (count > MOST_FRAMES)
+        print_remark(page, alloc_format("and %zu more", count - MOST_FRAMES));
+    print_folded(page, stack);
+}
+
+static void print_site_heading(struct page *page, const struct site *site, bool has_time)
+{
+    struct terminal *out = &page->out;
+    terminal_pad(out, MARGIN);
+    terminal_print(out, STYLE_BOLD, "%s", site->role);
+    const char *detail = site->detail ? site->detail : site->call;
+    if (detail) {
+        terminal_pad(out, page->indent);
+        terminal_wrap(out, STYLE_PLAIN, page->indent, detail);
+    }
+    GString *actor = g_string_new(NULL);
+    if (site->queue)
+        g_string_append_printf(actor, "queue %" PRIu32 "%s", site->queue, site->thread ? ", " : "");
+    if (site->thread)
+        g_string_append_printf(actor, "thread %" PRIu32, site->thread);
+    if (site->thread && has_time)
+        g_string_append_printf(actor, " at %.3f ms", (double)site->time_ns / 1e6);
+    if (actor->len) {
+        size_t column = MIN(page->indent + DETAIL_WIDTH, out->width - actor->len);
+        if (out->column + MARGIN + actor->len > out->width)
+            terminal_end_line(out);
+        terminal_pad(out, MAX(column, out->column + MARGIN));
+        terminal_print(out, STYLE_DIM, "%s", actor->str);
+    }
+    g_string_free(actor, TRUE);
+    terminal_end_line(out);
+}
+
+static bool have_same_call(const struct site *a, const struct site *b)
+{
+    return a->stack == b->stack && a->thread == b->thread && a->time_ns == b->time_ns;
+}
+
+/* Sites within one launch share its stack, which is shown after the last of them. */
+static void print_site(struct page *page, const struct finding *finding, size_t index)
+{
+    const struct site *site = &finding->sites[index];
+    bool has_time =
+        finding->rule == RULE_KERNEL_ARG_RACE || finding->rule == RULE_KERNEL_ARG_CLOBBER;
+    print_site_heading(page, site, has_time);
+    if (site->source.line) {
+        print_place(page, &site->source);
+        if (site->source.excerpt) {
+            terminal_pad(&page->out, MAX(page->indent + 20, page->out.column + MARGIN));
+            terminal_clip(&page->out, STYLE_PLAIN, excerpt_text(site->source.excerpt));
+        }
+        terminal_end_line(&page->out);
+    }
+    if (site->source.line && index + 1 < finding->site_count && have_same_call(site, site + 1))
+        return;
+    print_stack(page, site->stack, !site->source.excerpt);
+    if (site->nearby_stack->count && !stack_own_frame(site->stack, 0)) {
+        print_remark(page, alloc_string("this thread's next launch came from"));
+        print_stack(page, site->nearby_stack, true);
+    }
+}
+
+/* Takes over `text`, which may be NULL. */
+static void print_paragraph(struct page *page, size_t margin, enum style style, const char *label,
+                            char *text)
+{
+    if (text && *text) {
+        terminal_pad(&page->out, margin);
+        terminal_print(&page->out, style, "%s", label);
+        terminal_wrap(&page->out, STYLE_PLAIN, margin ? page->out.column : MARGIN, text);
+        terminal_end_line(&page->out);
+    }
+    free(text);
+}
+
+static void print_finding(struct page *page, const struct report *report,
+                          const struct finding *finding)
+{
+    struct terminal *out = &page->out;
+    terminal_print(out, finding->severity == SEVERITY_ERROR ? STYLE_RED : STYLE_YELLOW,
+                   "%s:", severity_name(finding->severity));
+    terminal_print(out, STYLE_BOLD, " %s: %s", rule_name(finding->rule), finding->message);
+    terminal_end_line(out);
+    page->indent = 0;
+    for (size_t i = 0; i < finding->site_count; i++)
+        page->indent = MAX(page->indent, words_width(finding->sites[i].role) + MARGIN + MARGIN);
+    for (size_t i = 0; i < finding->site_count; i++)
+        print_site(page, finding, i);
+    print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_origins(finding));
+    print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_explanation(report, finding));
+    print_paragraph(page, MARGIN, STYLE_GREEN, "fix: ", g_strdup(finding->fix));
+    terminal_end_line(out);
+}
+
+void text_write_summary(struct report *report, FILE *stream)
+{
+    struct page page = {.out = terminal_for(stream)};
+    ARRAY_FOREACH (gap, &report->gaps)
+        print_paragraph(&page, 0, STYLE_YELLOW, "not checked: ", summary_gap(gap));
+    ARRAY_FOREACH (unused, &report->unused_suppressions)
+        print_paragraph(&page, 0, STYLE_BOLD, "unused suppression: ", summary_unused(unused));
+    enum style style = report_count(report, SEVERITY_ERROR)           ? STYLE_RED
+                       : report->findings.count || report->gaps.count ? STYLE_YELLOW
+                                                                      : STYLE_GREEN;
+    char *line = summary_line(report);
+    terminal_print(&page.out, style, "clrace:");
+    terminal_print(&page.out, STYLE_PLAIN, " %s", line);
+    terminal_end_line(&page.out);
+    free(line);
+}
+
+void text_write(struct report *report, FILE *stream)
+{
+    struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
+    ARRAY_FOREACH (finding, &report->findings)
+        print_finding(&page, report, finding);
+    for (size_t i = 0; report->findings.count && i < report->notes.count; i++)
+        print_paragraph(&page, 0, STYLE_BOLD, "note: ", alloc_string(report->notes.items[i]));
+    text_write_summary(report, stream);
+    g_free(page.folder);
+}
