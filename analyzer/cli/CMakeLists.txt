@@ -1,0 +1,20 @@
+# The layer is found relative to the executable, in the build tree and once installed.
+get_target_property(layer_folder clrace_layer LIBRARY_OUTPUT_DIRECTORY)
+file(RELATIVE_PATH when_built ${PROJECT_BINARY_DIR}/bin ${layer_folder})
+file(RELATIVE_PATH when_installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+clrace_part(cli
+  analyze.c batch.c child.c command.c companion.c delivery.c dump.c explain.c launch.c options.c
+  output.c progress.c record.c run.c timeline.c traces.c
+  USES clrace_report clrace_rules)
+target_compile_definitions(clrace_cli PRIVATE CLRACE_LAYER_WHEN_BUILT="${when_built}"
+                                              CLRACE_LAYER_WHEN_INSTALLED="${when_installed}")
+
+if(NOT TARGET clrace_rules)
+  return()
+endif()
+add_executable(clrace main.c)
+target_link_libraries(clrace PRIVATE clrace_cli)
+set_target_properties(clrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(clrace clrace_layer)
+install(TARGETS clrace RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,0 +1,39 @@
+#include "cli/batch.h"
+#include "cli/command.h"
+#include "cli/delivery.h"
+
+static int analyze(const struct options *options)
+{
+    struct delivery delivery;
+    if (!delivery_open(&delivery, options, stdout))
+        return STATUS_BAD_INPUT;
+    struct traces traces = {0};
+    struct report report = {0};
+    bool is_complete = true;
+    ARRAY_FOREACH (path, &options->operands) {
+        if (traces_add(&traces, *path))
+            continue;
+        char *error = alloc_format("%s: the folder holds no trace", *path);
+        report_add_gap(&report, (struct gap){.reason = error});
+        is_complete = !complain_of(error);
+    }
+    is_complete &= batch_analyze(&traces, options, false, &report);
+    int status = report.processes.count ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
+    delivery_close(&delivery);
+    report_free(&report);
+    traces_free(&traces);
+    return is_complete ? status : STATUS_BAD_INPUT;
+}
+
+const struct command analyze_command = {
+    .name = "analyze",
+    .operands = "TRACE|FOLDER...",
+    .summary = "report the hazards in recorded traces",
+    .description = "Replays traces and reports their hazards on standard output. Equal findings of "
+                   "several processes are merged. The exit status is 66 for findings, 2 for bad "
+                   "usage or unusable input, and otherwise 0.",
+    .options = OPTIONS_OF_REPORTS | OPTION_SEARCH_PATH,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = analyze,
+};

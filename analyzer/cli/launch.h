@@ -1,0 +1,25 @@
+/* Runs a program under the layer and collects its traces: the part that run and record share. */
+#ifndef CLRACE_CLI_LAUNCH_H
+#define CLRACE_CLI_LAUNCH_H
+
+#include "cli/child.h"
+#include "cli/options.h"
+#include "cli/traces.h"
+
+struct launch {
+    struct companion companion;
+    struct ending ending;
+    struct traces traces;
+    /* Why there are no traces, and whether that is a failure; NULL and false if there are some. */
+    char *emptiness;
+    bool has_failed;
+};
+
+/* False, after a complaint, if the launch could not be prepared; it then needs no closing. */
+bool launch_run(struct launch *launch, const struct options *options, bool silences_live_check);
+/* The program's status if that is not 0; else STATUS_FAILED or `otherwise`. */
+int launch_status(const struct launch *launch, int otherwise);
+/* Removes the traces unless --trace named a place for them. */
+void launch_close(struct launch *launch);
+
+#endif

@@ -1,0 +1,73 @@
+#include "cli/batch.h"
+#include "cli/command.h"
+#include "cli/delivery.h"
+#include "cli/launch.h"
+
+#include <string.h>
+
+static void describe_ending(const struct launch *launch, const struct options *options,
+                            struct report *report)
+{
+    const struct ending *ending = &launch->ending;
+    char *reason = NULL;
+    if (ending->kind == ENDING_TIMED_OUT)
+        reason = alloc_format("the rest of the run, as the program was killed after the timeout of "
+                              "%g s",
+                              options->timeout);
+    else if (ending->kind == ENDING_SIGNALLED)
+        reason = alloc_format("the rest of the run, as the program was ended by signal %d (%s)",
+                              ending->status - STATUS_SIGNALLED,
+                              strsignal(ending->status - STATUS_SIGNALLED));
+    if (reason)
+        report_add_gap(report, (struct gap){.reason = reason});
+    free(reason);
+    if (ending->survivors)
+        report_add_gap(report, (struct gap){"still running when the program ended",
+                                            "have the program wait for its children", "process",
+                                            ending->survivors});
+    bool is_only_empty = launch->has_failed && !options->allows_empty && !ending->status;
+    if (launch->emptiness)
+        report_add_gap(report, (struct gap){.reason = launch->emptiness,
+                                            .remedy = is_only_empty ? "pass --allow-empty if the "
+                                                                      "program makes none"
+                                                                    : NULL});
+}
+
+static int run(const struct options *options)
+{
+    struct delivery delivery;
+    if (!delivery_open(&delivery, options, stderr))
+        return STATUS_FAILED;
+    /* The report will hold all that the live check would print. */
+    struct launch launch;
+    if (!launch_run(&launch, options, true)) {
+        delivery_close(&delivery);
+        return STATUS_FAILED;
+    }
+    struct report report = {0};
+    launch.has_failed |= !batch_analyze(&launch.traces, options, true, &report);
+    describe_ending(&launch, options, &report);
+    bool has_report = launch.ending.kind != ENDING_NOT_STARTED || options->output;
+    int status = has_report ? delivery_send(&delivery, &report) : STATUS_CLEAN;
+    status = launch_status(&launch, status == STATUS_BAD_INPUT ? STATUS_FAILED : status);
+    report_free(&report);
+    launch_close(&launch);
+    delivery_close(&delivery);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "-- PROGRAM [ARGUMENT...]",
+    .summary = "run a program and report its hazards",
+    .description =
+        "Runs a program, records its OpenCL calls, and reports their hazards on standard "
+        "error, however the program ends. The exit status is the program's own unless "
+        "that is 0; then it is 66 for findings, or 125 if clrace failed or saw no "
+        "OpenCL call. A timeout gives 124.",
+    .options = OPTIONS_OF_LAUNCHES | OPTIONS_OF_REPORTS | OPTION_SEARCH_PATH,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .starts_program = true,
+    .run = run,
+};
