@@ -1,3 +1,4 @@
 add_subdirectory(unit)
+add_subdirectory(driver)
 add_subdirectory(cases)
 add_subdirectory(bench)

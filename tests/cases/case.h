@@ -9,19 +9,25 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CASE_BROKEN = 3, CASE_UNSUPPORTED = 77 };
+enum { CASE_BROKEN = 3, CASE_UNSUPPORTED = 77, CASE_MOST_QUEUES = 16 };
 
 static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
 static bool racy; /* true for `case racy`, false for `case fixed` */
 
+static cl_command_queue case_queues[CASE_MOST_QUEUES];
+static atomic_int case_queue_count;
+
+#define LOAD(name) ((__typeof__(&(name)))clGetExtensionFunctionAddressForPlatform(platform, #name))
 #define CHECK(call) case_check((call), #call, __LINE__)
 
 static inline void case_check(cl_int status, const char *what, int line)
@@ -41,11 +47,11 @@ static inline void case_require(bool supported, const char *feature)
     exit(CASE_UNSUPPORTED);
 }
 
-static inline bool case_has_extension(const char *name)
+static inline void case_require_extension(const char *name)
 {
     static char extensions[16384];
     CHECK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
-    return strstr(extensions, name) != NULL;
+    case_require(strstr(extensions, name) != NULL, name);
 }
 
 static inline void case_start(int argc, char **argv)
@@ -68,7 +74,33 @@ static inline cl_command_queue case_queue(cl_command_queue_properties properties
     cl_command_queue queue = clCreateCommandQueue(context, device, properties, &status);
     case_require(status != CL_INVALID_QUEUE_PROPERTIES, "such queue");
     CHECK(status);
-    return queue;
+    return case_queues[atomic_fetch_add(&case_queue_count, 1)] = queue;
+}
+
+/* Flushes, then finishes, every queue that case_queue made. */
+static inline int case_end(void)
+{
+    for (int i = 0; i < case_queue_count; i++)
+        CHECK(clFlush(case_queues[i]));
+    for (int i = 0; i < case_queue_count; i++)
+        CHECK(clFinish(case_queues[i]));
+    return 0;
+}
+
+static inline void case_give_up(int signal_number)
+{
+    (void)signal_number;
+    _exit(0);
+}
+
+/* Call just before a wait that may never end. A signal ends the run, as a watchdog thread could be
+ * taken for one that might still come to help. */
+static inline void case_may_hang(void)
+{
+    if (!racy)
+        return;
+    signal(SIGALRM, case_give_up);
+    alarm(1);
 }
 
 /* A read-write buffer of zeroes. */

@@ -3,6 +3,7 @@
  * fine.
  *
  * expect: kernel-arg-race warning
+ * needs: host-hooks
  */
 #include "case.h"
 

@@ -2,6 +2,7 @@
  * one thread launches with the other's buffer. The fix holds the lock across both calls.
  *
  * expect: kernel-arg-clobber error
+ * needs: host-hooks
  */
 #include "case.h"
 

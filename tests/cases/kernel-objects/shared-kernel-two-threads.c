@@ -2,6 +2,7 @@
  * The fix gives each thread its own kernel object from the same program.
  *
  * expect: kernel-arg-race warning
+ * needs: host-hooks
  * allow: kernel-arg-clobber
  */
 #include "case.h"

@@ -5,8 +5,6 @@
  */
 #include "case.h"
 
-#define LOAD(name) ((__typeof__(&(name)))clGetExtensionFunctionAddressForPlatform(platform, #name))
-
 static const char *source = "kernel void bump(global int *a) { a[get_global_id(0)] += 1; }";
 enum { SIZE = 4096 };
 static const cl_int one = 1;
@@ -14,7 +12,7 @@ static const cl_int one = 1;
 int main(int argc, char **argv)
 {
     case_start(argc, argv);
-    case_require(case_has_extension("cl_khr_command_buffer"), "command buffers");
+    case_require_extension("cl_khr_command_buffer");
     cl_int status;
     size_t n = SIZE / sizeof(cl_int);
     cl_command_queue first = case_queue(0), second = case_queue(0);

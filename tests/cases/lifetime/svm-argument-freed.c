@@ -1,0 +1,23 @@
+/* An SVM block is freed between clSetKernelArgSVMPointer, which does not retain it, and the launch.
+ * The fix sets a new block, which may well have the old one's address.
+ *
+ * expect: use-after-release error
+ * stand-in: only
+ */
+#include "steps.h"
+
+int main(int argc, char **argv)
+{
+    case_start(argc, argv);
+    require_stand_in(); /* a real driver would run the kernel on freed memory */
+    cl_command_queue queue = case_queue(IN_ORDER);
+    cl_kernel bump = bump_kernel();
+    char *block = coarse_svm(SIZE);
+
+    CHECK(clSetKernelArgSVMPointer(bump, 0, block));
+    clSVMFree(context, block); /* HERE */
+    if (!racy)
+        CHECK(clSetKernelArgSVMPointer(bump, 0, coarse_svm(SIZE)));
+    launch(queue, bump, ITEMS, NULL); /* HERE */
+    return case_end();
+}
