@@ -1,4 +1,5 @@
 add_subdirectory(unit)
 add_subdirectory(driver)
 add_subdirectory(cases)
+add_subdirectory(programs)
 add_subdirectory(bench)
