@@ -236,6 +236,7 @@ FIELDS fields_of_device(struct coder *coder, struct trace_device *device)
     field_word(coder, &device->root);
     field_number(coder, &device->address_bits);
     field_flag(coder, &device->has_images);
+    field_flag(coder, &device->has_system_svm);
     field_bytes(coder, &device->name);
     field_bytes(coder, &device->platform);
     field_bytes(coder, &device->version);

@@ -340,6 +340,7 @@ struct trace_device {
     uint64_t root; /* the device that a sub-device is part of; else itself */
     uint32_t address_bits;
     bool has_images;
+    bool has_system_svm; /* kernels may use any host pointer */
     struct trace_bytes name, platform, version, c_version;
     struct trace_bytes extensions, features; /* separated by spaces */
 };

@@ -1,0 +1,189 @@
+#include "model/actor.h"
+
+#include <utlist.h>
+
+static struct snapshot *latest(const struct actor *actor)
+{
+    return &actor->snapshots.items[actor->snapshots.count - 1];
+}
+
+/* Drops every other snapshot of the first `count`; its successor takes over its span. */
+static void thin(struct actor *actor, size_t count)
+{
+    struct snapshot *items = actor->snapshots.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < actor->snapshots.count; i++) {
+        if (i + 1 < count && i % 2 == 0) {
+            items[i + 1].from_ns = items[i].from_ns;
+            clock_drop(items[i].clock);
+        } else {
+            items[kept++] = items[i];
+        }
+    }
+    actor->snapshots.count = kept;
+}
+
+void actor_publish(struct actor *actor)
+{
+    struct snapshot fresh = {actor->stamp.at, actor->stamp, clock_share(actor->order.sure)};
+    if (actor->snapshots.count > 0) {
+        struct snapshot *previous = latest(actor);
+        /* Locks tell a thread's callbacks apart only by time, so a later one implies the earlier.
+         */
+        if (actor->runs_callbacks) {
+            clock_join(&fresh.clock, previous->clock);
+            if (previous->last.line != actor->stamp.line)
+                clock_raise(&fresh.clock, previous->last);
+        }
+        if (previous->clock == fresh.clock && previous->last.line == fresh.last.line) {
+            clock_drop(fresh.clock);
+            return;
+        }
+    }
+    if (actor->snapshots.count == ACTOR_KEPT_SNAPSHOTS)
+        thin(actor, ACTOR_KEPT_SNAPSHOTS / 2);
+    ARRAY_PUSH(&actor->snapshots, fresh);
+}
+
+struct actor *actors_find(const struct actors *actors, uint64_t id)
+{
+    struct actor *actor;
+    TABLE_FIND(actors->table, &id, actor);
+    return actor;
+}
+
+static struct actor *find_or_add(struct actors *actors, uint32_t id, uint64_t now)
+{
+    struct actor *actor = actors_find(actors, id);
+    if (actor || HASH_COUNT(actors->table) >= ACTORS_KEPT)
+        return actor;
+    actor = NEW(struct actor);
+    actor->id = id;
+    actor->first_ns = now;
+    TABLE_ADD(actors->table, id, actor);
+    return actor;
+}
+
+struct actor *actors_step(struct actors *actors, struct lines *lines, uint32_t id, uint64_t now)
+{
+    struct actor *actor = actors->current;
+    if (!actor || actor->id != id)
+        actor = actors->current = find_or_add(actors, id, now);
+    if (!actor)
+        return NULL;
+    bool starts_line = stamp_is_retired(actor->stamp);
+    actor->stamp = lines_advance(lines, actor->stamp, LINE_HOST, now);
+    if (starts_line)
+        actor_publish(actor);
+    latest(actor)->last = actor->stamp;
+    return actor;
+}
+
+static const struct snapshot *snapshot_at(const struct actor *actor, uint64_t time)
+{
+    const struct snapshot *snapshot = latest(actor);
+    while (snapshot > actor->snapshots.items && snapshot->from_ns > time)
+        snapshot--;
+    return snapshot;
+}
+
+static struct stamp stamp_at(const struct snapshot *snapshot, uint64_t time)
+{
+    return (struct stamp){snapshot->last.line, time < snapshot->last.at ? time : snapshot->last.at};
+}
+
+static void learn(struct actors *actors, struct actor *actor, const struct trace_knowledge *item)
+{
+    const struct actor *other = actors_find(actors, item->actor);
+    if (!other) {
+        clock_join(&actor->order.sure, actors->forgotten);
+        return;
+    }
+    if (item->by_lineage_ns)
+        clock_raise(&actor->lineage,
+                    stamp_at(snapshot_at(other, item->by_lineage_ns), item->by_lineage_ns));
+    const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
+    struct stamp stamp = stamp_at(snapshot, item->until_ns);
+    /* Whoever knows a thread's step knows what the thread knew then. */
+    bool is_implied = !other->runs_callbacks && snapshot->from_ns > stamp.line->floor &&
+                      clock_knows(actor->order.sure, (struct stamp){stamp.line, snapshot->from_ns});
+    if (!is_implied)
+        clock_join(&actor->order.sure, snapshot->clock);
+    clock_raise(&actor->order.sure, stamp);
+}
+
+void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync)
+{
+    if (sync->count == 0)
+        return;
+    /* The latest to release usually knew all the others, which makes the rest cheap. */
+    const struct trace_knowledge *newest = sync->items;
+    for (size_t i = 1; i < sync->count; i++)
+        if (sync->items[i].until_ns > newest->until_ns)
+            newest = &sync->items[i];
+    learn(actors, actor, newest);
+    for (size_t i = 0; i < sync->count; i++)
+        if (&sync->items[i] != newest)
+            learn(actors, actor, &sync->items[i]);
+    actor_publish(actor);
+}
+
+void actor_tell(const struct actor *actor, struct clock **clock)
+{
+    clock_join(clock, actor->order.sure);
+    clock_raise(clock, actor->stamp);
+}
+
+void actor_reset(struct actor *actor, struct lines *lines)
+{
+    order_clear(&actor->order);
+    clock_drop(actor->lineage);
+    actor->lineage = NULL;
+    if (!stamp_is_retired(actor->stamp))
+        lines_finish(lines, actor->stamp.line);
+    actor->stamp = (struct stamp){0};
+}
+
+static void destroy(struct actor *actor)
+{
+    order_clear(&actor->order);
+    clock_drop(actor->lineage);
+    ARRAY_FOREACH (snapshot, &actor->snapshots)
+        clock_drop(snapshot->clock);
+    ARRAY_FREE(&actor->snapshots);
+    free(actor);
+}
+
+static void forget_oldest(struct actors *actors)
+{
+    struct actor *actor = actors->ended;
+    DL_DELETE(actors->ended, actor);
+    actors->ended_count--;
+    actor->has_ended = false;
+    if (actor->call || actor->callback || actor == actors->current)
+        return;
+    clock_join(&actors->forgotten, latest(actor)->clock);
+    clock_raise(&actors->forgotten, latest(actor)->last);
+    HASH_DELETE(hh, actors->table, actor);
+    destroy(actor);
+}
+
+void actors_end(struct actors *actors, struct lines *lines, struct actor *actor)
+{
+    enum { SNAPSHOTS_OF_THE_ENDED = 8 };
+    lines_finish(lines, actor->stamp.line);
+    while (actor->snapshots.count > SNAPSHOTS_OF_THE_ENDED)
+        thin(actor, actor->snapshots.count);
+    if (actor->has_ended)
+        return;
+    actor->has_ended = true;
+    DL_APPEND(actors->ended, actor);
+    if (++actors->ended_count > ACTORS_KEPT_ENDED)
+        forget_oldest(actors);
+}
+
+void actors_free(struct actors *actors)
+{
+    TABLE_CLEAR(actors->table, destroy);
+    clock_drop(actors->forgotten);
+}

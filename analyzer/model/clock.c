@@ -1,0 +1,169 @@
+#include "model/clock.h"
+
+#include <string.h>
+
+static bool sorts_before(const struct line *a, const struct line *b)
+{
+    return (uintptr_t)a < (uintptr_t)b;
+}
+
+static uint32_t find(const struct clock *clock, const struct line *line)
+{
+    uint32_t low = 0;
+    for (uint32_t high = clock_width(clock); low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (sorts_before(clock->stamps[middle].line, line))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool holds(const struct clock *clock, uint32_t index, const struct line *line)
+{
+    return index < clock_width(clock) && clock->stamps[index].line == line;
+}
+
+static uint64_t reach_at(const struct clock *clock, uint32_t index, const struct line *line)
+{
+    uint64_t at = holds(clock, index, line) ? clock->stamps[index].at : 0;
+    return at > line->floor ? at : line->floor;
+}
+
+uint64_t clock_reach(const struct clock *clock, const struct line *line)
+{
+    return reach_at(clock, find(clock, line), line);
+}
+
+uint64_t clock_reach_next(const struct clock *clock, const struct line *line, uint32_t *cursor)
+{
+    enum { STEPS_BEFORE_SEARCH = 4 };
+    for (int steps = 0;
+         *cursor < clock_width(clock) && sorts_before(clock->stamps[*cursor].line, line); steps++)
+        *cursor = steps < STEPS_BEFORE_SEARCH ? *cursor + 1 : find(clock, line);
+    return reach_at(clock, *cursor, line);
+}
+
+static struct clock *allocate(uint32_t capacity)
+{
+    struct clock *clock = alloc_resize(NULL, 1, sizeof *clock + capacity * sizeof(struct stamp));
+    *clock = (struct clock){.references = 1, .capacity = capacity};
+    return clock;
+}
+
+static void append_if_live(struct clock *clock, struct stamp stamp)
+{
+    clock->stamps[clock->count] = stamp;
+    clock->count += stamp.at > stamp.line->floor;
+}
+
+/* Replaces the clock by a private copy without its retired stamps. */
+static void copy(struct clock **clock, uint32_t room)
+{
+    uint32_t width = clock_width(*clock);
+    struct clock *fresh = allocate(width + room);
+    for (uint32_t i = 0; i < width; i++)
+        append_if_live(fresh, (*clock)->stamps[i]);
+    clock_drop(*clock);
+    *clock = fresh;
+}
+
+void clock_raise(struct clock **clock, struct stamp stamp)
+{
+    if (!stamp.line)
+        return;
+    uint32_t index = find(*clock, stamp.line);
+    if (stamp.at <= reach_at(*clock, index, stamp.line))
+        return;
+    bool is_private = *clock && (*clock)->references == 1;
+    if (!is_private ||
+        (!holds(*clock, index, stamp.line) && (*clock)->count == (*clock)->capacity)) {
+        copy(clock, is_private ? (*clock)->count + 1 : 2);
+        index = find(*clock, stamp.line);
+    }
+    struct stamp *slot = &(*clock)->stamps[index];
+    if (!holds(*clock, index, stamp.line))
+        memmove(slot + 1, slot, ((*clock)->count++ - index) * sizeof *slot);
+    *slot = stamp;
+}
+
+static bool covers(const struct clock *wide, const struct clock *narrow)
+{
+    const struct stamp *mine = wide->stamps, *end = mine + wide->count;
+    for (const struct stamp *its = narrow->stamps; its < narrow->stamps + narrow->count; its++) {
+        while (mine < end && sorts_before(mine->line, its->line))
+            mine++;
+        bool known = mine < end && mine->line == its->line && mine->at >= its->at;
+        if (!known && its->at > its->line->floor)
+            return false;
+    }
+    return true;
+}
+
+static struct clock *merge(const struct clock *left, const struct clock *right)
+{
+    const struct stamp *a = left->stamps, *a_end = a + left->count;
+    const struct stamp *b = right->stamps, *b_end = b + right->count;
+    struct clock *merged = allocate(left->count + right->count);
+    while (a < a_end && b < b_end) {
+        if (a->line == b->line) {
+            append_if_live(merged, a->at > b->at ? *a : *b);
+            a++, b++;
+        } else {
+            append_if_live(merged, sorts_before(a->line, b->line) ? *a++ : *b++);
+        }
+    }
+    while (a < a_end)
+        append_if_live(merged, *a++);
+    while (b < b_end)
+        append_if_live(merged, *b++);
+    if (merged->capacity > merged->count + 2)
+        merged->capacity = merged->count + 2;
+    return alloc_resize(merged, 1, sizeof *merged + merged->capacity * sizeof(struct stamp));
+}
+
+void clock_join(struct clock **clock, struct clock *other)
+{
+    enum { FAR_NARROWER = 8 };
+    struct clock *own = *clock;
+    if (!other || other == own)
+        return;
+    if (other->count * FAR_NARROWER < clock_width(own)) {
+        for (uint32_t i = 0; i < other->count; i++)
+            clock_raise(clock, other->stamps[i]);
+        return;
+    }
+    if (own && covers(own, other))
+        return;
+    *clock = !own || covers(other, own) ? clock_share(other) : merge(own, other);
+    clock_drop(own);
+}
+
+static uint64_t age_mark(const struct line *line)
+{
+    return line->kind == LINE_CHAIN ? line->last_in_lane : line->last;
+}
+
+static int by_age(const void *left, const void *right)
+{
+    uint64_t a = age_mark(((const struct stamp *)left)->line);
+    uint64_t b = age_mark(((const struct stamp *)right)->line);
+    return (a > b) - (a < b);
+}
+
+void clock_narrow(struct clock **clock, struct lines *lines)
+{
+    if (clock_width(*clock) <= CLOCK_MAX_WIDTH)
+        return;
+    copy(clock, 0);
+    uint32_t width = (*clock)->count;
+    if (width <= CLOCK_MAX_WIDTH)
+        return;
+    struct stamp *oldest = alloc_copy((*clock)->stamps, width * sizeof *oldest);
+    qsort(oldest, width, sizeof *oldest, by_age);
+    for (uint32_t i = 0; i < width - CLOCK_MAX_WIDTH / 2; i++)
+        lines_retire(lines, oldest[i].line);
+    free(oldest);
+    copy(clock, 0);
+}

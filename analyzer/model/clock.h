@@ -1,0 +1,47 @@
+/* Sparse vector clocks, shared until written. NULL is the clock that knows nothing. */
+#ifndef CLRACE_MODEL_CLOCK_H
+#define CLRACE_MODEL_CLOCK_H
+
+#include "model/line.h"
+
+struct clock {
+    uint32_t references, count, capacity;
+    struct stamp stamps[]; /* by the address of their line */
+};
+
+static inline uint32_t clock_width(const struct clock *clock)
+{
+    return clock ? clock->count : 0;
+}
+
+static inline struct clock *clock_share(struct clock *clock)
+{
+    if (clock)
+        clock->references++;
+    return clock;
+}
+
+static inline void clock_drop(struct clock *clock)
+{
+    if (clock && --clock->references == 0)
+        free(clock);
+}
+
+/* How far along `line` the clock knows. */
+uint64_t clock_reach(const struct clock *clock, const struct line *line);
+/* The same, for a caller that asks in the order of the lines' addresses; *cursor starts at 0. */
+uint64_t clock_reach_next(const struct clock *clock, const struct line *line, uint32_t *cursor);
+
+static inline bool clock_knows(const struct clock *clock, struct stamp stamp)
+{
+    return stamp.line && stamp.at <= clock_reach(clock, stamp.line);
+}
+
+void clock_raise(struct clock **clock, struct stamp stamp);
+void clock_join(struct clock **clock, struct clock *other);
+/* Keeps a clock to a width that stays cheap, by retiring its oldest lines. */
+void clock_narrow(struct clock **clock, struct lines *lines);
+
+enum { CLOCK_MAX_WIDTH = 4096 };
+
+#endif

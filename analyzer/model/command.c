@@ -1,0 +1,55 @@
+#include "model/command.h"
+
+#include "model/launch.h"
+#include "model/memory.h"
+#include "model/queue.h"
+
+void command_drop(struct command *command)
+{
+    if (!command || --command->references > 0)
+        return;
+    object_drop(&command->queue->object);
+    launch_drop(command->launch);
+    free(command);
+}
+
+bool command_is_known(const struct command *command, struct viewpoint viewpoint)
+{
+    return viewpoint_knows(viewpoint, command->place) || viewpoint_knows(viewpoint, command->chain);
+}
+
+bool command_has_completed(const struct command *command)
+{
+    return command->place.at <= command->place.line->completed ||
+           (command->chain.line && command->chain.at <= command->chain.line->completed);
+}
+
+bool command_has_ended(const struct command *command)
+{
+    return command->is_void || command->place.at <= command->place.line->ended ||
+           (command->chain.line && command->chain.at <= command->chain.line->ended);
+}
+
+struct operand *work_add(struct work *work, struct memory *memory)
+{
+    ARRAY_PUSH(&work->operands,
+               (struct operand){.memory = memory_share(memory), .argument = NO_ARGUMENT});
+    return &work->operands.items[work->operands.count - 1];
+}
+
+struct work work_copy(const struct work *work)
+{
+    struct work copy = {.kind = work->kind, .launch = launch_share(work->launch)};
+    ARRAY_FOREACH (operand, &work->operands)
+        *work_add(&copy, operand->memory) = *operand;
+    return copy;
+}
+
+void work_clear(struct work *work)
+{
+    ARRAY_FOREACH (operand, &work->operands)
+        memory_drop(operand->memory);
+    ARRAY_FREE(&work->operands);
+    launch_drop(work->launch);
+    work->launch = NULL;
+}

@@ -1,0 +1,161 @@
+#include "model/kernel_object.h"
+
+#include "model/model.h"
+#include "model/opencl.h"
+
+#include <string.h>
+
+static void clear_argument(struct argument *argument)
+{
+    if (argument->bytes)
+        free(argument->bytes);
+    memory_drop(argument->memory);
+}
+
+static void destroy_kernel(struct object *object)
+{
+    struct kernel_object *kernel = (struct kernel_object *)object;
+    ARRAY_FOREACH (argument, &kernel->arguments)
+        clear_argument(argument);
+    ARRAY_FREE(&kernel->arguments);
+    for (size_t i = 0; i < COUNT_OF(kernel->listed_pointers); i++)
+        ARRAY_FREE(&kernel->listed_pointers[i]);
+    for (size_t i = 0; i < ATTACHMENT_COUNT; i++)
+        if (kernel->attachments[i])
+            kernel->attachments[i]->destroy(kernel->attachments[i]);
+}
+
+static const struct object_class kernel_class = {.size = sizeof(struct kernel_object),
+                                                 .destroy = destroy_kernel};
+
+/* An argument takes room here and in the rules' attachments. */
+static void add_argument(struct model *model, struct kernel_object *kernel,
+                         struct argument argument)
+{
+    ARRAY_PUSH(&kernel->arguments, argument);
+    objects_add_weight(&model->objects, &kernel->object, 8 * sizeof argument);
+}
+
+static void copy_state(struct model *model, struct kernel_object *kernel,
+                       const struct kernel_object *original)
+{
+    kernel->name = original->name;
+    kernel->recipe = original->recipe;
+    kernel->code = original->code;
+    kernel->reachable_kinds = original->reachable_kinds;
+    ARRAY_FOREACH (argument, &original->arguments) {
+        struct argument copy = *argument;
+        memory_share(copy.memory);
+        if (copy.bytes) {
+            copy.bytes = alloc_copy(copy.bytes, copy.size);
+            objects_add_weight(&model->objects, &kernel->object, copy.size);
+        }
+        add_argument(model, kernel, copy);
+    }
+    for (size_t i = 0; i < COUNT_OF(kernel->listed_pointers); i++) {
+        ARRAY_FOREACH (pointer, &original->listed_pointers[i])
+            ARRAY_PUSH(&kernel->listed_pointers[i], *pointer);
+        objects_add_weight(&model->objects, &kernel->object,
+                           kernel->listed_pointers[i].count * sizeof(uint64_t));
+    }
+}
+
+void kernel_object_create(struct model *model, const struct trace_create *record,
+                          const struct kernel_object *original)
+{
+    const struct program *program = (struct program *)objects_find(
+        &model->objects, (struct trace_handle){TRACE_OBJECT_PROGRAM, record->kernel.program});
+    struct kernel_program *recipe = program ? program->recipe : NULL;
+    struct kernel_object *kernel = (struct kernel_object *)objects_create(
+        &model->objects, &kernel_class, record->object, site_of(model->record));
+    if (original) {
+        copy_state(model, kernel, original);
+    } else {
+        kernel->name = model_intern(model, record->kernel.name);
+        kernel->recipe = recipe;
+    }
+}
+
+/* A buffer is recognised by its value, since drivers do not describe arguments. */
+static struct memory *named_memory(struct model *model, const struct trace_set_arg *record,
+                                   uint64_t word)
+{
+    if (record->value.size != sizeof word || word == 0)
+        return NULL;
+    if (record->form == TRACE_ARG_POINTER) {
+        struct memory *allocation = memory_at(model, word);
+        return allocation && !allocation->is_freed ? allocation : NULL;
+    }
+    struct object *object = objects_find_any(&model->objects, word);
+    if (!object || (object->type != TRACE_OBJECT_MEMORY && object->type != TRACE_OBJECT_SAMPLER))
+        return NULL;
+    if (!object_is_valid(object)) {
+        model_notify(model, NOTICE_STALE_HANDLE, object);
+        return NULL;
+    }
+    return object->type == TRACE_OBJECT_MEMORY ? (struct memory *)object : NULL;
+}
+
+void kernel_object_set_argument(struct model *model, const struct trace_set_arg *record)
+{
+    struct kernel_object *kernel = model_use(model, TRACE_OBJECT_KERNEL, record->kernel);
+    struct argument fresh = {.form = record->form, .size = record->size};
+    fresh.is_set = record->form == TRACE_ARG_NULL || record->value.size == record->size;
+    if (record->value.size > 0 && record->value.size <= sizeof fresh.word)
+        memcpy(&fresh.word, record->value.data, record->value.size);
+    struct memory *memory = named_memory(model, record, fresh.word);
+    if (!kernel || model->record->status != 0 || record->index >= KERNEL_MAX_ARGUMENTS)
+        return;
+    fresh.memory = memory_share(memory);
+    while (kernel->arguments.count <= record->index)
+        add_argument(model, kernel, (struct argument){0});
+    struct argument *argument = &kernel->arguments.items[record->index];
+    if (fresh.is_set && record->form != TRACE_ARG_NULL && record->size > sizeof fresh.word) {
+        fresh.bytes = alloc_copy(record->value.data, record->size);
+        if (!argument->bytes)
+            objects_add_weight(&model->objects, &kernel->object, record->size);
+    }
+    clear_argument(argument);
+    *argument = fresh;
+    model_notify(model, NOTICE_KERNEL_CALL, kernel);
+}
+
+static void set_reachable(struct kernel_object *kernel, unsigned kinds, struct trace_words flag)
+{
+    if (flag.count > 0 && (cl_bool)flag.items[0])
+        kernel->reachable_kinds |= kinds;
+    else
+        kernel->reachable_kinds &= ~kinds;
+}
+
+void kernel_object_set_exec_info(struct model *model, const struct trace_set_exec_info *record)
+{
+    struct kernel_object *kernel = model_use(model, TRACE_OBJECT_KERNEL, record->kernel);
+    if (!kernel || model->record->status != 0)
+        return;
+    switch (record->parameter) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: {
+        size_t list = record->parameter != CL_KERNEL_EXEC_INFO_SVM_PTRS;
+        kernel->listed_pointers[list].count = 0;
+        for (size_t i = 0; i < record->values.count; i++)
+            ARRAY_PUSH(&kernel->listed_pointers[list], record->values.items[i]);
+        break;
+    }
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+        set_reachable(kernel, 1U << MEMORY_SVM_FINE, record->values);
+        break;
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+        set_reachable(kernel, 1U << MEMORY_USM_HOST, record->values);
+        break;
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+        set_reachable(kernel, 1U << MEMORY_USM_DEVICE, record->values);
+        break;
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        set_reachable(kernel, 1U << MEMORY_USM_SHARED, record->values);
+        break;
+    default:
+        break;
+    }
+    model_notify(model, NOTICE_KERNEL_CALL, kernel);
+}

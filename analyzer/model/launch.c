@@ -1,0 +1,229 @@
+#include "model/launch.h"
+
+#include "model/model.h"
+#include "model/opencl.h"
+
+#include <string.h>
+
+static const unsigned any_use = KERNEL_READS | KERNEL_WRITES;
+/* How far a kernel may reach from a pointer into memory that OpenCL did not allocate. */
+static const uint64_t system_reach = (uint64_t)1 << 32;
+
+void launch_drop(struct launch *launch)
+{
+    if (!launch || --launch->references > 0)
+        return;
+    for (size_t i = 0; i < launch->values.argument_count; i++)
+        memory_drop(launch->memories[i]);
+    free(launch);
+}
+
+static size_t value_room(const struct argument *argument)
+{
+    bool has_value = argument->is_set && argument->form == TRACE_ARG_VALUE;
+    return has_value ? (argument->size + 7) & ~(size_t)7 : 0;
+}
+
+/* One block holds the launch, its arguments, their memory objects and their values. */
+static struct launch *allocate(const struct kernel_object *kernel, char **values)
+{
+    size_t count = kernel->arguments.count;
+    size_t fixed =
+        sizeof(struct launch) + count * (sizeof(struct kernel_argument) + sizeof(void *));
+    size_t size = fixed;
+    ARRAY_FOREACH (argument, &kernel->arguments)
+        size += value_room(argument);
+    struct launch *launch = alloc_resize(NULL, 1, size);
+    struct kernel_argument *arguments = (struct kernel_argument *)(launch + 1);
+    launch->references = 1;
+    launch->weight = (uint32_t)size;
+    launch->name = kernel->name;
+    launch->code = kernel->code;
+    launch->values.arguments = arguments;
+    launch->values.argument_count = count;
+    launch->memories = (struct memory **)(arguments + count);
+    *values = (char *)launch + fixed;
+    return launch;
+}
+
+/* A pointer is looked up at the launch, since its allocation may have been replaced. */
+static struct memory *pointed_to(const struct model *model, const struct argument *argument,
+                                 const struct device *device)
+{
+    struct memory *allocation = memory_at(model, argument->word);
+    if (allocation && !allocation->is_freed)
+        return allocation;
+    if (argument->memory)
+        return argument->memory;
+    return device && !device->facts.has_system_svm ? allocation : NULL;
+}
+
+static struct kernel_argument in_memory(const struct memory *memory, uint64_t slack)
+{
+    return (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
+                                    .size = memory->size - slack,
+                                    .storage = memory->is_on_host ? 1 : (uintptr_t)memory->root,
+                                    .offset = memory->offset + slack,
+                                    .slack = slack,
+                                    .image = memory->kind == MEMORY_IMAGE ? &memory->image : NULL};
+}
+
+static struct kernel_argument describe_pointer(const struct memory *memory, uint64_t pointer)
+{
+    if (memory)
+        return in_memory(memory, pointer - memory->object.address);
+    if (!pointer)
+        return (struct kernel_argument){.form = KERNEL_ARG_NULL};
+    return (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
+                                    .size = system_reach,
+                                    .storage = 1,
+                                    .offset = pointer % (1ULL << 60)};
+}
+
+static const struct kernel_parameter *parameter_of(const struct kernel_summary *summary,
+                                                   size_t index)
+{
+    return summary && index < summary->parameter_count ? &summary->parameters[index] : NULL;
+}
+
+static void fill_arguments(struct model *model, struct launch *launch,
+                           const struct kernel_object *kernel, const struct device *device,
+                           char *values)
+{
+    const struct kernel_summary *summary = launch->code ? kernel_summary(launch->code) : NULL;
+    struct kernel_argument *out = (struct kernel_argument *)launch->values.arguments;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const struct argument *argument = &kernel->arguments.items[i];
+        const struct kernel_parameter *parameter = parameter_of(summary, i);
+        bool is_plain = parameter && !summary->obstacle && !parameter->is_memory;
+        struct memory *memory = NULL;
+        if (!argument->is_set) {
+            out[i] = (struct kernel_argument){.form = KERNEL_ARG_UNSET};
+        } else if (argument->form == TRACE_ARG_NULL) {
+            out[i] = (struct kernel_argument){.form = KERNEL_ARG_NULL, .size = argument->size};
+        } else if (argument->form == TRACE_ARG_POINTER) {
+            memory = pointed_to(model, argument, device);
+            out[i] = describe_pointer(memory, argument->word);
+        } else if (argument->memory && !is_plain) {
+            memory = argument->memory;
+            out[i] = in_memory(memory, 0);
+        } else if (parameter && parameter->is_memory) {
+            model->gaps[MODEL_GAP_MEMORY] += argument->word != 0;
+            out[i] = (struct kernel_argument){.form = argument->word ? KERNEL_ARG_UNSET
+                                                                     : KERNEL_ARG_NULL};
+        } else {
+            memcpy(values, argument_value(argument), argument->size);
+            out[i] =
+                (struct kernel_argument){KERNEL_ARG_VALUE, values, argument->size, 0, 0, 0, NULL};
+            values += value_room(argument);
+        }
+        launch->memories[i] = memory_share(memory);
+    }
+}
+
+/* Without analysis, the declaration and the object's flags are taken at their word. */
+static unsigned promised_uses(const struct kernel_parameter *parameter, const struct memory *memory)
+{
+    unsigned uses = parameter && parameter->is_memory ? parameter->uses : any_use;
+    if (memory && memory->flags & CL_MEM_READ_ONLY)
+        return uses & USES_READING;
+    return memory && memory->flags & CL_MEM_WRITE_ONLY ? uses & USES_WRITING : uses;
+}
+
+static void add_argument_operands(struct work *work, const struct kernel_summary *summary)
+{
+    const struct launch *launch = work->launch;
+    for (size_t i = 0; i < launch->values.argument_count; i++) {
+        const struct kernel_argument *argument = &launch->values.arguments[i];
+        struct memory *memory = launch->memories[i];
+        if (argument->form != KERNEL_ARG_MEMORY || (memory && memory->kind == MEMORY_PIPE))
+            continue;
+        const struct kernel_parameter *parameter = parameter_of(summary, i);
+        bool is_analysed = parameter && !summary->obstacle;
+        struct operand *operand = work_add(work, memory);
+        operand->region.start = argument->offset - argument->slack;
+        operand->region.size = argument->size + argument->slack;
+        operand->uses = is_analysed ? parameter->uses : promised_uses(parameter, memory);
+        operand->argument = (int)i;
+        operand->needs_footprint = is_analysed;
+        if (!is_analysed)
+            operand->doubt =
+                summary && summary->obstacle ? summary->obstacle : "it was not analysed";
+    }
+}
+
+struct reach {
+    struct work *work;
+    unsigned uses, kinds;
+};
+
+static void add_reachable(const struct reach *reach, struct memory *memory)
+{
+    if (!memory || !memory_is_allocation(memory) || memory->object.retained == 0)
+        return;
+    struct operand *operand = work_add(reach->work, memory);
+    operand->region = memory_whole(memory);
+    operand->uses = reach->uses;
+    operand->doubt = "it may reach the allocation through a pointer stored in memory";
+}
+
+static bool add_if_reachable(void *context, struct span *span)
+{
+    const struct reach *reach = context;
+    struct memory *memory = CONTAINER_OF(span, struct memory, addresses);
+    if (reach->kinds & 1U << memory->kind)
+        add_reachable(reach, memory);
+    return true;
+}
+
+static void add_indirect_operands(const struct model *model, const struct kernel_object *kernel,
+                                  const struct kernel_summary *summary, struct work *work)
+{
+    bool is_analysed = summary && !summary->obstacle;
+    struct reach reach = {work, is_analysed ? summary->indirect_uses : any_use,
+                          kernel->reachable_kinds};
+    if (!reach.uses)
+        return;
+    for (size_t i = 0; is_analysed && i < kernel->arguments.count; i++)
+        add_reachable(&reach, work->launch->memories[i]);
+    for (size_t list = 0; list < COUNT_OF(kernel->listed_pointers); list++)
+        ARRAY_FOREACH (pointer, &kernel->listed_pointers[list])
+            add_reachable(&reach, memory_at(model, *pointer));
+    if (reach.kinds)
+        memory_each_allocation(model, add_if_reachable, &reach);
+}
+
+static bool is_empty(const struct trace_geometry *geometry)
+{
+    for (uint32_t axis = 0; axis < geometry->dimensions && axis < 3; axis++)
+        if (geometry->global[axis] == 0)
+            return true;
+    return geometry->dimensions == 0;
+}
+
+void launch_describe(struct model *model, struct kernel_object *kernel,
+                     const struct trace_geometry *geometry, const struct device *device,
+                     struct work *work)
+{
+    if (!kernel->code && model->kernels)
+        kernel->code = kernel_code_find(model->kernels, kernel->recipe, kernel->name);
+    char *values;
+    work->launch = allocate(kernel, &values);
+    work->launch->values.geometry = *geometry;
+    work->launch->is_empty = is_empty(geometry);
+    fill_arguments(model, work->launch, kernel, device, values);
+    if (work->launch->is_empty)
+        return;
+    const struct kernel_summary *summary = kernel->code ? kernel_summary(kernel->code) : NULL;
+    add_argument_operands(work, summary);
+    add_indirect_operands(model, kernel, summary, work);
+}
+
+void launch_check_arguments(struct model *model, const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->values.argument_count; i++) {
+        struct memory *memory = launch->memories[i];
+        if (memory && !memory_is_allocation(memory) && !object_is_valid(&memory->object))
+            model_notify(model, NOTICE_STALE_ARGUMENT, &(struct stale_argument){launch, i});
+    }
+}

@@ -1,0 +1,228 @@
+#include "model/model.h"
+
+#include "model/callback.h"
+#include "model/command_buffer.h"
+#include "model/enqueue.h"
+#include "model/kernel_object.h"
+#include "model/lifetime.h"
+#include "model/wait.h"
+
+#include <string.h>
+
+struct interned {
+    UT_hash_handle hh;
+    char text[];
+};
+
+const char *model_intern(struct model *model, struct trace_bytes text)
+{
+    enum { MAX_LENGTH = 4096, MAX_STRINGS = 1 << 16 };
+    unsigned size = text.size < MAX_LENGTH ? (unsigned)text.size : MAX_LENGTH;
+    if (size == 0)
+        return "";
+    struct interned *entry;
+    HASH_FIND(hh, model->strings, text.data, size, entry);
+    if (!entry && HASH_COUNT(model->strings) >= MAX_STRINGS)
+        return "";
+    if (!entry) {
+        entry = alloc_zeroed(1, sizeof *entry + size + 1);
+        memcpy(entry->text, text.data, size);
+        HASH_ADD_KEYPTR(hh, model->strings, entry->text, size, entry);
+    }
+    return entry->text;
+}
+
+void *model_use(struct model *model, enum trace_object type, uint64_t address)
+{
+    if (!address)
+        return NULL;
+    struct object *object = objects_find(&model->objects, (struct trace_handle){type, address});
+    if (object && !object->retained && !object_is_valid(object))
+        model_notify(model, NOTICE_STALE_HANDLE, object);
+    return object;
+}
+
+void model_go_blind(struct model *model, uint64_t until, const char *why)
+{
+    if (until <= model->blind_until)
+        return;
+    model->blind_until = until;
+    model->blindness = why;
+}
+
+void model_start_command(struct model *model, struct event *event)
+{
+    model_notify(model, NOTICE_STARTED, event);
+    if (event->work.kind == TRACE_FREE)
+        ARRAY_FOREACH (operand, &event->work.operands)
+            if (operand->memory && memory_is_allocation(operand->memory))
+                operand->memory->is_freed |= operand->memory->object.retained == 0;
+}
+
+static void enter_queue_call(struct model *model, const struct trace_record *record)
+{
+    bool sets_order = record->kind == TRACE_SET_QUEUE_ORDER;
+    struct queue *queue =
+        lifetime_use_queue(model, sets_order ? record->set_queue_order.queue : record->queue);
+    if (!queue || record->status != 0)
+        return;
+    if (sets_order)
+        queue_set_order(model, queue, record->set_queue_order.out_of_order);
+    else if (record->kind == TRACE_FINISH)
+        wait_enter_finish(model, queue);
+    else
+        queue_flush(model, queue);
+}
+
+static void change_command_buffer(struct model *model, const struct trace_record *record)
+{
+    struct command_buffer *batch =
+        model_use(model, TRACE_OBJECT_COMMAND_BUFFER, record->change_command_buffer.command_buffer);
+    if (batch && record->change_command_buffer.updates && record->status == 0)
+        command_buffer_note_update(model, batch);
+}
+
+static void give_name(struct model *model, const struct trace_name *record)
+{
+    struct object *object = objects_find_any(&model->objects, record->address);
+    if (object)
+        object->name = model_intern(model, record->name);
+}
+
+static void enter(struct model *model, const struct trace_record *record)
+{
+    for (size_t i = 0; i < record->use_count; i++)
+        model_use(model, record->uses[i].type, record->uses[i].address);
+    switch (record->kind) {
+    case TRACE_UNMODELLED:
+        model->unmodelled_ns = model->now;
+        model_go_blind(model, model->now,
+                       "an extension call that clrace does not model lies between");
+        break;
+    case TRACE_CREATE:
+        lifetime_enter_create(model, &record->create);
+        break;
+    case TRACE_RETAIN:
+        lifetime_retain(model, record->reference.object);
+        break;
+    case TRACE_RELEASE:
+        lifetime_enter_release(model, &record->reference);
+        break;
+    case TRACE_QUERY_HANDLES:
+        model_use(model, record->query_handles.holder.type, record->query_handles.holder.address);
+        lifetime_reveal(model, &record->query_handles);
+        break;
+    case TRACE_BUILD:
+        program_build(model, &record->build);
+        break;
+    case TRACE_SPECIALIZE:
+        program_specialize(model, &record->specialize);
+        break;
+    case TRACE_QUERY_BINARIES:
+        program_note_binaries(model, &record->query_binaries);
+        break;
+    case TRACE_SET_ARG:
+        kernel_object_set_argument(model, &record->set_arg);
+        break;
+    case TRACE_SET_EXEC_INFO:
+        kernel_object_set_exec_info(model, &record->set_exec_info);
+        break;
+    case TRACE_ENQUEUE:
+        enqueue_enter(model, &record->enqueue);
+        events_trim(model);
+        break;
+    case TRACE_CHANGE_COMMAND_BUFFER:
+        change_command_buffer(model, record);
+        break;
+    case TRACE_SET_QUEUE_ORDER:
+    case TRACE_FLUSH:
+    case TRACE_FINISH:
+        enter_queue_call(model, record);
+        break;
+    case TRACE_WAIT:
+        wait_enter_events(model, record->events);
+        break;
+    case TRACE_POLL:
+        wait_enter_poll(model, &record->event_status);
+        break;
+    case TRACE_SET_USER_EVENT:
+        wait_set_user_event(model, &record->event_status);
+        break;
+    case TRACE_REGISTER_CALLBACK:
+        callback_register(model, &record->register_callback);
+        break;
+    case TRACE_CALLBACK:
+        callback_enter(model, &record->callback);
+        break;
+    case TRACE_SYNC:
+        actors_synchronise(&model->actors, model->actor, &record->sync);
+        clock_narrow(&model->actor->order.sure, &model->lines);
+        break;
+    case TRACE_THREAD_END:
+        actors_end(&model->actors, &model->lines, model->actor);
+        break;
+    case TRACE_DEVICE:
+        device_add(model, &record->device);
+        break;
+    case TRACE_NAME:
+        give_name(model, &record->name);
+        break;
+    default:
+        break;
+    }
+}
+
+static void leave(struct model *model, const struct trace_record *record)
+{
+    struct call *call = call_returning(model);
+    if (call && call->awaited)
+        wait_return(model, call);
+    if (record->kind == TRACE_CREATE)
+        lifetime_return_create(model, &record->create, call);
+    else if (record->kind == TRACE_ENQUEUE && call)
+        enqueue_return(model, call);
+    else if (record->kind == TRACE_RELEASE && call)
+        lifetime_return_blocking_free(model, call->source);
+    else if (record->kind == TRACE_BUILD && record->build.step == TRACE_LINK)
+        program_finish_link(model, record->build.program);
+    else if (record->kind == TRACE_CALLBACK)
+        callback_return(model, model->actor);
+    if (call)
+        call_close(model, call);
+    if (record->kind != TRACE_SET_ARG)
+        objects_trim(&model->objects);
+}
+
+void model_step(struct model *model, const struct trace_step *step)
+{
+    const struct trace_record *record = step->record;
+    model->record = record;
+    model->now = step->returns ? record->return_ns : record->entry_ns;
+    model->actor = actors_step(&model->actors, &model->lines, record->actor, model->now);
+    if (!model->actor) {
+        model->gaps[MODEL_GAP_ACTOR] += !step->returns;
+        model->unmodelled_ns = model->now;
+        model_go_blind(model, model->now, "the trace has more threads than clrace follows");
+    } else if (step->returns) {
+        leave(model, record);
+    } else {
+        enter(model, record);
+    }
+}
+
+void model_free(struct model *model)
+{
+    for (struct actor *actor = model->actors.table; actor; actor = actor->hh.next) {
+        while (actor->call)
+            call_close(model, actor->call);
+        callback_free(actor->callback);
+    }
+    TABLE_CLEAR(model->callbacks, callback_free);
+    events_free(model);
+    objects_free(&model->objects);
+    actors_free(&model->actors);
+    devices_free(model);
+    TABLE_CLEAR(model->strings, free);
+    ARRAY_FREE(&model->links);
+    lines_free(&model->lines);
+}

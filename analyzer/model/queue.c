@@ -1,0 +1,229 @@
+#include "model/queue.h"
+
+#include "model/launch.h"
+#include "model/model.h"
+
+static void clear_demands(struct queue *queue)
+{
+    ARRAY_FOREACH (demand, &queue->demands)
+        command_drop(demand->command);
+    queue->demands.count = 0;
+}
+
+static void disown(const struct queue *queue, struct stamp place)
+{
+    if (place.line && place.line->queue == queue)
+        place.line->queue = NULL;
+}
+
+void queue_clear(struct queue *queue)
+{
+    ARRAY_FOREACH (lane, &queue->lanes) {
+        disown(queue, lane->place);
+        event_drop(lane->last);
+    }
+    ARRAY_FREE(&queue->lanes);
+    queue->place = (struct stamp){0};
+    queue->last_lane = 0;
+    event_store(&queue->gate, NULL);
+    clear_demands(queue);
+    ARRAY_FREE(&queue->demands);
+}
+
+static void close_queue(struct objects *objects, struct object *object)
+{
+    (void)objects;
+    queue_clear((struct queue *)object);
+}
+
+static void destroy_queue(struct object *object)
+{
+    struct queue *queue = (struct queue *)object;
+    free(queue->drawing);
+    if (queue->host)
+        object_drop(&queue->host->object);
+}
+
+const struct object_class queue_class = {sizeof(struct queue), close_queue, destroy_queue};
+
+static struct lane *own_lane(const struct model *model, struct queue *queue)
+{
+    uint64_t actor = model->actor->id;
+    if (queue->lanes.count > 0 && queue->lanes.items[queue->last_lane].actor == actor)
+        return &queue->lanes.items[queue->last_lane];
+    struct lane *oldest = NULL;
+    ARRAY_FOREACH (lane, &queue->lanes) {
+        if (lane->actor == actor)
+            return lane;
+        if (!oldest || lane->issuer.at < oldest->issuer.at)
+            oldest = lane;
+    }
+    if (oldest && queue->lanes.count == QUEUE_MAX_LANES) {
+        oldest->actor = actor;
+        return oldest;
+    }
+    ARRAY_PUSH(&queue->lanes, (struct lane){.actor = actor, .first_ns = model->now});
+    return &queue->lanes.items[queue->lanes.count - 1];
+}
+
+struct event *queue_begin(struct model *model, struct queue *queue, struct work *work)
+{
+    struct lane *lane = own_lane(model, queue);
+    struct stamp previous = queue->is_out_of_order ? lane->place : queue->place;
+    struct stamp place = lines_advance(&model->lines, previous, LINE_QUEUE, model->now);
+    place.line->queue = queue;
+
+    struct event *event = event_new(EVENT_COMMAND);
+    object_share(&queue->object);
+    event->command = alloc_resize(NULL, 1, sizeof *event->command);
+    *event->command = (struct command){.references = 1,
+                                       .kind = work->kind,
+                                       .is_in_order = !queue->is_out_of_order,
+                                       .site = site_of(model->record),
+                                       .queue = queue,
+                                       .place = place,
+                                       .launch = launch_share(work->launch)};
+    event->work = *work;
+    *work = (struct work){0};
+    event->issuer = model->actor->stamp;
+    if (!queue->is_out_of_order)
+        event->place = place;
+    event->order.sure = clock_share(model->actor->order.sure);
+    event_depend(model, event, queue->gate, LINK_QUEUE);
+    return event;
+}
+
+/* When enqueue calls overlap, the trace cannot tell which command came first. The model takes the
+ * order of entry, and lets the observed order hold the opposite as well. */
+static void allow_overtaking(struct model *model, struct queue *queue, const struct lane *own)
+{
+    if (!own->last->is_resolved)
+        return;
+    ARRAY_FOREACH (lane, &queue->lanes) {
+        bool overlaps =
+            lane->return_ns > model->now - STAMP_MARGIN_NS || model->now < STAMP_MARGIN_NS;
+        if (lane == own || !overlaps || actor_knows(model->actor, lane->issuer))
+            continue;
+        order_join_lucky(&lane->last->order, &own->last->order);
+        clock_raise(&lane->last->order.lucky, own->place);
+    }
+}
+
+static void join_lane(struct model *model, struct lane *lane, struct event *end)
+{
+    if (!lane->last || lane->is_sealed || lane->last->place.line != lane->place.line) {
+        struct event *previous = lane->last;
+        if (previous && !lane->is_sealed)
+            event_seal(model, previous);
+        lane->last = event_new(EVENT_JOIN);
+        lane->last->place = lane->place;
+        lane->is_sealed = false;
+        event_depend(model, lane->last, previous, LINK_QUEUE);
+        event_drop(previous);
+    }
+    lane->last->place = lane->place;
+    if (lane->last->issuer.line != lane->issuer.line)
+        clock_raise(&lane->last->order.sure, lane->last->issuer);
+    lane->last->issuer = lane->issuer;
+    event_depend(model, lane->last, end, LINK_LANE);
+}
+
+void queue_commit(struct model *model, struct queue *queue, struct event *end)
+{
+    struct lane *lane = own_lane(model, queue);
+    queue->last_lane = (size_t)(lane - queue->lanes.items);
+    queue->place = lane->place = end->command->place;
+    lane->issuer = model->actor->stamp;
+    lane->return_ns = model->record->return_ns;
+    if (!queue->is_out_of_order || end->command->kind == TRACE_BARRIER)
+        event_store(&queue->gate, end);
+    if (queue->is_out_of_order) {
+        join_lane(model, lane, end);
+    } else {
+        event_store(&lane->last, end);
+        if (queue->lanes.count > 1)
+            allow_overtaking(model, queue, lane);
+    }
+}
+
+bool queue_end_is_known(const struct model *model, const struct queue *queue)
+{
+    return !queue->gate || queue->lanes.count == 0 ||
+           actor_knows(model->actor, queue->lanes.items[queue->last_lane].issuer);
+}
+
+/* The actor knows only the lane's earlier enqueues. Their prerequisites are no longer on hand, so
+ * it takes those of the whole lane. */
+static void cover_part(const struct model *model, const struct lane *lane, struct event *event)
+{
+    uint64_t known = clock_reach(model->actor->order.sure, lane->issuer.line);
+    if (known < lane->first_ns || known == lane->issuer.line->floor)
+        return;
+    const struct clock *before = lane->last->order.sure;
+    for (uint32_t i = 0; i < clock_width(before); i++)
+        if (before->stamps[i].line != lane->place.line &&
+            before->stamps[i].line != lane->issuer.line)
+            clock_raise(&event->order.sure, before->stamps[i]);
+    uint64_t at = known < lane->place.at ? known : lane->place.at;
+    clock_raise(&event->order.sure, (struct stamp){lane->place.line, at});
+}
+
+void queue_cover(struct model *model, struct queue *queue, struct event *event)
+{
+    if (!queue->is_out_of_order && queue_end_is_known(model, queue)) {
+        event_depend(model, event, queue->gate, LINK_QUEUE);
+        return;
+    }
+    ARRAY_FOREACH (lane, &queue->lanes) {
+        if (!lane->last)
+            continue;
+        if (queue->is_out_of_order && !lane->is_sealed) {
+            lane->is_sealed = true;
+            event_seal(model, lane->last);
+        }
+        if (actor_knows(model->actor, lane->issuer)) {
+            event_depend(model, event, lane->last, LINK_QUEUE);
+            continue;
+        }
+        cover_part(model, lane, event);
+        if (queue->is_out_of_order)
+            event_depend(model, event, lane->last, LINK_LUCKY);
+    }
+    event_depend(model, event, queue->gate, LINK_LUCKY);
+}
+
+void queue_set_order(struct model *model, struct queue *queue, bool out_of_order)
+{
+    if (queue->is_out_of_order == out_of_order)
+        return;
+    struct event *earlier = event_new(EVENT_JOIN);
+    queue_cover(model, queue, earlier);
+    event_seal(model, earlier);
+    queue_flush(model, queue);
+    queue_clear(queue);
+    queue->is_out_of_order = out_of_order;
+    queue->gate = earlier;
+}
+
+void queue_flush(struct model *model, struct queue *queue)
+{
+    ARRAY_FOREACH (lane, &queue->lanes)
+        if (lane->place.line && lane->place.line->flushed < lane->place.at)
+            lane->place.line->flushed = lane->place.at;
+    clear_demands(queue);
+    model_notify(model, NOTICE_FLUSHED, queue);
+}
+
+void queue_demand(const struct model *model, struct command *command, struct order *order,
+                  uint32_t waiter_queue)
+{
+    enum { KEPT_DEMANDS = 64 };
+    struct queue *queue = command->queue;
+    if (command->place.at <= command->place.line->flushed || !queue->object.is_listed)
+        return;
+    clock_raise(&order->needs, command->place);
+    if (queue->demands.count == KEPT_DEMANDS)
+        command_drop(queue->demands.items[--queue->demands.count].command);
+    ARRAY_PUSH(&queue->demands,
+               (struct demand){command_share(command), site_of(model->record), waiter_queue});
+}
