@@ -1,0 +1,291 @@
+#include "rules/access_group.h"
+
+#include <string.h>
+#include <utlist.h>
+
+struct access {
+    struct span span; /* the hull, at its command's position */
+    struct command *command;
+    struct memory *memory;
+    struct region *strided; /* NULL if it fills its hull */
+    const struct kernel_place *place;
+    const char *doubt;
+    struct access *prev, *next;
+    int16_t argument;
+    uint8_t use;
+    bool needs_footprint, is_indexed;
+};
+
+static size_t weight(const struct access *access)
+{
+    const struct launch *launch = access->command->launch;
+    return sizeof *access + sizeof *access->command + (launch ? launch->weight : 0) +
+           (access->strided ? sizeof *access->strided : 0);
+}
+
+static struct access *make(struct history *history, struct access_group *group,
+                           const struct touch *touch, bool needs_footprint)
+{
+    const struct region *region = &touch->region;
+    struct access *access = alloc_resize(NULL, 1, sizeof *access);
+    access->span.first = region->start;
+    access->span.end = region->stride_count ? region_end(region) : region->start + region->size;
+    access->span.position = touch->command->place.at;
+    access->command = command_share(touch->command);
+    access->memory = memory_share(touch->memory);
+    access->strided = region->stride_count ? alloc_copy(region, sizeof *region) : NULL;
+    access->place = touch->place;
+    access->doubt = touch->doubt;
+    access->argument = (int16_t)touch->argument;
+    access->use = (uint8_t)touch->use;
+    access->needs_footprint = needs_footprint;
+    access->is_indexed = false;
+    history->bytes += weight(access);
+    group->count++;
+    return access;
+}
+
+static void destroy(struct history *history, struct access_group *group, struct access *access)
+{
+    history->bytes -= weight(access);
+    group->count--;
+    command_drop(access->command);
+    memory_drop(access->memory);
+    if (access->strided)
+        free(access->strided);
+    free(access);
+}
+
+static void discard(struct history *history, struct access_group *group, struct access *access)
+{
+    struct access **list = access->is_indexed ? &group->indexed : &group->waiting;
+    DL_DELETE(*list, access);
+    if (access->is_indexed)
+        span_remove(&group->tree, &access->span);
+    destroy(history, group, access);
+}
+
+static void read_touch(const struct access *access, struct touch *touch)
+{
+    touch->command = access->command;
+    touch->memory = access->memory;
+    touch->use = access->use;
+    touch->argument = access->argument;
+    touch->doubt = access->doubt;
+    touch->place = access->place;
+    if (access->strided) {
+        touch->region = *access->strided;
+    } else {
+        touch->region.start = access->span.first;
+        touch->region.size = access->span.end - access->span.first;
+        touch->region.stride_count = 0;
+    }
+}
+
+/* Whether any conflict with one would be the same finding with the other. */
+static bool is_repeat(const struct access *access, const struct touch *touch)
+{
+    const struct region *own = access->strided, *region = &touch->region;
+    if (!touch->command || access->command->site.stack != touch->command->site.stack ||
+        access->command->kind != touch->command->kind || access->span.first != region->start ||
+        access->use != touch->use || access->memory != touch->memory ||
+        access->doubt != touch->doubt || access->needs_footprint)
+        return false;
+    if (!own)
+        return region->stride_count == 0 && access->span.end == region->start + region->size;
+    return own->size == region->size && own->stride_count == region->stride_count &&
+           memcmp(own->strides, region->strides, own->stride_count * sizeof *own->strides) == 0;
+}
+
+/* A repeat replaces an access when whoever follows the repeat must follow the access too. */
+static bool replaces(const struct touch *touch, const struct access *access)
+{
+    const struct command *later = touch->command;
+    return access->span.position <= later->place.at && (later->is_in_order || !later->has_event) &&
+           later->kind != TRACE_MAP && is_repeat(access, touch);
+}
+
+static void index_touch(struct history *history, struct access_group *group,
+                        const struct touch *touch)
+{
+    struct access *access = make(history, group, touch, false);
+    if (span_find(group->tree, access->span.first, access->span.end)) {
+        struct span *twin = span_find_equal(group->tree, access->span.first, access->span.end);
+        if (twin && replaces(touch, (struct access *)twin))
+            discard(history, group, (struct access *)twin);
+    }
+    access->is_indexed = true;
+    DL_APPEND(group->indexed, access);
+    span_insert(&group->tree, &access->span);
+}
+
+static void index_exactly(struct history *history, struct access_group *group,
+                          const struct touch *touch, bool needs_footprint)
+{
+    if (!needs_footprint) {
+        index_touch(history, group, touch);
+        return;
+    }
+    struct operand operand = {touch->memory,   touch->region, touch->use,
+                              touch->argument, true,          NULL};
+    history->scratch.count = 0;
+    touches_add(&history->scratch, touch->command, &operand);
+    ARRAY_FOREACH (piece, &history->scratch)
+        index_touch(history, group, piece);
+}
+
+static struct access *oldest(const struct access_group *group)
+{
+    if (!group->waiting || !group->indexed)
+        return group->waiting ? group->waiting : group->indexed;
+    return group->waiting->span.position < group->indexed->span.position ? group->waiting
+                                                                         : group->indexed;
+}
+
+void access_group_add(struct history *history, struct access_group *group,
+                      const struct touch *touch, bool needs_footprint)
+{
+    struct access *last = group->waiting ? group->waiting->prev : NULL;
+    if (last && last->span.position > touch->command->place.at) {
+        index_exactly(history, group, touch, needs_footprint);
+    } else if (!last && group->tree && !needs_footprint && !touch->command->is_in_order) {
+        index_touch(history, group, touch);
+    } else {
+        if (last && !needs_footprint && replaces(touch, last))
+            discard(history, group, last);
+        struct access *access = make(history, group, touch, needs_footprint);
+        DL_APPEND(group->waiting, access);
+    }
+    while (group->count > HISTORY_KEPT_COMPLETED && command_has_completed(oldest(group)->command))
+        discard(history, group, oldest(group));
+}
+
+static void index_waiting(struct history *history, struct access_group *group, uint64_t known)
+{
+    if (!group->waiting || group->waiting->prev->span.position <= known)
+        return;
+    struct access *access = group->waiting->prev;
+    while (access != group->waiting && access->prev->span.position > known)
+        access = access->prev;
+    while (access) {
+        struct access *next = access->next;
+        struct touch touch;
+        read_touch(access, &touch);
+        DL_DELETE(group->waiting, access);
+        index_exactly(history, group, &touch, access->needs_footprint);
+        destroy(history, group, access);
+        access = next;
+    }
+}
+
+struct walk {
+    const struct history_search *search;
+    uint64_t until;
+    unsigned visits, conflicts;
+    const struct access *last_conflict;
+    struct access *spent[HISTORY_MAX_CONFLICTS];
+    size_t spent_count;
+};
+
+static void spend(struct walk *walk, struct access *access)
+{
+    if (walk->spent_count < COUNT_OF(walk->spent))
+        walk->spent[walk->spent_count++] = access;
+}
+
+static bool visit(void *context, struct span *span)
+{
+    struct walk *walk = context;
+    const struct history_search *search = walk->search;
+    struct access *access = (struct access *)span;
+    if (++walk->visits > HISTORY_MAX_VISITS)
+        return false;
+    if (span->position > walk->until || access->command == search->touch->command)
+        return true;
+    if (access->command->is_void || access->command->has_lost_view) {
+        spend(walk, access);
+        return true;
+    }
+    if (viewpoint_knows(search->viewpoint, access->command->chain)) {
+        if (is_repeat(access, search->touch))
+            spend(walk, access);
+        return true;
+    }
+    struct touch earlier;
+    read_touch(access, &earlier);
+    if (!search->visit(search->context, &earlier))
+        return true;
+    /* One race repeated for ever needs only its latest instance. */
+    if (walk->last_conflict && is_repeat(walk->last_conflict, &earlier))
+        spend(walk, access);
+    else
+        walk->last_conflict = access;
+    return ++walk->conflicts < HISTORY_MAX_CONFLICTS;
+}
+
+static void search_between(struct history *history, struct access_group *group, uint64_t after,
+                           uint64_t until, const struct history_search *search)
+{
+    struct walk walk;
+    walk.search = search;
+    walk.until = until;
+    walk.visits = walk.conflicts = 0;
+    walk.last_conflict = NULL;
+    walk.spent_count = 0;
+    span_search(group->tree,
+                &(struct span_search){search->first, search->end, after, visit, &walk});
+    history->incomplete_searches += walk.visits > HISTORY_MAX_VISITS && until == UINT64_MAX;
+    for (size_t i = 0; i < walk.spent_count; i++)
+        discard(history, group, walk.spent[i]);
+}
+
+void access_group_search(struct history *history, struct access_group *group,
+                         const struct line *line, uint64_t known,
+                         const struct history_search *search)
+{
+    index_waiting(history, group, known);
+    /* Pending accesses come first, so that warnings cannot use up the search. */
+    uint64_t completed = line->completed > known ? line->completed : known;
+    search_between(history, group, completed, UINT64_MAX, search);
+    if (completed > known)
+        search_between(history, group, known, completed, search);
+    history->incomplete_searches += group->lost_until > completed &&
+                                    group->lost_first < search->end &&
+                                    search->first < group->lost_end;
+}
+
+static void note_lost(struct access_group *group, const struct access *access)
+{
+    if (group->lost_until == 0 || access->span.first < group->lost_first)
+        group->lost_first = access->span.first;
+    if (access->span.end > group->lost_end)
+        group->lost_end = access->span.end;
+    if (access->span.position > group->lost_until)
+        group->lost_until = access->span.position;
+}
+
+static void forget_in(struct history *history, struct access_group *group, struct access *list,
+                      uint64_t until_ns, bool completed_only)
+{
+    for (struct access *access = list, *next; access; access = next) {
+        next = access->next;
+        bool has_ended = command_has_completed(access->command) || access->command->is_void;
+        if (access->command->site.time_ns > until_ns || (completed_only && !has_ended))
+            continue;
+        if (!has_ended)
+            note_lost(group, access);
+        discard(history, group, access);
+    }
+}
+
+void access_group_forget(struct history *history, struct access_group *group, uint64_t until_ns,
+                         bool completed_only)
+{
+    forget_in(history, group, group->waiting, until_ns, completed_only);
+    forget_in(history, group, group->indexed, until_ns, completed_only);
+}
+
+uint64_t access_group_oldest(const struct access_group *group)
+{
+    return group->count ? oldest(group)->command->site.time_ns : UINT64_MAX;
+}

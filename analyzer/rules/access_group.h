@@ -1,0 +1,31 @@
+/* Part of the history: the reads, or the writes, that one queue line made to one space. */
+#ifndef CLRACE_RULES_ACCESS_GROUP_H
+#define CLRACE_RULES_ACCESS_GROUP_H
+
+#include "rules/history.h"
+
+struct access_group {
+    struct access *waiting; /* by position */
+    struct access *indexed;
+    struct span *tree;
+    size_t count;
+    /* On an out-of-order queue, a command that follows every access here, if there is one. */
+    struct command *leader;
+    /* What was forgotten before it had completed. */
+    uint64_t lost_until, lost_first, lost_end;
+};
+
+/* With `needs_footprint`, the touch's region is a bound and its use may have several bits. */
+void access_group_add(struct history *history, struct access_group *group,
+                      const struct touch *touch, bool needs_footprint);
+/* Searches the accesses whose position on `line` is greater than `known`. */
+void access_group_search(struct history *history, struct access_group *group,
+                         const struct line *line, uint64_t known,
+                         const struct history_search *search);
+/* Forgets the accesses enqueued up to a time; with `completed_only`, just those that completed. */
+void access_group_forget(struct history *history, struct access_group *group, uint64_t until_ns,
+                         bool completed_only);
+/* When its oldest access was enqueued, or UINT64_MAX. */
+uint64_t access_group_oldest(const struct access_group *group);
+
+#endif

@@ -1,0 +1,62 @@
+/* Collects findings, one for all repeats at the same sites, and the gaps in what was checked. */
+#ifndef CLRACE_RULES_FINDINGS_H
+#define CLRACE_RULES_FINDINGS_H
+
+#include "model/model.h"
+#include "rules/analysis.h"
+
+enum { FINDINGS_MAX = 10000, GAPS_MAX = 100 };
+
+struct site_index {
+    size_t finding, site;
+};
+
+struct findings {
+    const struct analysis_options *options;
+    struct verdict verdict;
+    struct finding_entry *table;
+    ARRAY(char *) phrases;
+    ARRAY(struct site_index) without_nearby_stack;
+};
+
+struct finding_key {
+    enum rule rule;
+    uint32_t stacks[3];
+    uint64_t variant; /* tells apart findings at the same sites */
+};
+
+/* The key of a race, whichever side came first. */
+static inline struct finding_key finding_key_of_pair(enum rule rule, uint32_t a, uint32_t b)
+{
+    return (struct finding_key){rule, {a < b ? a : b, a < b ? b : a}, 0};
+}
+
+/* Counts the finding once per `occasion`. If it is new, or now an error, gives it blank for the
+ * caller to describe; otherwise NULL. */
+struct verdict_finding *findings_add(struct findings *findings, struct finding_key key,
+                                     enum severity severity, uint64_t occasion);
+/* The same for a finding that was seen `count` times. */
+struct verdict_finding *findings_add_many(struct findings *findings, struct finding_key key,
+                                          enum severity severity, uint64_t count);
+void findings_add_gap(struct findings *findings, const char *reason, const char *remedy,
+                      const char *unit, uint64_t count);
+/* The finding's last site has only its caller; it gets the stack of that thread's next launch. */
+void findings_await_launch(struct findings *findings, const struct verdict_finding *finding);
+void findings_note_launch(struct findings *findings, uint32_t thread, uint32_t stack);
+/* Hands the verdict over. */
+struct verdict findings_finish(struct findings *findings);
+
+/* Text that lasts until the next finding is added. */
+__attribute__((format(printf, 2, 3))) const char *phrase(struct findings *findings,
+                                                         const char *format, ...);
+const char *phrase_place(struct findings *findings, uint32_t stack);
+
+void finding_explain(struct verdict_finding *finding, const char *message, const char *explanation,
+                     const char *fix);
+/* The result is valid until the next site is added. */
+struct verdict_site *finding_add_site(struct verdict_finding *finding, const char *role,
+                                      const char *detail, struct site site);
+void finding_add_origin(struct verdict_finding *finding, const char *object, uint32_t stack);
+void site_set_source(struct verdict_site *site, const struct kernel_place *place);
+
+#endif

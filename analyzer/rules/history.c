@@ -1,0 +1,250 @@
+#include "rules/history.h"
+
+#include "rules/access_group.h"
+
+#include <string.h>
+#include <utlist.h>
+
+struct slot {
+    const struct line *line;
+    uint64_t last; /* the greatest position in the group */
+    struct access_group *group;
+};
+
+typedef ARRAY(struct slot) slot_array;
+
+struct space {
+    struct memory *root; /* NULL for the host's */
+    slot_array slots[2]; /* reads, writes; each by the address of the line */
+    uint64_t device;
+    bool has_many_devices;
+    struct space *prev, *next;
+};
+
+static struct space **space_of(struct history *history, const struct memory *memory)
+{
+    return memory && !memory->is_on_host ? &memory->root->space : &history->host;
+}
+
+/* How far along the slot's line the viewpoint knows. */
+static uint64_t reach(const struct slot *slot, struct viewpoint viewpoint, uint32_t *cursor)
+{
+    if (slot->line == viewpoint.own.line)
+        return viewpoint.own.at + 1;
+    uint64_t known = clock_reach_next(viewpoint.order->sure, slot->line, cursor);
+    const struct command *leader = known < slot->last ? slot->group->leader : NULL;
+    return leader && viewpoint_knows(viewpoint, leader->chain) ? slot->last : known;
+}
+
+bool history_may_conflict(struct history *history, const struct memory *memory, bool writes,
+                          struct viewpoint viewpoint)
+{
+    const struct space *space = *space_of(history, memory);
+    for (int mode = !writes; space && mode < 2; mode++) {
+        uint32_t cursor = 0;
+        ARRAY_FOREACH (slot, &space->slots[mode])
+            if (reach(slot, viewpoint, &cursor) < slot->last)
+                return true;
+    }
+    return false;
+}
+
+bool history_has_other_device(struct history *history, const struct memory *memory,
+                              const struct command *command)
+{
+    const struct space *space = *space_of(history, memory);
+    return space && (space->has_many_devices || space->device != device_of(command));
+}
+
+void history_search(struct history *history, const struct history_search *search)
+{
+    const struct space *space = *space_of(history, search->touch->memory);
+    for (int mode = 1; space && mode >= !touch_writes(search->touch); mode--) {
+        uint32_t cursor = 0;
+        ARRAY_FOREACH (slot, &space->slots[mode]) {
+            uint64_t known = reach(slot, search->viewpoint, &cursor);
+            if (known < slot->last)
+                access_group_search(history, slot->group, slot->line, known, search);
+        }
+    }
+}
+
+static void destroy_group(struct history *history, struct access_group *group)
+{
+    access_group_forget(history, group, UINT64_MAX, false);
+    command_drop(group->leader);
+    free(group);
+}
+
+/* Drops the groups that no search needs any more. */
+static void prune(struct history *history, slot_array *slots)
+{
+    size_t kept = 0;
+    ARRAY_FOREACH (slot, slots) {
+        bool is_spent = slot->group->count == 0 && slot->group->lost_until <= slot->line->completed;
+        if (is_spent || slot->last <= slot->line->floor)
+            destroy_group(history, slot->group);
+        else
+            slots->items[kept++] = *slot;
+    }
+    history->bytes -= (slots->count - kept) * (sizeof(struct slot) + sizeof(struct access_group));
+    slots->count = kept;
+}
+
+static size_t slot_index(const slot_array *slots, const struct line *line)
+{
+    size_t low = 0;
+    for (size_t high = slots->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if ((uintptr_t)slots->items[middle].line < (uintptr_t)line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct slot *slot_for(struct history *history, slot_array *slots, const struct line *line)
+{
+    size_t index = slot_index(slots, line);
+    if (index < slots->count && slots->items[index].line == line)
+        return &slots->items[index];
+    prune(history, slots);
+    index = slot_index(slots, line);
+    ARRAY_RESERVE(slots, slots->count + 1);
+    struct slot *slot = &slots->items[index];
+    memmove(slot + 1, slot, (slots->count++ - index) * sizeof *slot);
+    *slot = (struct slot){.line = line, .group = NEW(struct access_group)};
+    history->bytes += sizeof *slot + sizeof *slot->group;
+    return slot;
+}
+
+static struct space *space_for(struct history *history, const struct touch *touch)
+{
+    struct space **space = space_of(history, touch->memory);
+    if (!*space) {
+        *space = NEW(struct space);
+        (*space)->root = space == &history->host ? NULL : memory_share(touch->memory->root);
+        (*space)->device = device_of(touch->command);
+        DL_APPEND(history->spaces, *space);
+        history->bytes += sizeof **space + sizeof *touch->memory;
+    }
+    (*space)->has_many_devices |= (*space)->device != device_of(touch->command);
+    return *space;
+}
+
+static void elect_leader(struct slot *slot, const struct event *event)
+{
+    struct command *leader = slot->group->leader;
+    uint32_t cursor = 0;
+    if (leader == event->command)
+        return;
+    bool leads =
+        event->command->has_event && reach(slot, event_viewpoint(event), &cursor) >= slot->last;
+    slot->group->leader = leads ? command_share(event->command) : NULL;
+    command_drop(leader);
+}
+
+static void add(struct history *history, const struct event *event, const struct touch *touch,
+                bool needs_footprint)
+{
+    struct stamp place = event->command->place;
+    if (stamp_is_retired(place))
+        return;
+    struct space *space = space_for(history, touch);
+    struct slot *slot = slot_for(history, &space->slots[touch_writes(touch)], place.line);
+    if (!event->command->is_in_order || slot->group->leader)
+        elect_leader(slot, event);
+    if (place.at > slot->last)
+        slot->last = place.at;
+    access_group_add(history, slot->group, touch, needs_footprint);
+}
+
+void history_add_touch(struct history *history, const struct event *event,
+                       const struct touch *touch)
+{
+    add(history, event, touch, false);
+}
+
+void history_add_operand(struct history *history, const struct event *event,
+                         const struct operand *operand)
+{
+    struct touch touch = {event->command,
+                          operand->memory,
+                          operand->region,
+                          0,
+                          operand->argument,
+                          operand->doubt,
+                          NULL};
+    const unsigned modes[] = {USES_READING, USES_WRITING};
+    for (size_t i = 0; i < COUNT_OF(modes) && operand->region.size > 0; i++) {
+        touch.use = operand->uses & modes[i];
+        /* Of a bound without a footprint, the plain use stands for the atomic one. */
+        if (!operand->needs_footprint && touch.use == modes[i])
+            touch.use &= KERNEL_READS | KERNEL_WRITES;
+        if (touch.use)
+            add(history, event, &touch, operand->needs_footprint);
+    }
+}
+
+static void destroy_space(struct history *history, struct space *space)
+{
+    for (size_t mode = 0; mode < COUNT_OF(space->slots); mode++) {
+        ARRAY_FOREACH (slot, &space->slots[mode])
+            destroy_group(history, slot->group);
+        ARRAY_FREE(&space->slots[mode]);
+    }
+    *(space->root ? &space->root->space : &history->host) = NULL;
+    memory_drop(space->root);
+    DL_DELETE(history->spaces, space);
+    history->bytes -= sizeof *space + sizeof *space->root;
+    free(space);
+}
+
+/* Forgets what completed on released memory, and what was enqueued up to `until_ns` anywhere.
+ * Returns when the oldest remaining access was enqueued. */
+static uint64_t sweep(struct history *history, uint64_t until_ns, bool completed_only)
+{
+    uint64_t oldest = UINT64_MAX;
+    for (struct space *space = history->spaces, *next; space; space = next) {
+        next = space->next;
+        bool is_released = space->root && space->root->live_views == 0;
+        for (size_t mode = 0; mode < COUNT_OF(space->slots); mode++) {
+            ARRAY_FOREACH (slot, &space->slots[mode]) {
+                if (is_released)
+                    access_group_forget(history, slot->group, UINT64_MAX, true);
+                if (access_group_oldest(slot->group) <= until_ns)
+                    access_group_forget(history, slot->group, until_ns, completed_only);
+                uint64_t time = access_group_oldest(slot->group);
+                oldest = time < oldest ? time : oldest;
+            }
+            prune(history, &space->slots[mode]);
+        }
+        if (space->slots[0].count + space->slots[1].count == 0)
+            destroy_space(history, space);
+    }
+    return oldest;
+}
+
+void history_trim(struct history *history, uint64_t now)
+{
+    enum { FIRST_SWEEP = 4 << 20, AFTER_FORGETTING = HISTORY_MAX_BYTES / 4 * 3 };
+    if (history->bytes <= history->next_sweep)
+        return;
+    bool is_full = history->bytes > HISTORY_MAX_BYTES;
+    uint64_t oldest = sweep(history, is_full ? now : 0, true);
+    while (is_full && history->bytes > AFTER_FORGETTING && oldest <= now)
+        oldest = sweep(history, oldest + (now - oldest) / 3, false);
+    size_t next = 2 * history->bytes + FIRST_SWEEP;
+    history->next_sweep = next < HISTORY_MAX_BYTES ? next : HISTORY_MAX_BYTES;
+    /* Only the marks of what was lost are left, and sweeping again would not shrink them. */
+    if (history->next_sweep < history->bytes + FIRST_SWEEP)
+        history->next_sweep = history->bytes + FIRST_SWEEP;
+}
+
+void history_free(struct history *history)
+{
+    while (history->spaces)
+        destroy_space(history, history->spaces);
+    ARRAY_FREE(&history->scratch);
+}

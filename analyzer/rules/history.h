@@ -1,0 +1,55 @@
+/* The accesses that a later command may still conflict with, per space and queue line.
+ *
+ * An access waits in a list, with its kernel unread, until some command is not ordered after it.
+ * Only then does it get its exact bytes and a place in an interval tree. */
+#ifndef CLRACE_RULES_HISTORY_H
+#define CLRACE_RULES_HISTORY_H
+
+#include "rules/touch.h"
+
+enum {
+    /* Completed accesses can give only warnings. This many are kept per space, line and mode. */
+    HISTORY_KEPT_COMPLETED = 256,
+    /* Past this the oldest accesses are forgotten, and a search that needed them says so. */
+    HISTORY_MAX_BYTES = 128 << 20,
+    HISTORY_MAX_CONFLICTS = 64, /* per search of one line */
+    HISTORY_MAX_VISITS = 1 << 14
+};
+
+struct history {
+    struct space *spaces, *host;
+    size_t bytes, next_sweep;
+    uint64_t incomplete_searches;
+    touch_array scratch;
+};
+
+struct history_search {
+    const struct touch *touch; /* finds what its mode conflicts with, except its own command */
+    uint64_t first, end;
+    struct viewpoint viewpoint;
+    /* Gets each access in the range that the viewpoint does not follow. True for a conflict. */
+    bool (*visit)(void *context, const struct touch *earlier);
+    void *context;
+};
+
+/* Whether a search could find anything, which is cheap to know. */
+bool history_may_conflict(struct history *history, const struct memory *memory, bool writes,
+                          struct viewpoint viewpoint);
+/* Whether commands of another device than this command's have used the space. */
+bool history_has_other_device(struct history *history, const struct memory *memory,
+                              const struct command *command);
+void history_search(struct history *history, const struct history_search *search);
+void history_add_operand(struct history *history, const struct event *event,
+                         const struct operand *operand);
+void history_add_touch(struct history *history, const struct event *event,
+                       const struct touch *touch);
+void history_trim(struct history *history, uint64_t now);
+void history_free(struct history *history);
+
+/* The root device of a command, or 0 if it is unknown. */
+static inline uint64_t device_of(const struct command *command)
+{
+    return command->queue->device ? command->queue->device->facts.root : 0;
+}
+
+#endif

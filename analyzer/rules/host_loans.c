@@ -1,0 +1,286 @@
+/* host-memory-race between a command and the host. The layer notes what happened to lent memory;
+ * this judges whether the command still had it, and whether another command could be the cause. */
+#include "rules/rules.h"
+
+#include <inttypes.h>
+
+enum { FIRST_COMPACTION = 1024, MAX_LOANS = 1 << 17 };
+
+struct loan {
+    struct command *command;
+    struct clock *known; /* by its thread at the enqueue */
+    struct memory *memory;
+    uint64_t first, end;
+    uint64_t ended_ns; /* by when it had ended, or 0 */
+    int argument;
+    uint8_t uses;
+    bool needs_footprint, is_doubtful, needs_wait;
+};
+
+struct loans {
+    ARRAY(struct loan) list; /* in order of enqueue */
+    size_t next_compaction;
+    /* Writers that are no longer listed: by when they had ended, or where they may still write. */
+    uint64_t forgotten_until_ns, forgotten_first, forgotten_end;
+};
+
+static void clear_loan(struct loan *loan)
+{
+    command_drop(loan->command);
+    clock_drop(loan->known);
+    memory_drop(loan->memory);
+}
+
+static void forget(struct loans *loans, struct loan *loan)
+{
+    if (loan->uses & USES_WRITING && loan->ended_ns > loans->forgotten_until_ns)
+        loans->forgotten_until_ns = loan->ended_ns;
+    if (loan->uses & USES_WRITING && !loan->ended_ns) {
+        if (!loans->forgotten_end || loan->first < loans->forgotten_first)
+            loans->forgotten_first = loan->first;
+        if (loan->end > loans->forgotten_end)
+            loans->forgotten_end = loan->end;
+    }
+    clear_loan(loan);
+}
+
+/* A loan is dropped one round after it ended, so that it can still excuse the loans of its time. */
+static void compact(struct rules *rules, struct loans *loans)
+{
+    size_t kept = 0, excess = loans->list.count >= MAX_LOANS ? MAX_LOANS / 2 : 0;
+    ARRAY_FOREACH (loan, &loans->list) {
+        if (loan->ended_ns || (size_t)(loan - loans->list.items) < excess) {
+            forget(loans, loan);
+            continue;
+        }
+        if (command_has_ended(loan->command))
+            loan->ended_ns = rules->model.now;
+        loans->list.items[kept++] = *loan;
+    }
+    loans->list.count = kept;
+    loans->next_compaction = kept + (kept / 2 > FIRST_COMPACTION ? kept / 2 : FIRST_COMPACTION);
+    if (loans->next_compaction > MAX_LOANS)
+        loans->next_compaction = MAX_LOANS;
+}
+
+static struct loan *add(struct rules *rules, struct command *command, uint64_t first, uint64_t end,
+                        unsigned uses)
+{
+    if (!rules->loans)
+        rules->loans = NEW(struct loans);
+    struct loans *loans = rules->loans;
+    if (loans->list.count >= loans->next_compaction)
+        compact(rules, loans);
+    ARRAY_PUSH(&loans->list, (struct loan){.command = command_share(command),
+                                           .known = clock_share(rules->model.actor->order.sure),
+                                           .first = first,
+                                           .end = end,
+                                           .argument = NO_ARGUMENT,
+                                           .uses = (uint8_t)uses});
+    return &loans->list.items[loans->list.count - 1];
+}
+
+void host_loans_on_enqueue(struct rules *rules, const struct event *event)
+{
+    const struct trace_enqueue *record = &rules->model.record->enqueue;
+    struct command *command = event->command;
+    bool maps = command->kind == TRACE_MAP || command->kind == TRACE_UNMAP;
+    if (command->kind == TRACE_MAP && record->mapped_size > 0)
+        add(rules, command, record->mapped_pointer, record->mapped_pointer + record->mapped_size,
+            KERNEL_WRITES);
+    ARRAY_FOREACH (operand, &event->work.operands) {
+        unsigned uses = maps ? KERNEL_WRITES : operand->uses;
+        if ((operand->memory && !operand->memory->is_on_host) || !uses || !operand->region.size)
+            continue;
+        struct loan *loan =
+            add(rules, command, operand->region.start, region_end(&operand->region), uses);
+        loan->memory = memory_share(operand->memory);
+        loan->argument = operand->argument;
+        loan->needs_footprint = operand->needs_footprint;
+        loan->is_doubtful = operand->doubt != NULL;
+        loan->needs_wait =
+            !operand->memory && command->kind == TRACE_TRANSFER && uses & USES_WRITING;
+    }
+}
+
+static bool overlaps(uint64_t first, uint64_t end, const struct trace_loan *note)
+{
+    return first < note->address + note->size && note->address < end;
+}
+
+static bool may_have_written(const struct loan *writer, const struct loan *loan,
+                             const struct trace_loan *note)
+{
+    struct order known = {.sure = loan->known};
+    return writer->uses & USES_WRITING && overlaps(writer->first, writer->end, note) &&
+           !(writer->ended_ns && writer->ended_ns < loan->command->site.time_ns) &&
+           !command_is_known(writer->command, (struct viewpoint){&known, {0}});
+}
+
+/* Looks outwards from the loan, as a writer is usually close by. */
+static bool has_other_cause(const struct loans *loans, const struct loan *loan,
+                            const struct trace_loan *note)
+{
+    if (loan->command->site.time_ns <= loans->forgotten_until_ns ||
+        overlaps(loans->forgotten_first, loans->forgotten_end, note) ||
+        (loan->memory && mapped_access_is_open(loan->memory)))
+        return true;
+    const struct loan *items = loans->list.items;
+    size_t index = (size_t)(loan - items), count = loans->list.count;
+    for (size_t step = 0; step <= index || index + step < count; step++)
+        if ((step <= index && may_have_written(&items[index - step], loan, note)) ||
+            (index + step < count && may_have_written(&items[index + step], loan, note)))
+            return true;
+    return false;
+}
+
+/* The touch of the loan that shows the conflict best. False if the command uses none of the bytes.
+ */
+static bool find_witness(const struct loan *loan, const struct trace_loan *note,
+                         struct touch *witness)
+{
+    struct operand operand = {.memory = loan->memory,
+                              .region = {.start = loan->first, .size = loan->end - loan->first},
+                              .uses = loan->uses,
+                              .argument = loan->argument,
+                              .needs_footprint = loan->needs_footprint,
+                              .doubt = loan->is_doubtful ? "the kernel was not analysed" : NULL};
+    struct touch hit = {.region = {.start = note->address, .size = note->size}};
+    touch_array touches = {0};
+    bool found = false;
+    if (region_normalize(&hit.region))
+        touches_add(&touches, loan->command, &operand);
+    ARRAY_FOREACH (touch, &touches) {
+        struct meeting meeting = touches_meet(touch, &hit);
+        if (meeting.kind == REGION_APART || (found && !witness->doubt))
+            continue;
+        found = true;
+        *witness = *touch;
+        witness->doubt = meeting.doubt;
+        bool covers_change =
+            meeting.first <= note->address && note->address + note->size <= meeting.end;
+        if (!witness->doubt && loan->needs_footprint && note->fate == TRACE_LOAN_CHANGED &&
+            !covers_change)
+            witness->doubt = "the kernel reads only part of the bytes among which some changed";
+    }
+    ARRAY_FREE(&touches);
+    return found;
+}
+
+static void describe(struct rules *rules, struct verdict_finding *finding,
+                     const struct touch *touch, const struct trace_loan *note, const char *doubt)
+{
+    static const char *const messages[] = {
+        [TRACE_LOAN_CHANGED] =
+            "host memory was changed while a pending command still had to read it",
+        [TRACE_LOAN_FREED] = "host memory was freed while a command was pending on it",
+        [TRACE_LOAN_GONE] = "host memory was unmapped while a command was pending on it",
+        [TRACE_LOAN_OFF_STACK] =
+            "a function returned while a command was pending on its local variable"};
+    static const char *const deeds[] = {[TRACE_LOAN_CHANGED] = "changing the memory",
+                                        [TRACE_LOAN_FREED] = "freeing the memory",
+                                        [TRACE_LOAN_GONE] = "unmapping the memory",
+                                        [TRACE_LOAN_OFF_STACK] = "the function returns"};
+    struct findings *findings = &rules->findings;
+    const struct trace_record *record = rules->model.record;
+    finding_add_touch(findings, finding, NULL, touch);
+    if (record->stack && note->fate != TRACE_LOAN_CHANGED && note->fate != TRACE_LOAN_OFF_STACK) {
+        struct site site = site_of(record);
+        site.function = note->fate == TRACE_LOAN_FREED ? "free" : "munmap";
+        finding_add_site(
+            finding, "free",
+            phrase(findings, "%" PRIu64 " bytes at 0x%" PRIx64, note->size, note->address), site);
+    }
+    const char *explanation = "The memory is lent to the command from its enqueue until it "
+                              "completes, and no thread had waited for that.";
+    if (doubt)
+        explanation = phrase(findings, "%s This is not certain: %s.", explanation, doubt);
+    const char *other_way =
+        touch->memory ? "; to change it, use clEnqueueMapBuffer" : ", or make that call blocking";
+    finding_explain(finding, messages[note->fate], explanation,
+                    phrase(findings, "take an event from %s and wait for it before %s%s.",
+                           phrase_command(findings, touch->command), deeds[note->fate],
+                           touch->memory && note->fate != TRACE_LOAN_CHANGED ? "" : other_way));
+}
+
+static void judge(struct rules *rules, struct loan *loan, const struct trace_loan *note)
+{
+    struct touch witness;
+    if (command_has_ended(loan->command) || !overlaps(loan->first, loan->end, note) ||
+        (note->fate == TRACE_LOAN_CHANGED && has_other_cause(rules->loans, loan, note)) ||
+        !find_witness(loan, note, &witness))
+        return;
+    struct excuse excuse = excuse_for(&rules->model, loan->command, &rules->model.actor->order);
+    const char *doubt = excuse.doubt ? excuse.doubt : witness.doubt;
+    loan->needs_wait = false;
+    struct finding_key key = {RULE_HOST_MEMORY_RACE, {loan->command->site.stack}, 1};
+    struct verdict_finding *finding = findings_add(
+        &rules->findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, note->enqueue_ns);
+    if (finding)
+        describe(rules, finding, &witness, note, doubt);
+}
+
+void host_loans_on_note(struct rules *rules, const struct trace_loan *note)
+{
+    if (!rules->loans)
+        return;
+    struct loan *items = rules->loans->list.items;
+    size_t low = 0, count = rules->loans->list.count;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (items[middle].command->site.time_ns < note->enqueue_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < count && items[low].command->site.time_ns == note->enqueue_ns; low++)
+        judge(rules, &items[low], note);
+}
+
+static void report_unwaited(struct rules *rules, const struct loan *loan)
+{
+    struct findings *findings = &rules->findings;
+    struct finding_key key = {RULE_HOST_MEMORY_RACE, {loan->command->site.stack}, 2};
+    struct verdict_finding *finding = findings_add_many(findings, key, SEVERITY_WARNING, 1);
+    if (!finding)
+        return;
+    finding_add_touch(
+        findings, finding, NULL,
+        &(struct touch){.command = loan->command,
+                        .region = {.start = loan->first, .size = loan->end - loan->first},
+                        .use = KERNEL_WRITES,
+                        .argument = NO_ARGUMENT});
+    finding_explain(finding, "a non-blocking read is never waited for",
+                    "Its result is not there until some wait says so. This is a warning because "
+                    "clrace cannot see whether the program uses the result.",
+                    phrase(findings,
+                           "make %s blocking, or wait for its event or call clFinish on %s before "
+                           "using the result.",
+                           phrase_command(findings, loan->command),
+                           phrase_queue(findings, loan->command)));
+}
+
+/* A blocking read that the exit of another thread cut short was waited for all the same. */
+static bool is_being_waited_for(const struct model *model, const struct command *command)
+{
+    for (const struct call *call = model->waits; call; call = call->next)
+        if (call->site.time_ns >= command->site.time_ns)
+            return true;
+    return false;
+}
+
+void host_loans_on_end(struct rules *rules)
+{
+    if (!rules->loans)
+        return;
+    bool has_exited = trace_info(rules->trace)->ending == TRACE_EXITED;
+    ARRAY_FOREACH (loan, &rules->loans->list) {
+        if (has_exited && loan->needs_wait && !command_has_ended(loan->command) &&
+            loan->command->site.time_ns > rules->model.blind_until &&
+            !is_being_waited_for(&rules->model, loan->command))
+            report_unwaited(rules, loan);
+        clear_loan(loan);
+    }
+    ARRAY_FREE(&rules->loans->list);
+    free(rules->loans);
+}

@@ -1,0 +1,141 @@
+/* kernel-arg-race. Sets change the kernel object as a whole; launches and clones read it. */
+#include "rules/rules.h"
+
+enum { KEPT_READERS = 64 };
+
+struct use {
+    struct site site;
+    uint64_t return_ns;
+    struct stamp stamp; /* nowhere if there was no such use */
+    enum trace_kind kind;
+    uint32_t index;
+    uint32_t next_launch_stack;
+    bool overlapped;
+};
+
+struct uses {
+    struct attachment attachment;
+    struct use change;
+    ARRAY(struct use) reads; /* since the change, the latest of each thread */
+};
+
+static void destroy(struct attachment *attachment)
+{
+    ARRAY_FREE(&((struct uses *)attachment)->reads);
+    free(attachment);
+}
+
+static bool changes(const struct use *use)
+{
+    return use->kind == TRACE_SET_ARG || use->kind == TRACE_SET_EXEC_INFO;
+}
+
+static bool calls_overlap(const struct use *earlier, const struct use *later)
+{
+    if (earlier->site.thread == later->site.thread)
+        return false;
+    /* The layer's flag says that some call was open. Beside a change, any call is a conflict. */
+    bool is_near = earlier->return_ns > later->site.time_ns ||
+                   later->site.time_ns - earlier->return_ns < STAMP_MARGIN_NS;
+    if ((later->overlapped && (changes(later) || is_near)) || (earlier->overlapped && is_near))
+        return true;
+    return earlier->return_ns != TRACE_NEVER &&
+           earlier->return_ns > later->site.time_ns + STAMP_MARGIN_NS &&
+           later->return_ns > earlier->site.time_ns + STAMP_MARGIN_NS;
+}
+
+static void add_use(struct findings *findings, struct verdict_finding *finding,
+                    const struct kernel_object *kernel, const struct use *use)
+{
+    const char *detail = phrase(findings, "%s, kernel %s", use->site.function, kernel->name);
+    if (use->kind == TRACE_SET_ARG)
+        detail = phrase(findings, "kernel %s, %s", kernel->name,
+                        phrase_argument(findings, kernel->code, use->index));
+    const char *role = changes(use) ? "set" : use->kind == TRACE_CREATE ? "clone" : "launch";
+    struct verdict_site *site = finding_add_site(finding, role, detail, use->site);
+    site->kernel = alloc_string(kernel->name);
+    site->nearby_stack = use->next_launch_stack;
+    if (use->kind == TRACE_SET_ARG && !use->next_launch_stack)
+        findings_await_launch(findings, finding);
+}
+
+static void check(struct rules *rules, const struct kernel_object *kernel,
+                  const struct use *earlier, const struct use *later)
+{
+    if (!earlier->stamp.line || actor_knows(rules->model.actor, earlier->stamp))
+        return;
+    struct findings *findings = &rules->findings;
+    bool overlap = calls_overlap(earlier, later);
+    if (!overlap && !rules_see_locks(rules))
+        return;
+    struct finding_key key =
+        finding_key_of_pair(RULE_KERNEL_ARG_RACE, earlier->site.stack, later->site.stack);
+    struct verdict_finding *finding = findings_add(
+        findings, key, overlap ? SEVERITY_ERROR : SEVERITY_WARNING, later->site.time_ns);
+    if (!finding)
+        return;
+    add_use(findings, finding, kernel, earlier);
+    add_use(findings, finding, kernel, later);
+    finding_add_object(findings, finding, &kernel->object);
+    finding->edge_to = 1;
+    bool has_clone = earlier->kind == TRACE_CREATE || later->kind == TRACE_CREATE;
+    finding_explain(
+        finding,
+        phrase(findings, "two threads use kernel %s %s, and one changes it", kernel->name,
+               overlap ? "at the same time" : "with nothing to order them"),
+        phrase(findings, "A cl_kernel is the one OpenCL object that is not thread-safe. %s",
+               overlap ? "These calls overlapped." : timing_explanation),
+        has_clone ? "clone the kernel before the other thread starts, or hold one mutex around "
+                    "every call on it."
+                  : phrase(findings,
+                           "give each thread its own kernel object (repeat the call at %s, or use "
+                           "clCloneKernel), or hold one mutex from the first set until the launch "
+                           "returns.",
+                           phrase_place(findings, kernel->object.created.stack)));
+}
+
+static void note_read(struct uses *uses, const struct use *read)
+{
+    if (read->kind == TRACE_ENQUEUE && uses->change.site.thread == read->site.thread &&
+        !uses->change.next_launch_stack)
+        uses->change.next_launch_stack = read->site.stack;
+    struct use *oldest = uses->reads.items;
+    ARRAY_FOREACH (known, &uses->reads) {
+        if (known->stamp.line == read->stamp.line) {
+            *known = *read;
+            return;
+        }
+        if (known->site.time_ns < oldest->site.time_ns)
+            oldest = known;
+    }
+    if (oldest && uses->reads.count == KEPT_READERS)
+        *oldest = *read;
+    else
+        ARRAY_PUSH(&uses->reads, *read);
+}
+
+void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
+{
+    struct attachment **attachment = &kernel->attachments[ATTACHED_TO_ARG_RACE];
+    if (!*attachment) {
+        *attachment = &NEW(struct uses)->attachment;
+        (*attachment)->destroy = destroy;
+    }
+    struct uses *uses = (struct uses *)*attachment;
+    const struct trace_record *record = rules->model.record;
+    struct use use = {.site = site_of(record),
+                      .return_ns = record->return_ns,
+                      .stamp = rules->model.actor->stamp,
+                      .kind = record->kind,
+                      .index = record->kind == TRACE_SET_ARG ? record->set_arg.index : 0,
+                      .overlapped = record->overlapped};
+    check(rules, kernel, &uses->change, &use);
+    if (!changes(&use)) {
+        note_read(uses, &use);
+        return;
+    }
+    ARRAY_FOREACH (read, &uses->reads)
+        check(rules, kernel, read, &use);
+    uses->reads.count = 0;
+    uses->change = use;
+}

@@ -1,0 +1,13 @@
+/* Hazards in a kernel's code as findings, for launches and for `clrace lint` alike. */
+#ifndef CLRACE_RULES_KERNEL_CODE_H
+#define CLRACE_RULES_KERNEL_CODE_H
+
+#include "kernel/kernel.h"
+#include "rules/verdict.h"
+
+enum rule kernel_code_rule(const struct kernel_hazard *hazard);
+/* Fills a blank finding, all but its count, with a site per witness. */
+void kernel_code_describe(struct verdict_finding *finding, const struct kernel_hazard *hazard,
+                          const char *kernel);
+
+#endif

@@ -1,0 +1,339 @@
+/* mapped-access. A mapping lasts from the start of its map to the end of its unmap. Commands that
+ * start before the map are found in the history, and later ones are checked against a list. */
+#include "rules/rules.h"
+
+#include <utlist.h>
+
+enum { MAX_MAPPINGS = 1 << 14, KEPT_COMPLETED_PER_OBJECT = 16 };
+
+struct mapping {
+    struct touch touch; /* of the map */
+    uint64_t pointer, size;
+    uint64_t return_ns;
+    bool has_started;
+    struct command *unmap;               /* once it is enqueued */
+    struct mapping *prev, *next;         /* of its root, oldest first */
+    struct mapping *any_prev, *any_next; /* of the analysis */
+};
+
+static void discard(struct rules *rules, struct mapping *mapping)
+{
+    DL_DELETE(mapping->touch.memory->root->mappings, mapping);
+    DL_DELETE2(rules->mappings, mapping, any_prev, any_next);
+    rules->mapping_count--;
+    command_drop(mapping->touch.command);
+    command_drop(mapping->unmap);
+    memory_drop(mapping->touch.memory);
+    free(mapping);
+}
+
+bool mapped_access_is_open(const struct memory *memory)
+{
+    for (const struct mapping *mapping = memory->root->mappings; mapping; mapping = mapping->next)
+        if (!mapping->unmap)
+            return true;
+    return false;
+}
+
+static void open_mapping(struct rules *rules, const struct event *event,
+                         const struct operand *operand)
+{
+    const struct trace_record *record = rules->model.record;
+    if (rules->mapping_count == MAX_MAPPINGS) {
+        const struct command *unmap = rules->mappings->unmap;
+        if (!unmap || !command_has_ended(unmap))
+            findings_add_gap(&rules->findings, "too many mappings were open to follow them all",
+                             NULL, "command", 1);
+        discard(rules, rules->mappings);
+    }
+    struct mapping *mapping = NEW(struct mapping);
+    mapping->touch = (struct touch){.command = command_share(event->command),
+                                    .memory = memory_share(operand->memory),
+                                    .region = operand->region,
+                                    .use = operand->uses,
+                                    .argument = NO_ARGUMENT};
+    mapping->pointer = record->enqueue.mapped_pointer;
+    mapping->size = record->enqueue.mapped_size;
+    if (memory_is_allocation(operand->memory)) {
+        mapping->pointer = operand->memory->object.address + operand->region.start;
+        mapping->size = 0;
+    }
+    mapping->return_ns = record->return_ns;
+    DL_APPEND(operand->memory->root->mappings, mapping);
+    DL_APPEND2(rules->mappings, mapping, any_prev, any_next);
+    rules->mapping_count++;
+}
+
+/* Two mappings can give one pointer. The unmap most likely ends one that its own thread made. */
+static struct mapping *mapping_ended_by(const struct command *unmap, const struct memory *memory,
+                                        uint64_t pointer)
+{
+    struct mapping *found = NULL;
+    for (struct mapping *mapping = memory->root->mappings; mapping; mapping = mapping->next) {
+        if (mapping->unmap || mapping->pointer != pointer || mapping->touch.memory != memory)
+            continue;
+        const struct command *map = mapping->touch.command;
+        if (map->site.thread == unmap->site.thread && map->queue == unmap->queue)
+            return mapping;
+        if (!found || map->site.thread == unmap->site.thread)
+            found = mapping;
+    }
+    return found;
+}
+
+void mapped_access_on_enqueue(struct rules *rules, const struct event *event)
+{
+    const struct operand *operand = event->work.operands.items;
+    if (event->work.operands.count == 0 || !operand->memory)
+        return;
+    if (event->command->kind == TRACE_MAP) {
+        open_mapping(rules, event, operand);
+        return;
+    }
+    struct mapping *mapping = mapping_ended_by(event->command, operand->memory,
+                                               rules->model.record->enqueue.mapped_pointer);
+    if (!mapping)
+        return;
+    mapping->unmap = command_share(event->command);
+    /* The driver may give the view's addresses to anyone once the unmap has run. */
+    if (!operand->memory->is_on_host)
+        mapping->touch.command->has_lost_view = true;
+}
+
+struct clash {
+    const struct mapping *mapping;
+    const struct touch *touch;
+    bool map_came_later;
+    struct meeting meeting;
+    struct excuse excuse;
+};
+
+static const char *fix_for(struct findings *findings, const struct clash *clash)
+{
+    const struct command *map = clash->mapping->touch.command, *unmap = clash->mapping->unmap;
+    const struct command *command = clash->touch->command;
+    if (clash->map_came_later)
+        return phrase_ordering_fix(findings, command, map, clash->excuse);
+    if (unmap)
+        return phrase_ordering_fix(findings, unmap, command, clash->excuse);
+    return phrase(findings, "unmap the pointer from %s before %s%s.", phrase_command(findings, map),
+                  phrase_command(findings, command),
+                  clash->meeting.kind == REGION_APART
+                      ? ", or map and use disjoint sub-buffers"
+                      : ", and make that wait for the unmap's event if it is not on the same "
+                        "in-order queue");
+}
+
+static const char *explanation_for(struct findings *findings, const struct clash *clash)
+{
+    const struct command *unmap = clash->mapping->unmap, *command = clash->touch->command;
+    const char *text = touch_writes(&clash->mapping->touch)
+                           ? "No command may use an object while it is mapped for writing."
+                           : "No command may write an object while it is mapped for reading.";
+    if (clash->meeting.kind == REGION_APART)
+        text = phrase(findings,
+                      "%s The bytes differ, so it works where only the mapped part moves.", text);
+    if (clash->map_came_later || unmap) {
+        const struct command *other = clash->map_came_later ? clash->mapping->touch.command : unmap;
+        return phrase(
+            findings, "%s %s%s", text,
+            clash->map_came_later ? "" : "A mapping lasts until its unmap has run. ",
+            phrase_missing_order(findings, other, command, clash->excuse, clash->meeting.doubt));
+    }
+    const char *doubt = clash->excuse.doubt ? clash->excuse.doubt : clash->meeting.doubt;
+    return doubt ? phrase(findings, "%s This is not certain: %s.", text, doubt) : text;
+}
+
+static void describe(struct findings *findings, struct verdict_finding *finding,
+                     const struct clash *clash)
+{
+    const struct touch *map = &clash->mapping->touch, *touch = clash->touch;
+    finding_add_touch(findings, finding, "map", map);
+    finding_add_touch(findings, finding, touch->command->kind == TRACE_MAP ? "map" : NULL, touch);
+    finding_set_overlap(finding, map, touch, clash->meeting);
+    if (clash->map_came_later) {
+        finding->edge_from = 1;
+    } else if (clash->mapping->unmap) {
+        finding_add_command(findings, finding, "unmap", clash->mapping->unmap, NULL);
+        finding->edge_from = 2;
+        finding->edge_to = 1;
+    }
+    const char *message = touch->command->kind == TRACE_MAP
+                              ? "two mappings overlap, and one is for writing"
+                              : phrase(findings, "a command can %s memory that is mapped for %s",
+                                       touch_writes(touch) ? "write" : "read",
+                                       touch_writes(map) ? "writing" : "reading");
+    finding_explain(finding, message, explanation_for(findings, clash), fix_for(findings, clash));
+}
+
+static bool views_overlap(const struct memory *a, const struct memory *b)
+{
+    return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+}
+
+static bool judge(struct rules *rules, struct clash clash)
+{
+    const struct touch *map = &clash.mapping->touch, *touch = clash.touch;
+    if (!touch_writes(map) && !touch_writes(touch))
+        return false;
+    clash.meeting = touches_meet(map, touch);
+    bool is_apart = clash.meeting.kind == REGION_APART;
+    if (is_apart &&
+        (touch->command->kind == TRACE_MAP || !views_overlap(map->memory, touch->memory)))
+        return false;
+    if (clash.excuse.is_timing && !rules_see_locks(rules))
+        return false;
+    bool is_proven = !is_apart && !clash.meeting.doubt && !is_excused(clash.excuse);
+    struct finding_key key = finding_key_of_pair(RULE_MAPPED_ACCESS, map->command->site.stack,
+                                                 touch->command->site.stack);
+    struct verdict_finding *finding = findings_add(
+        &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
+    if (finding)
+        describe(&rules->findings, finding, &clash);
+    return true;
+}
+
+/* Two calls that overlap on one in-order queue may have entered it in either order. */
+static bool may_have_overtaken(const struct mapping *mapping, const struct command *command)
+{
+    const struct command *map = mapping->touch.command;
+    return command->is_in_order && command->queue == map->queue &&
+           command->site.thread != map->site.thread && command->site.time_ns < mapping->return_ns;
+}
+
+static struct excuse excuse_under(const struct rules *rules, const struct mapping *mapping,
+                                  const struct event *event)
+{
+    if (mapping->unmap)
+        return excuse_for(&rules->model, mapping->unmap, &event->order);
+    /* An extension that clrace does not model may have unmapped it. */
+    bool is_unsure = mapping->touch.command->site.time_ns <= rules->model.unmodelled_ns;
+    return (struct excuse){.doubt = is_unsure ? rules->model.blindness : NULL};
+}
+
+static void check_operand(struct rules *rules, const struct event *event, size_t index)
+{
+    const struct operand *operand = &event->work.operands.items[index];
+    for (struct mapping *mapping = operand->memory->root->mappings; mapping;
+         mapping = mapping->next) {
+        if (!mapping->has_started ||
+            (!touch_writes(&mapping->touch) && !(operand->uses & USES_WRITING)) ||
+            !views_overlap(mapping->touch.memory, operand->memory) ||
+            mapping->touch.command->is_void || may_have_overtaken(mapping, event->command) ||
+            (mapping->unmap && command_is_known(mapping->unmap, event_viewpoint(event))))
+            continue;
+        struct clash clash = {.mapping = mapping, .excuse = excuse_under(rules, mapping, event)};
+        struct touch_range range = rules_touches(rules, event, index);
+        for (clash.touch = range.first; clash.touch != range.end; clash.touch++)
+            judge(rules, clash);
+    }
+}
+
+struct earlier_check {
+    struct rules *rules;
+    const struct event *event;
+    const struct mapping *mapping;
+};
+
+static bool visit_earlier(void *context, const struct touch *earlier)
+{
+    const struct earlier_check *check = context;
+    if (!earlier->memory || earlier->memory->root != check->mapping->touch.memory->root ||
+        earlier->command->kind == TRACE_MAP)
+        return false;
+    struct excuse excuse = excuse_for(&check->rules->model, earlier->command, &check->event->order);
+    return judge(check->rules, (struct clash){check->mapping, earlier, true, {0}, excuse});
+}
+
+/* The host's side of a mapping: the map may rewrite it, and the unmap reads it. */
+static struct touch view_of(const struct mapping *mapping, struct command *command, unsigned use)
+{
+    const struct memory *memory = mapping->touch.memory;
+    struct touch touch = {.command = command, .use = use, .argument = NO_ARGUMENT};
+    if (memory->is_on_host) {
+        touch.memory = mapping->touch.memory;
+        touch.region = mapping->touch.region;
+    } else if (mapping->pointer < INT64_MAX && mapping->size < INT64_MAX - mapping->pointer) {
+        touch.region = (struct region){.start = mapping->pointer, .size = mapping->size};
+    }
+    return touch;
+}
+
+static void forget_superseded(struct rules *rules, const struct mapping *latest,
+                              const struct event *event)
+{
+    size_t completed = 0;
+    for (struct mapping *mapping = latest->touch.memory->root->mappings->prev, *previous; mapping;
+         mapping = previous) {
+        previous = mapping == latest->touch.memory->root->mappings ? NULL : mapping->prev;
+        if (!mapping->unmap || mapping == latest)
+            continue;
+        bool is_repeat = mapping->touch.command->site.stack == latest->touch.command->site.stack &&
+                         mapping->touch.memory == latest->touch.memory &&
+                         mapping->touch.use == latest->touch.use &&
+                         mapping->touch.region.start == latest->touch.region.start &&
+                         region_end(&mapping->touch.region) == region_end(&latest->touch.region);
+        if ((is_repeat && command_is_known(mapping->unmap, event_viewpoint(event))) ||
+            (command_has_ended(mapping->unmap) && ++completed > KEPT_COMPLETED_PER_OBJECT))
+            discard(rules, mapping);
+    }
+}
+
+static void start_map(struct rules *rules, const struct event *event, struct mapping *mapping)
+{
+    const struct memory *root = mapping->touch.memory->root;
+    struct earlier_check check = {rules, event, mapping};
+    history_search(&rules->history, &(struct history_search){
+                                        &mapping->touch, root->offset, root->offset + root->size,
+                                        event_viewpoint(event), visit_earlier, &check});
+    bool is_only_mapping = true;
+    for (const struct mapping *other = root->mappings; other; other = other->next)
+        is_only_mapping &= other == mapping || other->unmap;
+    struct touch view = view_of(mapping, event->command, KERNEL_WRITES);
+    if (view.region.size > 0 && is_only_mapping && !event->command->has_lost_view) {
+        memory_race_check(rules, event, &view);
+        history_add_touch(&rules->history, event, &view);
+    }
+    mapping->has_started = true;
+    forget_superseded(rules, mapping, event);
+}
+
+static void start_unmap(struct rules *rules, const struct event *event,
+                        const struct mapping *mapping)
+{
+    struct touch view = view_of(mapping, event->command, KERNEL_READS);
+    if (view.region.size == 0)
+        return;
+    if (touch_writes(&mapping->touch))
+        memory_race_check(rules, event, &view);
+    if (view.memory || mapped_access_is_open(mapping->touch.memory))
+        return;
+    view.use = KERNEL_WRITES;
+    view.doubt = "the driver may or may not take the mapped pointer away at the unmap";
+    memory_race_check(rules, event, &view);
+}
+
+void mapped_access_on_start(struct rules *rules, const struct event *event)
+{
+    const struct operand *operands = event->work.operands.items;
+    enum trace_command kind = event->command->kind;
+    for (size_t i = 0; i < event->work.operands.count && kind != TRACE_FREE; i++)
+        if (operands[i].memory && operands[i].memory->root->mappings && operands[i].uses)
+            check_operand(rules, event, i);
+    if ((kind != TRACE_MAP && kind != TRACE_UNMAP) || event->work.operands.count == 0 ||
+        !operands->memory)
+        return;
+    for (struct mapping *mapping = operands->memory->root->mappings; mapping;
+         mapping = mapping->next) {
+        if (mapping->touch.command == event->command)
+            start_map(rules, event, mapping);
+        else if (mapping->unmap == event->command)
+            start_unmap(rules, event, mapping);
+    }
+}
+
+void mapped_access_on_end(struct rules *rules)
+{
+    while (rules->mappings)
+        discard(rules, rules->mappings);
+}

@@ -1,0 +1,144 @@
+/* memory-race, and host-memory-race between two commands. */
+#include "rules/rules.h"
+
+struct check {
+    struct rules *rules;
+    const struct event *event;
+    const struct touch *touch;
+};
+
+static const struct memory *root_of(const struct touch *touch)
+{
+    return touch->memory ? touch->memory->root : NULL;
+}
+
+static bool is_plain_host_memory(const struct touch *a, const struct touch *b)
+{
+    bool is_system_svm = (!a->memory && a->command->launch) || (!b->memory && b->command->launch);
+    return root_of(a) != root_of(b) || (!a->memory && !is_system_svm);
+}
+
+static const char *message_for(const struct touch *first, const struct touch *second, bool on_host)
+{
+    if (touch_writes(first) && touch_writes(second))
+        return on_host ? "two commands can write the same host memory in either order"
+                       : "two writes can land in either order";
+    if (touch_writes(first))
+        return on_host ? "a command can read host memory before another has written it"
+                       : "a read can overtake the write it depends on";
+    return on_host ? "a command can overwrite host memory that another has yet to read"
+                   : "a write can overtake a read of the old contents";
+}
+
+static void describe(struct findings *findings, struct verdict_finding *finding,
+                     const struct touch *a, const struct touch *b, struct meeting meeting,
+                     struct excuse excuse, const char *device_hazard)
+{
+    bool is_swapped = b->command->site.time_ns < a->command->site.time_ns;
+    const struct touch *first = is_swapped ? b : a, *second = is_swapped ? a : b;
+    finding_add_touch(findings, finding, NULL, first);
+    finding_add_touch(findings, finding, NULL, second);
+    finding_set_overlap(finding, first, second, meeting);
+    finding->edge_to = 1;
+    const char *explanation =
+        phrase_missing_order(findings, first->command, second->command, excuse, meeting.doubt);
+    const char *message = message_for(first, second, finding->rule == RULE_HOST_MEMORY_RACE);
+    const char *fix = phrase_ordering_fix(findings, first->command, second->command, excuse);
+    if (device_hazard) {
+        message = "two devices can use one memory object at the same time";
+        explanation = phrase(findings, "%s %s", explanation, device_hazard);
+    }
+    finding_explain(finding, message, explanation, fix);
+}
+
+static bool is_atomic(const struct touch *touch)
+{
+    return touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
+}
+
+/* A map fills the host's view of its own object, which the mapping rules judge. */
+static bool is_own_mapping(const struct touch *a, const struct touch *b)
+{
+    bool a_maps = a->command->kind == TRACE_MAP || a->command->kind == TRACE_UNMAP;
+    bool b_maps = b->command->kind == TRACE_MAP || b->command->kind == TRACE_UNMAP;
+    return (a_maps && b_maps) || ((a_maps || b_maps) && a->memory && root_of(a) == root_of(b));
+}
+
+static bool visit(void *context, const struct touch *earlier)
+{
+    const struct check *check = context;
+    const struct touch *touch = check->touch;
+    struct rules *rules = check->rules;
+    bool devices_differ = device_of(earlier->command) != device_of(touch->command);
+    bool both_atomic = is_atomic(earlier) && is_atomic(touch);
+    if ((both_atomic && !devices_differ) || is_own_mapping(earlier, touch))
+        return false;
+
+    struct meeting meeting = touches_meet(earlier, touch);
+    const char *device_hazard = both_atomic ? "Atomics need not work between devices." : NULL;
+    if (meeting.kind == REGION_APART) {
+        if (!devices_differ || !touch->memory || earlier->memory != touch->memory ||
+            memory_is_allocation(touch->memory->root))
+            return false;
+        device_hazard = "Their bytes differ, but a driver may move the whole object between "
+                        "devices; disjoint sub-buffers are safe.";
+    }
+
+    bool on_host = is_plain_host_memory(earlier, touch);
+    struct excuse excuse = excuse_for(&rules->model, earlier->command, &check->event->order);
+    /* The allocator may have handed the same addresses to another thread in between. */
+    bool may_be_reused =
+        (on_host || !touch->memory) && !trace_is_static(rules->trace, meeting.first);
+    if (excuse.is_timing && (may_be_reused || !rules_see_locks(rules)))
+        return false;
+
+    bool is_proven = !is_excused(excuse) && !meeting.doubt && !device_hazard;
+    struct finding_key key =
+        finding_key_of_pair(on_host ? RULE_HOST_MEMORY_RACE : RULE_MEMORY_RACE,
+                            earlier->command->site.stack, touch->command->site.stack);
+    struct verdict_finding *finding = findings_add(
+        &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
+    if (finding)
+        describe(&rules->findings, finding, earlier, touch, meeting, excuse, device_hazard);
+    return true;
+}
+
+void memory_race_check(struct rules *rules, const struct event *event, const struct touch *touch)
+{
+    struct check check = {rules, event, touch};
+    struct history_search search = {
+        touch, touch->region.start, region_end(&touch->region), event_viewpoint(event), visit,
+        &check};
+    const struct memory *memory = touch->memory;
+    if (memory && history_has_other_device(&rules->history, memory, touch->command)) {
+        search.first = memory->offset;
+        search.end = memory->offset + memory->size;
+    }
+    history_search(&rules->history, &search);
+}
+
+void memory_race_on_start(struct rules *rules, const struct event *event)
+{
+    const struct operand *operands = event->work.operands.items;
+    for (size_t i = 0; i < event->work.operands.count; i++) {
+        if (!operands[i].uses ||
+            !history_may_conflict(&rules->history, operands[i].memory,
+                                  operands[i].uses & USES_WRITING, event_viewpoint(event)))
+            continue;
+        /* Writes first: of a kernel that updates in place, they make the clearer witness. */
+        struct touch_range range = rules_touches(rules, event, i);
+        for (int writes = 1; writes >= 0; writes--)
+            for (const struct touch *touch = range.first; touch != range.end; touch++)
+                if (touch_writes(touch) == writes)
+                    memory_race_check(rules, event, touch);
+    }
+    for (size_t i = 0; i < event->work.operands.count; i++) {
+        if (!rules->operands.items[i].are_known) {
+            history_add_operand(&rules->history, event, &operands[i]);
+            continue;
+        }
+        struct touch_range range = rules_touches(rules, event, i);
+        for (const struct touch *touch = range.first; touch != range.end; touch++)
+            history_add_touch(&rules->history, event, touch);
+    }
+}

@@ -1,0 +1,189 @@
+/* missing-flush. A wait that needs an unflushed command is only a suspicion until the trace ends,
+ * since another thread's later flush excuses it unless that flush had to follow the wait. */
+#include "model/callback.h"
+#include "rules/rules.h"
+
+enum { MAX_SUSPICIONS = 4096 };
+
+static const char *weakness_of(const struct rules *rules, const struct suspicion *suspicion)
+{
+    const struct trace_info *info = trace_info(rules->trace);
+    if (suspicion->is_poll)
+        return "the program may give up polling and wait instead";
+    if (suspicion->demand.command->site.time_ns <= rules->model.unmodelled_ns)
+        return "an extension call that clrace does not model may have flushed the queue";
+    if ((info->ending == TRACE_KILLED && (info->active_threads > 1 || !info->has_host_hooks)) ||
+        (rules_trace_is_partial(rules) && rules->findings.verdict.totals.threads > 1))
+        return "the trace ends while another thread could still flush the queue";
+    return NULL;
+}
+
+static void report(struct rules *rules, const struct suspicion *suspicion, const char *weakness)
+{
+    struct findings *findings = &rules->findings;
+    const struct demand *demand = &suspicion->demand;
+    struct finding_key key = {
+        RULE_MISSING_FLUSH, {suspicion->wait.stack, demand->command->site.stack}, 0};
+    struct verdict_finding *finding = findings_add_many(
+        findings, key, weakness ? SEVERITY_WARNING : SEVERITY_ERROR, suspicion->count);
+    if (!finding)
+        return;
+    finding_add_site(finding, suspicion->is_poll ? "poll" : "wait", suspicion->wait.function,
+                     suspicion->wait);
+    finding_add_command(findings, finding, "unflushed", demand->command, NULL);
+    if (demand->waiter.function && demand->waiter.time_ns != suspicion->wait.time_ns)
+        finding_add_site(finding, "through", demand->waiter.function, demand->waiter)->queue =
+            demand->waiter_queue;
+    const char *queue = phrase_queue(findings, demand->command);
+    const char *explanation =
+        phrase(findings,
+               "A driver need not start a command until its queue is flushed, "
+               "and %s does not flush %s. On such a driver this hangs.",
+               suspicion->is_poll ? "a status query" : "this wait", queue);
+    if (weakness)
+        explanation = phrase(findings, "%s This is a warning because %s.", explanation, weakness);
+    finding_explain(finding,
+                    suspicion->is_poll ? "the host polls for a command whose queue was not flushed"
+                                       : "the host waits for a command whose queue was not flushed",
+                    explanation,
+                    phrase(findings, "call clFlush on %s after %s.", queue,
+                           phrase_command(findings, demand->command)));
+}
+
+static void suspect(struct rules *rules, struct suspicion fresh)
+{
+    ARRAY_FOREACH (known, &rules->suspicions) {
+        if (known->demand.command->queue == fresh.demand.command->queue &&
+            known->demand.command->site.stack == fresh.demand.command->site.stack &&
+            known->wait.stack == fresh.wait.stack && known->after.line == fresh.after.line) {
+            known->count++;
+            return;
+        }
+    }
+    fresh.count = 1;
+    if (rules->suspicions.count == MAX_SUSPICIONS) {
+        report(rules, &fresh,
+               "there were too many such waits to see whether another thread flushed");
+        return;
+    }
+    command_share(fresh.demand.command);
+    ARRAY_PUSH(&rules->suspicions, fresh);
+}
+
+static const struct demand *demand_for(struct stamp need)
+{
+    const struct demand *best = NULL;
+    if (need.at <= need.line->flushed || !need.line->queue)
+        return NULL;
+    ARRAY_FOREACH (demand, &need.line->queue->demands) {
+        struct stamp place = demand->command->place;
+        if (place.line == need.line &&
+            (!best || (place.at <= need.at && place.at > best->command->place.at)))
+            best = demand;
+    }
+    return best;
+}
+
+/* Calls `suspect` for each flush that is lacking, unless `pattern` is NULL; true if any is. */
+static bool check_needs(struct rules *rules, const struct actor *actor, const struct clock *needs,
+                        const struct suspicion *pattern)
+{
+    bool lacks = false;
+    for (uint32_t i = 0; i < clock_width(needs); i++) {
+        const struct demand *demand = demand_for(needs->stamps[i]);
+        if (!demand || actor_knows(actor, needs->stamps[i]) ||
+            (demand->command->place.at == needs->stamps[i].at &&
+             command_is_known(demand->command, actor_viewpoint(actor))))
+            continue;
+        lacks = true;
+        if (pattern) {
+            struct suspicion suspicion = *pattern;
+            suspicion.demand = *demand;
+            suspect(rules, suspicion);
+        }
+    }
+    return lacks;
+}
+
+void missing_flush_on_wait(struct rules *rules, const struct call *call)
+{
+    if (call->kind != TRACE_RELEASE)
+        check_needs(rules, call->actor, call->awaited->order.needs,
+                    &(struct suspicion){.wait = call->site, .after = call->actor->stamp});
+}
+
+static bool is_unflushed(const struct command *command)
+{
+    return command->place.at > command->place.line->flushed;
+}
+
+void missing_flush_on_poll(struct rules *rules, struct event *event)
+{
+    const struct actor *actor = rules->model.actor;
+    bool lacks_own = event->command && is_unflushed(event->command);
+    /* A callback that reads the status of its own event is not waiting for anything. */
+    if (actor->callback && actor->callback->trigger == event)
+        return;
+    if ((!lacks_own && !check_needs(rules, actor, event->order.needs, NULL)) ||
+        ++event->unflushed_polls != 2)
+        return;
+    struct suspicion suspicion = {
+        .wait = site_of(rules->model.record), .after = actor->stamp, .is_poll = true};
+    check_needs(rules, actor, event->order.needs, &suspicion);
+    suspicion.demand.command = event->command;
+    if (lacks_own)
+        suspect(rules, suspicion);
+}
+
+void missing_flush_on_flush(struct rules *rules, const struct queue *queue)
+{
+    for (size_t i = rules->suspicions.count; i-- > 0;) {
+        struct suspicion *suspicion = &rules->suspicions.items[i];
+        if (suspicion->demand.command->queue != queue ||
+            actor_knows(rules->model.actor, suspicion->after))
+            continue;
+        command_drop(suspicion->demand.command);
+        *suspicion = rules->suspicions.items[--rules->suspicions.count];
+    }
+}
+
+const struct callback *missing_flush_stalled_callback(const struct model *model)
+{
+    for (const struct callback *callback = model->callbacks; callback;
+         callback = callback->hh.next) {
+        const struct event *trigger = callback->trigger;
+        if (trigger && trigger->is_resolved && trigger->command && is_unflushed(trigger->command))
+            return callback;
+    }
+    return NULL;
+}
+
+/* On a driver that submits lazily, the callback that would set the awaited event never runs. */
+static void check_stalled(struct rules *rules, const struct call *call,
+                          const struct callback *callback)
+{
+    report(rules,
+           &(struct suspicion){.demand = {callback->trigger->command, callback->registration, 0},
+                               .wait = call->site,
+                               .count = 1},
+           "the trace ends before that command's callback shows what it would do");
+}
+
+void missing_flush_on_end(struct rules *rules)
+{
+    const struct callback *stalled = missing_flush_stalled_callback(&rules->model);
+    for (const struct call *call = rules->model.waits; call && !rules_trace_is_partial(rules);
+         call = call->next) {
+        if (call->kind == TRACE_RELEASE)
+            continue;
+        check_needs(rules, call->actor, call->awaited->order.needs,
+                    &(struct suspicion){.wait = call->site});
+        if (stalled && !call->awaited->is_resolved)
+            check_stalled(rules, call, stalled);
+    }
+    ARRAY_FOREACH (suspicion, &rules->suspicions) {
+        report(rules, suspicion, weakness_of(rules, suspicion));
+        command_drop(suspicion->demand.command);
+    }
+    ARRAY_FREE(&rules->suspicions);
+}

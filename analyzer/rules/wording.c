@@ -1,0 +1,251 @@
+#include "rules/wording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char timing_explanation[] =
+    "In this run one had finished before the other began, but no lock, join or event makes it so. "
+    "This is a warning because synchronisation through raw atomics cannot be seen.";
+
+const char *noun_for_command(const struct command *command)
+{
+    static const char *const by_kind[] = {[TRACE_LAUNCH] = "launch",
+                                          [TRACE_NATIVE_KERNEL] = "native kernel",
+                                          [TRACE_MAP] = "map",
+                                          [TRACE_UNMAP] = "unmap",
+                                          [TRACE_MARKER] = "marker",
+                                          [TRACE_BARRIER] = "barrier",
+                                          [TRACE_FREE] = "free",
+                                          [TRACE_SIGNAL_SEMAPHORES] = "semaphore signal",
+                                          [TRACE_WAIT_SEMAPHORES] = "semaphore wait",
+                                          [TRACE_RUN_COMMAND_BUFFER] = "command buffer"};
+    static const char *const by_name[][2] = {
+        {"Read", "read"},         {"Write", "write"},     {"Copy", "copy"},
+        {"Memcpy", "copy"},       {"Fill", "fill"},       {"Memset", "fill"},
+        {"Migrate", "migration"}, {"Acquire", "acquire"}, {"Release", "release"}};
+    if (command->queue->host)
+        return by_kind[TRACE_RUN_COMMAND_BUFFER];
+    if (command->kind != TRACE_TRANSFER)
+        return by_kind[command->kind];
+    for (size_t i = 0; i < COUNT_OF(by_name); i++)
+        if (strstr(command->site.function, by_name[i][0]))
+            return by_name[i][1];
+    return "command";
+}
+
+static const struct memory *as_memory(const struct object *object)
+{
+    return object->type == TRACE_OBJECT_MEMORY || object->type == TRACE_OBJECT_ALLOCATION
+               ? (const struct memory *)object
+               : NULL;
+}
+
+const char *noun_for_object(const struct object *object)
+{
+    static const char *const by_kind[] = {[MEMORY_BUFFER] = "buffer",
+                                          [MEMORY_SUB_BUFFER] = "sub-buffer",
+                                          [MEMORY_IMAGE] = "image",
+                                          [MEMORY_PIPE] = "pipe",
+                                          [MEMORY_SVM_COARSE] = "SVM allocation",
+                                          [MEMORY_SVM_FINE] = "SVM allocation",
+                                          [MEMORY_USM_HOST] = "USM allocation",
+                                          [MEMORY_USM_DEVICE] = "USM allocation",
+                                          [MEMORY_USM_SHARED] = "USM allocation"};
+    static const char *const by_type[TRACE_OBJECT_COUNT] = {[TRACE_OBJECT_CONTEXT] = "context",
+                                                            [TRACE_OBJECT_QUEUE] = "queue",
+                                                            [TRACE_OBJECT_PROGRAM] = "program",
+                                                            [TRACE_OBJECT_KERNEL] = "kernel",
+                                                            [TRACE_OBJECT_EVENT] = "event",
+                                                            [TRACE_OBJECT_SAMPLER] = "sampler",
+                                                            [TRACE_OBJECT_COMMAND_BUFFER] =
+                                                                "command buffer",
+                                                            [TRACE_OBJECT_SEMAPHORE] = "semaphore"};
+    const struct memory *memory = as_memory(object);
+    return memory ? by_kind[memory->kind] : by_type[object->type];
+}
+
+const char *phrase_object(struct findings *findings, const struct object *object)
+{
+    const char *noun = noun_for_object(object);
+    const char *name = object->name ? phrase(findings, " '%s'", object->name) : "";
+    if (object->type == TRACE_OBJECT_KERNEL)
+        return phrase(findings, "kernel %s%s", ((const struct kernel_object *)object)->name, name);
+    return phrase(findings, "%s %" PRIu32 "%s", noun, object->number, name);
+}
+
+const char *phrase_queue(struct findings *findings, const struct command *command)
+{
+    return phrase_object(findings, &queue_visible(command->queue)->object);
+}
+
+const char *phrase_command(struct findings *findings, const struct command *command)
+{
+    return phrase(findings, "the %s at %s", noun_for_command(command),
+                  phrase_place(findings, command->site.stack));
+}
+
+const char *phrase_argument(struct findings *findings, struct kernel_code *code, size_t index)
+{
+    const struct kernel_summary *summary = code ? kernel_summary(code) : NULL;
+    const char *name =
+        summary && index < summary->parameter_count ? summary->parameters[index].name : NULL;
+    return name ? phrase(findings, "argument %zu '%s'", index, name)
+                : phrase(findings, "argument %zu", index);
+}
+
+const char *phrase_actor_of(struct findings *findings, const struct command *command, int argument)
+{
+    const struct launch *launch = command->launch;
+    if (!launch)
+        return command->site.function;
+    if (argument == NO_ARGUMENT)
+        return phrase(findings, "kernel %s", launch->name);
+    return phrase(findings, "kernel %s, %s", launch->name,
+                  phrase_argument(findings, launch->code, (size_t)argument));
+}
+
+static const char *event_fix(struct findings *findings, const struct command *from,
+                             const struct command *to)
+{
+    const struct queue *source = queue_visible(from->queue), *target = queue_visible(to->queue);
+    const char *first = phrase_command(findings, from), *second = phrase_command(findings, to);
+    if (from->site.stack == to->site.stack)
+        second = phrase(findings, "the next %s there", noun_for_command(to));
+    if (from->queue->host && from->site.time_ns == to->site.time_ns)
+        return phrase(findings,
+                      "take a sync point from the command recorded at %s and put it in the wait "
+                      "list of the one recorded at %s.",
+                      phrase_place(findings, from->recorded_stack),
+                      phrase_place(findings, to->recorded_stack));
+    if (source->context != target->context)
+        return phrase(findings,
+                      "call clFinish on %s after %s and before %s, since events do not cross "
+                      "contexts; or give each its own memory.",
+                      phrase_queue(findings, from), first, second);
+    if (source == target)
+        return phrase(findings,
+                      "take an event from %s and put it in the wait list of %s, or call "
+                      "clEnqueueBarrierWithWaitList with an empty list between them.",
+                      first, second);
+    return phrase(findings,
+                  "take an event from %s, flush %s, and put the event in the wait list of %s%s.",
+                  first, phrase_queue(findings, from), second,
+                  from->site.stack == to->site.stack ? "; or give each its own memory" : "");
+}
+
+const char *phrase_ordering_fix(struct findings *findings, const struct command *from,
+                                const struct command *to, struct excuse excuse)
+{
+    const char *fix = event_fix(findings, from, to);
+    if (!excuse.is_timing)
+        return fix;
+    return phrase(findings,
+                  "%s Or hand over with a mutex or a join after the wait. If atomics already do "
+                  "that, mark them with clrace/annotate.h.",
+                  fix);
+}
+
+static const char *lack_of_order(struct findings *findings, const struct command *a,
+                                 const struct command *b)
+{
+    if (a->queue->host && a->site.time_ns == b->site.time_ns)
+        return "No sync point or barrier orders them within the command buffer.";
+    if (queue_visible(a->queue) != queue_visible(b->queue))
+        return "Nothing orders the two queues.";
+    return phrase(findings, "They are on out-of-order %s, with no event or barrier between them.",
+                  phrase_queue(findings, a));
+}
+
+const char *phrase_missing_order(struct findings *findings, const struct command *a,
+                                 const struct command *b, struct excuse excuse, const char *doubt)
+{
+    const char *text = excuse.is_timing ? timing_explanation : lack_of_order(findings, a, b);
+    if (excuse.doubt)
+        text = phrase(findings, "%s The order is not certain: %s.", text, excuse.doubt);
+    return doubt ? phrase(findings, "%s The bytes are not certain: %s.", text, doubt) : text;
+}
+
+void finding_add_object(struct findings *findings, struct verdict_finding *finding,
+                        const struct object *object)
+{
+    const struct memory *memory = as_memory(object);
+    const char *text = phrase_object(findings, object);
+    if (memory)
+        text = phrase(findings, "%s (%" PRIu64 " bytes)", text, memory->size);
+    finding_add_origin(finding, text, object->created.stack);
+    if (memory && memory->parent)
+        finding_add_object(findings, finding, &memory->parent->object);
+}
+
+struct verdict_site *finding_add_command(struct findings *findings, struct verdict_finding *finding,
+                                         const char *role, const struct command *command,
+                                         const char *detail)
+{
+    const struct queue *queue = queue_visible(command->queue);
+    finding_add_object(findings, finding, &queue->object);
+    if (!detail)
+        detail = phrase_actor_of(findings, command, NO_ARGUMENT);
+    if (command->recorded_stack)
+        detail = phrase(findings, "%s, recorded at %s", detail,
+                        phrase_place(findings, command->recorded_stack));
+    struct verdict_site *site = finding_add_site(finding, role, detail, command->site);
+    site->queue = queue->object.number;
+    site->kernel = command->launch ? alloc_string(command->launch->name) : NULL;
+    return site;
+}
+
+static const char *phrase_bytes(struct findings *findings, const struct touch *touch)
+{
+    const struct memory *memory = touch->memory;
+    uint64_t first = touch->region.start, end = region_end(&touch->region);
+    const char *pattern = touch->region.stride_count ? " in strides" : "";
+    if (!memory)
+        return phrase(findings, "%" PRIu64 " bytes of host memory at 0x%" PRIx64 "%s", end - first,
+                      first, pattern);
+    const char *of = memory->parent || memory->is_on_host
+                         ? phrase(findings, " of %s", phrase_object(findings, &memory->object))
+                         : "";
+    return phrase(findings, "%sbytes %" PRIu64 "..%" PRIu64 "%s%s", touch->doubt ? "possibly " : "",
+                  first - memory->offset, end - 1 - memory->offset, of, pattern);
+}
+
+void finding_add_touch(struct findings *findings, struct verdict_finding *finding, const char *role,
+                       const struct touch *touch)
+{
+    bool is_atomic = touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
+    const char *detail =
+        phrase(findings, "%s, %s%s", phrase_actor_of(findings, touch->command, touch->argument),
+               phrase_bytes(findings, touch), is_atomic ? ", atomically" : "");
+    if (touch->memory)
+        finding_add_object(findings, finding, &touch->memory->object);
+    if (!role)
+        role = touch_writes(touch) ? "write" : "read";
+    struct verdict_site *site =
+        finding_add_command(findings, finding, role, touch->command, detail);
+    site_set_source(site, touch->place);
+    site->first_byte = touch->region.start;
+    site->end_byte = region_end(&touch->region);
+}
+
+void finding_set_overlap(struct verdict_finding *finding, const struct touch *a,
+                         const struct touch *b, struct meeting meeting)
+{
+    struct verdict_site *sites = finding->sites.items;
+    uint64_t first = sites[0].first_byte, end = sites[0].end_byte;
+    first = sites[1].first_byte < first ? sites[1].first_byte : first;
+    end = sites[1].end_byte > end ? sites[1].end_byte : end;
+    if (a->memory && b->memory && a->memory->root == b->memory->root) {
+        const struct memory *root = a->memory->root;
+        first = root->offset < first ? root->offset : first;
+        end = root->offset + root->size > end ? root->offset + root->size : end;
+    }
+    for (int i = 0; i < 2; i++) {
+        sites[i].first_byte -= first;
+        sites[i].end_byte -= first;
+    }
+    finding->storage_size = end - first;
+    if (meeting.kind != REGION_APART) {
+        finding->overlap_first = meeting.first - first;
+        finding->overlap_end = meeting.end - first;
+    }
+}

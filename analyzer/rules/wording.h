@@ -1,0 +1,41 @@
+/* The words that findings use for commands, objects and missing order. */
+#ifndef CLRACE_RULES_WORDING_H
+#define CLRACE_RULES_WORDING_H
+
+#include "rules/findings.h"
+#include "rules/touch.h"
+
+/* "launch", "read", "fill". */
+const char *noun_for_command(const struct command *command);
+/* "buffer", "queue". */
+const char *noun_for_object(const struct object *object);
+/* "buffer 3", "queue 'uploads'", "kernel scale". */
+const char *phrase_object(struct findings *findings, const struct object *object);
+const char *phrase_queue(struct findings *findings, const struct command *command);
+/* "the launch at filter.c:58". */
+const char *phrase_command(struct findings *findings, const struct command *command);
+/* "kernel scale, argument 0 'samples'"; without an argument, the kernel or the function. */
+const char *phrase_actor_of(struct findings *findings, const struct command *command, int argument);
+const char *phrase_argument(struct findings *findings, struct kernel_code *code, size_t index);
+/* What to change so that `to` runs after `from`. */
+const char *phrase_ordering_fix(struct findings *findings, const struct command *from,
+                                const struct command *to, struct excuse excuse);
+/* Why they are not ordered, and what keeps that from being proof. */
+const char *phrase_missing_order(struct findings *findings, const struct command *a,
+                                 const struct command *b, struct excuse excuse, const char *doubt);
+
+extern const char timing_explanation[];
+
+struct verdict_site *finding_add_command(struct findings *findings, struct verdict_finding *finding,
+                                         const char *role, const struct command *command,
+                                         const char *detail);
+/* A NULL role is the touch's own: "read" or "write". */
+void finding_add_touch(struct findings *findings, struct verdict_finding *finding, const char *role,
+                       const struct touch *touch);
+void finding_add_object(struct findings *findings, struct verdict_finding *finding,
+                        const struct object *object);
+/* Call after both touches have been added, as the finding's first two sites. */
+void finding_set_overlap(struct verdict_finding *finding, const struct touch *a,
+                         const struct touch *b, struct meeting meeting);
+
+#endif
