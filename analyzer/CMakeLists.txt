@@ -7,6 +7,6 @@ function(clrace_part name)
   target_link_libraries(clrace_${name} PUBLIC ${part_USES})
 endfunction()
 
-foreach(part base trace model kernel report rules cli)
+foreach(part base trace model kernel report rules cli packaging)
   add_subdirectory(${part})
 endforeach()

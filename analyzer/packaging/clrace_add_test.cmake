@@ -1,0 +1,38 @@
+# clrace_add_test(NAME name [OPTIONS option...] COMMAND program [argument...])
+#
+# Like add_test(), but runs the program, which may be a target, under `clrace run OPTIONS`.
+# Everything after COMMAND belongs to the program.
+function(clrace_add_test)
+  set(name "")
+  set(options "")
+  set(command "")
+  set(section "")
+  set(index 0)
+  # The words go through quoted code, as a list would drop empty ones and split at semicolons.
+  while(index LESS ARGC)
+    set(word "${ARGV${index}}")
+    set(quoted " \"\${ARGV${index}}\"")
+    math(EXPR index "${index} + 1")
+    if(section MATCHES "^COMMAND$")
+      if(command STREQUAL "" AND word MATCHES "^[A-Za-z0-9_.:+-]+$")
+        # Decided at generation time, so that the target may be declared after the test.
+        set(known "$<TARGET_EXISTS:${word}>")
+        set(quoted " \"$<${known}:$<TARGET_FILE:${word}>>$<$<NOT:${known}>:${word}>\"")
+      endif()
+      string(APPEND command "${quoted}")
+    elseif(word MATCHES "^(NAME|OPTIONS|COMMAND)$")
+      set(section "${word}")
+    elseif(section MATCHES "^OPTIONS$")
+      string(APPEND options "${quoted}")
+    elseif(section MATCHES "^NAME$" AND name STREQUAL "")
+      set(name "${quoted}")
+    else()
+      message(FATAL_ERROR "clrace_add_test: unexpected argument '${word}'")
+    endif()
+  endwhile()
+  if(name STREQUAL "" OR command STREQUAL "")
+    message(FATAL_ERROR "clrace_add_test needs NAME name and COMMAND program")
+  endif()
+  cmake_language(EVAL CODE
+                 "add_test(NAME ${name} COMMAND clrace::clrace run ${options} -- ${command})")
+endfunction()
