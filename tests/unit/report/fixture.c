@@ -1,0 +1,112 @@
+#include "fixture.h"
+
+#include <glib.h>
+#include <unistd.h>
+
+static struct pool pool;
+static ARRAY(struct stack *) stacks;
+static ARRAY(const char *) files;
+static char *folder;
+
+char *fixture_text(const char *text)
+{
+    return pool_keep(&pool, alloc_string(text));
+}
+
+static struct frame parse_frame(const char *text)
+{
+    char function[100], file[100], module[100] = "/home/app", line[12];
+    assert_true(sscanf(text, " %99s %99[^:]:%11s %99s", function, file, line, module) >= 3);
+    struct frame frame = {.function = fixture_text(function),
+                          .file = fixture_text(file),
+                          .line = (uint32_t)strtoul(line, NULL, 10),
+                          .is_script = g_str_has_suffix(file, ".py")};
+    frame.module = frame.is_script ? NULL : fixture_text(module);
+    frame.is_own = frame_looks_own(&frame);
+    return frame;
+}
+
+uint32_t fixture_stack(const char *frames)
+{
+    bool caller_only = *frames == '^';
+    char **texts = g_strsplit(frames + caller_only, ",", -1);
+    size_t count = g_strv_length(texts);
+    struct frame *parsed = pool_keep(&pool, alloc_zeroed(count, sizeof *parsed));
+    for (size_t i = 0; i < count; i++)
+        parsed[i] = parse_frame(texts[i]);
+    g_strfreev(texts);
+    struct stack *stack = pool_keep(&pool, NEW(struct stack));
+    *stack = (struct stack){parsed, count, caller_only};
+    ARRAY_PUSH(&stacks, stack);
+    return (uint32_t)stacks.count;
+}
+
+static const struct stack *resolve(void *context, uint32_t id)
+{
+    (void)context;
+    return stacks.items[id - 1];
+}
+
+struct verdict_finding fixture_race(const char *write_stack, const char *read_stack)
+{
+    struct verdict_finding finding = {
+        .rule = RULE_MEMORY_RACE,
+        .severity = SEVERITY_ERROR,
+        .count = 1,
+        .message = fixture_text("a read can overtake the write it depends on"),
+        .edge_to = 1};
+    ARRAY_PUSH(&finding.sites, (struct verdict_site){.role = fixture_text("write"),
+                                                     .call = fixture_text("clEnqueueNDRangeKernel"),
+                                                     .thread = 4711,
+                                                     .queue = 1,
+                                                     .time_ns = 1000,
+                                                     .stack = fixture_stack(write_stack)});
+    ARRAY_PUSH(&finding.sites, (struct verdict_site){.role = fixture_text("read"),
+                                                     .call = fixture_text("clEnqueueReadBuffer"),
+                                                     .thread = 4711,
+                                                     .queue = 2,
+                                                     .time_ns = 2000,
+                                                     .stack = fixture_stack(read_stack)});
+    return finding;
+}
+
+void fixture_add(struct report *report, struct verdict_finding finding, int32_t rank)
+{
+    struct verdict verdict = {.findings = {&finding, 1, 1}};
+    struct process process = {"absent.clrace", "host", "./app", (uint32_t)(100 + rank), rank};
+    struct report alone = {0};
+    report_add_verdict(&alone, &verdict, &process, resolve, NULL);
+    report_absorb(report, &alone);
+    ARRAY_FREE(&finding.sites);
+    ARRAY_FREE(&finding.origins);
+}
+
+const char *fixture_write(report_writer *write, struct report *report)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    write(report, stream);
+    assert_int_equal(fclose(stream), 0);
+    return pool_keep(&pool, text);
+}
+
+static void remove_files(void)
+{
+    ARRAY_FOREACH (path, &files)
+        unlink(*path);
+    rmdir(folder);
+}
+
+const char *fixture_file(const char *name, const char *contents)
+{
+    if (!folder) {
+        folder = g_dir_make_tmp("clrace-test-XXXXXX", NULL);
+        assert_non_null(folder);
+        atexit(remove_files);
+    }
+    const char *path = pool_keep(&pool, g_build_filename(folder, name, NULL));
+    ARRAY_PUSH(&files, path);
+    assert_true(!contents || g_file_set_contents(path, contents, -1, NULL));
+    return path;
+}

@@ -1,0 +1,201 @@
+#include "fixture.h"
+#include "report/manual.h"
+
+#include <glib.h>
+#include <jansson.h>
+
+static report_writer *const writers[] = {text_write, json_write,     sarif_write,
+                                         html_write, baseline_write, timeline_write};
+
+static struct verdict_finding example(void)
+{
+    struct verdict_finding race =
+        fixture_race("apply_gain filter.c:58, main main.c:31", "main main.c:34");
+    struct verdict_site *write = race.sites.items;
+    write->kernel = fixture_text("scale");
+    write->detail = fixture_text("kernel scale, argument 0 'samples', bytes 0..4095");
+    write->source_file = fixture_text("scale.cl");
+    write->source_line = 7;
+    write->source_text = fixture_text("\tsamples[i] *= gain;");
+    write[1].detail = fixture_text("clEnqueueReadBuffer, bytes 0..4095");
+    ARRAY_PUSH(&race.origins, (struct verdict_origin){fixture_text("buffer 3 (4096 bytes)"),
+                                                      fixture_stack("main main.c:22")});
+    ARRAY_PUSH(&race.origins,
+               (struct verdict_origin){fixture_text("queue 1"), fixture_stack("main main.c:18")});
+    ARRAY_PUSH(&race.origins,
+               (struct verdict_origin){fixture_text("queue 2"), fixture_stack("main main.c:19")});
+    race.count = 40;
+    race.explanation = fixture_text("Nothing orders the two queues.");
+    race.fix = fixture_text("take an event from the launch at filter.c:58, flush queue 1, and put "
+                            "the event in the wait list of the read at main.c:34.");
+    return race;
+}
+
+static const char *write_one(report_writer *write, struct verdict_finding finding)
+{
+    struct report report = {0};
+    fixture_add(&report, finding, -1);
+    report.totals =
+        (struct verdict_totals){.commands = 163, .queues = 2, .threads = 1, .launches = 40};
+    const char *text = fixture_write(write, &report);
+    report_free(&report);
+    return text;
+}
+
+static void text_says_what_where_and_what_to_do(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        write_one(text_write, example()),
+        "error: memory-race: a read can overtake the write it depends on\n"
+        "  write  kernel scale, argument 0 'samples', bytes 0..4095      queue 1, thread 4711\n"
+        "         scale.cl:7          samples[i] *= gain;\n"
+        "         filter.c:58 in apply_gain\n"
+        "         main.c:31 in main\n"
+        "  read   clEnqueueReadBuffer, bytes 0..4095                     queue 2, thread 4711\n"
+        "         main.c:34 in main\n"
+        "  buffer 3 (4096 bytes) was created at main.c:22; queue 1 at main.c:18, queue 2 at "
+        "main.c:19\n"
+        "  Nothing orders the two queues. Seen 40 times.\n"
+        "  fix: take an event from the launch at filter.c:58, flush queue 1, and put the event in "
+        "the wait\n"
+        "       list of the read at main.c:34.\n"
+        "\n"
+        "clrace: 1 error, 0 warnings in 163 commands on 2 queues, 1 thread; all 40 launches "
+        "analysed\n");
+}
+
+static void wrappers_are_folded_behind_the_users_frames(void **state)
+{
+    (void)state;
+    const char *text =
+        write_one(text_write,
+                  fixture_race("inner plan.cpp:1 /usr/lib/libclFFT.so.2, clfftEnqueue plan.cpp:2 "
+                               "/usr/lib/libclFFT.so.2, main a.c:3, start libc.c:4 /lib/libc.so.6",
+                               "read /src/CL/opencl.hpp:7000, main a.c:5"));
+    assert_holds(text, "a.c:3 in main\n         via clfftEnqueue in libclFFT.so.2\n");
+    assert_holds(text, "a.c:5 in main\n         via read in opencl.hpp\n");
+    assert_lacks(text, "inner");
+    assert_lacks(text, "libc.c");
+}
+
+static void a_script_comes_first(void **state)
+{
+    (void)state;
+    const char *stack =
+        "native ext.c:1, call /usr/lib/python3/dist-packages/cl.py:9, work app.py:7";
+    const char *text = write_one(text_write, fixture_race(stack, stack));
+    assert_holds(text, "app.py:7 in work\n         ext.c:1 in native\n");
+    assert_lacks(text, "cl.py");
+}
+
+static void json_has_the_promised_fields(void **state)
+{
+    (void)state;
+    json_t *root = json_loads(write_one(json_write, example()), 0, NULL);
+    int schema, count, thread, time_ns, line, commands, unused, truncated;
+    const char *rule, *severity, *call, *function, *file, *module, *other;
+    assert_int_equal(json_unpack(root, "{si s[{ss ss si ss ss s[{ss si si s[{ss ss si ss}]}]}]}",
+                                 "schema", &schema, "findings", "rule", &rule, "severity",
+                                 &severity, "count", &count, "message", &other, "fix", &other,
+                                 "sites", "call", &call, "thread", &thread, "time_ns", &time_ns,
+                                 "stack", "function", &function, "file", &file, "line", &line,
+                                 "module", &module),
+                     0);
+    assert_int_equal(json_unpack(root, "{s{si si si si si si si sb}}", "summary", "calls", &unused,
+                                 "commands", &commands, "threads", &unused, "queues", &unused,
+                                 "launches", &unused, "launches_without_source", &unused,
+                                 "suppressed", &unused, "truncated", &truncated),
+                     0);
+    char *values =
+        alloc_format("%d %s %s %d %s %d %d %s %s:%d %s %d %d", schema, rule, severity, count, call,
+                     thread, time_ns, function, file, line, module, commands, truncated);
+    assert_string_equal(values, "1 memory-race error 40 clEnqueueNDRangeKernel 4711 1000 "
+                                "apply_gain filter.c:58 /home/app 163 0");
+    free(values);
+    json_decref(root);
+}
+
+static void every_format_shows_what_was_not_checked(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        struct report report = {0};
+        report_add_gap(&report, (struct gap){"no source", "empty the cache", "launch", 2});
+        report_add_gap(&report, (struct gap){"no source", "empty the cache", "launch", 1});
+        const char *text = fixture_write(writers[i], &report);
+        assert_holds(text, writers[i] == json_write ? "\"count\": 3"
+                                                    : "3 launches: no source; empty the cache");
+        report_free(&report);
+    }
+}
+
+static void hostile_text_stays_inert_in_every_format(void **state)
+{
+    (void)state;
+    char *evil = fixture_text("</script><!--\033]0;x\a\xff\"\\\n[a](b)@@data@@");
+    for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        struct verdict_finding race = example();
+        struct verdict_site *site = race.sites.items;
+        race.message = race.explanation = race.fix = race.origins.items->object = evil;
+        site->role = site->detail = site->call = site->kernel = site->source_file =
+            site->source_text = evil;
+        const char *text = write_one(writers[i], race);
+        assert_true(g_utf8_validate(text, -1, NULL));
+        assert_null(strpbrk(text, "\033\a"));
+        assert_lacks(text, "\n[a]");
+        if (writers[i] == html_write)
+            assert_lacks(text, "<!--");
+        if (writers[i] == sarif_write)
+            assert_lacks(text, "[a](b)@@data@@.");
+        json_t *parsed = json_loads(text, 0, NULL);
+        assert_int_equal(parsed != NULL, *text == '{');
+        json_decref(parsed);
+    }
+}
+
+static void a_verdict_needs_no_trace(void **state)
+{
+    (void)state;
+    struct verdict_site site = {
+        .role = fixture_text("barrier"), .source_file = fixture_text("k.cl"), .source_line = 4};
+    struct verdict_finding finding = {.rule = RULE_BARRIER_DIVERGENCE, .sites = {&site, 1, 1}};
+    for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        struct report report = {.subject = "1 kernel"};
+        report_add_verdict(&report, &(struct verdict){.findings = {&finding, 1, 1}}, NULL, NULL,
+                           NULL);
+        report_merge_findings(&report);
+        assert_holds(fixture_write(writers[i], &report),
+                     writers[i] == timeline_write ? "1 warning in 1 kernel" : "k.cl");
+        report_free(&report);
+    }
+}
+
+static void every_rule_has_a_page(void **state)
+{
+    (void)state;
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+        char *summary = manual_summary(rule), *page = manual_plain_text(rule);
+        assert_true(g_str_has_prefix(page, rule_name(rule)));
+        assert_true(g_str_has_suffix(summary, "."));
+        assert_holds(page, "\nWhat it cannot see\n");
+        assert_lacks(page, "```");
+        free(summary);
+        free(page);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(text_says_what_where_and_what_to_do),
+        cmocka_unit_test(wrappers_are_folded_behind_the_users_frames),
+        cmocka_unit_test(a_script_comes_first),
+        cmocka_unit_test(json_has_the_promised_fields),
+        cmocka_unit_test(every_format_shows_what_was_not_checked),
+        cmocka_unit_test(hostile_text_stays_inert_in_every_format),
+        cmocka_unit_test(a_verdict_needs_no_trace),
+        cmocka_unit_test(every_rule_has_a_page),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
