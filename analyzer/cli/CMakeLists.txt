@@ -10,9 +10,6 @@ clrace_part(cli
 target_compile_definitions(clrace_cli PRIVATE CLRACE_LAYER_WHEN_BUILT="${when_built}"
                                               CLRACE_LAYER_WHEN_INSTALLED="${when_installed}")
 
-if(NOT TARGET clrace_rules)
-  return()
-endif()
 add_executable(clrace main.c)
 target_link_libraries(clrace PRIVATE clrace_cli)
 set_target_properties(clrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,7 +1,6 @@
 #include "cli/traces.h"
 
 #include "report/files.h"
-#include "trace/trace.h"
 
 #include <clrace/format.h>
 #include <dirent.h>
@@ -17,32 +16,45 @@ struct known_file {
     UT_hash_handle hh;
 };
 
-bool traces_is_trace(const char *path)
+/* False unless the file has that many bytes and begins with the magic. */
+static bool read_start(const char *path, struct format_header *header, size_t size)
 {
     int file = files_open_regular(path);
     if (file < 0)
         return false;
-    char magic[sizeof FORMAT_MAGIC - 1];
-    bool has_magic = read(file, magic, sizeof magic) == sizeof magic &&
-                     memcmp(magic, FORMAT_MAGIC, sizeof magic) == 0;
+    bool is_trace = read(file, header, size) == (ssize_t)size &&
+                    memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) == 0;
     close(file);
-    return has_magic;
+    return is_trace;
+}
+
+bool traces_is_trace(const char *path)
+{
+    struct format_header header;
+    return read_start(path, &header, sizeof header.magic);
+}
+
+/* Gives the file's record if it is known, and else NULL with its identity in `probe`. */
+static struct known_file *find_file(const struct traces *traces, const char *path,
+                                    struct known_file *probe)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    probe->identity[0] = status.st_dev;
+    probe->identity[1] = status.st_ino;
+    struct known_file *known;
+    HASH_FIND(hh, traces->files, probe->identity, sizeof probe->identity, known);
+    return known;
 }
 
 static void add_file(struct traces *traces, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        struct known_file *file = NEW(struct known_file), *known;
-        file->identity[0] = status.st_dev;
-        file->identity[1] = status.st_ino;
-        HASH_FIND(hh, traces->files, file->identity, sizeof file->identity, known);
-        if (known) {
-            free(file);
-            return;
-        }
-        HASH_ADD(hh, traces->files, identity, sizeof file->identity, file);
-    }
+    struct known_file probe = {0};
+    if (find_file(traces, path, &probe))
+        return;
+    struct known_file *file = alloc_copy(&probe, sizeof probe);
+    HASH_ADD(hh, traces->files, identity, sizeof file->identity, file);
     ARRAY_PUSH(&traces->paths, alloc_string(path));
 }
 
@@ -70,8 +82,7 @@ bool traces_add(struct traces *traces, const char *path)
     return has_any;
 }
 
-/* The final star covers the names in a folder and the .PID of further processes. */
-static char *glob_pattern(const char *destination)
+static char *glob_pattern(const char *destination, const char *ending)
 {
     GString *pattern = g_string_new(NULL);
     for (const char *next = destination; *next; next++) {
@@ -82,31 +93,48 @@ static char *glob_pattern(const char *destination)
             g_string_append_printf(pattern, "%s%c", strchr("*?[\\", *next) ? "\\" : "", *next);
         }
     }
-    return g_string_free(g_string_append_c(pattern, '*'), FALSE);
+    return g_string_free(g_string_append(pattern, ending), FALSE);
 }
 
-static bool is_of_run(const char *path, uint64_t run_id)
+/* 0 if it is no trace. */
+static uint64_t read_run_id(const char *path)
 {
-    char *error = NULL;
-    struct trace *trace = traces_is_trace(path) ? trace_open(path, &error) : NULL;
-    free(error);
-    if (!trace)
-        return false;
-    bool matches = trace_info(trace)->run_id == run_id;
-    trace_close(trace);
-    return matches;
+    struct format_header header;
+    return read_start(path, &header, sizeof header) ? header.run_id : 0;
+}
+
+static void add_matches(struct traces *traces, const char *destination, const char *ending,
+                        uint64_t run_id)
+{
+    char *pattern = glob_pattern(destination, ending);
+    glob_t found = {0};
+    if (glob(pattern, GLOB_PERIOD, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            if (read_run_id(found.gl_pathv[i]) == run_id)
+                add_file(traces, found.gl_pathv[i]);
+    globfree(&found);
+    g_free(pattern);
 }
 
 void traces_add_run(struct traces *traces, const char *destination, uint64_t run_id)
 {
-    char *pattern = glob_pattern(destination);
-    glob_t found = {0};
-    if (glob(pattern, 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            if (is_of_run(found.gl_pathv[i], run_id))
-                add_file(traces, found.gl_pathv[i]);
-    globfree(&found);
-    g_free(pattern);
+    /* The star covers the names in a folder and the .PID of further processes. */
+    add_matches(traces, destination, "*", run_id);
+}
+
+size_t traces_count_left_out(const struct traces *traces)
+{
+    struct traces siblings = {0};
+    ARRAY_FOREACH (path, &traces->paths) {
+        uint64_t run_id = read_run_id(*path);
+        if (run_id)
+            add_matches(&siblings, *path, ".[0-9]*", run_id);
+    }
+    size_t count = 0;
+    ARRAY_FOREACH (path, &siblings.paths)
+        count += !find_file(traces, *path, &(struct known_file){0});
+    traces_free(&siblings);
+    return count;
 }
 
 void traces_free(struct traces *traces)

@@ -19,6 +19,9 @@ bool traces_is_trace(const char *path);
 bool traces_add(struct traces *traces, const char *path);
 /* What the processes of one run wrote for this value of CLRACE_TRACE. */
 void traces_add_run(struct traces *traces, const char *destination, uint64_t run_id);
+/* Counts the PATH.PID files that belong to the run of a listed PATH and are not listed themselves.
+ */
+size_t traces_count_left_out(const struct traces *traces);
 void traces_free(struct traces *traces);
 
 #endif

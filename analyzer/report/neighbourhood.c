@@ -134,7 +134,7 @@ static struct kept_node *draw(struct walk *walk, struct drawing *drawing, struct
 static bool bears_on(const struct graph_node *node, const struct finding *finding)
 {
     if (node->kind != GRAPH_CALL)
-        return node->kind != GRAPH_SYNC;
+        return true;
     if (node->kernel)
         return finding->rule == RULE_KERNEL_ARG_RACE || finding->rule == RULE_KERNEL_ARG_CLOBBER;
     return g_strcmp0(node->call, "clFlush") == 0 ||
@@ -161,7 +161,9 @@ static void surround(struct walk *walk, struct drawing *drawing, struct graph_na
     for (uint64_t number = walk->seen - 1; number > oldest(walk) && found < NEIGHBOURS; number--) {
         const struct graph_node *node = &remembered(walk, number - 1)->graph;
         if (lane_key(node->name, on_queue) == key && bears_on(node, drawing->finding)) {
-            draw(walk, drawing, node->name);
+            const struct node *drawn = &draw(walk, drawing, node->name)->node;
+            for (size_t i = 0; node->kind == GRAPH_SYNC && i < drawn->edge_count; i++)
+                draw(walk, drawing, drawn->edges[i].from);
             found++;
         }
     }
