@@ -1,1 +1,1 @@
-target_sources(clrace_layer PRIVATE clock.c message.c options.c)
+target_sources(clrace_layer PRIVATE clock.c file.c message.c options.c path.c record.c thread.c)

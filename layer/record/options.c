@@ -3,6 +3,7 @@
 #include "record/message.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -12,6 +13,9 @@
 #include <strings.h>
 #include <time.h>
 #include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 enum { DEFAULT_STACK_DEPTH = 32, LEAST_MAX_SIZE = 16 << 10, LONGEST_VALUE = 64 };
 
@@ -111,14 +115,36 @@ static void read_variable(struct variable *variable)
         memcpy(variable->refused, text, sizeof text);
 }
 
+/* The ranks of a job are one run, even if their launcher did not load this library. */
+static uint64_t job_id(void)
+{
+    static const char *const names[] = {"PMIX_NAMESPACE", "PMI_KVSNAME", "SLURM_STEP_ID"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *step = getenv(names[i]), *job = getenv("SLURM_JOB_ID");
+        if (step)
+            return XXH64(step, strlen(step), job ? strtoull(job, NULL, 10) : 0);
+    }
+    return 0;
+}
+
+void options_export(const char *name, const char *value)
+{
+    /* Shells define a setenv of their own, which is not ready before their main. */
+    __typeof__(setenv) *set = dlsym(RTLD_NEXT, "setenv");
+    if (set)
+        set(name, value, true);
+}
+
 static void start_run(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    options.run_id = (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec ^ (uint64_t)getpid() << 40;
+    options.run_id = job_id();
+    if (!options.run_id)
+        options.run_id = XXH64(&now, sizeof now, (uint64_t)getpid());
     char text[2 * sizeof options.run_id + 1];
     snprintf(text, sizeof text, "%" PRIx64, options.run_id);
-    setenv("CLRACE_RUN_ID", text, true);
+    options_export("CLRACE_RUN_ID", text);
 }
 
 static void read_environment(void)

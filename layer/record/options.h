@@ -29,4 +29,7 @@ void options_read(void);
  * around a program inherit the variables too. */
 void options_complain(void);
 
+/* Sets a variable of the environment, also before main. */
+void options_export(const char *name, const char *value);
+
 #endif

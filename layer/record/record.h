@@ -4,10 +4,25 @@
 #define CLRACE_RECORD_RECORD_H
 
 #include <clrace/catalogue.h>
+#include <clrace/format.h>
 #include <clrace/records.h>
+
+/* Creates the file that the options name, if any. */
+void record_open(bool has_host_hooks);
+/* In the child of a fork: leaves the parent's file alone, until record_open starts another. */
+void record_after_fork(void);
 
 /* Whether a trace is open and still has room. */
 bool record_is_on(void);
+
+/* Ends the trace here, because something that it should hold cannot be had. */
+void record_give_up(const char *cause);
+
+/* Each entry of a call or callback needs its return, innermost first. `function` is any number up
+ * to FORMAT_MAX_FUNCTION that always goes with the same name, or 0 for none. */
+void record_entry(const struct trace_record *record, uint32_t function);
+/* `tag` says how much of the record has changed since its entry. */
+void record_return(const struct trace_record *record, enum format_tag tag);
 
 /* Writes a note for the current actor, at any point, also in the middle of a call. The caller gives
  * kind, stack and payload; actor, thread and time are filled in. TRACE_THREAD_END is written by

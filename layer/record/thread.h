@@ -10,11 +10,14 @@ struct thread_state {
     uint32_t actor;     /* the thread's own, or that of the running callback; 0 until needed */
     uint32_t id;        /* the kernel's; 0 until needed */
     uint32_t callback_depth;
+    uint32_t flow, flow_count; /* 0 outside callbacks; each run of a callback has its own number */
+    uint32_t level;            /* how many calls and callbacks are open */
     /* Inside an OpenCL call, in clrace or in the driver, and not in a callback of the program. */
     bool in_call;
     /* Inside the recorder, whose own munmap and free must not lead back into it. */
     bool in_recorder;
     struct thread_log *log;
+    const struct entrance *entrance; /* the way by which the current call came in */
 };
 
 /* Static thread-local storage is scarce for a library that the loader opens as a layer, so anything
@@ -24,7 +27,12 @@ extern _Thread_local struct thread_state this_thread;
 /* Gives the thread its id and an actor if it has none yet, and returns the current actor. */
 uint32_t thread_actor(void);
 
+/* The actor for callbacks at this thread's `callback_depth`. */
+uint32_t thread_callback_actor(void);
+
 /* The time, made greater than every earlier stamp of this thread. */
 uint64_t thread_stamp(void);
+/* The same from clock_now_roughly. */
+uint64_t thread_stamp_roughly(void);
 
 #endif

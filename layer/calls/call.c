@@ -1,0 +1,220 @@
+#include "calls/call.h"
+
+#include "calls/repeats.h"
+#include "record/thread.h"
+#include "stack/stack.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* The status of a call that an exception or a cancellation ends. */
+enum { UNWOUND = CL_INVALID_OPERATION };
+
+enum { USER_SLOT_BITS = 12, USER_BITS = 16, SEVERAL_USERS = 0 };
+
+struct call_block {
+    struct call_block *next;
+    uint64_t words[];
+};
+
+/* Each slot holds a kernel's address and the one thread that has used it. This only decides how
+ * much of a stack is taken, so collisions do no harm. */
+static _Atomic uint64_t kernel_users[1 << USER_SLOT_BITS];
+
+static _Atomic uint64_t *user_slot(uint64_t kernel)
+{
+    return &kernel_users[repeats_hash(kernel) >> (64 - USER_SLOT_BITS)];
+}
+
+/* Notes this thread's use of the kernel. */
+static bool is_only_user(uint64_t kernel)
+{
+    uint64_t key = kernel << USER_BITS, mine = key | (this_thread.id % 0xffff + 1);
+    uint64_t found = atomic_load_explicit(user_slot(kernel), memory_order_relaxed);
+    if (found == mine)
+        return true;
+    bool is_first = (found ^ key) >> USER_BITS != 0;
+    if (found != (key | SEVERAL_USERS))
+        atomic_store_explicit(user_slot(kernel), is_first ? mine : key | SEVERAL_USERS,
+                              memory_order_relaxed);
+    return is_first;
+}
+
+static uint32_t take_stack(const struct call *call)
+{
+    const struct trace_record *record = &call->record;
+    if (!record_is_on()) {
+        bool may_use_kernel = record->kind == TRACE_SET_ARG ||
+                              record->kind == TRACE_SET_EXEC_INFO || record->kind == TRACE_CREATE ||
+                              (record->kind == TRACE_ENQUEUE && record->enqueue.object);
+        return may_use_kernel ? stack_of_caller(call->return_address) : 0;
+    }
+    if (record->kind == TRACE_SET_ARG && is_only_user(record->set_arg.kernel))
+        return stack_of_caller(call->return_address);
+    if (record->kind == TRACE_OTHER && !record->use_count)
+        return stack_of_caller(call->return_address);
+    if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_LAUNCH)
+        is_only_user(record->enqueue.object);
+    return stack_capture();
+}
+
+void call_begin(struct call *call, enum trace_kind kind, const void *return_address)
+{
+    this_thread.in_call = true;
+    call->entrance = this_thread.entrance;
+    call->return_address = return_address;
+    call->is_entered = false;
+    call->ending = FORMAT_RETURN;
+    call->blocks = NULL;
+    call->space_used = 0;
+    struct trace_record *record = &call->record;
+    record->kind = kind;
+    record->function = call->entrance->name;
+    record->actor = thread_actor();
+    record->thread = this_thread.id;
+    record->status = UNWOUND;
+    record->overlapped = false;
+    record->uses = call->uses;
+    record->use_count = 0;
+    if (kind != TRACE_SET_ARG)
+        memset(&record->other, 0, sizeof *record - offsetof(struct trace_record, other));
+    host_enter();
+}
+
+void call_enter(struct call *call)
+{
+    struct trace_record *record = &call->record;
+    record->stack = take_stack(call);
+    record->entry_ns = record->kind == TRACE_SET_ARG ? thread_stamp_roughly() : thread_stamp();
+    host_before_driver(&call->host, record);
+    record_entry(record, call->entrance->function);
+    call->is_entered = true;
+}
+
+/* Tells the threads that poll or flush that their next such call is news. It runs after the return
+ * is stamped, so a call that sees the news is stamped later still. */
+static void announce_changes(const struct trace_record *record)
+{
+    if (record->kind == TRACE_ENQUEUE && !record->enqueue.command_buffer) {
+        repeats_invalidate(record->enqueue.event);
+        if (record->enqueue.command == TRACE_RUN_COMMAND_BUFFER)
+            repeats_invalidate_all_queues();
+        else
+            repeats_invalidate(record->enqueue.queue);
+    } else if (record->kind == TRACE_RELEASE) {
+        repeats_invalidate(record->reference.object.address);
+    } else if (record->kind == TRACE_CREATE) {
+        repeats_invalidate(record->create.object.address);
+        if (record->create.object.type == TRACE_OBJECT_KERNEL)
+            atomic_store_explicit(user_slot(record->create.object.address), 0,
+                                  memory_order_relaxed);
+    } else if (record->kind == TRACE_UNMODELLED) {
+        repeats_invalidate_all_queues();
+    }
+}
+
+static void free_blocks(struct call_block *block)
+{
+    int saved_errno = errno;
+    for (struct call_block *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    errno = saved_errno;
+}
+
+void call_end(struct call *call)
+{
+    struct trace_record *record = &call->record;
+    record->return_ns = 0;
+    if (call->is_entered) {
+        host_after_driver(&call->host, record);
+        /* A set never waits, and `overlapped` tells more of it than a second stamp would. */
+        record->return_ns = record->kind == TRACE_SET_ARG ? this_thread.latest_ns : thread_stamp();
+        record_return(record, call->ending);
+        announce_changes(record);
+    }
+    if (call->blocks)
+        free_blocks(call->blocks);
+    host_leave(record->return_ns);
+    this_thread.in_call = false;
+}
+
+void call_use(struct call *call, enum trace_object type, uint64_t handle)
+{
+    if (handle && call->record.use_count < CALL_MAX_USES)
+        call->uses[call->record.use_count++] = (struct trace_handle){type, handle};
+}
+
+void *call_allocate(struct call *call, size_t size)
+{
+    size_t words = (size + sizeof *call->space - 1) / sizeof *call->space;
+    if (words <= CALL_SPACE_WORDS - call->space_used) {
+        call->space_used += words;
+        return &call->space[call->space_used - words];
+    }
+    int saved_errno = errno;
+    struct call_block *block = malloc(sizeof *block + size);
+    errno = saved_errno;
+    if (!block) {
+        record_give_up(strerror(ENOMEM));
+        return NULL;
+    }
+    block->next = call->blocks;
+    call->blocks = block;
+    return block->words;
+}
+
+struct trace_words call_copy_words(struct call *call, const void *words, size_t count)
+{
+    bool is_sound = words && count && count <= FORMAT_MAX_ITEMS;
+    uint64_t *copy = is_sound ? call_allocate(call, count * sizeof *copy) : NULL;
+    return (struct trace_words){copy ? memcpy(copy, words, count * sizeof *copy) : NULL,
+                                copy ? count : 0};
+}
+
+struct trace_words call_hash_binaries(struct call *call, const void *const *binaries,
+                                      const size_t *sizes, size_t count)
+{
+    uint64_t *hashes = binaries && sizes ? call_allocate(call, count * sizeof *hashes) : NULL;
+    size_t hash_count = 0;
+    for (size_t i = 0; hashes && i < count; i++)
+        if (binaries[i] && sizes[i])
+            hashes[hash_count++] = XXH3_64bits(binaries[i], sizes[i]);
+    return (struct trace_words){hashes, hash_count};
+}
+
+void call_enter_create(struct call *call, enum trace_object type, cl_context context)
+{
+    call->record.create.object.type = type;
+    call->record.create.context = word(context);
+    call->errcode = NULL;
+    call_enter(call);
+}
+
+cl_int *call_errcode(struct call *call, cl_int *errcode)
+{
+    call->own_errcode = CL_SUCCESS;
+    return call->errcode = errcode ? errcode : &call->own_errcode;
+}
+
+bool call_gave(struct call *call, const void *result)
+{
+    cl_int status = !result && call->errcode ? *call->errcode : CL_SUCCESS;
+    /* clSVMAlloc does not say why it fails. */
+    call_status(call, result || status ? status : CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    return result != NULL;
+}
+
+bool call_created(struct call *call, const void *object)
+{
+    call->record.create.object.address = word(object);
+    if (object)
+        call_restate(call);
+    return call_gave(call, object);
+}

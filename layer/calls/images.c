@@ -1,0 +1,106 @@
+/* Commands on images. */
+#include "calls/shapes.h"
+
+cl_int on_read_image(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
+                     const size_t *extent, size_t row_pitch, size_t slice_pitch, void *pointer,
+                     cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    call.record.enqueue.blocking = blocking;
+    struct shape shape = {.extent = extent,
+                          .sides = {side_in_image(READS, image, origin),
+                                    side_in_host(WRITES, pointer, NULL, row_pitch, slice_pitch)}};
+    shape_enter(&call, &shape);
+    cl_int status = NEXT(clEnqueueReadImage)(queue, image, blocking, origin, extent, row_pitch,
+                                             slice_pitch, pointer, wait_count, waits, event);
+    return shape_done(&call, &shape, event, status);
+}
+
+cl_int on_write_image(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
+                      const size_t *extent, size_t row_pitch, size_t slice_pitch,
+                      const void *pointer, cl_uint wait_count, const cl_event *waits,
+                      cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    call.record.enqueue.blocking = blocking;
+    struct shape shape = {.extent = extent,
+                          .sides = {side_in_host(READS, pointer, NULL, row_pitch, slice_pitch),
+                                    side_in_image(WRITES, image, origin)}};
+    shape_enter(&call, &shape);
+    cl_int status = NEXT(clEnqueueWriteImage)(queue, image, blocking, origin, extent, row_pitch,
+                                              slice_pitch, pointer, wait_count, waits, event);
+    return shape_done(&call, &shape, event, status);
+}
+
+cl_int on_copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
+                     const size_t *to_origin, const size_t *extent, cl_uint wait_count,
+                     const cl_event *waits, cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    struct shape shape = {
+        .extent = extent,
+        .sides = {side_in_image(READS, from, from_origin), side_in_image(WRITES, to, to_origin)}};
+    shape_enter(&call, &shape);
+    cl_int status = NEXT(clEnqueueCopyImage)(queue, from, to, from_origin, to_origin, extent,
+                                             wait_count, waits, event);
+    return shape_done(&call, &shape, event, status);
+}
+
+cl_int on_fill_image(cl_command_queue queue, cl_mem image, const void *colour, const size_t *origin,
+                     const size_t *extent, cl_uint wait_count, const cl_event *waits,
+                     cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    struct shape shape = {.extent = extent, .sides = {side_in_image(WRITES, image, origin)}};
+    shape_enter(&call, &shape);
+    cl_int status =
+        NEXT(clEnqueueFillImage)(queue, image, colour, origin, extent, wait_count, waits, event);
+    return shape_done(&call, &shape, event, status);
+}
+
+cl_int on_copy_image_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
+                               const size_t *origin, const size_t *extent, size_t offset,
+                               cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    struct shape shape = {
+        .extent = extent,
+        .sides = {side_in_image(READS, image, origin), side_of_pixels(WRITES, buffer, offset)}};
+    shape_enter(&call, &shape);
+    cl_int status = NEXT(clEnqueueCopyImageToBuffer)(queue, image, buffer, origin, extent, offset,
+                                                     wait_count, waits, event);
+    return shape_done(&call, &shape, event, status);
+}
+
+cl_int on_copy_buffer_to_image(cl_command_queue queue, cl_mem buffer, cl_mem image, size_t offset,
+                               const size_t *origin, const size_t *extent, cl_uint wait_count,
+                               const cl_event *waits, cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    struct shape shape = {
+        .extent = extent,
+        .sides = {side_of_pixels(READS, buffer, offset), side_in_image(WRITES, image, origin)}};
+    shape_enter(&call, &shape);
+    cl_int status = NEXT(clEnqueueCopyBufferToImage)(queue, buffer, image, offset, origin, extent,
+                                                     wait_count, waits, event);
+    return shape_done(&call, &shape, event, status);
+}
+
+void *on_map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
+                   const size_t *origin, const size_t *extent, size_t *row_pitch,
+                   size_t *slice_pitch, cl_uint wait_count, const cl_event *waits, cl_event *event,
+                   cl_int *errcode)
+{
+    ENQUEUE(TRACE_MAP, queue, wait_count, waits);
+    call.record.enqueue.blocking = blocking;
+    struct shape shape = {.extent = extent,
+                          .sides = {side_in_image(access_of_map(flags), image, origin)}};
+    shape_enter(&call, &shape);
+    void *pointer = NEXT(clEnqueueMapImage)(queue, image, blocking, flags, origin, extent,
+                                            row_pitch, slice_pitch, wait_count, waits, event,
+                                            call_errcode(&call, errcode));
+    size_t size = 0;
+    if (pointer && shape_done(&call, &shape, event, *call.errcode) == CL_SUCCESS)
+        size = shape_span(&shape, row_pitch ? *row_pitch : 0, slice_pitch ? *slice_pitch : 0);
+    return enqueue_mapped(&call, event, pointer, size);
+}

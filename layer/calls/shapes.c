@@ -1,0 +1,164 @@
+#include "calls/shapes.h"
+
+#include "calls/query.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+typedef bool size_reader(uint64_t *sizes, const size_t *from, size_t count);
+
+static bool read_proven(uint64_t *sizes, const size_t *from, size_t count)
+{
+    if (from)
+        memcpy(sizes, from, count * sizeof *sizes);
+    return from != NULL;
+}
+
+/* The kernel reads it for us, so a bad pointer is an error and not a fault. */
+static bool read_unproven(uint64_t *sizes, const size_t *from, size_t count)
+{
+    int saved_errno = errno;
+    struct iovec to_span = {sizes, count * sizeof *sizes};
+    struct iovec from_span = {(void *)from, to_span.iov_len};
+    long size = syscall(SYS_process_vm_readv, getpid(), &to_span, 1L, &from_span, 1L, 0L);
+    errno = saved_errno;
+    return size == (long)to_span.iov_len;
+}
+
+static uint64_t ask_image(const struct side *side, cl_image_info parameter, size_t size)
+{
+    return query_number(FUNCTION_clGetImageInfo, word(side->base), parameter, size);
+}
+
+static void learn_images(struct shape *shape)
+{
+    for (struct side *side = shape->sides; side < shape->sides + 2 && !shape->knows_images;
+         side++) {
+        if (side->space != TRACE_IN_IMAGE)
+            continue;
+        side->image_type = (uint32_t)query_number(FUNCTION_clGetMemObjectInfo, word(side->base),
+                                                  CL_MEM_TYPE, sizeof(cl_mem_object_type));
+        if (!side->image_type || side->image_type == CL_MEM_OBJECT_BUFFER)
+            continue;
+        side->pixel_size = (uint32_t)ask_image(side, CL_IMAGE_ELEMENT_SIZE, sizeof(size_t));
+        side->mip_levels = (uint32_t)ask_image(side, CL_IMAGE_NUM_MIP_LEVELS, sizeof(cl_uint));
+    }
+    shape->knows_images = true;
+}
+
+/* The level of a mipmapped image follows the coordinates that its type uses. */
+static bool read_image_origin(struct trace_region *region, const struct side *side,
+                              size_reader *read)
+{
+    uint32_t type = side->image_type;
+    size_t level_at = type == CL_MEM_OBJECT_IMAGE1D                                          ? 1
+                      : type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2
+                                                                                             : 3;
+    uint64_t origin[4] = {0};
+    if (!read(origin, side->origin, side->mip_levels > 1 && level_at == 3 ? 4 : 3))
+        return false;
+    if (side->mip_levels > 1) {
+        region->mip_level = (uint32_t)origin[level_at];
+        origin[level_at] = 0;
+    }
+    memcpy(region->origin, origin, sizeof region->origin);
+    return true;
+}
+
+static void set_pitches(struct trace_region *region, size_t row_pitch, size_t slice_pitch)
+{
+    region->row_pitch = row_pitch ? row_pitch : region->extent[0];
+    region->slice_pitch = slice_pitch ? slice_pitch : region->row_pitch * region->extent[1];
+}
+
+/* Turns an extent in pixels into one in bytes. */
+static void lay_out_pixels(struct trace_region *region, const struct side *image, size_t row_pitch,
+                           size_t slice_pitch)
+{
+    region->extent[0] *= image->pixel_size;
+    /* The second coordinate of such an array counts slices. */
+    if (image->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        set_pitches(region, slice_pitch ? slice_pitch : row_pitch, 0);
+    else
+        set_pitches(region, row_pitch, slice_pitch);
+}
+
+static void join_packed_rows(struct trace_region *region)
+{
+    uint64_t *extent = region->extent;
+    if (region->row_pitch != extent[0] || region->slice_pitch != extent[0] * extent[1])
+        return;
+    extent[0] *= extent[1] * extent[2];
+    extent[1] = extent[2] = 1;
+    region->row_pitch = region->slice_pitch = 0;
+}
+
+/* `region` comes with the command's extent. */
+static bool place_side(struct trace_region *region, const struct side *side,
+                       const struct side *other, size_reader *read)
+{
+    region->space = side->space;
+    region->writes = side->access == WRITES;
+    region->base = word(side->base);
+    if (side->space == TRACE_IN_IMAGE)
+        return read_image_origin(region, side, read);
+    if (other->space != TRACE_IN_IMAGE) {
+        set_pitches(region, side->row_pitch, side->slice_pitch);
+        return read(region->origin, side->origin, 3);
+    }
+    region->origin[0] = side->offset;
+    lay_out_pixels(region, other, side->row_pitch, side->slice_pitch);
+    join_packed_rows(region);
+    return other->pixel_size != 0;
+}
+
+/* A memory object whose region cannot be told is still on file, as a use. */
+static void describe(struct call *call, const struct shape *shape, size_reader *read)
+{
+    struct trace_region blank = {0};
+    bool has_extent = read && read(blank.extent, shape->extent, 3);
+    size_t *count = &call->record.enqueue.region_count;
+    *count = call->record.use_count = 0;
+    for (int i = 0; i < 2; i++) {
+        const struct side *side = &shape->sides[i];
+        call->regions[*count] = blank;
+        if (has_extent && side->base &&
+            place_side(&call->regions[*count], side, &shape->sides[!i], read))
+            ++*count;
+        else if (side->space != TRACE_IN_POINTER)
+            call_use(call, TRACE_OBJECT_MEMORY, word(side->base));
+    }
+}
+
+void shape_enter(struct call *call, struct shape *shape)
+{
+    bool may_never_return = call->record.enqueue.blocking && record_is_on();
+    describe(call, shape, may_never_return ? read_unproven : NULL);
+    call_enter(call);
+    /* While the call blocks, another thread may release the image. */
+    if (may_never_return)
+        learn_images(shape);
+}
+
+cl_int shape_done(struct call *call, struct shape *shape, const cl_event *event, cl_int status)
+{
+    if (status == CL_SUCCESS && record_is_on()) {
+        learn_images(shape);
+        describe(call, shape, read_proven);
+        call_restate(call);
+    }
+    return enqueue_done(call, event, status);
+}
+
+size_t shape_span(const struct shape *shape, size_t row_pitch, size_t slice_pitch)
+{
+    struct trace_region bytes = {0};
+    if (!read_proven(bytes.extent, shape->extent, 3) || !bytes.extent[1] || !bytes.extent[2])
+        return 0;
+    lay_out_pixels(&bytes, &shape->sides[0], row_pitch, slice_pitch);
+    return (bytes.extent[2] - 1) * bytes.slice_pitch + (bytes.extent[1] - 1) * bytes.row_pitch +
+           bytes.extent[0];
+}

@@ -1,0 +1,59 @@
+/* Transfers of rectangles and of images, whose origins and extents lie behind pointers. */
+#ifndef CLRACE_CALLS_SHAPES_H
+#define CLRACE_CALLS_SHAPES_H
+
+#include "calls/enqueue.h"
+
+struct side {
+    enum trace_space space;
+    enum access access;
+    const void *base;     /* a cl_mem or a host pointer; NULL if there is no such side */
+    const size_t *origin; /* NULL for the bytes that an image is copied to or from */
+    size_t row_pitch, slice_pitch;
+    size_t offset; /* of such bytes in a buffer */
+    /* Of an image, once the driver has been asked. */
+    uint32_t image_type, pixel_size, mip_levels;
+};
+
+/* The source, if any, comes first. */
+struct shape {
+    const size_t *extent;
+    struct side sides[2];
+    bool knows_images;
+};
+
+static inline struct side side_in_buffer(enum access access, cl_mem buffer, const size_t *origin,
+                                         size_t row_pitch, size_t slice_pitch)
+{
+    return (struct side){TRACE_IN_BUFFER, access, buffer, origin, row_pitch,
+                         slice_pitch,     0,      0,      0,      0};
+}
+
+static inline struct side side_in_host(enum access access, const void *pointer,
+                                       const size_t *origin, size_t row_pitch, size_t slice_pitch)
+{
+    struct side side = side_in_buffer(access, (cl_mem)pointer, origin, row_pitch, slice_pitch);
+    side.space = TRACE_IN_POINTER;
+    return side;
+}
+
+static inline struct side side_in_image(enum access access, cl_mem image, const size_t *origin)
+{
+    return (struct side){
+        .space = TRACE_IN_IMAGE, .access = access, .base = image, .origin = origin};
+}
+
+static inline struct side side_of_pixels(enum access access, cl_mem buffer, size_t offset)
+{
+    return (struct side){
+        .space = TRACE_IN_BUFFER, .access = access, .base = buffer, .offset = offset};
+}
+
+/* These take the places of call_enter and enqueue_done. */
+void shape_enter(struct call *call, struct shape *shape);
+cl_int shape_done(struct call *call, struct shape *shape, const cl_event *event, cl_int status);
+
+/* After shape_done with success: how many bytes the pixels of sides[0] span at these pitches. */
+size_t shape_span(const struct shape *shape, size_t row_pitch, size_t slice_pitch);
+
+#endif

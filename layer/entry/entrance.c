@@ -1,0 +1,119 @@
+#include "entry/entrance.h"
+
+#include "calls/handlers.h"
+#include "entry/loader.h"
+#include "entry/start.h"
+#include "entry/stubs.h"
+#include "record/message.h"
+#include "record/system.h"
+#include "record/thread.h"
+
+#include <clrace/format.h>
+#include <string.h>
+
+_Static_assert(FUNCTION_COUNT + SPARE_STUBS <= FORMAT_MAX_FUNCTION, "each needs a number");
+
+static struct entrance table[FUNCTION_COUNT] = {
+#define ROW(name, handler, signature, is_core) \
+    [FUNCTION_##                               \
+        name] = {NULL, (void *)(handler), #name, signature, FUNCTION_##name, is_core, false},
+#define CORE(name, handler, signature) ROW(name, handler, signature, true)
+#define CORE_ANY CORE
+#define EXTENSION(name, handler, signature) ROW(name, handler, signature, false)
+#define EXTENSION_ANY EXTENSION
+#include "entry/functions.def"
+};
+
+static struct entrance spares[SPARE_STUBS];
+static size_t spares_used;
+static atomic_bool spares_lock;
+
+struct entrance *entrance_named(const char *name)
+{
+    for (size_t function = 1; function < FUNCTION_COUNT; function++)
+        if (strcmp(table[function].name, name) == 0)
+            return &table[function];
+    return NULL;
+}
+
+struct entrance *entrance_of(enum function function)
+{
+    return &table[function];
+}
+
+bool entrance_is_ours(const void *address)
+{
+    return (uintptr_t)address >= (uintptr_t)spare_stubs &&
+           (uintptr_t)address < (uintptr_t)end_of_stubs;
+}
+
+static bool fill_spare(size_t stub, const struct entrance *like, void *target)
+{
+    const char *name = like->function ? like->name : strdup(like->name);
+    uint32_t function = like->function ? like->function : FUNCTION_COUNT + (uint32_t)stub;
+    spares[stub] = (struct entrance){.target = target,
+                                     .handler = like->handler,
+                                     .name = name,
+                                     .signature = like->signature,
+                                     .function = function,
+                                     .takes_properties = like->takes_properties};
+    return name != NULL;
+}
+
+void *entrance_open(const struct entrance *like, void *target)
+{
+    if (!target || entrance_is_ours(target))
+        return target;
+    system_lock(&spares_lock);
+    size_t stub = 0;
+    while (stub < spares_used &&
+           (spares[stub].target != target || strcmp(spares[stub].name, like->name) != 0))
+        stub++;
+    if (stub == spares_used && stub < SPARE_STUBS)
+        spares_used += fill_spare(stub, like, target);
+    bool is_open = stub < spares_used;
+    system_unlock(&spares_lock);
+    if (is_open)
+        return (void *)(spare_stubs + stub * STUB_SIZE);
+    message_line("calls of %s are not seen: more than %d function pointers are in use", like->name,
+                 SPARE_STUBS);
+    return target;
+}
+
+void entrance_after_fork(void)
+{
+    spares_lock = false;
+}
+
+static __attribute__((cold, noinline)) void *route_rarely(struct entrance *entrance,
+                                                          const void *return_address)
+{
+    bool is_inside = this_thread.in_call || this_thread.in_recorder;
+    bool is_watching = !is_inside && layer_start();
+    if (!entrance->target)
+        entrance->target = loader_find(entrance->name, return_address);
+    this_thread.entrance = entrance;
+    if (!entrance->target)
+        return (void *)on_missing;
+    if (is_watching && entrance->handler)
+        return entrance->handler;
+    if (is_watching)
+        on_unmodelled(return_address);
+    return entrance->target;
+}
+
+/* A call that is made while another is being forwarded is that same call, come in again by the
+ * loader's dispatch, or else the driver's own. The program's callbacks, all of which are wrapped,
+ * run with `in_call` cleared. */
+void *entrance_route(uint32_t stub, const void *return_address)
+{
+    struct entrance *entrance = stub < SPARE_STUBS ? &spares[stub] : &table[stub - SPARE_STUBS + 1];
+    void *target = atomic_load_explicit(&entrance->target, memory_order_acquire);
+    enum layer_state state = atomic_load_explicit(&layer_state, memory_order_acquire);
+    if (target && (this_thread.in_call || state == LAYER_IDLE))
+        return target;
+    if (!target || state != LAYER_WATCHING || !entrance->handler || this_thread.in_recorder)
+        return route_rarely(entrance, return_address);
+    this_thread.entrance = entrance;
+    return entrance->handler;
+}

@@ -1,0 +1,31 @@
+/* Finding the ICD loader, which this library is not linked to. */
+#ifndef CLRACE_ENTRY_LOADER_H
+#define CLRACE_ENTRY_LOADER_H
+
+#include "entry/entrance.h"
+#include "entry/opencl.h"
+
+/* The C library's dlsym, for which RTLD_NEXT means after this library. */
+void *loader_real_dlsym(void);
+void *loader_symbol(void *handle, const char *name);
+
+bool loader_is_this_library(const void *address);
+
+/* The definition that the module at `caller` would get without this library, or NULL. */
+void *loader_find_in_scope(const char *name, const void *caller);
+/* The same, or else that of any loader to be had. Keeps errno. */
+void *loader_find(const char *name, const void *caller);
+
+/* If an ICD loader defines the function at this address, keeps that loader for loader_find. */
+bool loader_adopt(const void *function);
+
+/* Adds this library to OPENCL_LAYERS if it is not there, for the calls that avoid both the exports
+ * and dlsym: those from libraries opened with RTLD_DEEPBIND, and through dlvsym. */
+void loader_offer_layer(void);
+
+/* What lies beneath this library as an ICD layer, which the layer's own queries then go to. */
+void loader_set_dispatch(enum function function, void *target);
+/* The real function, for the layer's own queries. NULL if there is none. */
+void *loader_function(enum function function);
+
+#endif

@@ -1,0 +1,257 @@
+#include "record/file.h"
+
+#include "record/message.h"
+#include "record/options.h"
+#include "record/path.h"
+#include "record/record.h"
+#include "record/system.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+/* A descriptor is moved this high while it is in use, away from those that the program is given. */
+enum { HIGH_DESCRIPTOR = 48 };
+
+_Atomic enum file_state file_state;
+
+static struct format_header *_Atomic header;
+static char path[PATH_MAX];
+static struct stat identity;
+static size_t page_size;
+static _Atomic uint64_t next_offset;
+static atomic_int active_threads = 1;
+static atomic_bool exited;
+
+static void read_command_line(char *command, size_t capacity)
+{
+    long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    long size = syscall(SYS_read, file, command, capacity - 1);
+    syscall(SYS_close, file);
+    for (long i = 0; i < size - 1; i++)
+        if (!command[i])
+            command[i] = ' ';
+}
+
+/* Writing past this raises a signal that kills the program. */
+static uint64_t largest_file(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+/* Gives NULL with errno set. */
+static void *map_writable(int file, uint64_t offset, size_t size)
+{
+    long pages = syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+    if (pages == -1)
+        return NULL;
+    /* One call is cheaper than a fault per page, and where a fault would be SIGBUS it just fails.
+     * Kernels before 5.14 do not know it. */
+    if (syscall(SYS_madvise, pages, size, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) {
+        system_unmap((void *)pages, size);
+        errno = ENOSPC;
+        return NULL;
+    }
+    return (void *)pages;
+}
+
+/* Repeats if another thread has changed the count meanwhile, so that the last store is right. */
+static void publish_thread_count(void)
+{
+    struct format_header *mapped = header;
+    if (!mapped)
+        return;
+    int count;
+    do {
+        count = active_threads;
+        __atomic_store_n(&mapped->active_threads, count > 0 ? (uint32_t)count : 0,
+                         __ATOMIC_SEQ_CST);
+    } while (count != active_threads);
+}
+
+void record_count_threads(int change)
+{
+    active_threads += change;
+    publish_thread_count();
+}
+
+static bool create(bool has_host_hooks)
+{
+    static struct format_header first;
+    page_size = (size_t)sysconf(_SC_PAGESIZE);
+    first = (struct format_header){.version = FORMAT_VERSION,
+                                   .first_chunk = (uint32_t)page_size,
+                                   .run_id = options.run_id,
+                                   .size = sizeof first,
+                                   .stop_ns = TRACE_NEVER,
+                                   .exited = exited,
+                                   .pid = (uint32_t)getpid(),
+                                   .rank = path_rank(),
+                                   .has_host_hooks = has_host_hooks};
+    memcpy(first.magic, FORMAT_MAGIC, sizeof first.magic);
+    gethostname(first.host, sizeof first.host - 1);
+    read_command_line(first.command, sizeof first.command);
+    if (largest_file() < sizeof first) {
+        message_line("cannot write the trace %.800s: %s", options.trace, strerror(EFBIG));
+        return false;
+    }
+    int file = path_claim(path, &first);
+    if (file < 0)
+        return false;
+    fstat(file, &identity);
+    header = map_writable(file, 0, sizeof first);
+    if (!header) {
+        message_line("cannot map the trace %.800s: %s", path, strerror(errno));
+        unlink(path);
+    }
+    syscall(SYS_close, file);
+    return header != NULL;
+}
+
+bool file_create(bool has_host_hooks)
+{
+    int saved_errno = errno;
+    bool created = create(has_host_hooks);
+    if (created) {
+        next_offset = page_size;
+        publish_thread_count();
+        file_state = FILE_GROWING;
+    }
+    errno = saved_errno;
+    return created;
+}
+
+void file_abandon(void)
+{
+    file_state = FILE_ABSENT;
+    system_unmap(atomic_exchange(&header, NULL), sizeof *header);
+    active_threads = 1;
+}
+
+/* Recording goes on, for libraries call OpenCL from their own destructors. */
+__attribute__((destructor)) static void note_exit(void)
+{
+    exited = true;
+    if (header && header->pid == (uint32_t)getpid())
+        __atomic_store_n(&header->exited, true, __ATOMIC_RELAXED);
+}
+
+static int reopen(void)
+{
+    int low = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    if (low < 0)
+        return -1;
+    int file = (int)syscall(SYS_fcntl, low, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (file < 0)
+        file = low;
+    else
+        syscall(SYS_close, low);
+    struct stat status;
+    if (fstat(file, &status) == 0 && status.st_ino == identity.st_ino &&
+        status.st_dev == identity.st_dev)
+        return file;
+    syscall(SYS_close, file);
+    errno = ESTALE;
+    return -1;
+}
+
+/* Reserves the space on every file system, and fills the page cache without a read. */
+static bool write_zeros(int file, uint64_t offset, size_t size)
+{
+    static char zeros[256 << 10];
+    for (size_t done = 0; done < size;) {
+        size_t wanted = size - done < sizeof zeros ? size - done : sizeof zeros;
+        long written = syscall(SYS_pwrite64, file, zeros, wanted, offset + done);
+        if (written == 0 || (written < 0 && errno != EINTR))
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static void *map_new_space(uint64_t offset, size_t size)
+{
+    int file = reopen();
+    if (file < 0)
+        return NULL;
+    void *pages = write_zeros(file, offset, size) ? map_writable(file, offset, size) : NULL;
+    int cause = errno;
+    syscall(SYS_close, file);
+    errno = cause;
+    return pages;
+}
+
+/* Shrinks `*size` to what is left under `limit`. Gives the offset, or 0 if that is too little. */
+static uint64_t allot(size_t *size, size_t least_size, uint64_t limit)
+{
+    size_t wanted = (*size + page_size - 1) & -page_size;
+    uint64_t offset = next_offset;
+    do {
+        uint64_t left = limit > offset ? (limit - offset) & -page_size : 0;
+        *size = wanted < left ? wanted : left;
+        if (*size < least_size)
+            return 0;
+    } while (!atomic_compare_exchange_weak(&next_offset, &offset, offset + *size));
+    return offset;
+}
+
+static void raise_known_size(uint64_t size)
+{
+    uint64_t known = __atomic_load_n(&header->size, __ATOMIC_RELAXED);
+    while (known < size && !__atomic_compare_exchange_n(&header->size, &known, size, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+void *file_grow(size_t *size, size_t least_size, uint64_t time_ns)
+{
+    int saved_errno = errno;
+    uint64_t system_limit = largest_file();
+    bool is_capped = options.max_size <= system_limit;
+    uint64_t offset = allot(size, least_size, is_capped ? options.max_size : system_limit);
+    void *pages = offset ? map_new_space(offset, *size) : NULL;
+    if (pages)
+        raise_known_size(offset + *size);
+    else if (!offset && is_capped)
+        file_stop(FORMAT_CAPPED, "it has reached CLRACE_MAX_SIZE", time_ns);
+    else if (offset && errno == ESTALE)
+        file_stop(FORMAT_NO_ROOM, "another file has taken its place", time_ns);
+    else
+        file_stop(FORMAT_NO_ROOM, strerror(offset ? errno : EFBIG), time_ns);
+    errno = saved_errno;
+    return pages;
+}
+
+void file_count_stream(void)
+{
+    __atomic_fetch_add(&header->stream_count, 1, __ATOMIC_RELAXED);
+}
+
+void file_note_loss(uint64_t time_ns)
+{
+    uint64_t stop_ns = __atomic_load_n(&header->stop_ns, __ATOMIC_RELAXED);
+    while (time_ns < stop_ns &&
+           !__atomic_compare_exchange_n(&header->stop_ns, &stop_ns, time_ns, true, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+void file_stop(enum format_stop stop, const char *cause, uint64_t time_ns)
+{
+    if (file_state == FILE_ABSENT)
+        return;
+    file_note_loss(time_ns);
+    uint32_t recording = FORMAT_RECORDING;
+    bool is_first = __atomic_compare_exchange_n(&header->stop, &recording, stop, false,
+                                                __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+    file_state = FILE_STOPPED;
+    if (is_first)
+        message_line("recording to %.800s has stopped: %s", path, cause);
+}

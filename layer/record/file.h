@@ -1,0 +1,30 @@
+/* The trace file: its header, and the chunks that it grows by. No descriptor is kept open, since
+ * the program may close any or reuse its number. All of these keep errno. */
+#ifndef CLRACE_RECORD_FILE_H
+#define CLRACE_RECORD_FILE_H
+
+#include <clrace/format.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum file_state { FILE_ABSENT, FILE_GROWING, FILE_STOPPED };
+
+extern _Atomic enum file_state file_state;
+
+/* Prints the cause if it fails. */
+bool file_create(bool has_host_hooks);
+/* In the child of a fork: lets go of the parent's file. */
+void file_abandon(void);
+
+/* Maps about `*size` bytes of zeros that the disk has room for, and sets `*size` to their number.
+ * If not even `least_size` can be had, it stops the trace at `time_ns` and gives NULL. */
+void *file_grow(size_t *size, size_t least_size, uint64_t time_ns);
+void file_count_stream(void);
+
+/* Nothing more is recorded. The first stop prints `cause`. */
+void file_stop(enum format_stop stop, const char *cause, uint64_t time_ns);
+/* A record of this time was left out after the stop, so the reader must end before it. */
+void file_note_loss(uint64_t time_ns);
+
+#endif

@@ -1,0 +1,37 @@
+/* The memory that a thread records with. It is mapped when first needed and freed with the thread.
+ */
+#ifndef CLRACE_RECORD_LOG_H
+#define CLRACE_RECORD_LOG_H
+
+#include "format/encode.h"
+
+/* A call and the callback inside it take one level each. Only the pages of those in use count. */
+enum { LOG_LEVELS = 4096 };
+
+struct log_stream {
+    struct encoder encoder;
+    void *chunk;
+    size_t chunk_size, total_size;
+    bool awaits_return;
+};
+
+struct thread_log {
+    /* The table of repeated queries, which calls/repeats.c maps. */
+    void *repeats;
+    size_t repeats_size;
+    uint32_t levels_used;
+    uint32_t destructor_rounds;
+    struct log_level {
+        struct log_stream stream;
+        uint32_t callback_actor; /* for the callbacks of this depth */
+    } levels[LOG_LEVELS];
+};
+
+/* Once, before any other function here. */
+void log_start(void);
+/* The calling thread's, or NULL without memory. */
+struct thread_log *log_get(void);
+/* Unmaps the calling thread's chunks, and forgets its streams and repeated queries. */
+void log_clear(void);
+
+#endif

@@ -1,0 +1,197 @@
+#include "record/record.h"
+
+#include "record/file.h"
+#include "record/log.h"
+#include "record/options.h"
+#include "record/system.h"
+#include "record/thread.h"
+
+#include <string.h>
+
+/* A stream's next chunk is a quarter of what it has had, so that little is left unused. */
+enum { GROWTH_DIVISOR = 4, LARGEST_USUAL_CHUNK = 512 << 10 };
+
+static _Atomic uint32_t last_stream;
+static struct log_stream catalogue;
+static atomic_bool catalogue_lock;
+static atomic_bool function_is_on_file[FORMAT_MAX_FUNCTION + 1];
+
+bool record_is_on(void)
+{
+    return atomic_load_explicit(&file_state, memory_order_acquire) == FILE_GROWING;
+}
+
+void record_give_up(const char *cause)
+{
+    file_stop(FORMAT_NO_ROOM, cause, this_thread.latest_ns + 1);
+}
+
+static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t time_ns)
+{
+    size_t size = stream->total_size / GROWTH_DIVISOR;
+    size = size < LARGEST_USUAL_CHUNK ? size : LARGEST_USUAL_CHUNK;
+    size = size > least_size ? size : least_size;
+    void *chunk = file_grow(&size, least_size, time_ns);
+    if (!chunk)
+        return false;
+    encode_chunk(&stream->encoder, chunk, size, time_ns);
+    if (!stream->chunk)
+        file_count_stream();
+    system_unmap(stream->chunk, stream->chunk_size);
+    stream->chunk = chunk;
+    stream->chunk_size = size;
+    stream->total_size += size;
+    return true;
+}
+
+/* Takes what an encoding function asked for, and says whether to call it again. */
+static __attribute__((cold)) bool made_room(struct log_stream *stream, size_t wanted,
+                                            uint64_t time_ns)
+{
+    if (wanted != ENCODE_TOO_LARGE)
+        return take_chunk(stream, wanted, time_ns);
+    file_stop(FORMAT_NO_ROOM, "a call passes the limits of the trace format", time_ns);
+    return false;
+}
+
+/* Evaluates `encoding` until it has found room, or the trace has stopped. */
+#define APPEND(stream, encoding, time_ns)                                             \
+    for (size_t wanted; (wanted = (encoding)) && made_room(stream, wanted, time_ns);) \
+    continue
+
+static bool lock_catalogue(void)
+{
+    if (!record_is_on() || this_thread.in_recorder)
+        return false;
+    this_thread.in_recorder = true;
+    system_lock(&catalogue_lock);
+    if (record_is_on())
+        return true;
+    system_unlock(&catalogue_lock);
+    return this_thread.in_recorder = false;
+}
+
+static void unlock_catalogue(void)
+{
+    system_unlock(&catalogue_lock);
+    this_thread.in_recorder = false;
+}
+
+/* A stream's chunks must start in order of time, also when threads take turns. */
+static uint64_t catalogue_time(void)
+{
+    uint64_t latest_ns = catalogue.encoder.history.time_ns;
+    return latest_ns > this_thread.latest_ns ? latest_ns : this_thread.latest_ns;
+}
+
+void record_module(const struct catalogue_module *module)
+{
+    if (!lock_catalogue())
+        return;
+    APPEND(&catalogue, encode_module(&catalogue.encoder, module), catalogue_time());
+    unlock_catalogue();
+}
+
+void record_stack(const struct catalogue_stack *stack)
+{
+    if (!lock_catalogue())
+        return;
+    APPEND(&catalogue, encode_stack(&catalogue.encoder, stack), catalogue_time());
+    unlock_catalogue();
+}
+
+static __attribute__((cold)) void record_function(uint32_t number, const char *name)
+{
+    if (!lock_catalogue())
+        return;
+    APPEND(&catalogue, encode_function(&catalogue.encoder, number, name), catalogue_time());
+    function_is_on_file[number] = true;
+    unlock_catalogue();
+}
+
+void record_open(bool has_host_hooks)
+{
+    if (!options.trace)
+        return;
+    /* Other threads' hooks may record as soon as there is a file; the catalogue is to be first. */
+    system_lock(&catalogue_lock);
+    if (file_create(has_host_hooks))
+        take_chunk(&catalogue, FORMAT_ALIGNMENT, 0);
+    system_unlock(&catalogue_lock);
+}
+
+void record_after_fork(void)
+{
+    file_abandon();
+    log_clear();
+    /* Another thread may have been changing it, so its chunk is not unmapped. */
+    catalogue = (struct log_stream){0};
+    catalogue_lock = false;
+    for (size_t number = 0; number <= FORMAT_MAX_FUNCTION; number++)
+        atomic_store_explicit(&function_is_on_file[number], false, memory_order_relaxed);
+    this_thread.id = 0;
+}
+
+static __attribute__((cold)) struct log_stream *open_stream(uint32_t level, uint64_t time_ns)
+{
+    struct thread_log *log = log_get();
+    if (!log || level >= LOG_LEVELS) {
+        file_stop(FORMAT_NO_ROOM, log ? "callbacks are nested too deeply" : strerror(ENOMEM),
+                  time_ns);
+        return NULL;
+    }
+    for (; log->levels_used <= level; log->levels_used++) {
+        struct encoder *encoder = &log->levels[log->levels_used].stream.encoder;
+        encoder->stream = ++last_stream;
+        encoder->thread = this_thread.id;
+    }
+    return &log->levels[level].stream;
+}
+
+/* NULL if nothing is recorded any more. */
+static inline struct log_stream *stream_for(uint32_t level, uint64_t time_ns)
+{
+    enum file_state state = atomic_load_explicit(&file_state, memory_order_acquire);
+    struct thread_log *log = this_thread.log;
+    if (state == FILE_GROWING)
+        return log && level < log->levels_used ? &log->levels[level].stream
+                                               : open_stream(level, time_ns);
+    if (state == FILE_STOPPED)
+        file_note_loss(time_ns);
+    return NULL;
+}
+
+void record_entry(const struct trace_record *record, uint32_t function)
+{
+    if (!atomic_load_explicit(&function_is_on_file[function], memory_order_acquire) && function)
+        record_function(function, record->function);
+    struct log_stream *stream = stream_for(this_thread.level++, record->entry_ns);
+    if (!stream)
+        return;
+    APPEND(stream, encode_entry(&stream->encoder, record, function), record->entry_ns);
+    stream->awaits_return = true;
+}
+
+void record_return(const struct trace_record *record, enum format_tag tag)
+{
+    struct log_stream *stream = stream_for(--this_thread.level, record->return_ns);
+    /* After a fork inside a callback, the entry is in the parent's trace. */
+    if (!stream || !stream->awaits_return)
+        return;
+    APPEND(stream, encode_return(&stream->encoder, record, tag), record->return_ns);
+    stream->awaits_return = false;
+}
+
+void record_note(struct trace_record *note)
+{
+    if (file_state == FILE_ABSENT || this_thread.in_recorder)
+        return;
+    this_thread.in_recorder = true;
+    note->actor = thread_actor();
+    note->thread = this_thread.id;
+    note->entry_ns = note->return_ns = thread_stamp();
+    struct log_stream *stream = stream_for(this_thread.level, note->entry_ns);
+    if (stream)
+        APPEND(stream, encode_entry(&stream->encoder, note, 0), note->entry_ns);
+    this_thread.in_recorder = false;
+}

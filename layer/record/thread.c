@@ -1,0 +1,96 @@
+#include "record/thread.h"
+
+#include "record/clock.h"
+#include "record/log.h"
+#include "record/record.h"
+#include "record/system.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+_Thread_local struct thread_state this_thread;
+
+static _Atomic uint32_t actor_count;
+static pthread_key_t log_key;
+static bool has_log_key;
+
+uint32_t thread_actor(void)
+{
+    if (!this_thread.id)
+        this_thread.id = (uint32_t)syscall(SYS_gettid);
+    if (!this_thread.actor)
+        this_thread.actor = ++actor_count;
+    return this_thread.actor;
+}
+
+uint32_t thread_callback_actor(void)
+{
+    struct thread_log *log = log_get();
+    if (!log || this_thread.callback_depth >= LOG_LEVELS)
+        return ++actor_count;
+    uint32_t *actor = &log->levels[this_thread.callback_depth].callback_actor;
+    if (!*actor)
+        *actor = ++actor_count;
+    return *actor;
+}
+
+static uint64_t advance_to(uint64_t now)
+{
+    return this_thread.latest_ns = now > this_thread.latest_ns ? now : this_thread.latest_ns + 1;
+}
+
+uint64_t thread_stamp(void)
+{
+    return advance_to(clock_now());
+}
+
+uint64_t thread_stamp_roughly(void)
+{
+    return advance_to(clock_now_roughly());
+}
+
+void log_clear(void)
+{
+    struct thread_log *log = this_thread.log;
+    if (!log)
+        return;
+    for (uint32_t level = 0; level < log->levels_used; level++) {
+        struct log_stream *stream = &log->levels[level].stream;
+        system_unmap(stream->chunk, stream->chunk_size);
+        *stream = (struct log_stream){0};
+    }
+    system_unmap(log->repeats, log->repeats_size);
+    log->repeats = NULL;
+    log->repeats_size = log->levels_used = 0;
+}
+
+/* The program's own destructors may call OpenCL, so this one asks to be run again after them. The
+ * last round is left to the sanitizers, which tear the thread down in it. */
+static void end_thread(void *value)
+{
+    struct thread_log *log = value;
+    if (++log->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+        pthread_setspecific(log_key, log);
+        return;
+    }
+    if (this_thread.actor)
+        record_note(&(struct trace_record){.kind = TRACE_THREAD_END});
+    log_clear();
+    this_thread.log = NULL;
+    system_unmap(log, sizeof *log);
+}
+
+void log_start(void)
+{
+    has_log_key = pthread_key_create(&log_key, end_thread) == 0;
+}
+
+struct thread_log *log_get(void)
+{
+    if (!this_thread.log) {
+        this_thread.log = system_pages(sizeof *this_thread.log);
+        if (this_thread.log && has_log_key)
+            pthread_setspecific(log_key, this_thread.log);
+    }
+    return this_thread.log;
+}
