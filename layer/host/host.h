@@ -33,7 +33,7 @@ void host_leave(uint64_t latest_ns);
 /* Lives on the wrapper's stack, and needs no initialising. */
 struct host_call {
     struct live_kernel *kernel;
-    uint32_t slot;
+    uint64_t mark;
 };
 
 /* Reads kind, function, actor, thread, stack and entry_ns, and the handles of the payload: the
@@ -54,7 +54,8 @@ struct host_callback {
 /* A callback, native kernel or free function of the program goes through these steps:
  *
  *     ...make the callback's actor the current one...
- *     host_callback_enter(&callback, &record);  payload, actor and thread filled in; not yet stamped
+ *     host_callback_enter(&callback, &record);  payload, actor and thread filled in; not yet
+ * stamped
  *     ...stamp and write the entry...
  *     host_leave(entry_ns);
  *     ...the program's function...

@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+/* Called by host_start. */
+void stack_start(void);
+
 /* The calling thread's stack without the frames of clrace and of the ICD loader: at most
  * CLRACE_STACK_DEPTH frames, and an interpreter's innermost frames if one is running. */
 uint32_t stack_capture(void);
@@ -21,5 +24,12 @@ void stack_note_modules(void);
 
 /* In the child of a fork, whose trace is a new one: everything is written again on its next use. */
 void stack_after_fork(void);
+
+struct stack_site {
+    uint64_t address;                  /* of the innermost frame; 0 if the stack is forgotten */
+    const struct script_frame *script; /* the interpreter's innermost frame, or NULL */
+};
+
+struct stack_site stack_site(uint32_t id);
 
 #endif

@@ -1,0 +1,80 @@
+/* Notices when the program gives back memory that is on loan. */
+#include "host/hook/memory.h"
+
+#include "host/loan/ledger.h"
+#include "host/loan/lending.h"
+#include "host/next.h"
+#include "host/self.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <sys/mman.h>
+
+DECLARE_NEXT(free);
+DECLARE_NEXT(realloc);
+DECLARE_NEXT(munmap);
+
+static size_t (*block_size)(void *);
+
+/* An allocator that replaces free alone must not have its blocks measured by libc. */
+void memory_hooks_start(void)
+{
+    void *measure = dlsym(RTLD_NEXT, "malloc_usable_size");
+    Dl_info measurer, allocator;
+    if (dladdr(measure, &measurer) && dladdr((void *)NEXT(free), &allocator) &&
+        measurer.dli_fbase == allocator.dli_fbase)
+        block_size = (size_t(*)(void *))measure;
+}
+
+static inline bool has_loans(void)
+{
+    return atomic_load_explicit(&ledger_open_loans, memory_order_acquire) && !self.muted;
+}
+
+static void before_free(void *block)
+{
+    if (!block)
+        return;
+    uint64_t start = (uintptr_t)block, size = block_size ? block_size(block) : 1;
+    if (size && ledger_may_hold(start, start + size))
+        lending_before_free(TRACE_LOAN_FREED, start, size);
+}
+
+__attribute__((noinline)) static void free_slowly(void *block)
+{
+    /* dlsym frees its last error message. That one block is left to leak. */
+    static _Thread_local volatile bool is_searching;
+    if (is_searching)
+        return;
+    is_searching = true;
+    void (*next)(void *) = NEXT(free);
+    is_searching = false;
+    if (has_loans())
+        before_free(block);
+    next(block);
+}
+
+EXPORTED void free(void *block)
+{
+    void (*next)(void *) =
+        (void (*)(void *))atomic_load_explicit(&next_free.function, memory_order_relaxed);
+    if (next && !has_loans())
+        next(block);
+    else
+        free_slowly(block);
+}
+
+/* That the block happens to stay where it is does not make it safe. */
+EXPORTED void *realloc(void *block, size_t size)
+{
+    if (has_loans())
+        before_free(block);
+    return NEXT(realloc)(block, size);
+}
+
+EXPORTED int munmap(void *start, size_t size)
+{
+    if (has_loans())
+        lending_before_free(TRACE_LOAN_GONE, (uintptr_t)start, size);
+    return NEXT(munmap)(start, size);
+}

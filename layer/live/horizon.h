@@ -1,0 +1,17 @@
+/* Order between threads that runs through OpenCL itself: user events, another thread's events, a
+ * shared queue, callbacks. The live check must not cry wolf over it and cannot afford to replay it,
+ * so a wait that could rest on a step that the thread does not yet follow is taken to follow every
+ * call made so far. */
+#ifndef CLRACE_LIVE_HORIZON_H
+#define CLRACE_LIVE_HORIZON_H
+
+#include "host/flow.h"
+
+#include <clrace/records.h>
+
+void horizon_before_enqueue(const struct host_flow *flow, const struct trace_record *record);
+void horizon_after_call(struct host_flow *flow, const struct trace_record *record);
+void horizon_reach_present(struct host_flow *flow);
+void horizon_after_fork(void);
+
+#endif

@@ -1,0 +1,280 @@
+#include "live/live.h"
+
+#include "host/arena.h"
+#include "live/finding.h"
+#include "live/horizon.h"
+#include "record/clock.h"
+#include "record/options.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { FINDINGS_PER_CALL = 4, MOST_WAITING_CLOBBERS = 16, LONGEST_DELAY_NS = 20000000 };
+
+/* Gathered under the kernel's lock and printed after it. Any more are left for a later call. */
+struct findings {
+    struct finding items[FINDINGS_PER_CALL];
+    size_t count;
+};
+
+static bool can_judge_order;
+
+void live_start(bool sees_host_synchronisation)
+{
+    can_judge_order = sees_host_synchronisation;
+}
+
+static void add_finding(struct findings *findings, const struct finding *finding)
+{
+    if (options.live != LIVE_OFF && findings->count < FINDINGS_PER_CALL && finding_claim(finding))
+        findings->items[findings->count++] = *finding;
+}
+
+static void unlock_and_print(struct live_kernel *kernel, const struct findings *findings)
+{
+    char name[KERNEL_NAME_SIZE];
+    if (findings->count)
+        copy_bytes(name, kernel->name, sizeof name);
+    spin_unlock(&kernel->lock);
+    for (size_t i = 0; i < findings->count; i++)
+        finding_print(&findings->items[i], name);
+}
+
+static bool changes_kernel(const struct trace_record *record)
+{
+    return record->kind == TRACE_SET_ARG || record->kind == TRACE_SET_EXEC_INFO;
+}
+
+static const struct use *current_use(const struct user *user)
+{
+    return user->state == USER_CHANGING ? &user->change : &user->read;
+}
+
+/* A callback within the other's call runs on the same thread, and so not at the same time. */
+static bool is_inside_with(const struct user *other, const struct user *user)
+{
+    return other->state != USER_OUTSIDE && current_use(other)->thread != current_use(user)->thread;
+}
+
+static bool collides_with(const struct user *other, const struct user *user)
+{
+    return is_inside_with(other, user) &&
+           (other->state == USER_CHANGING || user->state == USER_CHANGING);
+}
+
+static void check_order(struct findings *findings, const struct use *earlier, const struct use *use,
+                        const struct host_flow *flow)
+{
+    if (can_judge_order && earlier->ns && !flow_may_follow(flow, earlier->slot, earlier->ns))
+        add_finding(findings, &(struct finding){FINDING_UNORDERED, *earlier, *use, {0}});
+}
+
+static void check_against(struct findings *findings, struct user *other, struct user *user,
+                          const struct host_flow *flow)
+{
+    const struct use *use = current_use(user);
+    if (collides_with(other, user)) {
+        other->was_overlapped = user->was_overlapped = true;
+        add_finding(findings, &(struct finding){FINDING_OVERLAP, *current_use(other), *use, {0}});
+        return;
+    }
+    check_order(findings, &other->change, use, flow);
+    if (user->state == USER_CHANGING)
+        check_order(findings, &other->read, use, flow);
+}
+
+/* Newcomers go to the front, so those behind a user that are inside a call came before it. */
+static bool must_wait(const struct live_kernel *kernel, uint32_t actor)
+{
+    const struct user *user = kernel_find_user(kernel, actor);
+    for (const struct user *other = user ? user->next : NULL; other; other = other->next)
+        if (collides_with(other, user))
+            return true;
+    return false;
+}
+
+/* The layer makes calls longer and lines them up at its lock, so more of them would collide in the
+ * driver, which may crash on that. The later one therefore lets the earlier one finish. */
+static void let_earlier_calls_finish(struct live_kernel *kernel, uint32_t actor)
+{
+    uint64_t deadline = clock_now_roughly() + LONGEST_DELAY_NS;
+    for (unsigned round = 0;; round++) {
+        spin_lock(&kernel->lock);
+        bool waits = must_wait(kernel, actor);
+        spin_unlock(&kernel->lock);
+        if (!waits || clock_now_roughly() > deadline)
+            return;
+        spin_pause(round);
+    }
+}
+
+/* Unlocks the kernel. */
+__attribute__((noinline)) static void meet_others(struct live_kernel *kernel, struct user *user,
+                                                  struct trace_record *record,
+                                                  const struct host_flow *flow)
+{
+    struct findings findings;
+    findings.count = 0;
+    for (struct user *other = user->next; other; other = other->next) {
+        record->overlapped |= is_inside_with(other, user);
+        check_against(&findings, other, user, flow);
+    }
+    bool collides = user->was_overlapped;
+    unlock_and_print(kernel, &findings);
+    if (collides)
+        let_earlier_calls_finish(kernel, record->actor);
+}
+
+static struct user *bring_to_front(struct live_kernel *kernel, uint32_t actor)
+{
+    struct user **link = &kernel->users;
+    while (*link && (*link)->actor != actor)
+        link = &(*link)->next;
+    struct user *user = *link;
+    if (!user)
+        return kernel_add_user(kernel, actor);
+    if (user != kernel->users) {
+        *link = user->next;
+        user->next = kernel->users;
+        kernel->users = user;
+    }
+    return user;
+}
+
+void live_begin_use(struct host_call *call, struct trace_record *record, uint64_t handle,
+                    const struct host_flow *flow)
+{
+    struct live_kernel *kernel = call->kernel = kernels_find(handle);
+    if (!kernel)
+        return;
+    spin_lock(&kernel->lock);
+    struct user *user = bring_to_front(kernel, record->actor);
+    if (user) {
+        bool changes = changes_kernel(record);
+        int32_t argument =
+            record->kind == TRACE_SET_ARG ? (int32_t)record->set_arg.index : NO_ARGUMENT;
+        *(changes ? &user->change : &user->read) =
+            (struct use){record->entry_ns, record->function, record->stack,
+                         record->thread,   flow->slot,       argument};
+        user->state = changes ? USER_CHANGING : USER_READING;
+        user->was_overlapped = false;
+    }
+    if (user && user->next)
+        meet_others(kernel, user, record, flow);
+    else
+        spin_unlock(&kernel->lock);
+}
+
+static struct value value_of(const struct trace_set_arg *set)
+{
+    struct value value = {.shape = value_shape(set->size, set->form)};
+    if (set->value.size == sizeof value.word)
+        memcpy(&value.word, set->value.data, sizeof value.word);
+    else if (set->value.size)
+        value.word = XXH3_64bits(set->value.data, set->value.size);
+    return value;
+}
+
+static void keep_store(struct live_kernel *kernel, struct user *user,
+                       const struct trace_set_arg *set, const struct host_flow *flow)
+{
+    struct store *current = stores_at(&kernel->arguments, &kernel->argument_capacity, set->index);
+    struct store *own = stores_at(&user->stores, &user->store_capacity, set->index);
+    if (!current)
+        return;
+    *current = (struct store){user->change, value_of(set),        ++kernel->turn,
+                              user->actor,  user->was_overlapped, false};
+    if (own)
+        *own = *current;
+    for (struct user *other = kernel->users; other; other = other->next) {
+        struct store *theirs =
+            set->index < other->store_capacity ? &other->stores[set->index] : NULL;
+        if (other != user && theirs)
+            theirs->was_handed_over = theirs->use.ns <= flow->lineage[theirs->use.slot].ns;
+    }
+}
+
+static bool is_same_clobber(const struct clobber *a, const struct clobber *b)
+{
+    return a->lost.stack == b->lost.stack && a->stored.stack == b->stored.stack;
+}
+
+static void await_launch(struct user *other, const struct clobber *clobber)
+{
+    for (uint32_t i = 0; i < other->clobber_count; i++)
+        if (is_same_clobber(&other->clobbers[i], clobber))
+            return;
+    struct clobber *kept =
+        other->clobber_count < MOST_WAITING_CLOBBERS ? user_add_clobber(other) : NULL;
+    if (kept)
+        *kept = *clobber;
+}
+
+static void add_clobber(struct findings *findings, const struct clobber *clobber)
+{
+    add_finding(findings, &(struct finding){FINDING_CLOBBER, clobber->lost, clobber->stored,
+                                            clobber->launch});
+}
+
+static bool was_replaced(const struct store *own, const struct store *current,
+                         const struct host_flow *flow)
+{
+    bool is_same =
+        own->value.word == current->value.word && own->value.shape == current->value.shape;
+    bool came_back = own->was_handed_over && current->use.ns <= flow->lineage[current->use.slot].ns;
+    return current->turn > own->turn && !is_same && !came_back && !own->is_doubtful &&
+           !current->is_doubtful;
+}
+
+/* Unlocks the kernel. */
+__attribute__((noinline)) static void check_launch(struct live_kernel *kernel, struct user *user,
+                                                   const struct host_flow *flow)
+{
+    struct findings findings;
+    findings.count = 0;
+    while (user->clobber_count && findings.count < FINDINGS_PER_CALL)
+        add_clobber(&findings, &user->clobbers[--user->clobber_count]);
+
+    for (uint32_t i = 0; i < user->store_capacity && i < kernel->argument_capacity; i++) {
+        const struct store *own = &user->stores[i], *current = &kernel->arguments[i];
+        if (own->turn <= user->launch_turn || user->was_overlapped ||
+            !was_replaced(own, current, flow))
+            continue;
+        struct user *other = kernel_find_user(kernel, current->actor);
+        struct clobber clobber = {own->use, current->use, user->read};
+        if (other && other->launch_turn > current->turn)
+            add_clobber(&findings, &clobber);
+        else if (other)
+            await_launch(other, &clobber);
+    }
+    user->launch_turn = ++kernel->turn;
+    unlock_and_print(kernel, &findings);
+}
+
+void live_end_use(struct live_kernel *kernel, const struct trace_record *record,
+                  const struct host_flow *flow)
+{
+    spin_lock(&kernel->lock);
+    struct user *user = kernel_find_user(kernel, record->actor);
+    if (user)
+        user->state = USER_OUTSIDE;
+    if (user && record->status == 0) {
+        if (record->kind == TRACE_SET_ARG) {
+            keep_store(kernel, user, &record->set_arg, flow);
+        } else if (record->kind == TRACE_ENQUEUE) {
+            if (kernel->users->next) {
+                check_launch(kernel, user, flow);
+                return;
+            }
+            user->launch_turn = ++kernel->turn;
+        }
+    }
+    spin_unlock(&kernel->lock);
+}
+
+void live_after_fork(void)
+{
+    kernels_after_fork();
+    finding_after_fork();
+    horizon_after_fork();
+}

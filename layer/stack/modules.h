@@ -1,0 +1,38 @@
+/* The executable and the libraries that are loaded. */
+#ifndef CLRACE_STACK_MODULES_H
+#define CLRACE_STACK_MODULES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct module_facts {
+    uint64_t identity; /* of the file and its place; 0 for generated code */
+    bool is_hidden;    /* clrace or an ICD loader */
+};
+
+struct dl_phdr_info;
+bool module_holds(const struct dl_phdr_info *info, uint64_t address);
+
+struct module_facts modules_find(uint64_t address);
+/* Brings the trace's list up to date. */
+void modules_write(void);
+/* Whether this library comes before libc, so that the program's calls reach the hooks. */
+bool modules_precede_libc(void);
+void modules_after_fork(void);
+
+/* Above 0 while a module could be unloaded unseen: dlclose is running, or is not hooked. */
+extern atomic_uint modules_in_doubt;
+extern _Atomic uint64_t modules_unloaded;
+/* Asks the dynamic linker. */
+uint64_t modules_count_unloaded(void);
+
+/* Changes whenever an address may have come to mean other code. */
+static inline uint64_t modules_epoch(void)
+{
+    if (atomic_load_explicit(&modules_in_doubt, memory_order_acquire))
+        return modules_count_unloaded();
+    return atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
+}
+
+#endif

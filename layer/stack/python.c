@@ -1,0 +1,165 @@
+#include "stack/python.h"
+
+#include "host/arena.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+enum { BUCKET_BITS = 12, DEEPEST_SEARCH = 32, LONGEST_NAME = 1024 };
+
+/* Its frames stay linked while their variables are freed, which is when pyopencl releases. */
+static const unsigned long unsafe_release = 0x030b00;
+
+bool python_is_present;
+
+static struct {
+    int (*is_initialized)(void);
+    void *(*own_state)(void);
+    void *(*running_state)(void);
+    void *(*innermost_frame)(void *state);
+    void *(*outer_frame)(void *frame);
+    void *(*code_of)(void *frame);
+    int (*line_of)(void *frame);
+    int (*position_of)(void *frame);
+    void *(*attribute)(void *object, const char *name);
+    const char *(*as_text)(void *string);
+    void (*hold)(void *object);
+    void (*drop)(void *object);
+    void (*fetch_error)(void **type, void **value, void **traceback);
+    void (*restore_error)(void *type, void *value, void *traceback);
+    /* Missing before 3.10, where looking at a frame allocates nothing anyway. */
+    int (*stop_collecting)(void);
+    int (*resume_collecting)(void);
+} api;
+
+static struct arena arena = {.limit = 4 << 20};
+static struct spin lock;
+static _Atomic(struct script_frame *) buckets[1 << BUCKET_BITS];
+
+static bool bind(void *function, const char *name)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+static bool bind_all(void)
+{
+    if (!bind(&api.is_initialized, "Py_IsInitialized"))
+        return false;
+    const unsigned long *version = dlsym(RTLD_DEFAULT, "Py_Version");
+    if (version && *version >> 8 == unsafe_release)
+        return false;
+    bind(&api.stop_collecting, "PyGC_Disable");
+    bind(&api.resume_collecting, "PyGC_Enable");
+    return bind(&api.own_state, "PyGILState_GetThisThreadState") &&
+           (bind(&api.running_state, "PyThreadState_GetUnchecked") ||
+            bind(&api.running_state, "_PyThreadState_UncheckedGet")) &&
+           bind(&api.innermost_frame, "PyThreadState_GetFrame") &&
+           bind(&api.outer_frame, "PyFrame_GetBack") && bind(&api.code_of, "PyFrame_GetCode") &&
+           bind(&api.line_of, "PyFrame_GetLineNumber") &&
+           (bind(&api.position_of, "PyFrame_GetLasti") ||
+            bind(&api.position_of, "PyFrame_GetLineNumber")) &&
+           bind(&api.attribute, "PyObject_GetAttrString") &&
+           bind(&api.as_text, "PyUnicode_AsUTF8") && bind(&api.hold, "Py_IncRef") &&
+           bind(&api.drop, "Py_DecRef") && bind(&api.fetch_error, "PyErr_Fetch") &&
+           bind(&api.restore_error, "PyErr_Restore");
+}
+
+void python_start(void)
+{
+    python_is_present = bind_all();
+    dlerror();
+}
+
+static struct trace_bytes copy_attribute(void *code, const char *name)
+{
+    void *string = api.attribute(code, name);
+    const char *text = string ? api.as_text(string) : NULL;
+    size_t size = text ? strnlen(text, LONGEST_NAME) : 0;
+    char *copy = text ? arena_take(&arena, size + 1) : NULL;
+    if (copy)
+        copy_bytes(copy, text, size);
+    api.restore_error(NULL, NULL, NULL);
+    api.drop(string);
+    return copy ? (struct trace_bytes){copy, size} : (struct trace_bytes){"?", 1};
+}
+
+/* Its invokers are generated, under names such as "<pyopencl invoker for 'bump'>". */
+static bool is_pyopencls(const char *file)
+{
+    return strstr(file, "-packages/pyopencl/") || strstr(file, "-packages/pytools/") ||
+           strstr(file, "<pyopencl") == file || strstr(file, "<generated") == file;
+}
+
+static const struct script_frame *intern(void *frame, void *code)
+{
+    int position = api.position_of(frame);
+    size_t bucket = spread((uintptr_t)code + (uint64_t)position * 4099, BUCKET_BITS);
+    for (const struct script_frame *known = buckets[bucket]; known; known = known->next)
+        if (known->code == code && known->position == position)
+            return known;
+
+    struct script_frame *made = arena_take(&arena, sizeof *made);
+    if (!made)
+        return NULL;
+    /* For good, so that no other code comes to have this address. */
+    api.hold(code);
+    int line = api.line_of(frame);
+    made->code = code;
+    made->position = position;
+    made->place.function = copy_attribute(code, "co_name");
+    made->place.file = copy_attribute(code, "co_filename");
+    made->place.line = line > 0 ? (uint32_t)line : 0;
+    made->is_wrapper = is_pyopencls(made->place.file.data);
+    spin_lock(&lock);
+    made->next = buckets[bucket];
+    buckets[bucket] = made;
+    spin_unlock(&lock);
+    return made;
+}
+
+static size_t collect(void *state, const struct script_frame **frames)
+{
+    size_t count = 0;
+    void *frame = api.innermost_frame(state);
+    for (size_t depth = 0; frame && depth < DEEPEST_SEARCH; depth++) {
+        void *code = api.code_of(frame);
+        const struct script_frame *place = intern(frame, code);
+        api.drop(code);
+        if (place && !place->is_wrapper)
+            frames[count++] = place;
+        if (!place || count == PYTHON_MOST_FRAMES)
+            break;
+        void *outer = api.outer_frame(frame);
+        api.drop(frame);
+        frame = outer;
+    }
+    api.drop(frame);
+    return count;
+}
+
+size_t python_frames(const struct script_frame *frames[PYTHON_MOST_FRAMES])
+{
+    void *state = api.is_initialized() ? api.own_state() : NULL;
+    if (!state || state != api.running_state())
+        return 0;
+    int saved_errno = errno;
+    void *type, *value, *traceback;
+    api.fetch_error(&type, &value, &traceback);
+    /* Frame objects are made on demand, and a collection would run the program's finalisers. */
+    bool was_collecting = api.stop_collecting && api.stop_collecting();
+    size_t count = collect(state, frames);
+    if (was_collecting)
+        api.resume_collecting();
+    api.restore_error(type, value, traceback);
+    errno = saved_errno;
+    return count;
+}
+
+void python_after_fork(void)
+{
+    arena_restart(&arena);
+    spin_unlock(&lock);
+}

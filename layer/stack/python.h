@@ -1,0 +1,26 @@
+/* The innermost frames of a Python program, read through the API that its interpreter exports. */
+#ifndef CLRACE_STACK_PYTHON_H
+#define CLRACE_STACK_PYTHON_H
+
+#include <clrace/catalogue.h>
+
+enum { PYTHON_MOST_FRAMES = 4 };
+
+/* One for each place, for the life of the process. */
+struct script_frame {
+    struct catalogue_script_frame place;
+    bool is_wrapper; /* pyopencl's own */
+    const void *code;
+    int position;
+    struct script_frame *next;
+};
+
+/* Set by python_start if the process has an interpreter of version 3.9 or later. */
+extern bool python_is_present;
+
+void python_start(void);
+/* Gives none unless this thread holds the interpreter's lock. */
+size_t python_frames(const struct script_frame *frames[PYTHON_MOST_FRAMES]);
+void python_after_fork(void);
+
+#endif

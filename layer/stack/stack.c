@@ -1,0 +1,116 @@
+#include "stack/stack.h"
+
+#include "host/arena.h"
+#include "record/options.h"
+#include "record/record.h"
+#include "stack/modules.h"
+#include "stack/python.h"
+#include "stack/unwind.h"
+#include "stack/word_cache.h"
+
+#include <errno.h>
+
+/* A program with more stacks than fit here has some of them written again under new ids. */
+enum { SET_BITS = 14, SITES = 1 << 16 };
+
+static WHOLE_PAGES struct cached_word ids[1 << SET_BITS][WORD_CACHE_WAYS];
+
+static struct spin lock;
+static uint32_t last_id;
+static struct stack_site sites[SITES];
+
+struct capture {
+    struct trace_words addresses;
+    uint64_t hash;
+    bool caller_only;
+};
+
+__attribute__((noinline)) static uint32_t
+define(const struct capture *capture, const struct script_frame **scripts, size_t script_count)
+{
+    spin_lock(&lock);
+    uint32_t id = last_id == UINT32_MAX ? 0 : ++last_id;
+    if (id)
+        sites[id % SITES] =
+            (struct stack_site){capture->addresses.items[0], script_count ? scripts[0] : NULL};
+    spin_unlock(&lock);
+    if (!id)
+        return 0;
+
+    struct catalogue_script_frame places[PYTHON_MOST_FRAMES];
+    for (size_t i = 0; i < script_count; i++)
+        places[i] = scripts[i]->place;
+    stack_note_modules();
+    record_stack(&(struct catalogue_stack){id, capture->addresses, capture->caller_only, places,
+                                           script_count});
+    return id;
+}
+
+static inline uint32_t intern(const struct capture *capture)
+{
+    const struct script_frame *scripts[PYTHON_MOST_FRAMES];
+    size_t script_count = python_is_present ? python_frames(scripts) : 0;
+    uint64_t key = capture->hash + capture->caller_only, id;
+    for (size_t i = 0; i < script_count; i++)
+        key = mix(key, (uintptr_t)scripts[i]);
+
+    struct cached_word *set = ids[key >> (64 - SET_BITS)];
+    if (!word_cache_get(set, key, &id)) {
+        id = define(capture, scripts, script_count);
+        word_cache_put(set, key, id);
+    }
+    return (uint32_t)id;
+}
+
+static uint32_t capture_frames(size_t limit, bool caller_only)
+{
+    uint64_t addresses[MAX_STACK_DEPTH];
+    struct walk walk = {.addresses = addresses, .limit = limit};
+    unwind_stack(&walk);
+    if (!walk.count)
+        return 0;
+    return intern(&(struct capture){{addresses, walk.count}, walk.hash, caller_only});
+}
+
+uint32_t stack_capture(void)
+{
+    return capture_frames(options.stack_depth, false);
+}
+
+uint32_t stack_of_caller(const void *return_address)
+{
+    uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
+    return hash ? intern(&(struct capture){{&address, 1}, hash, true}) : capture_frames(1, true);
+}
+
+struct stack_site stack_site(uint32_t id)
+{
+    spin_lock(&lock);
+    struct stack_site site =
+        id && last_id - id < SITES ? sites[id % SITES] : (struct stack_site){0};
+    spin_unlock(&lock);
+    return site;
+}
+
+void stack_start(void)
+{
+    if (!modules_precede_libc())
+        modules_in_doubt++;
+    python_start();
+}
+
+void stack_note_modules(void)
+{
+    int saved_errno = errno;
+    modules_write();
+    errno = saved_errno;
+}
+
+void stack_after_fork(void)
+{
+    if (last_id)
+        wipe(ids, sizeof ids);
+    spin_unlock(&lock);
+    modules_after_fork();
+    python_after_fork();
+}

@@ -1,0 +1,136 @@
+#include "stack/unwind.h"
+
+#include "host/arena.h"
+#include "stack/cfi.h"
+#include "stack/modules.h"
+#include "stack/word_cache.h"
+
+#include <errno.h>
+#include <unwind.h>
+
+enum { SET_BITS = 12, MOST_FRAMES = 1 << 16 };
+
+static _Alignas(64) struct cached_word steps[1 << SET_BITS][WORD_CACHE_WAYS];
+
+union packed_step {
+    struct step step;
+    uint64_t word;
+};
+
+__attribute__((noinline)) static uint64_t learn_step(struct cached_word *set, uint64_t key,
+                                                     uint64_t address)
+{
+    int saved_errno = errno;
+    struct module_facts module = modules_find(address - 1);
+    union packed_step packed = {.step = cfi_step(address)};
+    packed.step.is_hidden = module.is_hidden;
+    packed.step.module = module.identity & 0x3fffff;
+    /* Generated code changes without notice. */
+    if (!module.identity && packed.step.kind != STEP_LAST)
+        packed.step.kind = STEP_HARD;
+    word_cache_put(set, key, packed.word);
+    errno = saved_errno;
+    return packed.word;
+}
+
+static inline struct step step_at(uint64_t address, uint64_t salt)
+{
+    /* Multiplied, so that the keys of near addresses differ by more than two steps can. */
+    uint64_t key = (address ^ salt) * UINT64_C(0x9e3779b97f4a7c15);
+    struct cached_word *set = steps[key >> (64 - SET_BITS)];
+    union packed_step packed;
+    if (!word_cache_get(set, key, &packed.word))
+        packed.word = learn_step(set, key, address);
+    return packed.step;
+}
+
+static uint64_t current_salt(void)
+{
+    return mix(modules_epoch(), 1);
+}
+
+static inline uint64_t hash_frame(uint64_t hash, uint64_t address, struct step step)
+{
+    return mix(hash, address + ((uint64_t)step.module << 42));
+}
+
+/* Whether there is room for more. */
+static inline bool add_frame(struct walk *walk, uint64_t address, uint64_t sp, struct step step)
+{
+    if (step.is_hidden)
+        return true;
+    if (!walk->count)
+        walk->first_sp = sp;
+    walk->farthest_sp = sp;
+    if (walk->addresses)
+        walk->addresses[walk->count] = address;
+    walk->hash = hash_frame(walk->hash, address, step);
+    return ++walk->count < walk->limit;
+}
+
+struct slow_walk {
+    struct walk *walk;
+    uint64_t salt;
+    size_t visited;
+};
+
+static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
+{
+    struct slow_walk *slow = context;
+    int was_interrupted = 0;
+    uint64_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
+    if (!address || ++slow->visited > MOST_FRAMES)
+        return _URC_END_OF_STACK;
+    /* Readers look just before a return address. */
+    address += was_interrupted != 0;
+    bool goes_on =
+        add_frame(slow->walk, address, _Unwind_GetCFA(frame), step_at(address, slow->salt));
+    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* Starts from the frame record of a function that keeps one. False if libgcc must do it. */
+static inline bool walk_quickly(struct walk *result, const uint64_t *record, uint64_t salt)
+{
+    struct walk walk = *result;
+    uint64_t bp = record[0], address = record[1], sp = (uintptr_t)(record + 2);
+    while (address) {
+        struct step step = step_at(address, salt);
+        if (!add_frame(&walk, address, sp, step) || step.kind == STEP_LAST)
+            break;
+        if (step.kind == STEP_HARD)
+            return false;
+        uint64_t frame = (step.kind == STEP_FROM_SP ? sp : bp) + (uint64_t)(int64_t)step.offset;
+        if (frame <= sp && step.kind != STEP_REALIGNED)
+            break;
+        if (step.kind == STEP_REALIGNED) {
+            frame = *(const uint64_t *)frame;
+            bp = *(const uint64_t *)bp;
+        } else if (step.saved_bp) {
+            bp = *((const uint64_t *)frame - step.saved_bp);
+        }
+        sp = frame;
+        address = ((const uint64_t *)frame)[-1];
+    }
+    *result = walk;
+    return true;
+}
+
+__attribute__((noinline)) void unwind_stack(struct walk *walk)
+{
+    walk->count = 0;
+    walk->hash = walk->first_sp = walk->farthest_sp = 0;
+    uint64_t salt = current_salt();
+#ifdef __x86_64__
+    if (walk_quickly(walk, __builtin_frame_address(0), salt))
+        return;
+#endif
+    int saved_errno = errno;
+    _Unwind_Backtrace(visit, &(struct slow_walk){walk, salt, 0});
+    errno = saved_errno;
+}
+
+uint64_t unwind_hash_of_frame(uint64_t return_address)
+{
+    struct step step = step_at(return_address, current_salt());
+    return step.is_hidden ? 0 : hash_frame(0, return_address, step);
+}

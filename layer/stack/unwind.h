@@ -1,0 +1,24 @@
+/* Walks the calling thread's stack with cached steps, or through libgcc where those will not do. It
+ * needs no descriptor and no malloc. */
+#ifndef CLRACE_STACK_UNWIND_H
+#define CLRACE_STACK_UNWIND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The frames of clrace and of the ICD loader are left out. */
+struct walk {
+    uint64_t *addresses; /* may be NULL */
+    size_t limit;
+    /* Results. */
+    size_t count;
+    uint64_t hash;                  /* of the addresses and of the modules that hold them */
+    uint64_t first_sp, farthest_sp; /* the stack pointers of the first and the last frame */
+};
+
+void unwind_stack(struct walk *walk);
+/* The hash that a walk of this one frame would have; 0 if the frame is left out. */
+uint64_t unwind_hash_of_frame(uint64_t return_address);
+
+#endif
