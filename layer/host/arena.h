@@ -43,9 +43,9 @@ static inline size_t spread(uint64_t key, unsigned bits)
     return (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - bits));
 }
 
-static inline uint64_t mix(uint64_t hash, uint64_t word)
+static inline uint64_t mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ word) * UINT64_C(0xd6e8feb86659fd93);
+    hash = (hash ^ value) * UINT64_C(0xd6e8feb86659fd93);
     return hash ^ (hash >> 32);
 }
 

@@ -3,6 +3,7 @@
 #include "host/hook/memory.h"
 #include "host/loan/lending.h"
 #include "host/next.h"
+#include "host/runtime.h"
 #include "host/sync.h"
 #include "host/threads.h"
 #include "live/horizon.h"
@@ -23,6 +24,7 @@ __attribute__((constructor)) static void load(void)
     int saved_errno = errno;
     spin_claim_process();
     next_find_all();
+    runtime_set_up();
     threads_set_up();
     errno = saved_errno;
 }

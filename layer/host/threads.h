@@ -17,9 +17,6 @@ struct host_thread {
     bool is_watched; /* its end will be noticed */
     void *routine, *argument;
     struct host_flow *flow;
-    /* Initialisers of C++ statics that are running, and its stamp when the outermost began. */
-    uint32_t initialisers;
-    uint64_t initialisers_began_ns;
     struct lender *lender;
 };
 
