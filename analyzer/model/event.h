@@ -21,6 +21,7 @@ enum link_kind {
     LINK_WAIT_LIST, /* failure passes along it too */
     LINK_QUEUE,
     LINK_LANE, /* into the join of all of a lane's commands, which needs no chains */
+    LINK_PART, /* to a lane known only in part: it gives the prerequisites of all of it */
     LINK_LUCKY /* in the observed order only */
 };
 

@@ -62,7 +62,7 @@ static struct lane *own_lane(const struct model *model, struct queue *queue)
         oldest->actor = actor;
         return oldest;
     }
-    ARRAY_PUSH(&queue->lanes, (struct lane){.actor = actor, .first_ns = model->now});
+    ARRAY_PUSH(&queue->lanes, (struct lane){.actor = actor});
     return &queue->lanes.items[queue->lanes.count - 1];
 }
 
@@ -132,6 +132,10 @@ void queue_commit(struct model *model, struct queue *queue, struct event *end)
 {
     struct lane *lane = own_lane(model, queue);
     queue->last_lane = (size_t)(lane - queue->lanes.items);
+    if (lane->issuer.line != model->actor->stamp.line) {
+        lane->first_ns = model->now;
+        lane->inherited = lane->place.at;
+    }
     queue->place = lane->place = end->command->place;
     lane->issuer = model->actor->stamp;
     lane->return_ns = model->record->return_ns;
@@ -152,20 +156,13 @@ bool queue_end_is_known(const struct model *model, const struct queue *queue)
            actor_knows(model->actor, queue->lanes.items[queue->last_lane].issuer);
 }
 
-/* The actor knows only the lane's earlier enqueues. Their prerequisites are no longer on hand, so
- * it takes those of the whole lane. */
-static void cover_part(const struct model *model, const struct lane *lane, struct event *event)
+/* How far along the lane the actor knows the enqueues, if not to its end. 0 for not at all. */
+static uint64_t known_part(const struct model *model, const struct lane *lane)
 {
     uint64_t known = clock_reach(model->actor->order.sure, lane->issuer.line);
     if (known < lane->first_ns || known == lane->issuer.line->floor)
-        return;
-    const struct clock *before = lane->last->order.sure;
-    for (uint32_t i = 0; i < clock_width(before); i++)
-        if (before->stamps[i].line != lane->place.line &&
-            before->stamps[i].line != lane->issuer.line)
-            clock_raise(&event->order.sure, before->stamps[i]);
-    uint64_t at = known < lane->place.at ? known : lane->place.at;
-    clock_raise(&event->order.sure, (struct stamp){lane->place.line, at});
+        return lane->inherited;
+    return known < lane->place.at ? known : lane->place.at;
 }
 
 void queue_cover(struct model *model, struct queue *queue, struct event *event)
@@ -185,7 +182,11 @@ void queue_cover(struct model *model, struct queue *queue, struct event *event)
             event_depend(model, event, lane->last, LINK_QUEUE);
             continue;
         }
-        cover_part(model, lane, event);
+        uint64_t known = known_part(model, lane);
+        if (known) {
+            clock_raise(&event->order.sure, (struct stamp){lane->place.line, known});
+            event_depend(model, event, lane->last, LINK_PART);
+        }
         if (queue->is_out_of_order)
             event_depend(model, event, lane->last, LINK_LUCKY);
     }

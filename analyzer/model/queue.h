@@ -12,7 +12,9 @@ enum { QUEUE_MAX_LANES = 256 };
 struct lane {
     uint64_t actor;
     struct stamp issuer; /* of its last command */
-    uint64_t first_ns, return_ns;
+    uint64_t first_ns;   /* of that issuer's first command */
+    uint64_t inherited;  /* earlier issuers' commands up to here count as known to all */
+    uint64_t return_ns;
     struct stamp place;
     /* In order, its last command. Out of order, the join of all, which stays open until needed. */
     struct event *last;

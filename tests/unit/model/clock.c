@@ -1,0 +1,84 @@
+/* Clocks against plain arrays, and the reuse of lines. */
+#include "model/clock.h"
+#include "unit.h"
+
+enum { LINES = 40, CLOCKS = 6 };
+
+static void joins_and_raises_match_arrays(__attribute__((unused)) void **state)
+{
+    struct random random = random_seeded(1);
+    struct lines lines = {0};
+    struct line *axes[LINES];
+    for (int i = 0; i < LINES; i++)
+        axes[i] = lines_advance(&lines, (struct stamp){0}, LINE_QUEUE, UINT32_MAX).line;
+    struct clock *clocks[CLOCKS] = {0};
+    uint64_t expected[CLOCKS][LINES] = {0};
+    for (uint64_t step = 1; step < 20000; step++) {
+        uint32_t to = random_below(&random, CLOCKS), from = random_below(&random, CLOCKS);
+        uint32_t axis = random_below(&random, LINES), action = random_below(&random, 16);
+        if (action == 0) {
+            clock_drop(clocks[to]);
+            clocks[to] = NULL;
+        } else if (action < 4) {
+            clock_join(&clocks[to], clocks[from]);
+        } else {
+            clock_raise(&clocks[to], (struct stamp){axes[axis], step});
+            expected[to][axis] = step;
+        }
+        for (int i = 0; i < LINES && action < 4; i++)
+            if (action == 0 || expected[to][i] < expected[from][i])
+                expected[to][i] = action ? expected[from][i] : 0;
+        for (int i = 0; i < LINES; i++)
+            assert_int_equal(clock_reach(clocks[from], axes[i]), expected[from][i]);
+    }
+    for (int i = 0; i < CLOCKS; i++)
+        clock_drop(clocks[i]);
+    lines_free(&lines);
+}
+
+static void
+finished_lines_are_reused_without_ordering_new_steps(__attribute__((unused)) void **state)
+{
+    struct lines lines = {0};
+    struct clock *clock = NULL;
+    struct stamp first = lines_advance(&lines, (struct stamp){0}, LINE_QUEUE, 1);
+    lines_note_completed(&lines, first);
+    for (uint64_t now = 2; now < 10 * LINES_KEPT_FINISHED; now++) {
+        struct stamp stamp = lines_advance(&lines, (struct stamp){0}, LINE_QUEUE, now);
+        assert_false(clock_knows(clock, stamp));
+        clock_raise(&clock, stamp);
+        lines_note_completed(&lines, stamp);
+    }
+    assert_true(clock_knows(NULL, first));
+    assert_int_equal(lines.all.count, LINES_KEPT_FINISHED + 1);
+    assert_int_equal(lines.retired_unfinished, 0);
+    clock_drop(clock);
+    lines_free(&lines);
+}
+
+static void narrowing_retires_the_oldest_and_counts_them(__attribute__((unused)) void **state)
+{
+    struct lines lines = {0};
+    struct clock *clock = NULL;
+    struct stamp last = {0};
+    for (uint64_t now = 1; now <= CLOCK_MAX_WIDTH + 1; now++) {
+        last = lines_advance(&lines, (struct stamp){0}, LINE_QUEUE, now);
+        clock_raise(&clock, last);
+    }
+    clock_narrow(&clock, &lines);
+    assert_int_equal(clock_width(clock), CLOCK_MAX_WIDTH / 2);
+    assert_int_equal(lines.retired_unfinished, CLOCK_MAX_WIDTH / 2 + 1);
+    assert_false(stamp_is_retired(last));
+    clock_drop(clock);
+    lines_free(&lines);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(joins_and_raises_match_arrays),
+        cmocka_unit_test(finished_lines_are_reused_without_ordering_new_steps),
+        cmocka_unit_test(narrowing_retires_the_oldest_and_counts_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

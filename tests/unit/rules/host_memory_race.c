@@ -1,0 +1,154 @@
+#include "rules/scene.h"
+
+enum { HEAP = 0x7000000 };
+
+static handle transfer(struct stage s, handle queue, uint64_t address, bool downloads, handle wait)
+{
+    return scene_enqueue(s.scene,
+                         (struct scene_command){
+                             .queue = queue,
+                             .waits = {wait},
+                             .regions = {scene_bytes(scene_buffer(s.scene, 64), 0, 64, !downloads),
+                                         scene_pointer(address, 64, downloads)},
+                             .wants_event = true});
+}
+
+static void note(struct scene *scene, uint64_t enqueue_ns, enum trace_loan_fate fate)
+{
+    scene_call(scene, "",
+               (struct trace_record){.kind = TRACE_LOAN, .loan = {1, enqueue_ns, fate, HEAP, 64}});
+}
+
+SCENE_TEST(each_fate_is_an_error_only_while_the_command_is_pending)
+{
+    for (enum trace_loan_fate fate = 0; fate <= TRACE_LOAN_OFF_STACK; fate++) {
+        for (int waited = 0; waited < 2; waited++) {
+            struct stage s = stage_new();
+            handle upload = transfer(s, s.first, HEAP, false, 0);
+            uint64_t lent = s.scene->entry_ns;
+            s.scene->actor = 2;
+            if (waited)
+                scene_wait(s.scene, upload);
+            s.scene->actor = 1;
+            note(s.scene, lent, fate);
+            scene_expect(s.scene, waited ? "" : "host-memory-race error");
+        }
+    }
+}
+
+SCENE_TEST(a_change_is_excused_by_a_download_that_was_pending)
+{
+    for (int finished_before = 0; finished_before < 2; finished_before++) {
+        struct stage s = stage_new();
+        transfer(s, s.first, HEAP, true, 0);
+        if (finished_before)
+            scene_finish(s.scene, s.first);
+        transfer(s, s.first, HEAP, false, 0);
+        note(s.scene, s.scene->entry_ns, TRACE_LOAN_CHANGED);
+        scene_finish(s.scene, s.first);
+        scene_expect(s.scene, finished_before ? "host-memory-race error" : "");
+    }
+}
+
+SCENE_TEST(the_excuse_outlives_thousands_of_other_transfers)
+{
+    struct stage s = stage_new();
+    handle download = transfer(s, s.first, HEAP, true, 0);
+    transfer(s, s.first, HEAP, false, 0);
+    uint64_t lent = s.scene->entry_ns;
+    scene_wait(s.scene, download);
+    for (int i = 0; i < 5000; i++)
+        scene_wait(s.scene, transfer(s, s.second, 2 * HEAP, true, 0));
+    note(s.scene, lent, TRACE_LOAN_CHANGED);
+    scene_expect(s.scene, "");
+}
+
+SCENE_TEST(two_commands_race_on_host_memory_unless_chained)
+{
+    for (int chained = 0; chained < 2; chained++) {
+        struct stage s = stage_new();
+        handle download = transfer(s, s.first, HEAP, true, 0);
+        transfer(s, s.second, HEAP + 63, false, chained ? download : 0);
+        scene_finish(s.scene, s.first);
+        scene_expect(s.scene, chained ? "" : "host-memory-race error");
+    }
+}
+
+SCENE_TEST(only_static_memory_warns_when_timing_orders_it)
+{
+    for (int is_static = 0; is_static < 2; is_static++) {
+        struct stage s = stage_new();
+        for (uint32_t actor = 1; actor <= 2; actor++) {
+            s.scene->actor = actor;
+            scene_wait(s.scene, transfer(s, actor == 1 ? s.first : s.second,
+                                         is_static ? SCENE_STATIC_MEMORY : HEAP, true, 0));
+        }
+        scene_expect(s.scene, is_static ? "host-memory-race warning" : "");
+    }
+}
+
+SCENE_TEST(host_pointer_objects_race_under_the_rule_for_their_root)
+{
+    for (int same = 0; same < 2; same++) {
+        struct stage s = stage_new();
+        handle object = scene_host_buffer(s.scene, HEAP, 64);
+        scene_fill(s.scene, s.first, object, 0);
+        scene_fill(s.scene, s.second, same ? object : scene_host_buffer(s.scene, HEAP + 32, 64), 0);
+        scene_expect(s.scene, same ? "memory-race error" : "host-memory-race error");
+    }
+}
+
+SCENE_TEST(a_read_into_its_own_host_pointer_does_not_race_with_itself)
+{
+    struct stage s = stage_new();
+    handle object = scene_host_buffer(s.scene, HEAP, 64);
+    scene_enqueue(s.scene, (struct scene_command){.queue = scene_queue(s.scene, true),
+                                                  .regions = {scene_bytes(object, 0, 64, false),
+                                                              scene_pointer(HEAP, 64, true)},
+                                                  .blocking = true});
+    scene_expect(s.scene, "");
+}
+
+SCENE_TEST(a_destructor_callback_may_free_the_host_pointer)
+{
+    for (int in_callback = 0; in_callback < 2; in_callback++) {
+        struct stage s = stage_new();
+        struct trace_handle object = {TRACE_OBJECT_MEMORY, scene_host_buffer(s.scene, HEAP, 64)};
+        scene_peek(s.scene, scene_queue(s.scene, true), object.address, 0);
+        uint64_t lent = s.scene->entry_ns;
+        handle id = scene_register(s.scene, TRACE_ON_DESTRUCTION, object);
+        scene_release(s.scene, object.type, object.address);
+        if (in_callback)
+            scene_callback(s.scene, 2, (struct trace_callback){id, TRACE_ON_DESTRUCTION, object, 0},
+                           1);
+        note(s.scene, lent, TRACE_LOAN_FREED);
+        scene_expect(s.scene, in_callback ? "" : "host-memory-race error");
+    }
+}
+
+SCENE_TEST(an_unwaited_read_warns_only_after_a_normal_exit)
+{
+    for (uint32_t exited = 0; exited < 2; exited++) {
+        struct stage s = stage_new();
+        transfer(s, s.first, HEAP, true, 0);
+        transfer(s, s.second, 2 * HEAP, false, 0);
+        writer_header(s.scene->writer)->exited = exited;
+        scene_expect(s.scene, exited ? "host-memory-race warning" : "");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_fate_is_an_error_only_while_the_command_is_pending),
+        cmocka_unit_test(a_change_is_excused_by_a_download_that_was_pending),
+        cmocka_unit_test(the_excuse_outlives_thousands_of_other_transfers),
+        cmocka_unit_test(two_commands_race_on_host_memory_unless_chained),
+        cmocka_unit_test(only_static_memory_warns_when_timing_orders_it),
+        cmocka_unit_test(host_pointer_objects_race_under_the_rule_for_their_root),
+        cmocka_unit_test(a_read_into_its_own_host_pointer_does_not_race_with_itself),
+        cmocka_unit_test(a_destructor_callback_may_free_the_host_pointer),
+        cmocka_unit_test(an_unwaited_read_warns_only_after_a_normal_exit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,178 @@
+#include "rules/scene.h"
+
+SCENE_TEST(a_handle_dies_when_releases_outnumber_retains)
+{
+    for (int retained = 0; retained < 2; retained++) {
+        struct stage s = stage_new();
+        if (retained)
+            scene_retain(s.scene, TRACE_OBJECT_MEMORY, s.buffer);
+        scene_release(s.scene, TRACE_OBJECT_MEMORY, s.buffer);
+        scene_fill(s.scene, s.first, s.buffer, 0);
+        scene_expect(s.scene, retained ? "" : "use-after-release error");
+    }
+}
+
+SCENE_TEST(a_use_that_crashed_or_was_refused_still_counts)
+{
+    for (int crashes = 0; crashes < 2; crashes++) {
+        struct stage s = stage_new();
+        handle filled = scene_fill(s.scene, s.first, s.buffer, 0);
+        scene_release(s.scene, TRACE_OBJECT_EVENT, filled);
+        s.scene->duration = crashes ? TRACE_NEVER : 0;
+        s.scene->status = crashes ? 0 : CL_INVALID_EVENT_WAIT_LIST;
+        scene_peek(s.scene, s.first, s.buffer, filled);
+        scene_expect(s.scene, "use-after-release error");
+    }
+}
+
+SCENE_TEST(a_second_release_is_named_as_such)
+{
+    struct stage s = stage_new();
+    scene_release(s.scene, TRACE_OBJECT_QUEUE, s.second);
+    scene_release(s.scene, TRACE_OBJECT_QUEUE, s.second);
+    assert_string_equal(scene_analyse(s.scene)->findings.items[0].message,
+                        "queue 2 is released once too often");
+    scene_expect(s.scene, "use-after-release error");
+}
+
+SCENE_TEST(an_unseen_handle_is_never_reported)
+{
+    struct stage s = stage_new();
+    scene_release(s.scene, TRACE_OBJECT_MEMORY, 0x1234);
+    scene_fill(s.scene, s.first, 0x1234, 0);
+    scene_analyse(s.scene);
+    assert_true(scene_has_gap(s.scene, "memory object was not seen"));
+    scene_expect(s.scene, "");
+}
+
+SCENE_TEST(a_queried_handle_lives_as_long_as_its_holder)
+{
+    for (int holder_lives = 0; holder_lives < 2; holder_lives++) {
+        struct stage s = stage_new();
+        struct trace_handle filled = {TRACE_OBJECT_EVENT,
+                                      scene_fill(s.scene, s.first, s.buffer, 0)};
+        scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
+        scene_call(
+            s.scene, "clGetEventInfo",
+            (struct trace_record){.kind = TRACE_QUERY_HANDLES,
+                                  .query_handles = {filled, 0, TRACE_OBJECT_QUEUE, {&s.first, 1}}});
+        if (!holder_lives)
+            scene_release(s.scene, filled.type, filled.address);
+        scene_finish(s.scene, s.first);
+        scene_peek(s.scene, s.second, s.buffer, 0);
+        scene_expect(s.scene, holder_lives ? "" : "use-after-release error");
+    }
+}
+
+SCENE_TEST(a_callback_may_use_and_keep_its_released_event)
+{
+    struct stage s = stage_new();
+    struct trace_handle filled = {TRACE_OBJECT_EVENT, scene_fill(s.scene, s.first, s.buffer, 0)};
+    handle id = scene_register(s.scene, TRACE_ON_EVENT, filled);
+    scene_release(s.scene, filled.type, filled.address);
+    scene_callback(s.scene, 2, (struct trace_callback){id, TRACE_ON_EVENT, filled, 0}, 1);
+    scene_retain(s.scene, filled.type, filled.address);
+    s.scene->actor = 1;
+    scene_peek(s.scene, s.second, s.buffer, filled.address);
+    scene_expect(s.scene, "");
+}
+
+SCENE_TEST(a_kernel_does_not_retain_its_arguments)
+{
+    for (int launched_first = 0; launched_first < 2; launched_first++) {
+        struct stage s = stage_new();
+        handle kernel = scene_kernel(s.scene);
+        scene_set_arg(s.scene, kernel, 0, s.buffer);
+        if (launched_first)
+            scene_launch(s.scene, s.first, kernel);
+        scene_release(s.scene, TRACE_OBJECT_MEMORY, s.buffer);
+        if (!launched_first)
+            scene_launch(s.scene, s.first, kernel);
+        scene_expect(s.scene, launched_first ? "" : "use-after-release error");
+    }
+}
+
+static handle fill_pointer(struct stage s, handle queue, uint64_t pointer, handle wait)
+{
+    return scene_enqueue(s.scene,
+                         (struct scene_command){.queue = queue,
+                                                .waits = {wait},
+                                                .regions = {scene_pointer(pointer, 8, true)},
+                                                .wants_event = true});
+}
+
+SCENE_TEST(only_a_blocking_free_waits_for_commands)
+{
+    for (int blocking = 0; blocking < 2; blocking++) {
+        struct stage s = stage_new();
+        struct trace_handle block = {TRACE_OBJECT_ALLOCATION,
+                                     scene_allocation(s.scene, TRACE_USM_DEVICE, 256)};
+        handle queue = scene_queue(s.scene, true);
+        s.scene->fixed_site = 100;
+        fill_pointer(s, queue, block.address + 8, 0);
+        fill_pointer(s, queue, block.address + 16, 0);
+        scene_call(s.scene, "clMemFree",
+                   (struct trace_record){.kind = TRACE_RELEASE, .reference = {block, blocking}});
+        scene_expect(s.scene, blocking ? "" : "use-after-release error");
+    }
+}
+
+SCENE_TEST(a_held_command_is_pending_too)
+{
+    struct stage s = stage_new();
+    handle block = scene_allocation(s.scene, TRACE_SVM_COARSE, 256),
+           gate = scene_user_event(s.scene);
+    fill_pointer(s, s.first, block, gate);
+    scene_release(s.scene, TRACE_OBJECT_ALLOCATION, block);
+    scene_set_event(s.scene, gate, CL_COMPLETE);
+    scene_expect(s.scene, "use-after-release error");
+}
+
+SCENE_TEST(an_enqueued_free_must_follow_every_use)
+{
+    enum { BEFORE, UNORDERED, AFTER };
+    for (int use = BEFORE; use <= AFTER; use++) {
+        struct stage s = stage_new();
+        handle block = scene_allocation(s.scene, TRACE_SVM_COARSE, 256);
+        if (use != AFTER)
+            fill_pointer(s, use == BEFORE ? s.first : s.second, block, 0);
+        scene_enqueue(s.scene,
+                      (struct scene_command){
+                          .kind = TRACE_FREE,
+                          .queue = s.first,
+                          .regions = {{.space = TRACE_IN_OBJECT, .writes = true, .base = block}}});
+        if (use == AFTER)
+            fill_pointer(s, s.first, block, 0);
+        scene_expect(s.scene, use == BEFORE ? "" : "use-after-release error");
+    }
+}
+
+SCENE_TEST(freed_addresses_may_come_back_as_plain_memory)
+{
+    struct stage s = stage_new();
+    handle block = scene_allocation(s.scene, TRACE_SVM_COARSE, 256);
+    scene_release(s.scene, TRACE_OBJECT_ALLOCATION, block);
+    scene_enqueue(s.scene, (struct scene_command){.queue = s.first,
+                                                  .regions = {scene_bytes(s.buffer, 0, 8, false),
+                                                              scene_pointer(block, 8, true)},
+                                                  .blocking = true});
+    scene_expect(s.scene, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_handle_dies_when_releases_outnumber_retains),
+        cmocka_unit_test(a_use_that_crashed_or_was_refused_still_counts),
+        cmocka_unit_test(a_second_release_is_named_as_such),
+        cmocka_unit_test(an_unseen_handle_is_never_reported),
+        cmocka_unit_test(a_queried_handle_lives_as_long_as_its_holder),
+        cmocka_unit_test(a_callback_may_use_and_keep_its_released_event),
+        cmocka_unit_test(a_kernel_does_not_retain_its_arguments),
+        cmocka_unit_test(only_a_blocking_free_waits_for_commands),
+        cmocka_unit_test(a_held_command_is_pending_too),
+        cmocka_unit_test(an_enqueued_free_must_follow_every_use),
+        cmocka_unit_test(freed_addresses_may_come_back_as_plain_memory),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
