@@ -13,7 +13,7 @@ static void thin(struct actor *actor, size_t count)
     struct snapshot *items = actor->snapshots.items;
     size_t kept = 0;
     for (size_t i = 0; i < actor->snapshots.count; i++) {
-        if (i + 1 < count && i % 2 == 0) {
+        if (i + 1 < count && i % 2 == 1) {
             items[i + 1].from_ns = items[i].from_ns;
             clock_drop(items[i].clock);
         } else {
@@ -107,7 +107,10 @@ static void learn(struct actors *actors, struct actor *actor, const struct trace
     /* Whoever knows a thread's step knows what the thread knew then. */
     bool is_implied = !other->runs_callbacks && snapshot->from_ns > stamp.line->floor &&
                       clock_knows(actor->order.sure, (struct stamp){stamp.line, snapshot->from_ns});
-    if (!is_implied)
+    /* A snapshot that took over an earlier span must not pass on its actor's later steps. */
+    if (clock_reach(snapshot->clock, stamp.line) > stamp.at)
+        clock_join_except(&actor->order.sure, snapshot->clock, stamp.line, NULL);
+    else if (!is_implied)
         clock_join(&actor->order.sure, snapshot->clock);
     clock_raise(&actor->order.sure, stamp);
 }

@@ -140,6 +140,14 @@ void clock_join(struct clock **clock, struct clock *other)
     clock_drop(own);
 }
 
+void clock_join_except(struct clock **clock, const struct clock *other, const struct line *a,
+                       const struct line *b)
+{
+    for (uint32_t i = 0; i < clock_width(other); i++)
+        if (other->stamps[i].line != a && other->stamps[i].line != b)
+            clock_raise(clock, other->stamps[i]);
+}
+
 static uint64_t age_mark(const struct line *line)
 {
     return line->kind == LINE_CHAIN ? line->last_in_lane : line->last;

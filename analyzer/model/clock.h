@@ -39,6 +39,9 @@ static inline bool clock_knows(const struct clock *clock, struct stamp stamp)
 
 void clock_raise(struct clock **clock, struct stamp stamp);
 void clock_join(struct clock **clock, struct clock *other);
+/* Leaves out up to two lines. */
+void clock_join_except(struct clock **clock, const struct clock *other, const struct line *a,
+                       const struct line *b);
 /* Keeps a clock to a width that stays cheap, by retiring its oldest lines. */
 void clock_narrow(struct clock **clock, struct lines *lines);
 

@@ -114,14 +114,6 @@ static void absorb_into_lane(struct event *join, const struct event *from)
     raise_unless_implied(join, from->issuer, join->issuer);
 }
 
-static void absorb_prerequisites(struct event *event, const struct event *from)
-{
-    const struct clock *clock = from->order.sure;
-    for (uint32_t i = 0; i < clock_width(clock); i++)
-        if (clock->stamps[i].line != from->place.line && clock->stamps[i].line != from->issuer.line)
-            clock_raise(&event->order.sure, clock->stamps[i]);
-}
-
 static void follow(struct model *model, struct event *event, struct event *from,
                    enum link_kind kind)
 {
@@ -130,7 +122,8 @@ static void follow(struct model *model, struct event *event, struct event *from,
     if (kind == LINK_LANE) {
         absorb_into_lane(event, from);
     } else if (kind == LINK_PART) {
-        absorb_prerequisites(event, from);
+        clock_join_except(&event->order.sure, from->order.sure, from->place.line,
+                          from->issuer.line);
     } else if (kind == LINK_LUCKY) {
         order_join_lucky(&event->order, &from->order);
         clock_raise(&event->order.lucky, end_stamp(model, from));

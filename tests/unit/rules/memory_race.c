@@ -131,10 +131,9 @@ SCENE_TEST(overlapping_enqueues_give_no_error_that_rests_on_their_order)
 {
     for (int overlap = 0; overlap < 2; overlap++) {
         struct stage s = stage_new();
+        handle other = scene_buffer(s.scene, 64);
         s.scene->duration = overlap ? 3 * SCENE_STEP_NS / 2 : 0;
-        handle early = scene_fill(s.scene, s.first, scene_buffer(s.scene, 64), 0);
-        s.scene->duration = overlap ? 3 * SCENE_STEP_NS / 2 : 0;
-        early = scene_fence(s.scene, TRACE_MARKER, s.first, early);
+        handle early = scene_fill(s.scene, s.first, other, 0);
         s.scene->actor = 2;
         scene_fill(s.scene, s.first, s.buffer, 0);
         s.scene->actor = 1;
@@ -267,6 +266,7 @@ SCENE_TEST(a_command_buffer_needs_sync_points_when_out_of_order)
 SCENE_TEST(a_callback_knows_its_event_but_not_the_callback_before)
 {
     struct stage s = stage_new();
+    handle third = scene_queue(s.scene, false);
     struct trace_handle filled = {TRACE_OBJECT_EVENT, scene_fill(s.scene, s.first, s.buffer, 0)};
     struct trace_handle other = {TRACE_OBJECT_EVENT,
                                  scene_fence(s.scene, TRACE_MARKER, s.second, 0)};
@@ -274,8 +274,8 @@ SCENE_TEST(a_callback_knows_its_event_but_not_the_callback_before)
                     scene_register(s.scene, TRACE_ON_EVENT, other)};
     scene_callback(s.scene, 2, (struct trace_callback){ids[0], TRACE_ON_EVENT, filled, 0}, 1);
     scene_peek(s.scene, s.second, s.buffer, 0);
-    scene_callback(s.scene, 2, (struct trace_callback){ids[1], TRACE_ON_EVENT, other, 0}, 2);
-    scene_peek(s.scene, scene_queue(s.scene, false), s.buffer, 0);
+    scene_callback(s.scene, 2, (struct trace_callback){ids[1], TRACE_ON_EVENT, other, 0}, 1);
+    scene_peek(s.scene, third, s.buffer, 0);
     assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack, s.scene->site);
     scene_expect(s.scene, "memory-race warning");
 }
