@@ -34,7 +34,14 @@ static uint64_t skip_unused_block(const struct source *source, uint64_t offset)
     return data < 0 ? source->size : (uint64_t)data / FORMAT_ALIGNMENT * FORMAT_ALIGNMENT;
 }
 
-static void scan(struct chunk_index *index, struct source *source, uint64_t offset)
+static uint64_t last_start(const struct chunk_index *index)
+{
+    return index->chunks.count ? index->chunks.items[index->chunks.count - 1].header.start_ns : 0;
+}
+
+/* Sets `sound_until_ns` to the start of the chunk before the first unused block. */
+static void scan(struct chunk_index *index, struct source *source, uint64_t offset,
+                 uint64_t *sound_until_ns)
 {
     while (offset < source->size) {
         struct {
@@ -45,6 +52,8 @@ static void scan(struct chunk_index *index, struct source *source, uint64_t offs
             return;
         uint64_t size = start.header.size;
         if (!start.header.magic && !start.first_bytes) {
+            if (*sound_until_ns == TRACE_NEVER)
+                *sound_until_ns = last_start(index);
             offset = skip_unused_block(source, offset);
             continue;
         }
@@ -89,18 +98,20 @@ void chunks_index(struct chunk_index *index, struct source *source,
     if (source->size < header->size)
         source_damaged(source, "it is cut short, at %" PRIu64 " of %" PRIu64 " bytes", source->size,
                        header->size);
-    scan(index, source, header->first_chunk);
-    if (!index->chunks.count)
+    uint64_t sound_until_ns = TRACE_NEVER;
+    scan(index, source, header->first_chunk, &sound_until_ns);
+    if (sound_until_ns == TRACE_NEVER)
+        sound_until_ns = last_start(index);
+    if (index->chunks.count)
+        group_into_streams(index);
+    size_t begun_count = index->catalogue.count != 0;
+    ARRAY_FOREACH (stream, &index->streams)
+        begun_count += stream->items->header.sequence == 0;
+    if (begun_count >= header->stream_count)
         return;
-    uint64_t last_start_ns = index->chunks.items[index->chunks.count - 1].header.start_ns;
-    group_into_streams(index);
-    if (index->streams.count + 1 >= header->stream_count)
-        return;
-    /* Chunks are handed out in order of time, so a lost stream began after the last one here. */
-    if (source->damage)
-        index->horizon_ns = last_start_ns + 1;
-    else
-        source_damaged(source, "the records of a thread are missing");
+    /* Chunks are handed out in order of time, so a stream whose start is lost began after that. */
+    source_damaged(source, "the first records of a thread are missing");
+    index->horizon_ns = sound_until_ns + 1;
 }
 
 void chunks_free(struct chunk_index *index)

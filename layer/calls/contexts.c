@@ -44,6 +44,14 @@ static struct trace_bytes features_of(struct call *call, uint64_t device)
     return (struct trace_bytes){text, length ? length - 1 : 0};
 }
 
+static bool has_system_svm(uint64_t device)
+{
+    return device_number(device, CL_DEVICE_SVM_CAPABILITIES, sizeof(cl_bitfield)) &
+               CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ||
+           device_number(device, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL,
+                         sizeof(cl_bitfield));
+}
+
 /* Every device of a queue or a build has been given to a context or split from another before, and
  * by then the driver has vouched for the handle. */
 static void note_device(struct call *call, uint64_t device)
@@ -55,6 +63,7 @@ static void note_device(struct call *call, uint64_t device)
         .root = root_of(device),
         .address_bits = (uint32_t)device_number(device, CL_DEVICE_ADDRESS_BITS, sizeof(cl_uint)),
         .has_images = device_number(device, CL_DEVICE_IMAGE_SUPPORT, sizeof(cl_bool)),
+        .has_system_svm = has_system_svm(device),
         .name = device_text(call, device, CL_DEVICE_NAME),
         .platform = query_text(call, FUNCTION_clGetPlatformInfo, platform, CL_PLATFORM_NAME),
         .version = device_text(call, device, CL_DEVICE_VERSION),

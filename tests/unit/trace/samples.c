@@ -1,0 +1,147 @@
+#include "samples.h"
+
+#include "base/array.h"
+
+#define TEXT(literal)                \
+    {                                \
+        literal, sizeof(literal) - 1 \
+    }
+#define WORDS(array)           \
+    {                          \
+        array, COUNT_OF(array) \
+    }
+#define REGIONS(array) .regions = (array), .region_count = COUNT_OF(array)
+
+enum { CONTEXT = 0x100, QUEUE, BUFFER, IMAGE, PROGRAM, KERNEL, EVENT, RECORDING, DEVICE };
+
+static const uint64_t words[] = {0, 127, 128, UINT64_MAX};
+static const uint64_t events[] = {EVENT}, queues[] = {QUEUE}, programs[] = {PROGRAM};
+static const struct trace_handle uses[] = {{TRACE_OBJECT_KERNEL, KERNEL},
+                                           {TRACE_OBJECT_SEMAPHORE, 0x7fffffffffff}};
+static const struct trace_knowledge knowledge[] = {{2, 5, 3}, {3, 9, 0}};
+static const struct trace_region range[] = {
+    {TRACE_IN_BUFFER, true, BUFFER, {16}, {32, 1, 1}, 0, 0, 0}};
+static const struct trace_region boxes[] = {
+    {TRACE_IN_IMAGE, false, IMAGE, {1, 2, 3}, {4, 5, 6}, 0, 0, 2},
+    {TRACE_IN_POINTER, true, 0x7000, {7, 8, 9}, {16, 5, 6}, 64, 1024, 0}};
+
+static const struct trace_record records[] = {
+    {TRACE_OTHER, "clGetKernelInfo", .status = -48, .uses = uses, .use_count = COUNT_OF(uses),
+     .other = {WORDS(words)}},
+    {TRACE_UNMODELLED, "clEnqueueSomethingEXT", .stack = SAMPLE_STACK},
+    {TRACE_DEVICE, "",
+     .device = {DEVICE, DEVICE + 1, 64, true, true, TEXT("device"), TEXT("platform"),
+                TEXT("OpenCL 3.0"), TEXT("OpenCL C 1.2"), TEXT("cl_khr_fp64"),
+                TEXT("__opencl_c_images")}},
+    {TRACE_CREATE, "clCreateContext", .create = {.object = {TRACE_OBJECT_CONTEXT, CONTEXT}}},
+    {TRACE_CREATE, "clCreateCommandQueue",
+     .create = {{TRACE_OBJECT_QUEUE, QUEUE}, CONTEXT, .queue = {DEVICE, 3}}},
+    {TRACE_CREATE, "clCreateSubBuffer",
+     .create = {{TRACE_OBJECT_MEMORY, BUFFER},
+                .memory = {TRACE_SUB_BUFFER, 4, 64, .parent = 0x200, .origin = 128}}},
+    {TRACE_CREATE, "clCreateImage",
+     .create = {{TRACE_OBJECT_MEMORY, IMAGE},
+                CONTEXT,
+                .memory = {TRACE_IMAGE, 8, 0, 0, 0, 0x9000, 0x10f2, 4, 3, 40, 30, 20, 10, 160,
+                           4800}}},
+    {TRACE_CREATE, "clSharedMemAllocINTEL",
+     .create = {{TRACE_OBJECT_ALLOCATION, 0x8000}, CONTEXT, .allocation = {TRACE_USM_SHARED, 99}}},
+    {TRACE_CREATE, "clCreateProgramWithIL",
+     .create = {{TRACE_OBJECT_PROGRAM, PROGRAM},
+                CONTEXT,
+                .program = {TRACE_FROM_IL, TEXT("\3\2#\7\0\377"), WORDS(words)}}},
+    {TRACE_SPECIALIZE, "clSetProgramSpecializationConstant",
+     .specialize = {PROGRAM, 5, TEXT("ab")}},
+    {TRACE_BUILD, "clCompileProgram",
+     .build = {TRACE_COMPILE, PROGRAM, DEVICE, true, TEXT("-DN=1"), TEXT("project"),
+               WORDS(programs), TEXT("a.h\0")}},
+    {TRACE_QUERY_BINARIES, "clGetProgramInfo", .query_binaries = {PROGRAM, WORDS(words)}},
+    {TRACE_CREATE, "clCloneKernel",
+     .create = {{TRACE_OBJECT_KERNEL, KERNEL}, .kernel = {PROGRAM, 0x300, TEXT("scale")}}},
+    {TRACE_CREATE, "clCreateUserEvent",
+     .create = {{TRACE_OBJECT_EVENT, EVENT}, CONTEXT, .is_user_event = true}},
+    {TRACE_CREATE, "clCreateCommandBufferKHR",
+     .create = {{TRACE_OBJECT_COMMAND_BUFFER, RECORDING}, .queues = WORDS(queues)}},
+    {TRACE_RETAIN, "clRetainKernel", .reference = {{TRACE_OBJECT_KERNEL, KERNEL}, false}},
+    {TRACE_RELEASE, "clMemBlockingFreeINTEL",
+     .reference = {{TRACE_OBJECT_ALLOCATION, 0x8000}, true}},
+    {TRACE_QUERY_HANDLES, "clGetEventInfo",
+     .query_handles = {{TRACE_OBJECT_EVENT, EVENT}, 0x11d0, TRACE_OBJECT_QUEUE, WORDS(queues)}},
+    {TRACE_SET_ARG, "clSetKernelArgSVMPointer", .overlapped = true,
+     .set_arg = {KERNEL, 2, TRACE_ARG_POINTER, 8, TEXT("\0\x80\0\0\0\0\0\0")}},
+    {TRACE_SET_EXEC_INFO, "clSetKernelExecInfo", .set_exec_info = {KERNEL, 0x11b6, WORDS(words)}},
+    {TRACE_SET_QUEUE_ORDER, "clSetCommandQueueProperty", .set_queue_order = {QUEUE, true}},
+    {TRACE_ENQUEUE, "clEnqueueNDRangeKernel", .stack = SAMPLE_STACK,
+     .enqueue = {TRACE_LAUNCH, QUEUE, .waits = WORDS(events), .event = 0x400, .object = KERNEL,
+                 .geometry = {3, {1, 2, 3}, {40, 50, 60}, {4, 5, 6}}}},
+    {TRACE_ENQUEUE, "clCommandNDRangeKernelKHR",
+     .enqueue = {TRACE_LAUNCH, 0, RECORDING, .event = 1, .object = KERNEL,
+                 .geometry = {1, {0}, {9, 1, 1}, {0}}}},
+    {TRACE_ENQUEUE, "clEnqueueReadImage",
+     .enqueue = {TRACE_TRANSFER, QUEUE, .blocking = true, REGIONS(boxes)}},
+    {TRACE_ENQUEUE, "clEnqueueMapBuffer",
+     .enqueue = {TRACE_MAP, QUEUE, REGIONS(range), .mapped_pointer = 0xa000, .mapped_size = 32}},
+    {TRACE_ENQUEUE, "clEnqueueUnmapMemObject",
+     .enqueue = {TRACE_UNMAP, QUEUE, .object = BUFFER, .mapped_pointer = 0xa000}},
+    {TRACE_ENQUEUE, "clEnqueueNativeKernel",
+     .enqueue = {TRACE_NATIVE_KERNEL, QUEUE, .callback = 2}},
+    {TRACE_ENQUEUE, "clEnqueueSignalSemaphoresKHR",
+     .enqueue = {TRACE_SIGNAL_SEMAPHORES, QUEUE, .semaphores = WORDS(words)}},
+    {TRACE_CHANGE_COMMAND_BUFFER, "clUpdateMutableCommandsKHR",
+     .change_command_buffer = {RECORDING, true}},
+    {TRACE_REGISTER_CALLBACK, "clSetEventCallback",
+     .register_callback = {1, TRACE_ON_EVENT, {TRACE_OBJECT_EVENT, EVENT}, 2}},
+    {TRACE_SET_USER_EVENT, "clSetUserEventStatus", .event_status = {EVENT, INT32_MIN}},
+    {TRACE_CALLBACK, "", .callback = {2, TRACE_AS_COMMAND, {TRACE_OBJECT_QUEUE, QUEUE}, -5}},
+    {TRACE_FLUSH, "clFlush", .queue = QUEUE},
+    {TRACE_POLL, "clGetEventInfo", .event_status = {EVENT, 3}},
+    {TRACE_WAIT, "clWaitForEvents", .events = WORDS(events)},
+    {TRACE_FINISH, "clFinish", .queue = QUEUE},
+    {TRACE_SYNC, "", .sync = WORDS(knowledge)},
+    {TRACE_LOAN, "", .loan = {1, 2400, TRACE_LOAN_OFF_STACK, 0x7000, 16}},
+    {TRACE_NAME, "", .name = {BUFFER, TEXT("samples")}},
+    {TRACE_THREAD_END, "", .stack = 0},
+};
+
+size_t samples_count(void)
+{
+    return COUNT_OF(records);
+}
+
+void samples_get(size_t index, struct trace_record *record)
+{
+    memcpy(record, &records[index], sizeof *record);
+    record->actor = 1;
+    record->thread = 4711;
+    record->entry_ns = 100 * (index + 1);
+    record->return_ns = record->entry_ns + (record->kind < TRACE_FIRST_NOTE ? index : 0);
+}
+
+size_t samples_item_size(const void *items)
+{
+    if (items == words || items == events || items == queues || items == programs)
+        return sizeof *words;
+    if (items == range || items == boxes)
+        return sizeof *range;
+    return items == uses ? sizeof *uses : items == knowledge ? sizeof *knowledge : 1;
+}
+
+void samples_write(const char *path)
+{
+    static const uint64_t addresses[] = {SAMPLE_MODULE_START + 0x1234, 0x999};
+    static const struct catalogue_script_frame script[] = {{TEXT("main"), TEXT("app.py"), 12}};
+    struct trace_writer *writer = writer_open(path);
+    writer_header(writer)->run_id = 0xfeed;
+    writer_header(writer)->rank = 3;
+    writer_add_module(writer, &(struct catalogue_module){TEXT("app"), TEXT("\1\2\3"),
+                                                         SAMPLE_MODULE_START - 0x1000,
+                                                         SAMPLE_MODULE_START, SAMPLE_MODULE_END});
+    writer_add_stack(writer,
+                     &(struct catalogue_stack){SAMPLE_STACK, WORDS(addresses), true, script, 1});
+    for (size_t i = 0; i < samples_count(); i++) {
+        struct trace_record record;
+        samples_get(i, &record);
+        writer_add(writer, &record);
+    }
+    writer_close(writer);
+}

@@ -1,0 +1,159 @@
+/* Files that are no traces are refused, and damaged ones are read as far as they are sound. */
+#include "reading.h"
+
+#include <stdio.h>
+
+static void assert_refused(const char *path, const char *cause)
+{
+    char *error = NULL, expected[300];
+    assert_null(trace_open(path, &error));
+    snprintf(expected, sizeof expected, "%s: %s", path, cause);
+    assert_string_equal(error, expected);
+    free(error);
+}
+
+static struct reading assert_damaged(const char *cause)
+{
+    struct reading reading = read_scratch();
+    if (!strstr(reading.damage, cause))
+        fail_msg("the damage is \"%s\", not \"%s\"", reading.damage, cause);
+    return reading;
+}
+
+static void what_is_no_trace_is_refused_with_the_cause(void **state)
+{
+    (void)state;
+    assert_refused("no/such/file", "No such file or directory");
+    assert_refused(".", "not a regular file");
+    scratch_truncate(0);
+    assert_refused(scratch_path(), "the file is empty");
+    scratch_patch("hello\n", 6, 0);
+    assert_refused(scratch_path(), "not a clrace trace");
+    samples_write(scratch_path());
+    scratch_patch("\1", 1, offsetof(struct format_header, first_chunk));
+    assert_refused(scratch_path(), "the trace's header is damaged");
+    scratch_truncate(100);
+    assert_refused(scratch_path(), "the trace is cut short inside its header");
+    scratch_patch("\2", 1, offsetof(struct format_header, version));
+    assert_refused(scratch_path(), "trace format version 2 is newer than this clrace reads (1)");
+}
+
+/* Three threads take turns, and the third begins late. Entries are 10 ns apart. */
+static void write_turns(uint32_t calls)
+{
+    struct trace_writer *writer = writer_open(scratch_path());
+    for (uint32_t i = 1; i <= calls; i++)
+        add_finish(writer, 1 + i % (i < calls / 2 ? 2 : 3), UINT64_C(10) * i, UINT64_C(10) * i + 5);
+    writer_close(writer);
+}
+
+static void a_cut_file_gives_the_calls_up_to_some_time_with_no_gap(void **state)
+{
+    (void)state;
+    write_turns(3000);
+    size_t longest = 0;
+    for (size_t size = scratch_size() - 1; size >= sizeof(struct format_header); size -= 509) {
+        scratch_truncate(size);
+        struct reading reading = assert_damaged("cut short");
+        assert_int_equal(reading.entries, reading.last_ns / 10);
+        longest = reading.entries > longest ? reading.entries : longest;
+    }
+    assert_int_equal(longest, 3000);
+}
+
+static void a_lost_chunk_leaves_no_gap(void **state)
+{
+    (void)state;
+    write_turns(3000);
+    struct format_chunk chunk;
+    for (size_t offset = FORMAT_ALIGNMENT; offset < scratch_size(); offset += chunk.size) {
+        scratch_read(&chunk, sizeof chunk, offset);
+        void *zeros = calloc(chunk.size, 1);
+        scratch_patch(zeros, chunk.size, offset);
+        free(zeros);
+        struct reading reading = read_scratch();
+        assert_int_equal(reading.ending, TRACE_DAMAGED);
+        assert_int_equal(reading.entries, reading.last_ns / 10);
+        write_turns(3000);
+    }
+}
+
+static void a_chunk_that_was_never_begun_is_no_damage(void **state)
+{
+    (void)state;
+    write_turns(10);
+    scratch_truncate(scratch_size() + 3 * FORMAT_ALIGNMENT);
+    assert_int_equal(read_scratch().ending, TRACE_EXITED);
+}
+
+static void any_changed_byte_is_survived(void **state)
+{
+    (void)state;
+    struct random random = random_seeded(2);
+    samples_write(scratch_path());
+    size_t damaged_count = 0;
+    for (int i = 0; i < 2000; i++) {
+        uint64_t offset = i % 4 ? 2 * FORMAT_ALIGNMENT + random_below(&random, 1100)
+                                : FORMAT_ALIGNMENT + random_below(&random, 900);
+        uint8_t before, after = (uint8_t)random_below(&random, 256);
+        scratch_read(&before, 1, offset);
+        scratch_patch(&after, 1, offset);
+        damaged_count += read_scratch().ending == TRACE_DAMAGED;
+        scratch_patch(&before, 1, offset);
+    }
+    assert_in_range(damaged_count, 500, 1999);
+}
+
+static void write_after_one_call(struct trace_record record)
+{
+    struct trace_writer *writer = writer_open(scratch_path());
+    add_finish(writer, 1, 10, 20);
+    writer_add(writer, &record);
+    writer_close(writer);
+}
+
+static void impossible_records_end_the_trace(void **state)
+{
+    (void)state;
+    write_after_one_call((struct trace_record){TRACE_RETAIN, "f", 1, 101, .entry_ns = 30,
+                                               .reference.object.type = TRACE_OBJECT_COUNT});
+    assert_int_equal(assert_damaged("bad field").returns, 1);
+    write_after_one_call((struct trace_record){TRACE_FLUSH, "f", 0, .entry_ns = 30});
+    assert_damaged("no actor");
+    write_after_one_call((struct trace_record){TRACE_FLUSH, "f", 1, .entry_ns = TRACE_NEVER - 1});
+    assert_damaged("no valid time");
+    write_after_one_call((struct trace_record){TRACE_FLUSH, "f", 1, .entry_ns = 15});
+    assert_int_equal(assert_damaged("overlap").entries, 1);
+}
+
+/* A region of 6 bytes in the file takes 88 in memory, and each thread holds its call. */
+static void memory_is_limited(void **state)
+{
+    (void)state;
+    struct trace_region *regions = calloc(FORMAT_MAX_ITEMS / 2, sizeof *regions);
+    for (size_t i = 0; i < FORMAT_MAX_ITEMS / 2; i++)
+        regions[i].extent[1] = regions[i].extent[2] = 1;
+    struct trace_writer *writer = writer_open(scratch_path());
+    for (uint32_t actor = 1; actor <= 12; actor++)
+        writer_add(writer,
+                   &(struct trace_record){
+                       TRACE_ENQUEUE, "f", actor, .entry_ns = actor, .return_ns = 100,
+                       .enqueue = {.regions = regions, .region_count = FORMAT_MAX_ITEMS / 2}});
+    writer_close(writer);
+    free(regions);
+    assert_damaged("more than 512 MiB");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_is_no_trace_is_refused_with_the_cause),
+        cmocka_unit_test(a_cut_file_gives_the_calls_up_to_some_time_with_no_gap),
+        cmocka_unit_test(a_lost_chunk_leaves_no_gap),
+        cmocka_unit_test(a_chunk_that_was_never_begun_is_no_damage),
+        cmocka_unit_test(any_changed_byte_is_survived),
+        cmocka_unit_test(impossible_records_end_the_trace),
+        cmocka_unit_test(memory_is_limited),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
