@@ -75,7 +75,8 @@ def execute(command, folder, **variables):
     except subprocess.TimeoutExpired:
         raise Wrong(f"no answer in {TIMEOUT_S} s from {' '.join(map(str, command))}") from None
     if done.returncode == UNSUPPORTED:
-        raise Skipped(done.stderr.decode(errors="replace").strip().rpartition("skipped: ")[2])
+        reason = re.search(rb"^skipped: (.*)", done.stderr, re.MULTILINE)
+        raise Skipped(reason.group(1).decode(errors="replace") if reason else "no reason given")
     return done
 
 

@@ -51,7 +51,24 @@ static cl_int memory_info(cl_mem memory, cl_mem_info name, ANSWER_SPACE)
 
 static cl_int image_info(cl_mem image, cl_image_info name, ANSWER_SPACE)
 {
-    return name == CL_IMAGE_ELEMENT_SIZE ? ANSWER(size_t, PIXEL_SIZE) : CL_INVALID_VALUE;
+    switch (name) {
+    case CL_IMAGE_ELEMENT_SIZE:
+        return ANSWER(size_t, PIXEL_SIZE);
+    case CL_IMAGE_WIDTH:
+        return ANSWER(size_t, image->shape.image_width);
+    case CL_IMAGE_HEIGHT:
+        return ANSWER(size_t, image->shape.image_height);
+    case CL_IMAGE_DEPTH:
+        return ANSWER(size_t, image->shape.image_depth);
+    case CL_IMAGE_ARRAY_SIZE:
+        return ANSWER(size_t, image->shape.image_array_size);
+    case CL_IMAGE_ROW_PITCH:
+        return ANSWER(size_t, image->shape.image_row_pitch);
+    case CL_IMAGE_NUM_MIP_LEVELS:
+        return ANSWER(cl_uint, image->shape.num_mip_levels);
+    default:
+        return CL_INVALID_VALUE;
+    }
 }
 
 static cl_int keep_memory(cl_mem memory)

@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     cl_event filled = fill(first, data, NULL);
     if (racy)
         CHECK(clReleaseEvent(filled)); /* HERE */
-    fill(second, data, filled); /* HERE */
+    marker(second, filled); /* HERE */
     if (!racy)
         CHECK(clReleaseEvent(filled));
     return case_end();
