@@ -69,6 +69,6 @@ PROGRAMS = [
     Program("starpu", ["starpu-examples"],
             [[LIBRARIES / "starpu/examples" / each] for each in ("vector_scal", "block")],
             r"Computation is correct|TEST PASSED",
-            {"STARPU_OPENCL_ON_CPUS": "1", "STARPU_NCPU": "1", "STARPU_NOPENCL": "1"}),
+            {"STARPU_OPENCL_ON_CPUS": "1", "STARPU_NCPU": "0", "STARPU_NOPENCL": "1"}),
     Program("piglit", ["piglit"], piglit_tests(), r'PIGLIT: \{"result": "\w+"', may_fail=True),
 ]

@@ -5,7 +5,7 @@
  */
 #include "steps.h"
 
-enum { ROW_PITCH = 64, SLICE_PITCH = 1024 };
+enum { ROW = 64, SLICE = 1024 };
 static char source[SIZE];
 
 int main(int argc, char **argv)
@@ -15,9 +15,8 @@ int main(int argc, char **argv)
     cl_mem data = case_buffer(SIZE);
     const size_t *at = AT(16, 1, 1), *box = AT(32, 2, 2), *zero = AT(0);
 
-    CHECK(clEnqueueWriteBufferRect(first, data, CL_FALSE, at, zero, box, ROW_PITCH, SLICE_PITCH, 0, 0, source, 0, NULL,
-                                   NULL)); /* HERE */
-    size_t last_row = 2 * SLICE_PITCH + 2 * ROW_PITCH + 16;
-    fill_part(second, data, racy ? last_row + 28 : SLICE_PITCH + 3 * ROW_PITCH, racy ? 4 : 512, NULL); /* HERE */
+    CHECK(clEnqueueWriteBufferRect(first, data, CL_FALSE, at, zero, box, ROW, SLICE, 0, 0, source, 0, NULL, NULL)); /* HERE */
+    size_t last_row = 2 * SLICE + 2 * ROW + 16;
+    fill_part(second, data, racy ? last_row + 28 : SLICE + 3 * ROW, racy ? 4 : 512, NULL); /* HERE */
     return case_end();
 }

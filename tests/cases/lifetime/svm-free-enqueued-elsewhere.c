@@ -1,8 +1,7 @@
 /* An SVM block is freed by a command on one queue while another may still be filling it. The fix
  * makes the free wait for the fill, and reuses the pointer array at once.
  *
- * expect: memory-race error
- * allow: use-after-release
+ * expect: use-after-release error
  */
 #include "steps.h"
 
