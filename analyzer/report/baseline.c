@@ -15,28 +15,6 @@ static bool is_entry_point(const char *function)
     return g_strv_contains(names, function);
 }
 
-static bool is_same_place(const struct frame *a, const struct frame *b)
-{
-    return a && b && a->line == b->line && g_strcmp0(a->file, b->file) == 0 &&
-           (a->line || a->offset == b->offset);
-}
-
-/* Counts the inner frames that all sites share before they part: a helper that every launch of the
- * program may go through. */
-static size_t count_helper_frames(const struct finding *finding)
-{
-    for (size_t depth = 0;; depth++) {
-        const struct frame *first = stack_own_frame(finding->sites[0].stack, depth);
-        if (!first)
-            return 0;
-        for (size_t i = 1; i < finding->site_count; i++) {
-            const struct frame *other = stack_own_frame(finding->sites[i].stack, depth);
-            if (!is_same_place(first, other))
-                return other ? depth : 0;
-        }
-    }
-}
-
 static const char *own_function(const struct finding *finding, size_t depth)
 {
     for (size_t i = finding->site_count; i-- > 0;) {
@@ -59,7 +37,8 @@ static char *choose_name(const struct finding *finding)
 {
     if (finding->site_count == 0)
         return alloc_string("*");
-    size_t depth = count_helper_frames(finding);
+    /* Every launch of the program may go through one helper. */
+    size_t depth = finding_helper_depth(finding, finding->site_count - 1);
     const char *kernel = kernel_name(finding), *function = own_function(finding, depth);
     if (kernel && (!function || rule_is_about_kernel_code(finding->rule)))
         return alloc_string(kernel);
@@ -106,10 +85,7 @@ static char *describe(const struct finding *finding)
 {
     GString *text = g_string_new(finding->message);
     for (size_t i = 0; i < finding->site_count; i++) {
-        const struct site *site = &finding->sites[i];
-        char *place = site->source.line && rule_is_about_kernel_code(finding->rule)
-                          ? frame_short_name(&site->source)
-                          : stack_short_name(site->stack);
+        char *place = summary_place(finding, i);
         g_string_append_printf(text, "%s%s", i ? ", " : ": ", place);
         free(place);
     }

@@ -9,6 +9,13 @@
 #include <glib.h>
 #include <string.h>
 
+static void name_places(const struct finding *finding, json_t *sites)
+{
+    for (size_t i = 0; i < finding->site_count; i++)
+        json_object_set_new(json_array_get(sites, i), "place",
+                            json_from_text(summary_place(finding, i)));
+}
+
 /* The sentences are made here so that they read as in the other formats. */
 static json_t *make_data(struct report *report)
 {
@@ -26,6 +33,7 @@ static json_t *make_data(struct report *report)
                                          json_from_unsigned(finding->edge_from), "to",
                                          json_from_unsigned(finding->edge_to), "in_kernel",
                                          rule_is_about_kernel_code(finding->rule)));
+        name_places(finding, json_object_get(json_array_get(findings, i), "sites"));
         if (!json_object_get(rules, rule_name(finding->rule)))
             json_object_set_new(rules, rule_name(finding->rule),
                                 json_from_text(manual_summary(finding->rule)));

@@ -10,7 +10,7 @@
 
 enum {
     HISTORY = 1 << 16, /* nodes that are remembered in case a site follows */
-    NEIGHBOURS = 2,    /* before and after a site, on its thread and on its queue */
+    NEIGHBOURS = 2,    /* before a site on its thread and its queue, and after it on its thread */
     MOST_EDGES = 4,    /* into a node, and out of a site */
     MOST_SITES = 12
 };
@@ -24,7 +24,9 @@ struct node {
 
 /* A node that some drawing may need, or an end of an edge that had already been forgotten. */
 struct kept_node {
-    uint64_t key[2];
+    struct node_key {
+        uint64_t thread, time_ns;
+    } key;
     struct node node;
     bool is_forgotten;
     ARRAY(struct drawing *) site_of;
@@ -60,9 +62,12 @@ struct walk {
 
 static struct kept_node *find_kept(const struct walk *walk, struct graph_name name)
 {
-    const uint64_t key[] = {name.thread, name.time_ns};
+    struct node_key key;
+    memset(&key, 0, sizeof key); /* its bytes are hashed */
+    key.thread = name.thread;
+    key.time_ns = name.time_ns;
     struct kept_node *kept;
-    HASH_FIND(hh, walk->kept, key, sizeof key, kept);
+    HASH_FIND(hh, walk->kept, &key, sizeof key, kept);
     return kept;
 }
 
@@ -173,7 +178,7 @@ static void surround(struct walk *walk, struct drawing *drawing, struct graph_na
         lane->key = key;
         HASH_ADD(hh, walk->lanes, key, sizeof key, lane);
     }
-    ARRAY_PUSH(&lane->watches, (struct watch){drawing, NEIGHBOURS});
+    ARRAY_PUSH(&lane->watches, (struct watch){drawing, on_queue ? 1 : NEIGHBOURS});
 }
 
 static void feed_watches(struct walk *walk, const struct graph_node *node, bool on_queue)

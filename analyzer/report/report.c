@@ -51,6 +51,32 @@ static struct site convert_site(const struct conversion *with, const struct verd
                          .end_byte = site->end_byte};
 }
 
+size_t finding_helper_depth(const struct finding *finding, size_t site)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < finding->site_count; i++) {
+        size_t shared = stack_shared_depth(finding->sites[site].stack, finding->sites[i].stack);
+        depth = MAX(depth, shared);
+    }
+    return depth;
+}
+
+/* The rules name each site alone, so two that go through one helper would read alike. */
+static const char *clarify_fix(struct pool *pool, const struct finding *finding)
+{
+    if (!finding->fix || MAX(finding->edge_from, finding->edge_to) >= finding->site_count)
+        return finding->fix;
+    const struct stack *from = finding->sites[finding->edge_from].stack;
+    const struct stack *to = finding->sites[finding->edge_to].stack;
+    size_t depth = stack_shared_depth(from, to);
+    if (depth == 0)
+        return finding->fix;
+    char *first = pool_keep(pool, stack_short_name_beyond(from, depth));
+    char *second = pool_keep(pool, stack_short_name_beyond(to, depth));
+    return pool_keep(pool, alloc_format("%s The first call comes from %s, the second from %s.",
+                                        finding->fix, first, second));
+}
+
 static struct finding convert_finding(const struct conversion *with,
                                       const struct verdict_finding *from)
 {
@@ -75,6 +101,7 @@ static struct finding convert_finding(const struct conversion *with,
     ARRAY_FOREACH (origin, &from->origins)
         finding.origins[finding.origin_count++] =
             (struct origin){pool_text(pool, origin->object), convert_stack(with, origin->stack)};
+    finding.fix = clarify_fix(pool, &finding);
     return finding;
 }
 

@@ -83,6 +83,8 @@ __attribute__((format(printf, 2, 3))) void report_note(struct report *report, co
 void report_absorb(struct report *report, struct report *other);
 /* Joins the findings of one rule at the same sites, and puts errors first. */
 void report_merge_findings(struct report *report);
+/* The most frames of a helper that a site shares with another: see stack_shared_depth. */
+size_t finding_helper_depth(const struct finding *finding, size_t site);
 size_t report_count(const struct report *report, enum severity severity);
 void report_free(struct report *report);
 

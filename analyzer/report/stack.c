@@ -3,6 +3,7 @@
 #include "report/words.h"
 
 #include <fnmatch.h>
+#include <glib.h>
 #include <inttypes.h>
 
 static const char *const library_modules[] = {
@@ -92,8 +93,25 @@ const struct frame *stack_leading_frame(const struct stack *stack)
     return stack->count ? stack->frames : NULL;
 }
 
+size_t stack_shared_depth(const struct stack *a, const struct stack *b)
+{
+    const struct frame *x, *y;
+    for (size_t depth = 0; (x = stack_own_frame(a, depth)) && (y = stack_own_frame(b, depth));
+         depth++)
+        if (x->line != y->line || g_strcmp0(x->file, y->file) != 0 ||
+            (!x->line && x->offset != y->offset))
+            return depth;
+    return 0;
+}
+
 char *stack_short_name(const struct stack *stack)
 {
     const struct frame *frame = stack_leading_frame(stack);
     return frame ? frame_short_name(frame) : alloc_string("an unknown place");
+}
+
+char *stack_short_name_beyond(const struct stack *stack, size_t depth)
+{
+    const struct frame *frame = depth ? stack_own_frame(stack, depth) : NULL;
+    return frame ? frame_short_name(frame) : stack_short_name(stack);
 }

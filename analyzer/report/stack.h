@@ -30,7 +30,12 @@ char *frame_short_name(const struct frame *frame);
 const struct frame *stack_own_frame(const struct stack *stack, size_t index);
 /* The one frame that best stands for the stack; NULL if it is empty. */
 const struct frame *stack_leading_frame(const struct stack *stack);
+/* How many of the user's inner frames two stacks share before they part: those of a helper that
+ * both go through. 0 if they do not part. */
+size_t stack_shared_depth(const struct stack *a, const struct stack *b);
 /* frame_short_name of the leading frame. */
 char *stack_short_name(const struct stack *stack);
+/* The same, unless `depth` frames of a helper are to be passed over. */
+char *stack_short_name_beyond(const struct stack *stack, size_t depth);
 
 #endif

@@ -136,7 +136,12 @@ char *summary_origins(const struct finding *finding)
         const struct origin *origin = &finding->origins[i];
         if (!origin->object || origin->stack->count == 0)
             continue;
-        char *place = stack_short_name(origin->stack);
+        size_t depth = 0;
+        for (size_t j = 0; j < finding->origin_count; j++) {
+            size_t shared = stack_shared_depth(origin->stack, finding->origins[j].stack);
+            depth = MAX(depth, shared);
+        }
+        char *place = stack_short_name_beyond(origin->stack, depth);
         if (named == 0)
             g_string_append_printf(text, "%s was created at %s", origin->object, place);
         else
@@ -146,6 +151,14 @@ char *summary_origins(const struct finding *finding)
         free(place);
     }
     return g_string_free(text, named == 0);
+}
+
+char *summary_place(const struct finding *finding, size_t index)
+{
+    const struct site *site = &finding->sites[index];
+    if (site->source.line && (rule_is_about_kernel_code(finding->rule) || !site->stack->count))
+        return frame_short_name(&site->source);
+    return stack_short_name_beyond(site->stack, finding_helper_depth(finding, index));
 }
 
 char *summary_site(const struct site *site)

@@ -14,6 +14,8 @@ char *summary_explanation(const struct report *report, const struct finding *fin
 char *summary_unused(const struct unused_suppression *unused);
 /* "buffer 3 was created at main.c:22; queue 1 at main.c:18"; NULL if no place is known. */
 char *summary_origins(const struct finding *finding);
+/* "filter.c:58": the one line that best tells a site from the finding's others. */
+char *summary_place(const struct finding *finding, size_t site);
 /* "write: kernel scale, argument 0" */
 char *summary_site(const struct site *site);
 

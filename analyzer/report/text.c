@@ -143,9 +143,11 @@ static void print_site(struct page *page, const struct finding *finding, size_t 
     if (site->source.line && index + 1 < finding->site_count && have_same_call(site, site + 1))
         return;
     print_stack(page, site->stack, !site->source.excerpt);
-    if (site->nearby_stack->count && !stack_own_frame(site->stack, 0)) {
-        print_remark(page, alloc_string("this thread's next launch came from"));
-        print_stack(page, site->nearby_stack, true);
+    if (site->nearby_stack->count) {
+        print_remark(page, alloc_string("callers were not recorded; the thread's next launch:"));
+        page->indent += MARGIN;
+        print_stack(page, site->nearby_stack, false);
+        page->indent -= MARGIN;
     }
 }
 

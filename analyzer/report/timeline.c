@@ -165,15 +165,14 @@ static void mark_finding(struct timeline *timeline, const struct finding *findin
 {
     for (size_t i = 0; i < finding->site_count; i++) {
         const struct site *site = &finding->sites[i];
-        write_event(timeline, 'i', find_track(timeline, site->thread, site->queue)->id,
-                    site->time_ns,
-                    json_pack("{so ss ss s{ss so so ss* so}}", "name",
-                              json_sprintf("%s: %s", severity_name(finding->severity),
-                                           rule_name(finding->rule)),
-                              "cat", "finding", "s", "t", "args", "message", finding->message,
-                              "site", json_from_text(summary_site(site)), "at",
-                              json_from_text(stack_short_name(site->stack)), "fix", finding->fix,
-                              "count", json_from_unsigned(finding->count)));
+        write_event(
+            timeline, 'i', find_track(timeline, site->thread, site->queue)->id, site->time_ns,
+            json_pack(
+                "{so ss ss s{ss so so ss* so}}", "name",
+                json_sprintf("%s: %s", severity_name(finding->severity), rule_name(finding->rule)),
+                "cat", "finding", "s", "t", "args", "message", finding->message, "site",
+                json_from_text(summary_site(site)), "at", json_from_text(summary_place(finding, i)),
+                "fix", finding->fix, "count", json_from_unsigned(finding->count)));
     }
 }
 

@@ -1,9 +1,9 @@
-/* global html, svg, placeOf, leadingFrame, sideOf, plural */
+/* global html, svg, sideOf, plural */
 /* exported drawOrder */
 'use strict';
 
 /* A column per thread and per queue, and a row per call in the order in which they were made. */
-const LANE = 252, BOX = 204, HEAD = 34, ROW = 44, BOX_HEIGHT = 36, BREAK = 22, MARGIN = 8;
+const LANE = 280, BOX = 204, HEAD = 34, ROW = 44, BOX_HEIGHT = 36, BREAK = 22, MARGIN = 8;
 const EDGE_NAMES = {queue: 'queue order', event: 'event or wait', host: 'host synchronisation'};
 
 function shorten(text, length) {
@@ -23,9 +23,8 @@ function markSites(finding, nodes) {
   return finding.sites.map((site, index) => {
     const node = nodes.find((n) => n.thread === site.thread && n.time_ns === site.time_ns);
     if (!node) return null;
-    const frame = leadingFrame(site.stack);
     node.call = node.call || site.call || site.role;
-    node.at = frame ? placeOf(frame) : node.at;
+    node.at = site.place;
     node.sides.push({...sideOf(index), role: site.role});
     return node;
   });
@@ -102,7 +101,7 @@ function route(from, to, nodes, isAside) {
   if (from.x === to.x) {
     const isBlocked = nodes.some((n) => n.x === to.x && (n.y - from.y) * (n.y - to.y) < 0);
     if (!isBlocked && !isAside) return `M${from.x},${bottom} L${to.x},${top}`;
-    const x = from.x + BOX / 2, bulge = x + (isAside ? 36 : 20);
+    const x = from.x + BOX / 2, bulge = x + (isAside ? 44 : 22);
     return `M${x},${from.y} C${bulge},${from.y} ${bulge},${to.y} ${x + 2},${to.y}`;
   }
   const direction = Math.sign(to.x - from.x), offset = isAside ? 0 : 9;
@@ -113,6 +112,12 @@ function route(from, to, nodes, isAside) {
 
 function drawEdge(kind, path) {
   return svg('path', {class: `edge ${kind}`, d: path, 'marker-end': `url(#arrow-${kind})`});
+}
+
+function drawMissingEdge(from, to, nodes) {
+  const side = from.x < to.x ? -1 : 1;
+  return svg('g', {class: 'missing'}, drawEdge('missing', route(from, to, nodes, true)),
+    svg('text', {x: to.x + side * (BOX / 2 + 36), y: to.y + (to.y < from.y ? -12 : 19)}, 'missing'));
 }
 
 function drawArrowheads() {
@@ -137,7 +142,7 @@ function drawOrder(finding) {
   const {from, to} = finding.missing_edge;
   const isMissing = Boolean(sites[from] && sites[to]) && sites[from] !== sites[to];
   const missing = isMissing && `missing: ${sideOf(from).letter} before ${sideOf(to).letter}`;
-  const picture = svg('svg', {viewBox: `0 0 ${width + 16} ${height}`, role: 'img',
+  const picture = svg('svg', {viewBox: `0 0 ${width + MARGIN * 2} ${height}`, role: 'img',
     'aria-label': `Calls on ${lanes.map((lane) => lane.title).join(', ')}. ${missing || ''}`},
   drawArrowheads(),
   lanes.map((lane) => drawLane(lane, height)),
@@ -146,8 +151,8 @@ function drawOrder(finding) {
   finding.graph.edges.filter((edge) => edge.from !== edge.to).map((edge) =>
     drawEdge(edge.kind, route(nodes[edge.from], nodes[edge.to], nodes, false))),
   nodes.map(drawNode),
-  isMissing && drawEdge('missing', route(sites[from], sites[to], nodes, true)));
-  picture.style.maxWidth = `${width + 16}px`;
+  isMissing && drawMissingEdge(sites[from], sites[to], nodes));
+  picture.style.maxWidth = `${width + 2 * MARGIN}px`;
   picture.style.minWidth = `${Math.round(width * 0.75)}px`;
   return [html('div', {class: 'diagram'}, picture), drawLegend(finding.graph.edges, missing)];
 }

@@ -1,4 +1,4 @@
-/* exported html, svg, fileName, placeOf, ownFrames, leadingFrame, sideOf, plural */
+/* exported html, svg, placeOf, ownFrames, leadingFrame, sideOf, plural */
 'use strict';
 
 /* Children that are strings become text nodes, so nothing from a trace is ever parsed as markup. */

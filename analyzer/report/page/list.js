@@ -1,4 +1,4 @@
-/* global html, placeOf, leadingFrame, describeFinding */
+/* global html, describeFinding */
 'use strict';
 
 const byId = (id) => document.getElementById(id);
@@ -7,14 +7,12 @@ let shown = [];
 let selected = null;
 
 function makeEntry(finding, index) {
-  const frames = finding.sites.map((site) =>
-    (finding.in_kernel && site.source) || leadingFrame(site.stack) || site.source).filter(Boolean);
   const item = html('li', {id: `finding-${index + 1}`, role: 'option', 'aria-selected': false},
     html('span', {class: `severity ${finding.severity}`}, finding.severity),
     html('b', {}, finding.rule),
     finding.count > 1 && html('span', {class: 'count'}, `×${finding.count.toLocaleString('en')}`),
     html('p', {}, finding.message),
-    html('p', {class: 'places'}, [...new Set(frames.map(placeOf))].join(', ')));
+    html('p', {class: 'places'}, [...new Set(finding.sites.map((site) => site.place))].join(', ')));
   const names = finding.sites.flatMap((site) => [site.detail, site.call, site.kernel,
     ...site.stack.flatMap((frame) => [frame.function, frame.file])]);
   const entry = {finding, item, words: [item.textContent, ...names].join('\n').toLowerCase()};
@@ -98,7 +96,9 @@ function start() {
   listRemarks('notes', 'Notes', summary.notes);
   if (matchMedia('(prefers-color-scheme: dark)').matches) switchTheme();
   byId('theme').addEventListener('click', switchTheme);
-  byId('filters').addEventListener('input', () => applyFilters(entries));
+  for (const type of ['input', 'change']) {
+    byId('filters').addEventListener(type, () => applyFilters(entries));
+  }
   byId('filters').addEventListener('submit', (event) => event.preventDefault());
   document.addEventListener('keydown', handleKey);
   applyFilters(entries);

@@ -79,6 +79,15 @@ static void wrappers_are_folded_behind_the_users_frames(void **state)
     assert_lacks(text, "libc.c");
 }
 
+static void a_borrowed_stack_is_labelled(void **state)
+{
+    (void)state;
+    struct verdict_finding race = fixture_race("^set a.c:1", "main a.c:2");
+    race.sites.items->nearby_stack = fixture_stack("work a.c:8");
+    assert_holds(write_one(text_write, race),
+                 "the thread's next launch:\n           a.c:8 in work\n");
+}
+
 static void a_script_comes_first(void **state)
 {
     (void)state;
@@ -190,6 +199,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_says_what_where_and_what_to_do),
         cmocka_unit_test(wrappers_are_folded_behind_the_users_frames),
+        cmocka_unit_test(a_borrowed_stack_is_labelled),
         cmocka_unit_test(a_script_comes_first),
         cmocka_unit_test(json_has_the_promised_fields),
         cmocka_unit_test(every_format_shows_what_was_not_checked),
