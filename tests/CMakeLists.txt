@@ -1,5 +1,7 @@
 add_subdirectory(unit)
 add_subdirectory(driver)
 add_subdirectory(cases)
+add_subdirectory(cli)
+add_subdirectory(browser)
 add_subdirectory(programs)
 add_subdirectory(bench)

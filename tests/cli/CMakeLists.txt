@@ -1,0 +1,16 @@
+find_package(OpenCL REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# Runs one unittest file of the current folder against the built clrace.
+function(clrace_command_test name module)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(variables CLRACE_BUILD=${PROJECT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
+                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+  set_tests_properties(${name} PROPERTIES LABELS cli ENVIRONMENT "${variables}")
+endfunction()
+
+clrace_case_program(cli.race race.c)
+foreach(name usage run signals symbols ci)
+  clrace_command_test(cli/${name} test_${name})
+endforeach()
