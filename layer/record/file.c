@@ -165,7 +165,7 @@ static int reopen(void)
 /* Reserves the space on every file system, and fills the page cache without a read. */
 static bool write_zeros(int file, uint64_t offset, size_t size)
 {
-    static char zeros[256 << 10];
+    static char zeros[FILE_HUGE_PAGE];
     for (size_t done = 0; done < size;) {
         size_t wanted = size - done < sizeof zeros ? size - done : sizeof zeros;
         long written = syscall(SYS_pwrite64, file, zeros, wanted, offset + done);
@@ -195,7 +195,10 @@ static uint64_t allot(size_t *size, size_t least_size, uint64_t limit)
     uint64_t offset = next_offset;
     do {
         uint64_t left = limit > offset ? (limit - offset) & -page_size : 0;
-        *size = wanted < left ? wanted : left;
+        /* One odd chunk brings those after it to the boundaries of huge pages. */
+        size_t to_boundary = FILE_HUGE_PAGE - offset % FILE_HUGE_PAGE;
+        *size = wanted == FILE_HUGE_PAGE && to_boundary >= least_size ? to_boundary : wanted;
+        *size = *size < left ? *size : left;
         if (*size < least_size)
             return 0;
     } while (!atomic_compare_exchange_weak(&next_offset, &offset, offset + *size));

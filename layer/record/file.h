@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Where the file system has huge pages, a chunk of this size costs a fifth as much per byte. */
+enum { FILE_HUGE_PAGE = 2 << 20 };
+
 enum file_state { FILE_ABSENT, FILE_GROWING, FILE_STOPPED };
 
 extern _Atomic enum file_state file_state;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A stream's next chunk is a quarter of what it has had, so that little is left unused. */
-enum { GROWTH_DIVISOR = 4, LARGEST_USUAL_CHUNK = 512 << 10 };
+enum { GROWTH_DIVISOR = 4 };
 
 static _Atomic uint32_t last_stream;
 static struct log_stream catalogue;
@@ -29,7 +29,7 @@ void record_give_up(const char *cause)
 static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t time_ns)
 {
     size_t size = stream->total_size / GROWTH_DIVISOR;
-    size = size < LARGEST_USUAL_CHUNK ? size : LARGEST_USUAL_CHUNK;
+    size = size < FILE_HUGE_PAGE ? size : FILE_HUGE_PAGE;
     size = size > least_size ? size : least_size;
     void *chunk = file_grow(&size, least_size, time_ns);
     if (!chunk)
