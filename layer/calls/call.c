@@ -1,11 +1,11 @@
 #include "calls/call.h"
 
 #include "calls/repeats.h"
+#include "calls/sharing.h"
 #include "record/thread.h"
 #include "stack/stack.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,35 +15,12 @@
 /* The status of a call that an exception or a cancellation ends. */
 enum { UNWOUND = CL_INVALID_OPERATION };
 
-enum { USER_SLOT_BITS = 12, USER_BITS = 16, SEVERAL_USERS = 0 };
+struct sharing sharing_slots[1 << SHARING_SLOT_BITS];
 
 struct call_block {
     struct call_block *next;
     uint64_t words[];
 };
-
-/* Each slot holds a kernel's address and the one thread that has used it. This only decides how
- * much of a stack is taken, so collisions do no harm. */
-static _Atomic uint64_t kernel_users[1 << USER_SLOT_BITS];
-
-static _Atomic uint64_t *user_slot(uint64_t kernel)
-{
-    return &kernel_users[repeats_hash(kernel) >> (64 - USER_SLOT_BITS)];
-}
-
-/* Notes this thread's use of the kernel. */
-static bool is_only_user(uint64_t kernel)
-{
-    uint64_t key = kernel << USER_BITS, mine = key | (this_thread.id % 0xffff + 1);
-    uint64_t found = atomic_load_explicit(user_slot(kernel), memory_order_relaxed);
-    if (found == mine)
-        return true;
-    bool is_first = (found ^ key) >> USER_BITS != 0;
-    if (found != (key | SEVERAL_USERS))
-        atomic_store_explicit(user_slot(kernel), is_first ? mine : key | SEVERAL_USERS,
-                              memory_order_relaxed);
-    return is_first;
-}
 
 static uint32_t take_stack(const struct call *call)
 {
@@ -54,12 +31,12 @@ static uint32_t take_stack(const struct call *call)
                               (record->kind == TRACE_ENQUEUE && record->enqueue.object);
         return may_use_kernel ? stack_of_caller(call->return_address) : 0;
     }
-    if (record->kind == TRACE_SET_ARG && is_only_user(record->set_arg.kernel))
+    if (record->kind == TRACE_SET_ARG && !sharing_note_use(record->set_arg.kernel))
         return stack_of_caller(call->return_address);
     if (record->kind == TRACE_OTHER && !record->use_count)
         return stack_of_caller(call->return_address);
     if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_LAUNCH)
-        is_only_user(record->enqueue.object);
+        sharing_note_use(record->enqueue.object);
     return stack_capture();
 }
 
@@ -111,8 +88,7 @@ static void announce_changes(const struct trace_record *record)
     } else if (record->kind == TRACE_CREATE) {
         repeats_invalidate(record->create.object.address);
         if (record->create.object.type == TRACE_OBJECT_KERNEL)
-            atomic_store_explicit(user_slot(record->create.object.address), 0,
-                                  memory_order_relaxed);
+            sharing_forget(record->create.object.address);
     } else if (record->kind == TRACE_UNMODELLED) {
         repeats_invalidate_all_queues();
     }
