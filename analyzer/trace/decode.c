@@ -121,7 +121,7 @@ bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct tra
 {
     struct coder coder = {bytes, decoder, false};
     field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
-    fields_of_record(&coder, record);
+    fields_of_record(&coder, record, record->kind);
     return !coder.failed;
 }
 
@@ -133,7 +133,7 @@ static __attribute__((noinline)) bool decode_restated(struct coder coder,
                                     .actor = record->actor,
                                     .thread = record->thread,
                                     .entry_ns = record->entry_ns};
-    fields_of_record(&coder, &restated);
+    fields_of_record(&coder, &restated, record->kind);
     if (!coder.failed)
         *record = restated;
     return !coder.failed;
@@ -146,7 +146,7 @@ bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct tr
     int32_t status;
     field_signed(&coder, &status);
     if (tag == FORMAT_RETURN_RESULTS)
-        fields_of_results(&coder, record);
+        fields_of_results(&coder, record, record->kind);
     else if (tag == FORMAT_RETURN_RESTATED && !decode_restated(coder, record))
         return false;
     if (!coder.failed)

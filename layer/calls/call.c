@@ -67,7 +67,8 @@ void call_enter(struct call *call)
 {
     struct trace_record *record = &call->record;
     record->stack = take_stack(call);
-    record->entry_ns = record->kind == TRACE_SET_ARG ? thread_stamp_roughly() : thread_stamp();
+    record->entry_ns =
+        thread_stamp_at(record->kind == TRACE_SET_ARG ? clock_now_roughly() : clock_now());
     host_before_driver(&call->host, record);
     record_entry(record, call->entrance->function);
     call->is_entered = true;
@@ -75,7 +76,7 @@ void call_enter(struct call *call)
 
 /* Tells the threads that poll or flush that their next such call is news. It runs after the return
  * is stamped, so a call that sees the news is stamped later still. */
-static void announce_changes(const struct trace_record *record)
+static __attribute__((noinline)) void announce_changes(const struct trace_record *record)
 {
     if (record->kind == TRACE_ENQUEUE && !record->enqueue.command_buffer) {
         repeats_invalidate(record->enqueue.event);
@@ -94,7 +95,7 @@ static void announce_changes(const struct trace_record *record)
     }
 }
 
-static void free_blocks(struct call_block *block)
+static __attribute__((noinline)) void free_blocks(struct call_block *block)
 {
     int saved_errno = errno;
     for (struct call_block *next; block; block = next) {
@@ -113,7 +114,8 @@ void call_end(struct call *call)
         /* A set never waits, and `overlapped` tells more of it than a second stamp would. */
         record->return_ns = record->kind == TRACE_SET_ARG ? this_thread.latest_ns : thread_stamp();
         record_return(record, call->ending);
-        announce_changes(record);
+        if (record->kind != TRACE_SET_ARG)
+            announce_changes(record);
     }
     if (call->blocks)
         free_blocks(call->blocks);

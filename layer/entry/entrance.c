@@ -25,7 +25,6 @@ static struct entrance table[FUNCTION_COUNT] = {
 };
 
 static struct entrance spares[SPARE_STUBS];
-static size_t spares_used;
 static atomic_bool spares_lock;
 
 struct entrance *entrance_named(const char *name)
@@ -64,19 +63,17 @@ void *entrance_open(const struct entrance *like, void *target)
 {
     if (!target || entrance_is_ours(target))
         return target;
+    size_t stub = like->function ? 0 : FIRST_UNKNOWN_STUB;
+    size_t end = like->function ? FIRST_UNKNOWN_STUB : SPARE_STUBS;
     system_lock(&spares_lock);
-    size_t stub = 0;
-    while (stub < spares_used &&
+    while (stub < end && spares[stub].name &&
            (spares[stub].target != target || strcmp(spares[stub].name, like->name) != 0))
         stub++;
-    if (stub == spares_used && stub < SPARE_STUBS)
-        spares_used += fill_spare(stub, like, target);
-    bool is_open = stub < spares_used;
+    bool is_open = stub < end && (spares[stub].name || fill_spare(stub, like, target));
     system_unlock(&spares_lock);
     if (is_open)
         return (void *)(spare_stubs + stub * STUB_SIZE);
-    message_line("calls of %s are not seen: more than %d function pointers are in use", like->name,
-                 SPARE_STUBS);
+    message_line("calls of %s are not seen: too many function pointers are in use", like->name);
     return target;
 }
 

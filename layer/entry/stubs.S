@@ -8,7 +8,7 @@
     jmp \trampoline
 .endm
 
-.macro trampoline name, route
+.macro trampoline name, route, saves_vectors
     .p2align 4
     .type \name, %function
 \name:
@@ -21,10 +21,12 @@
     movq %rcx, 24(%rsp)
     movq %r8, 32(%rsp)
     movq %r9, 40(%rsp)
+    .if \saves_vectors
     movq %rax, 176(%rsp)
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     movups %xmm\n, 48 + 16 * \n(%rsp)
     .endr
+    .endif
     movl %r11d, %edi
     movq 184(%rsp), %rsi
     movq %rsp, %rdx
@@ -36,10 +38,12 @@
     movq 24(%rsp), %rcx
     movq 32(%rsp), %r8
     movq 40(%rsp), %r9
+    .if \saves_vectors
     movq 176(%rsp), %rax
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     movups 48 + 16 * \n(%rsp), %xmm\n
     .endr
+    .endif
     addq $184, %rsp
     .cfi_adjust_cfa_offset -184
     jmp *%r11
@@ -55,7 +59,7 @@
     b \trampoline
 .endm
 
-.macro trampoline name, route
+.macro trampoline name, route, saves_vectors
     .p2align 4
     .type \name, %function
 \name:
@@ -69,11 +73,13 @@
     stp x2, x3, [sp, 32]
     stp x4, x5, [sp, 48]
     stp x6, x7, [sp, 64]
+    .if \saves_vectors
     str x8, [sp, 80]
     stp q0, q1, [sp, 96]
     stp q2, q3, [sp, 128]
     stp q4, q5, [sp, 160]
     stp q6, q7, [sp, 192]
+    .endif
     mov w0, w17
     mov x1, x30
     add x2, sp, 16
@@ -83,11 +89,13 @@
     ldp x2, x3, [sp, 32]
     ldp x4, x5, [sp, 48]
     ldp x6, x7, [sp, 64]
+    .if \saves_vectors
     ldr x8, [sp, 80]
     ldp q0, q1, [sp, 96]
     ldp q2, q3, [sp, 128]
     ldp q4, q5, [sp, 160]
     ldp q6, q7, [sp, 192]
+    .endif
     ldp x29, x30, [sp], 224
     .cfi_restore x29
     .cfi_restore x30
@@ -115,8 +123,9 @@
 .endm
 
     .text
-    trampoline call_trampoline, entrance_route
-    trampoline dlsym_trampoline, dlsym_route
+    trampoline call_trampoline, entrance_route, 0
+    trampoline unknown_call_trampoline, entrance_route, 1
+    trampoline dlsym_trampoline, dlsym_route, 0
 
     .set .Lnumber, 0
     .balign STUB_SIZE
@@ -125,7 +134,11 @@
 spare_stubs:
     .cfi_startproc
     .rept SPARE_STUBS
+    .if .Lnumber < FIRST_UNKNOWN_STUB
     stub .Lnumber, call_trampoline
+    .else
+    stub .Lnumber, unknown_call_trampoline
+    .endif
     .balign STUB_SIZE
     .set .Lnumber, .Lnumber + 1
     .endr

@@ -6,6 +6,9 @@
 
 #define STUB_SIZE 16
 #define SPARE_STUBS 2048
+/* Spare stubs from here on also save the registers of floating-point arguments, which no function
+ * in the table has. */
+#define FIRST_UNKNOWN_STUB 1536
 
 #ifndef __ASSEMBLER__
 

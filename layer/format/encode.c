@@ -9,7 +9,8 @@ enum { FIXED_FIELDS_SIZE = 320, LONGEST_VARINT = 10 };
 struct coder {
     uint8_t *at;
     size_t room, needed; /* once more is needed than there is room, long fields are skipped */
-    struct format_history history;
+    /* Changed in place: a record that does not fit is tried again in a new chunk, without one. */
+    struct format_history *history;
 };
 
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
@@ -55,14 +56,14 @@ FIELDS field_flag(struct coder *coder, bool *value)
 
 FIELDS field_kernel(struct coder *coder, uint64_t *handle)
 {
-    put(coder, *handle ^ coder->history.kernel);
-    coder->history.kernel = *handle;
+    put(coder, *handle ^ coder->history->kernel);
+    coder->history->kernel = *handle;
 }
 
 FIELDS field_queue(struct coder *coder, uint64_t *handle)
 {
-    put(coder, *handle ^ coder->history.queue);
-    coder->history.queue = *handle;
+    put(coder, *handle ^ coder->history->queue);
+    coder->history->queue = *handle;
 }
 
 FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
@@ -104,9 +105,9 @@ static inline __attribute__((always_inline)) bool begin(struct coder *coder,
     if (coder->needed > coder->room)
         return false;
     coder->at = encoder->cursor + 2;
-    coder->history = encoder->history;
-    coder->history.time_ns = time_ns;
+    coder->history = &encoder->history;
     put(coder, time_ns - encoder->history.time_ns);
+    encoder->history.time_ns = time_ns;
     return true;
 }
 
@@ -119,7 +120,7 @@ static size_t chunk_size_for(size_t needed)
 }
 
 /* The fields were written on the guess that their size takes one byte. */
-static uint8_t *widen_size(uint8_t *record, size_t size)
+static __attribute__((noinline)) uint8_t *widen_size(uint8_t *record, size_t size)
 {
     uint8_t varint[LONGEST_VARINT];
     size_t width = (size_t)(put_varint(varint, size) - varint);
@@ -137,7 +138,6 @@ static inline __attribute__((always_inline)) size_t commit(struct coder *coder,
     size_t size = (size_t)(coder->at - record) - 2;
     record[1] = (uint8_t)size;
     encoder->cursor = size < 0x80 ? coder->at : widen_size(record, size);
-    encoder->history = coder->history;
     __atomic_store_n(record, (uint8_t)tag, __ATOMIC_RELEASE);
     return 0;
 }
@@ -166,38 +166,71 @@ static __attribute__((noinline)) size_t encode_actor(struct encoder *encoder, ui
     if (!begin(&coder, encoder, encoder->history.time_ns))
         return chunk_size_for(coder.needed);
     put(&coder, actor);
-    coder.history.actor = actor;
+    encoder->history.actor = actor;
     return commit(&coder, encoder, FORMAT_ACTOR);
 }
 
 /* The field lists serve the decoder too, so they take no const; the primitives above only read. */
 
-size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+static inline __attribute__((always_inline)) size_t put_entry(struct encoder *encoder,
+                                                              const struct trace_record *record,
+                                                              enum trace_kind kind,
+                                                              uint32_t function)
 {
-    size_t wanted =
-        record->actor == encoder->history.actor ? 0 : encode_actor(encoder, record->actor);
-    if (wanted)
-        return wanted;
     struct coder coder;
     if (begin(&coder, encoder, record->entry_ns)) {
         put(&coder, function);
-        fields_of_record(&coder, (struct trace_record *)record);
+        fields_of_record(&coder, (struct trace_record *)record, kind);
     }
-    return commit(&coder, encoder, FORMAT_ENTRY + record->kind);
+    return commit(&coder, encoder, FORMAT_ENTRY + kind);
 }
 
-size_t encode_return(struct encoder *encoder, const struct trace_record *record,
-                     enum format_tag tag)
+static inline __attribute__((always_inline)) size_t put_return(struct encoder *encoder,
+                                                               const struct trace_record *record,
+                                                               enum trace_kind kind,
+                                                               enum format_tag tag)
 {
     struct coder coder;
     if (begin(&coder, encoder, record->return_ns)) {
         field_signed(&coder, (int32_t *)&record->status);
         if (tag == FORMAT_RETURN_RESULTS)
-            fields_of_results(&coder, (struct trace_record *)record);
+            fields_of_results(&coder, (struct trace_record *)record, kind);
         else if (tag == FORMAT_RETURN_RESTATED)
-            fields_of_record(&coder, (struct trace_record *)record);
+            fields_of_record(&coder, (struct trace_record *)record, kind);
     }
     return commit(&coder, encoder, tag);
+}
+
+static __attribute__((noinline)) size_t
+put_any_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+{
+    size_t wanted =
+        record->actor == encoder->history.actor ? 0 : encode_actor(encoder, record->actor);
+    return wanted ? wanted : put_entry(encoder, record, record->kind, function);
+}
+
+static __attribute__((noinline)) size_t
+put_any_return(struct encoder *encoder, const struct trace_record *record, enum format_tag tag)
+{
+    return put_return(encoder, record, record->kind, tag);
+}
+
+/* Sets are most of all calls, so they get copies of the code above with nothing else in them. */
+
+size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+{
+    if (record->kind == TRACE_SET_ARG && !record->use_count &&
+        record->actor == encoder->history.actor)
+        return put_entry(encoder, record, TRACE_SET_ARG, function);
+    return put_any_entry(encoder, record, function);
+}
+
+size_t encode_return(struct encoder *encoder, const struct trace_record *record,
+                     enum format_tag tag)
+{
+    if (tag == FORMAT_RETURN || (tag == FORMAT_RETURN_RESULTS && record->kind == TRACE_SET_ARG))
+        return put_return(encoder, record, TRACE_SET_ARG, tag);
+    return put_any_return(encoder, record, tag);
 }
 
 size_t encode_function(struct encoder *encoder, uint32_t number, const char *name)

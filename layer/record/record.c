@@ -16,11 +16,6 @@ static struct log_stream catalogue;
 static atomic_bool catalogue_lock;
 static atomic_bool function_is_on_file[FORMAT_MAX_FUNCTION + 1];
 
-bool record_is_on(void)
-{
-    return atomic_load_explicit(&file_state, memory_order_acquire) == FILE_GROWING;
-}
-
 void record_give_up(const char *cause)
 {
     file_stop(FORMAT_NO_ROOM, cause, this_thread.latest_ns + 1);
@@ -45,8 +40,8 @@ static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t ti
 }
 
 /* Takes what an encoding function asked for, and says whether to call it again. */
-static __attribute__((cold)) bool made_room(struct log_stream *stream, size_t wanted,
-                                            uint64_t time_ns)
+static __attribute__((cold, noinline)) bool made_room(struct log_stream *stream, size_t wanted,
+                                                      uint64_t time_ns)
 {
     if (wanted != ENCODE_TOO_LARGE)
         return take_chunk(stream, wanted, time_ns);
@@ -100,7 +95,7 @@ void record_stack(const struct catalogue_stack *stack)
     unlock_catalogue();
 }
 
-static __attribute__((cold)) void record_function(uint32_t number, const char *name)
+static __attribute__((cold, noinline)) void record_function(uint32_t number, const char *name)
 {
     if (!lock_catalogue())
         return;
@@ -132,7 +127,8 @@ void record_after_fork(void)
     this_thread.id = 0;
 }
 
-static __attribute__((cold)) struct log_stream *open_stream(uint32_t level, uint64_t time_ns)
+static __attribute__((cold, noinline)) struct log_stream *open_stream(uint32_t level,
+                                                                      uint64_t time_ns)
 {
     struct thread_log *log = log_get();
     if (!log || level >= LOG_LEVELS) {
@@ -163,13 +159,14 @@ static inline struct log_stream *stream_for(uint32_t level, uint64_t time_ns)
 
 void record_entry(const struct trace_record *record, uint32_t function)
 {
-    if (!atomic_load_explicit(&function_is_on_file[function], memory_order_acquire) && function)
+    if (!atomic_load_explicit(&function_is_on_file[function], memory_order_acquire) && function &&
+        record_is_on())
         record_function(function, record->function);
     struct log_stream *stream = stream_for(this_thread.level++, record->entry_ns);
     if (!stream)
         return;
-    APPEND(stream, encode_entry(&stream->encoder, record, function), record->entry_ns);
     stream->awaits_return = true;
+    APPEND(stream, encode_entry(&stream->encoder, record, function), record->entry_ns);
 }
 
 void record_return(const struct trace_record *record, enum format_tag tag)

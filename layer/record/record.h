@@ -3,6 +3,8 @@
 #ifndef CLRACE_RECORD_RECORD_H
 #define CLRACE_RECORD_RECORD_H
 
+#include "record/file.h"
+
 #include <clrace/catalogue.h>
 #include <clrace/format.h>
 #include <clrace/records.h>
@@ -13,7 +15,10 @@ void record_open(bool has_host_hooks);
 void record_after_fork(void);
 
 /* Whether a trace is open and still has room. */
-bool record_is_on(void);
+static inline bool record_is_on(void)
+{
+    return atomic_load_explicit(&file_state, memory_order_acquire) == FILE_GROWING;
+}
 
 /* Ends the trace here, because something that it should hold cannot be had. */
 void record_give_up(const char *cause);

@@ -1,6 +1,5 @@
 #include "record/thread.h"
 
-#include "record/clock.h"
 #include "record/log.h"
 #include "record/record.h"
 #include "record/system.h"
@@ -14,7 +13,7 @@ static _Atomic uint32_t actor_count;
 static pthread_key_t log_key;
 static bool has_log_key;
 
-uint32_t thread_actor(void)
+uint32_t thread_become_actor(void)
 {
     if (!this_thread.id)
         this_thread.id = (uint32_t)syscall(SYS_gettid);
@@ -32,21 +31,6 @@ uint32_t thread_callback_actor(void)
     if (!*actor)
         *actor = ++actor_count;
     return *actor;
-}
-
-static uint64_t advance_to(uint64_t now)
-{
-    return this_thread.latest_ns = now > this_thread.latest_ns ? now : this_thread.latest_ns + 1;
-}
-
-uint64_t thread_stamp(void)
-{
-    return advance_to(clock_now());
-}
-
-uint64_t thread_stamp_roughly(void)
-{
-    return advance_to(clock_now_roughly());
 }
 
 void log_clear(void)

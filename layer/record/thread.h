@@ -2,6 +2,8 @@
 #ifndef CLRACE_RECORD_THREAD_H
 #define CLRACE_RECORD_THREAD_H
 
+#include "record/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -25,14 +27,25 @@ struct thread_state {
 extern _Thread_local struct thread_state this_thread;
 
 /* Gives the thread its id and an actor if it has none yet, and returns the current actor. */
-uint32_t thread_actor(void);
+uint32_t thread_become_actor(void);
+
+static inline uint32_t thread_actor(void)
+{
+    return this_thread.actor && this_thread.id ? this_thread.actor : thread_become_actor();
+}
 
 /* The actor for callbacks at this thread's `callback_depth`. */
 uint32_t thread_callback_actor(void);
 
-/* The time, made greater than every earlier stamp of this thread. */
-uint64_t thread_stamp(void);
-/* The same from clock_now_roughly. */
-uint64_t thread_stamp_roughly(void);
+/* Makes a reading of the clock greater than every earlier stamp of this thread. */
+static inline uint64_t thread_stamp_at(uint64_t now)
+{
+    return this_thread.latest_ns = now > this_thread.latest_ns ? now : this_thread.latest_ns + 1;
+}
+
+static inline uint64_t thread_stamp(void)
+{
+    return thread_stamp_at(clock_now());
+}
 
 #endif

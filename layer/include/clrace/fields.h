@@ -245,9 +245,9 @@ FIELDS fields_of_device(struct coder *coder, struct trace_device *device)
     field_bytes(coder, &device->features);
 }
 
-FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
+FIELDS fields_of_payload(struct coder *coder, struct trace_record *record, enum trace_kind kind)
 {
-    switch (record->kind) {
+    switch (kind) {
     case TRACE_OTHER:
         field_words(coder, &record->other.arguments);
         break;
@@ -337,23 +337,24 @@ FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
     }
 }
 
-/* Follows the function's number in an entry, and the status in a restated return. */
-FIELDS fields_of_record(struct coder *coder, struct trace_record *record)
+/* Follows the function's number in an entry, and the status in a restated return. `kind` is
+ * the record's, given apart so that a constant can strip the other kinds away. */
+FIELDS fields_of_record(struct coder *coder, struct trace_record *record, enum trace_kind kind)
 {
     field_number(coder, &record->stack);
     field_flag(coder, &record->overlapped);
     FIELD_LIST(coder, record->uses, record->use_count, fields_of_handle);
-    fields_of_payload(coder, record);
+    fields_of_payload(coder, record, kind);
 }
 
 /* What the most frequent calls learn late, so that their returns need not restate the rest. */
-FIELDS fields_of_results(struct coder *coder, struct trace_record *record)
+FIELDS fields_of_results(struct coder *coder, struct trace_record *record, enum trace_kind kind)
 {
-    if (record->kind == TRACE_SET_ARG)
+    if (kind == TRACE_SET_ARG)
         field_bytes(coder, &record->set_arg.value);
-    else if (record->kind == TRACE_ENQUEUE)
+    else if (kind == TRACE_ENQUEUE)
         fields_of_outcome(coder, &record->enqueue);
-    else if (record->kind == TRACE_POLL)
+    else if (kind == TRACE_POLL)
         field_signed(coder, &record->event_status.status);
 }
 
