@@ -43,9 +43,9 @@ what OpenCL guarantees, and reports each ordering hazard with source lines and
 a fix.")
 # dpkg-shlibdeps finds the libraries. It cannot find the programs that the analyzer runs.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-if(CLRACE_LLVM_VERSION)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${CLRACE_LLVM_VERSION})
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-spirv-${CLRACE_LLVM_VERSION})
+if(CLRACE_LLVM_MAJOR)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${CLRACE_LLVM_MAJOR})
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-spirv-${CLRACE_LLVM_MAJOR})
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd, bash-completion")
 include(CPack)

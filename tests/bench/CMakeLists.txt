@@ -6,3 +6,10 @@ target_link_libraries(tracegen PRIVATE clrace_test_writer)
 # bench.py compiles its own, so as to need no build tree. This one gets the strict warnings.
 add_library(callbench OBJECT callbench.c)
 target_link_libraries(callbench PRIVATE OpenCL::OpenCL)
+
+# Keeps the benchmarks runnable and checks the verdict on each generated shape. No time is judged.
+if(CLRACE_LLVM_MAJOR)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME bench/runs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/bench.py
+           --build ${PROJECT_BINARY_DIR} --scale 0.005 --repeats 1 set-arg trace-size analysis)
+endif()
