@@ -1,4 +1,4 @@
-/* One thread of an OpenMP team fills a buffer, and after a barrier both read it. The fix finishes
+/* One thread of an OpenMP team fills a buffer, and after a barrier the other reads it. The fix finishes
  * the fill before the barrier.
  *
  * expect: memory-race error
@@ -14,13 +14,16 @@ int main(int argc, char **argv)
 #pragma omp parallel num_threads(2)
     {
         cl_command_queue queue = case_queue(IN_ORDER);
+        bool reads = true;
 #pragma omp master
         {
             fill(queue, data, NULL); /* HERE */
             CHECK(racy ? clFlush(queue) : clFinish(queue));
+            reads = false;
         }
 #pragma omp barrier
-        blocking_read(queue, data, NULL); /* HERE */
+        if (reads)
+            blocking_read(queue, data, NULL); /* HERE */
     }
     return case_end();
 }

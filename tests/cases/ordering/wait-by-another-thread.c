@@ -2,6 +2,7 @@
  * the fix the reader waits for the same event itself.
  *
  * expect: memory-race only-warning
+ * needs: host-hooks
  */
 #include "steps.h"
 
