@@ -55,8 +55,6 @@ static bool matches_any(const char *path, const char *const *patterns, size_t co
 
 bool frame_looks_own(const struct frame *frame)
 {
-    if (frame->function && !frame->file && fnmatch("_start", frame->function, 0) == 0)
-        return false;
     if (frame->function && fnmatch("cl::*", frame->function, 0) == 0)
         return false;
     return (frame->module || frame->file) &&

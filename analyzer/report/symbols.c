@@ -4,6 +4,7 @@
 #include "report/files.h"
 
 #include <glib.h>
+#include <string.h>
 #include <unistd.h>
 #include <uthash.h>
 
@@ -183,6 +184,16 @@ static void append_script(struct symbols *symbols, const struct trace_script_fra
                                  is_quotable ? trace_info(symbols->trace)->path : NULL));
 }
 
+/* The outermost frame, _start, lies in the program, and in a stripped one it has no name. */
+static void disown_start_code(frames *stack)
+{
+    if (stack->count < 2)
+        return;
+    struct frame *last = &stack->items[stack->count - 1];
+    if (!last->line && last[-1].module && strstr(last[-1].module, "/libc.so"))
+        last->is_own = false;
+}
+
 const struct stack *symbols_resolve(void *context, uint32_t id)
 {
     struct symbols *symbols = context;
@@ -194,6 +205,7 @@ const struct stack *symbols_resolve(void *context, uint32_t id)
     frames resolved = {0};
     for (size_t i = 0; i < raw->count; i++)
         append_native(symbols, &raw->frames[i], &resolved);
+    disown_start_code(&resolved);
     for (size_t i = 0; i < raw->script_count; i++)
         append_script(symbols, &raw->script_frames[i], &resolved);
     struct pool *pool = &symbols->report->pool;

@@ -12,22 +12,38 @@ enum { MARGIN = 2, DETAIL_WIDTH = 55, MOST_FRAMES = 6, MOST_LIBRARY_FRAMES = 3 }
 
 struct page {
     struct terminal out;
-    char *folder;  /* paths below it are shown relative to it */
-    size_t indent; /* of the current finding's frames */
+    char *folder;                /* the current one */
+    size_t indent, actor_column; /* of the current finding */
 };
+
+/* The shorter of the path itself and the way to it from the current folder. */
+static char *shorten_path(const char *path, const char *current)
+{
+    char *folder = alloc_string(current), *slash;
+    GString *way = g_string_new(NULL);
+    const char *below;
+    while (!(below = words_path_below(path, folder)) && (slash = strrchr(folder, '/'))) {
+        *slash = '\0';
+        g_string_append(way, "../");
+    }
+    if (below && *folder && way->len + strlen(below) < strlen(path))
+        g_string_append(way, below);
+    else
+        g_string_assign(way, path);
+    free(folder);
+    return g_string_free(way, FALSE);
+}
 
 static void print_place(struct page *page, const struct frame *frame)
 {
     terminal_pad(&page->out, page->indent);
-    if (frame->file && frame->line) {
-        const char *relative = words_path_below(frame->file, page->folder);
-        terminal_print(&page->out, STYLE_CYAN, "%s:%" PRIu32, relative ? relative : frame->file,
-                       frame->line);
-    } else {
-        char *name = frame_short_name(frame);
+    bool has_line = frame->file && frame->line;
+    char *name = has_line ? shorten_path(frame->file, page->folder) : frame_short_name(frame);
+    if (has_line)
+        terminal_print(&page->out, STYLE_CYAN, "%s:%" PRIu32, name, frame->line);
+    else
         terminal_print(&page->out, STYLE_CYAN, "%s", name);
-        free(name);
-    }
+    free(name);
 }
 
 static void print_frame(struct page *page, const struct frame *frame, bool is_quoted)
@@ -110,7 +126,7 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
     if (site->thread && has_time)
         g_string_append_printf(actor, " at %.3f ms", (double)site->time_ns / 1e6);
     if (actor->len) {
-        size_t column = MIN(page->indent + DETAIL_WIDTH, out->width - actor->len);
+        size_t column = MIN(page->actor_column, out->width - actor->len);
         if (out->column + MARGIN + actor->len > out->width)
             terminal_end_line(out);
         terminal_pad(out, MAX(column, out->column + MARGIN));
@@ -123,6 +139,16 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
 static bool have_same_call(const struct site *a, const struct site *b)
 {
     return a->stack == b->stack && a->thread == b->thread && a->time_ns == b->time_ns;
+}
+
+static bool is_nearby_stack_of_use(const struct site *site)
+{
+    const struct frame *own = stack_own_frame(site->stack, 0);
+    const struct frame *nearby = stack_own_frame(site->nearby_stack, 0);
+    if (!own || !nearby)
+        return !own && site->nearby_stack->count;
+    return !own->is_script && (g_strcmp0(own->function, nearby->function) != 0 ||
+                               stack_own_frame(site->nearby_stack, 1));
 }
 
 /* Sites within one launch share its stack, which is shown after the last of them. */
@@ -143,7 +169,7 @@ static void print_site(struct page *page, const struct finding *finding, size_t 
     if (site->source.line && index + 1 < finding->site_count && have_same_call(site, site + 1))
         return;
     print_stack(page, site->stack, !site->source.excerpt);
-    if (site->nearby_stack->count) {
+    if (is_nearby_stack_of_use(site)) {
         print_remark(page, alloc_string("callers were not recorded; the thread's next launch:"));
         page->indent += MARGIN;
         print_stack(page, site->nearby_stack, false);
@@ -173,8 +199,13 @@ static void print_finding(struct page *page, const struct report *report,
     terminal_print(out, STYLE_BOLD, " %s: %s", rule_name(finding->rule), finding->message);
     terminal_end_line(out);
     page->indent = 0;
-    for (size_t i = 0; i < finding->site_count; i++)
-        page->indent = MAX(page->indent, words_width(finding->sites[i].role) + MARGIN + MARGIN);
+    size_t detail_width = DETAIL_WIDTH;
+    for (const struct site *site = finding->sites; site < finding->sites + finding->site_count;
+         site++) {
+        page->indent = MAX(page->indent, MARGIN + words_width(site->role) + MARGIN);
+        detail_width = MAX(detail_width, site->detail ? words_width(site->detail) + MARGIN : 0);
+    }
+    page->actor_column = page->indent + detail_width;
     for (size_t i = 0; i < finding->site_count; i++)
         print_site(page, finding, i);
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_origins(finding));

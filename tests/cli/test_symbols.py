@@ -42,6 +42,14 @@ class Symbols(CommandTest):
         self.assertIn(f"comes from {first}, the second from {second}.", " ".join(text.split()))
         self.assertRegex(" ".join(text.split()), r"queue 1 at race.c:\d+, queue 2 at race.c:\d+")
 
+    def test_paths_are_relative_where_that_is_shorter(self):
+        (self.folder / "build").mkdir()
+        trace = self.record(self.compile("-g", source=shutil.copy(SOURCE, self.folder)), "racy")
+        for folder, path in [(self.folder, "race.c"), (self.folder / "build", "../race.c"),
+                             ("/usr", self.folder / "race.c")]:
+            done = self.clrace("analyze", trace, cwd=folder, status=FINDINGS)
+            self.assertIn(f"   {path}:", done.stdout)
+
     def test_cxx_names_the_users_line_and_not_the_bindings(self):
         source = HERE / "wrapped.cpp"
         self.record(self.compile("-g", source=source, compiler="c++"))
@@ -55,7 +63,7 @@ class Symbols(CommandTest):
         self.record(self.compile("-s"), "racy")
         self.assertRegex(self.text(), r"app\+0x[0-9a-f]+\n")
         places, notes = self.analyze()
-        self.assertEqual(set(places), {(None, None)})
+        self.assertEqual(places, [(None, None)] * 2)
         self.assertIn("-g", notes)
 
     def test_a_separate_debug_file(self):
