@@ -57,6 +57,8 @@ FILE *output_begin(struct output *output)
     /* This fails, harmlessly, for pipes and devices. */
     if (output->path && ftruncate(fileno(output->stream), 0) != 0)
         errno = 0;
+    if (output->stream == stderr)
+        setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
     return output->stream;
 }
 

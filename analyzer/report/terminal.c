@@ -70,8 +70,8 @@ void terminal_wrap(struct terminal *terminal, enum style style, size_t indent, c
 void terminal_clip(struct terminal *terminal, enum style style, const char *text)
 {
     size_t room = terminal->width > terminal->column + 20 ? terminal->width - terminal->column : 20;
-    char *part = alloc_string(text);
-    bool is_cut = words_width(part) > room;
+    char *part = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 2 * WIDEST));
+    bool is_cut = words_width(text) > room;
     while (is_cut && words_width(part) + strlen("...") > room)
         *g_utf8_prev_char(part + strlen(part)) = '\0';
     terminal_print(terminal, style, "%s%s", part, is_cut ? "..." : "");
