@@ -1,122 +1,170 @@
-/* A treap whose priorities are hashes of the nodes' addresses. */
+/* A B-tree, since with half a million spans the cost is that of cache misses. Nodes are not
+ * merged, only freed when empty. */
 #include "base/span_tree.h"
 
-#include "base/table.h"
+#include "base/alloc.h"
 
-static unsigned priority(const struct span *span)
+#include <string.h>
+
+enum { FANOUT = 16 };
+
+struct entry {
+    struct span bound; /* of a child: its least first, and its greatest end and position */
+    void *below;       /* a span in a leaf, else a node */
+};
+
+struct span_tree {
+    unsigned count;
+    bool is_leaf;
+    struct entry entries[FANOUT]; /* by first */
+};
+
+static void widen(struct span *bound, const struct span *span)
 {
-    return table_hash_word((uintptr_t)span);
+    bound->first = span->first < bound->first ? span->first : bound->first;
+    bound->end = span->end > bound->end ? span->end : bound->end;
+    bound->position = span->position > bound->position ? span->position : bound->position;
 }
 
-static bool sorts_before(const struct span *a, const struct span *b)
+static struct entry entry_for(struct span_tree *node)
 {
-    if (a->first != b->first)
-        return a->first < b->first;
-    if (a->end != b->end)
-        return a->end < b->end;
-    if (a->position != b->position)
-        return a->position < b->position;
-    return (uintptr_t)a < (uintptr_t)b;
+    struct entry entry = {node->entries[0].bound, node};
+    for (unsigned i = 1; i < node->count; i++)
+        widen(&entry.bound, &node->entries[i].bound);
+    return entry;
 }
 
-static void absorb(struct span *span, const struct span *below)
+static struct span_tree *new_node(bool is_leaf)
 {
-    if (below && below->max_end > span->max_end)
-        span->max_end = below->max_end;
-    if (below && below->max_position > span->max_position)
-        span->max_position = below->max_position;
+    struct span_tree *node = alloc_resize(NULL, 1, sizeof *node);
+    node->count = 0;
+    node->is_leaf = is_leaf;
+    return node;
 }
 
-static struct span *refresh(struct span *span)
+/* How many entries begin at or before an address. */
+static unsigned count_up_to(const struct span_tree *node, uint64_t address)
 {
-    span->max_end = span->end;
-    span->max_position = span->position;
-    absorb(span, span->left);
-    absorb(span, span->right);
-    return span;
+    unsigned count = 0;
+    for (unsigned i = 0; i < node->count; i++)
+        count += node->entries[i].bound.first <= address;
+    return count;
 }
 
-static void split(struct span *root, const struct span *at, struct span **low, struct span **high)
+/* Gives the upper part if the node had to be split. */
+static struct span_tree *put(struct span_tree *node, unsigned index, struct entry entry)
 {
-    if (!root) {
-        *low = *high = NULL;
+    struct span_tree *upper = NULL;
+    if (node->count == FANOUT) {
+        /* Ascending insertions leave full nodes behind. */
+        unsigned kept = index == FANOUT ? FANOUT - 1 : FANOUT / 2;
+        upper = new_node(node->is_leaf);
+        upper->count = FANOUT - kept;
+        memcpy(upper->entries, node->entries + kept, upper->count * sizeof entry);
+        node->count = kept;
+        if (index > kept) {
+            node = upper;
+            index -= kept;
+        }
+    }
+    memmove(node->entries + index + 1, node->entries + index,
+            (node->count++ - index) * sizeof entry);
+    node->entries[index] = entry;
+    return upper;
+}
+
+static struct span_tree *insert(struct span_tree *node, struct span *span)
+{
+    unsigned index = count_up_to(node, span->first);
+    if (node->is_leaf)
+        return put(node, index, (struct entry){*span, span});
+    index -= index > 0;
+    struct entry *child = &node->entries[index];
+    struct span_tree *upper = insert(child->below, span);
+    if (!upper) {
+        widen(&child->bound, span);
+        return NULL;
+    }
+    *child = entry_for(child->below);
+    return put(node, index + 1, entry_for(upper));
+}
+
+void span_insert(struct span_tree **tree, struct span *span)
+{
+    if (!*tree)
+        *tree = new_node(true);
+    struct span_tree *upper = insert(*tree, span);
+    if (!upper)
         return;
-    }
-    if (sorts_before(root, at)) {
-        *low = root;
-        split(root->right, at, &root->right, high);
-    } else {
-        *high = root;
-        split(root->left, at, low, &root->left);
-    }
-    refresh(root);
+    struct span_tree *root = new_node(false);
+    put(root, 0, entry_for(*tree));
+    put(root, 1, entry_for(upper));
+    *tree = root;
 }
 
-static struct span *concatenate(struct span *low, struct span *high)
+static bool may_hold(const struct span_tree *node, unsigned index, const struct span *span)
 {
-    if (!low || !high)
-        return low ? low : high;
-    if (priority(low) > priority(high)) {
-        low->right = concatenate(low->right, high);
-        return refresh(low);
-    }
-    high->left = concatenate(low, high->left);
-    return refresh(high);
+    const struct span *bound = &node->entries[index].bound;
+    return bound->end >= span->end && bound->position >= span->position &&
+           (index + 1 == node->count || node->entries[index + 1].bound.first >= span->first);
 }
 
-void span_insert(struct span **root, struct span *span)
+static bool take_out(struct span_tree *node, const struct span *span)
 {
-    span->left = span->right = NULL;
-    refresh(span);
-    for (unsigned own = priority(span); *root && priority(*root) > own;) {
-        absorb(*root, span);
-        root = sorts_before(span, *root) ? &(*root)->left : &(*root)->right;
-    }
-    split(*root, span, &span->left, &span->right);
-    *root = refresh(span);
-}
-
-void span_remove(struct span **root, struct span *span)
-{
-    struct span *node = *root;
-    if (node == span) {
-        *root = concatenate(span->left, span->right);
-    } else if (node) {
-        span_remove(sorts_before(span, node) ? &node->left : &node->right, span);
-        refresh(node);
-    }
-}
-
-bool span_search(struct span *root, const struct span_search *search)
-{
-    for (; root && root->max_end > search->first && root->max_position > search->after;
-         root = root->left) {
-        if (root->first >= search->end)
+    for (unsigned i = 0; i < node->count && node->entries[i].bound.first <= span->first; i++) {
+        struct entry *entry = &node->entries[i];
+        struct span_tree *child = node->is_leaf ? NULL : entry->below;
+        if (child ? !may_hold(node, i, span) || !take_out(child, span) : entry->below != span)
             continue;
-        if (!span_search(root->right, search))
-            return false;
-        bool matches = root->end > search->first && root->position > search->after;
-        if (matches && !search->visit(search->context, root))
+        if (child && child->count > 0) {
+            if (entry->bound.first == span->first || entry->bound.end == span->end ||
+                entry->bound.position == span->position)
+                *entry = entry_for(child);
+            return true;
+        }
+        free(child);
+        memmove(entry, entry + 1, (--node->count - i) * sizeof *entry);
+        return true;
+    }
+    return false;
+}
+
+void span_remove(struct span_tree **tree, const struct span *span)
+{
+    if (!*tree || !take_out(*tree, span))
+        return;
+    while (*tree && (*tree)->count <= !(*tree)->is_leaf) {
+        struct span_tree *root = *tree;
+        *tree = root->count ? root->entries[0].below : NULL;
+        free(root);
+    }
+}
+
+bool span_search(const struct span_tree *tree, const struct span_search *search)
+{
+    if (!tree || search->end == 0)
+        return true;
+    for (unsigned i = count_up_to(tree, search->end - 1); i-- > 0;) {
+        const struct entry *entry = &tree->entries[i];
+        if (entry->bound.end <= search->first || entry->bound.position <= search->after)
+            continue;
+        if (!(tree->is_leaf ? search->visit(search->context, entry->below)
+                            : span_search(entry->below, search)))
             return false;
     }
     return true;
 }
 
-struct span *span_find(struct span *root, uint64_t first, uint64_t end)
+static bool keep(void *found, struct span *span)
 {
-    while (root && (root->first >= end || root->end <= first))
-        root = root->left && root->left->max_end > first ? root->left : root->right;
-    return root;
+    *(struct span **)found = span;
+    return false;
 }
 
-struct span *span_find_equal(struct span *root, uint64_t first, uint64_t end)
+struct span *span_find(const struct span_tree *tree, uint64_t first, uint64_t end)
 {
     struct span *found = NULL;
-    while (root) {
-        if (root->first == first && root->end == end)
-            found = root;
-        bool too_high = root->first != first ? root->first > first : root->end > end;
-        root = too_high ? root->left : root->right;
-    }
+    if (tree)
+        span_search(tree, &(struct span_search){first, end, 0, keep, &found});
     return found;
 }

@@ -1,5 +1,5 @@
-/* An intrusive interval tree. Each span also has a position, and a search can skip all spans up to
- * a position without visiting them. */
+/* An interval tree over spans that the caller owns. Each span also has a position, and a search can
+ * skip all spans up to a position without visiting them. NULL is the empty tree. */
 #ifndef CLRACE_BASE_SPAN_TREE_H
 #define CLRACE_BASE_SPAN_TREE_H
 
@@ -7,11 +7,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Must not change while it is in a tree. */
 struct span {
-    uint64_t first, end, position;
-    uint64_t max_end, max_position; /* over the subtree */
-    struct span *left, *right;
+    uint64_t first, end;
+    uint64_t position; /* above 0 */
 };
+
+struct span_tree;
 
 struct span_search {
     uint64_t first, end;
@@ -21,14 +23,13 @@ struct span_search {
     void *context;
 };
 
-void span_insert(struct span **root, struct span *span);
-void span_remove(struct span **root, struct span *span);
-/* Visits the spans that overlap the range, the highest first. False if a visit stopped it. */
-bool span_search(struct span *root, const struct span_search *search);
-/* One of the spans that overlap the range, or NULL. */
-struct span *span_find(struct span *root, uint64_t first, uint64_t end);
-/* The span with the greatest position among those with exactly this range, or NULL. */
-struct span *span_find_equal(struct span *root, uint64_t first, uint64_t end);
+void span_insert(struct span_tree **tree, struct span *span);
+void span_remove(struct span_tree **tree, const struct span *span);
+/* Visits the spans that overlap the range: the highest first, and of those that begin together the
+ * one inserted last. False if a visit stopped it. */
+bool span_search(const struct span_tree *tree, const struct span_search *search);
+/* The first that a search would visit, or NULL. */
+struct span *span_find(const struct span_tree *tree, uint64_t first, uint64_t end);
 
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 

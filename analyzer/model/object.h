@@ -57,7 +57,7 @@ struct objects {
     struct object *released, *events, *others; /* each oldest first */
     size_t released_count, weight;
     uint32_t counts[TRACE_OBJECT_COUNT];
-    struct span *allocations; /* SVM and USM, by address */
+    struct span_tree *allocations; /* SVM and USM, by address */
 };
 
 /* The table owns the new object, which replaces any other at that address. */

@@ -105,27 +105,49 @@ static bool replaces(const struct touch *touch, const struct access *access)
            later->kind != TRACE_MAP && is_repeat(access, touch);
 }
 
-static void index_touch(struct history *history, struct access_group *group,
-                        const struct touch *touch)
+struct twin_search {
+    const struct touch *touch;
+    unsigned visits;
+    struct access *found;
+};
+
+static bool visit_twin(void *context, struct span *span)
 {
-    struct access *access = make(history, group, touch, false);
-    if (span_find(group->tree, access->span.first, access->span.end)) {
-        struct span *twin = span_find_equal(group->tree, access->span.first, access->span.end);
-        if (twin && replaces(touch, (struct access *)twin))
-            discard(history, group, (struct access *)twin);
-    }
+    enum { MAX_VISITS = 16 };
+    struct twin_search *search = context;
+    if (replaces(search->touch, (struct access *)span))
+        search->found = (struct access *)span;
+    return !search->found && span->first == search->touch->region.start &&
+           ++search->visits < MAX_VISITS;
+}
+
+static void index_access(struct access_group *group, struct access *access)
+{
     access->is_indexed = true;
     DL_APPEND(group->indexed, access);
     span_insert(&group->tree, &access->span);
 }
 
-static void index_exactly(struct history *history, struct access_group *group,
-                          const struct touch *touch, bool needs_footprint)
+static void discard_twin(struct history *history, struct access_group *group,
+                         const struct touch *touch)
 {
-    if (!needs_footprint) {
-        index_touch(history, group, touch);
-        return;
-    }
+    struct twin_search twin = {.touch = touch};
+    uint64_t first = touch->region.start;
+    span_search(group->tree, &(struct span_search){first, first + 1, 0, visit_twin, &twin});
+    if (twin.found)
+        discard(history, group, twin.found);
+}
+
+static void index_touch(struct history *history, struct access_group *group,
+                        const struct touch *touch)
+{
+    discard_twin(history, group, touch);
+    index_access(group, make(history, group, touch, false));
+}
+
+static void index_footprint(struct history *history, struct access_group *group,
+                            const struct touch *touch)
+{
     struct operand operand = {touch->memory,   touch->region, touch->use,
                               touch->argument, true,          NULL};
     history->scratch.count = 0;
@@ -147,9 +169,7 @@ void access_group_add(struct history *history, struct access_group *group,
 {
     struct access *last = group->waiting ? group->waiting->prev : NULL;
     if (last && last->span.position > touch->command->place.at) {
-        index_exactly(history, group, touch, needs_footprint);
-    } else if (!last && group->tree && !needs_footprint && !touch->command->is_in_order) {
-        index_touch(history, group, touch);
+        (needs_footprint ? index_footprint : index_touch)(history, group, touch);
     } else {
         if (last && !needs_footprint && replaces(touch, last))
             discard(history, group, last);
@@ -172,8 +192,13 @@ static void index_waiting(struct history *history, struct access_group *group, u
         struct touch touch;
         read_touch(access, &touch);
         DL_DELETE(group->waiting, access);
-        index_exactly(history, group, &touch, access->needs_footprint);
-        destroy(history, group, access);
+        if (access->needs_footprint) {
+            index_footprint(history, group, &touch);
+            destroy(history, group, access);
+        } else {
+            discard_twin(history, group, &touch);
+            index_access(group, access);
+        }
         access = next;
     }
 }

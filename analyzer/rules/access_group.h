@@ -7,7 +7,7 @@
 struct access_group {
     struct access *waiting; /* by position */
     struct access *indexed;
-    struct span *tree;
+    struct span_tree *tree;
     size_t count;
     /* On an out-of-order queue, a command that follows every access here, if there is one. */
     struct command *leader;

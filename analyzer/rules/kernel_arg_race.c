@@ -35,9 +35,10 @@ static bool calls_overlap(const struct use *earlier, const struct use *later)
     if (earlier->site.thread == later->site.thread)
         return false;
     /* The layer's flag says that some call was open. Beside a change, any call is a conflict. */
-    bool is_near = earlier->return_ns > later->site.time_ns ||
-                   later->site.time_ns - earlier->return_ns < STAMP_MARGIN_NS;
-    if ((later->overlapped && (changes(later) || is_near)) || (earlier->overlapped && is_near))
+    bool was_open = earlier->return_ns > later->site.time_ns;
+    bool is_near = was_open || later->site.time_ns - earlier->return_ns < STAMP_MARGIN_NS;
+    if ((later->overlapped && (changes(later) || was_open)) ||
+        (earlier->overlapped && changes(earlier) && is_near))
         return true;
     return earlier->return_ns != TRACE_NEVER &&
            earlier->return_ns > later->site.time_ns + STAMP_MARGIN_NS &&

@@ -2,7 +2,7 @@
 #include "base/span_tree.h"
 #include "unit.h"
 
-enum { SPANS = 300 };
+enum { SPANS = 1500 };
 
 static bool count(void *context, struct span *span)
 {
@@ -15,7 +15,7 @@ static void searches_match_a_scan(__attribute__((unused)) void **state)
     static struct span spans[SPANS];
     static bool is_in[SPANS];
     struct random random = random_seeded(2);
-    struct span *root = NULL;
+    struct span_tree *root = NULL;
     for (uint64_t step = 1; step < 10000; step++) {
         uint32_t index = random_below(&random, SPANS);
         uint64_t first = random_below(&random, 2000), end = first + 1 + random_below(&random, 12);
@@ -23,7 +23,7 @@ static void searches_match_a_scan(__attribute__((unused)) void **state)
         if (is_in[index]) {
             spans[index] = (struct span){.first = first, .end = end, .position = step};
             span_insert(&root, &spans[index]);
-            assert_ptr_equal(span_find_equal(root, first, end), &spans[index]);
+            assert_ptr_equal(span_find(root, first, first + 1), &spans[index]);
             continue;
         }
         span_remove(&root, &spans[index]);
@@ -38,6 +38,10 @@ static void searches_match_a_scan(__attribute__((unused)) void **state)
         assert_int_equal(found, expected);
         assert_int_equal(span_find(root, first, end) != NULL, any);
     }
+    for (int i = 0; i < SPANS; i++)
+        if (is_in[i])
+            span_remove(&root, &spans[i]);
+    assert_null(root);
 }
 
 int main(void)
