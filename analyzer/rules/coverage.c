@@ -90,8 +90,8 @@ static void add_trace_gaps(struct rules *rules)
                          NULL, NULL, 0);
     if (info->ending == TRACE_KILLED)
         findings_add_gap(findings,
-                         "the program did not exit normally, so the trace ends early; reads that "
-                         "were still pending are not reported",
+                         "the program was killed or left without its exit handlers, so the trace "
+                         "ends at its last call",
                          NULL, NULL, 0);
     if (!info->has_host_hooks)
         findings_add_gap(
@@ -106,7 +106,7 @@ void coverage_on_end(struct rules *rules)
     struct verdict *verdict = &rules->findings.verdict;
     verdict->totals.commands = rules->model.command_count;
     verdict->totals.queues = rules->model.objects.counts[TRACE_OBJECT_QUEUE];
-    verdict->totals.truncated = trace_info(rules->trace)->ending != TRACE_EXITED;
+    verdict->totals.truncated = rules_trace_is_partial(rules);
     add_trace_gaps(rules);
     add_model_gaps(rules);
     for (const struct device *device = rules->model.devices; device; device = device->hh.next) {

@@ -131,7 +131,7 @@ SCENE_TEST(a_wait_cut_short_on_an_ordinary_command_or_a_partial_trace_is_silent)
         end_during_next_call(s.scene, 1);
         writer_header(s.scene->writer)->stop = partial ? FORMAT_CAPPED : FORMAT_RECORDING;
         scene_finish(s.scene, s.first);
-        assert_true(scene_analyse(s.scene)->totals.truncated);
+        assert_int_equal(scene_analyse(s.scene)->totals.truncated, partial);
         scene_expect(s.scene, "");
     }
 }
