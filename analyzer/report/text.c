@@ -219,8 +219,12 @@ void text_write_summary(struct report *report, FILE *stream)
     struct page page = {.out = terminal_for(stream)};
     ARRAY_FOREACH (gap, &report->gaps)
         print_paragraph(&page, 0, STYLE_YELLOW, "not checked: ", summary_gap(gap));
-    ARRAY_FOREACH (unused, &report->unused_suppressions)
-        print_paragraph(&page, 0, STYLE_BOLD, "unused suppression: ", summary_unused(unused));
+    ARRAY_FOREACH (unused, &report->unused_suppressions) {
+        terminal_print(&page.out, STYLE_BOLD, "unused suppression: ");
+        terminal_print(&page.out, STYLE_PLAIN, "%s",
+                       (char *)pool_keep(&report->pool, summary_unused(unused)));
+        terminal_end_line(&page.out);
+    }
     enum style style = report_count(report, SEVERITY_ERROR)           ? STYLE_RED
                        : report->findings.count || report->gaps.count ? STYLE_YELLOW
                                                                       : STYLE_GREEN;
