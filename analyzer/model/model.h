@@ -17,8 +17,9 @@ enum notice {
     NOTICE_STARTED,        /* struct event: the same, once all that precedes it is known */
     NOTICE_FLUSHED,        /* struct queue */
     NOTICE_POLLED,         /* struct event */
-    NOTICE_WAITED,         /* struct call: it returns, and its actor has not learnt from it yet */
-    NOTICE_FREED           /* struct memory: the host frees an allocation */
+    NOTICE_LET_GO, /* struct call: it returns although something still holds what it awaits */
+    NOTICE_WAITED, /* struct call: it returns, and its actor has not learnt from it yet */
+    NOTICE_FREED   /* struct memory: the host frees an allocation */
 };
 
 /* What the model could not follow. */

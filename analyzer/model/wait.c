@@ -146,6 +146,8 @@ void wait_enter_poll(struct model *model, const struct trace_event_status *poll)
 void wait_return(struct model *model, struct call *call)
 {
     const struct trace_record *record = model->record;
+    if (!call->awaited->is_resolved && !call->awaited->has_failed)
+        model_notify(model, NOTICE_LET_GO, call);
     if (record->kind == TRACE_POLL && record->event_status.status != CL_COMPLETE) {
         wait_note_failure(model, call->awaited);
     } else if (record->status == CL_SUCCESS) {

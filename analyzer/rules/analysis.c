@@ -75,6 +75,9 @@ static void listen(void *context, enum notice notice, void *subject)
     case NOTICE_POLLED:
         missing_flush_on_poll(rules, subject);
         break;
+    case NOTICE_LET_GO:
+        deadlock_on_let_go(rules, subject);
+        break;
     case NOTICE_WAITED:
         missing_flush_on_wait(rules, subject);
         break;

@@ -142,6 +142,15 @@ static void report_abandoned(struct findings *findings, const struct hold *hold)
                                    phrase_place(findings, owner->released.stack))));
 }
 
+/* Some drivers drop the waiters of a released event; others hang. */
+void deadlock_on_let_go(struct rules *rules, const struct call *call)
+{
+    struct hold hold = find_hold(call);
+    if (hold.root && is_abandoned(hold.root) &&
+        hold.root->owner->created.time_ns > rules->model.unmodelled_ns)
+        report_abandoned(&rules->findings, &hold);
+}
+
 static bool callback_may_yet_act(const struct model *model)
 {
     for (const struct callback *callback = model->callbacks; callback; callback = callback->hh.next)

@@ -183,7 +183,7 @@ static void describe(struct rules *rules, struct verdict_finding *finding,
                                         [TRACE_LOAN_OFF_STACK] = "the function returns"};
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
-    finding_add_touch(findings, finding, NULL, touch);
+    finding_add_touch(findings, finding, touch);
     if (record->stack && note->fate != TRACE_LOAN_CHANGED && note->fate != TRACE_LOAN_OFF_STACK) {
         struct site site = site_of(record);
         site.function = note->fate == TRACE_LOAN_FREED ? "free" : "munmap";
@@ -245,7 +245,7 @@ static void report_unwaited(struct rules *rules, const struct loan *loan)
     if (!finding)
         return;
     finding_add_touch(
-        findings, finding, NULL,
+        findings, finding,
         &(struct touch){.command = loan->command,
                         .region = {.start = loan->first, .size = loan->end - loan->first},
                         .use = KERNEL_WRITES,

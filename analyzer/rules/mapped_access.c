@@ -148,14 +148,12 @@ static void describe(struct findings *findings, struct verdict_finding *finding,
                      const struct clash *clash)
 {
     const struct touch *map = &clash->mapping->touch, *touch = clash->touch;
-    finding_add_touch(findings, finding, "map", map);
-    finding_add_touch(findings, finding, touch->command->kind == TRACE_MAP ? "map" : NULL, touch);
-    finding_set_overlap(finding, map, touch, clash->meeting);
+    finding_add_conflict(findings, finding, map, touch, clash->meeting);
     if (clash->map_came_later) {
         finding->edge_from = 1;
     } else if (clash->mapping->unmap) {
         finding_add_command(findings, finding, "unmap", clash->mapping->unmap, NULL);
-        finding->edge_from = 2;
+        finding->edge_from = finding->sites.count - 1;
         finding->edge_to = 1;
     }
     const char *message = touch->command->kind == TRACE_MAP
@@ -184,8 +182,8 @@ static bool judge(struct rules *rules, struct clash clash)
     if (clash.excuse.is_timing && !rules_see_locks(rules))
         return false;
     bool is_proven = !is_apart && !clash.meeting.doubt && !is_excused(clash.excuse);
-    struct finding_key key = finding_key_of_pair(RULE_MAPPED_ACCESS, map->command->site.stack,
-                                                 touch->command->site.stack);
+    struct finding_key key =
+        finding_key_of_commands(RULE_MAPPED_ACCESS, map->command, touch->command);
     struct verdict_finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
     if (finding)

@@ -36,9 +36,7 @@ static void describe(struct findings *findings, struct verdict_finding *finding,
 {
     bool is_swapped = b->command->site.time_ns < a->command->site.time_ns;
     const struct touch *first = is_swapped ? b : a, *second = is_swapped ? a : b;
-    finding_add_touch(findings, finding, NULL, first);
-    finding_add_touch(findings, finding, NULL, second);
-    finding_set_overlap(finding, first, second, meeting);
+    finding_add_conflict(findings, finding, first, second, meeting);
     finding->edge_to = 1;
     const char *explanation =
         phrase_missing_order(findings, first->command, second->command, excuse, meeting.doubt);
@@ -93,9 +91,8 @@ static bool visit(void *context, const struct touch *earlier)
         return false;
 
     bool is_proven = !is_excused(excuse) && !meeting.doubt && !device_hazard;
-    struct finding_key key =
-        finding_key_of_pair(on_host ? RULE_HOST_MEMORY_RACE : RULE_MEMORY_RACE,
-                            earlier->command->site.stack, touch->command->site.stack);
+    struct finding_key key = finding_key_of_commands(
+        on_host ? RULE_HOST_MEMORY_RACE : RULE_MEMORY_RACE, earlier->command, touch->command);
     struct verdict_finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
     if (finding)

@@ -75,6 +75,7 @@ void missing_flush_on_end(struct rules *rules);
 const struct callback *missing_flush_stalled_callback(const struct model *model);
 
 void deadlock_on_call(struct rules *rules);
+void deadlock_on_let_go(struct rules *rules, const struct call *call);
 void deadlock_on_end(struct rules *rules);
 
 void use_after_release_on_handle(struct rules *rules, const struct object *object);

@@ -127,7 +127,7 @@ static bool visit_pending(void *context, const struct touch *earlier)
         findings, key, excuse.is_timing || doubt ? SEVERITY_WARNING : SEVERITY_ERROR, site.time_ns);
     if (!finding)
         return true;
-    finding_add_touch(findings, finding, NULL, earlier);
+    finding_add_touch(findings, finding, earlier);
     if (check->command)
         finding_add_command(findings, finding, "free", check->command, NULL);
     else

@@ -33,6 +33,15 @@ const char *noun_for_command(const struct command *command)
     return "command";
 }
 
+struct finding_key finding_key_of_commands(enum rule rule, const struct command *a,
+                                           const struct command *b)
+{
+    struct finding_key key = finding_key_of_pair(rule, a->site.stack, b->site.stack);
+    struct finding_key recorded = finding_key_of_pair(rule, a->recorded_stack, b->recorded_stack);
+    key.variant = (uint64_t)recorded.stacks[0] << 32 | recorded.stacks[1];
+    return key;
+}
+
 static const struct memory *as_memory(const struct object *object)
 {
     return object->type == TRACE_OBJECT_MEMORY || object->type == TRACE_OBJECT_ALLOCATION
@@ -185,13 +194,26 @@ struct verdict_site *finding_add_command(struct findings *findings, struct verdi
     finding_add_object(findings, finding, &queue->object);
     if (!detail)
         detail = phrase_actor_of(findings, command, NO_ARGUMENT);
-    if (command->recorded_stack)
-        detail = phrase(findings, "%s, recorded at %s", detail,
-                        phrase_place(findings, command->recorded_stack));
+
     struct verdict_site *site = finding_add_site(finding, role, detail, command->site);
     site->queue = queue->object.number;
     site->kernel = command->launch ? alloc_string(command->launch->name) : NULL;
     return site;
+}
+
+static void add_recording(struct findings *findings, struct verdict_finding *finding,
+                          const struct command *command)
+{
+    if (!command->recorded_stack)
+        return;
+    struct site site = command->site;
+    site.stack = command->recorded_stack;
+    finding_add_site(finding, "record",
+                     phrase(findings, "into a command buffer, for the %s",
+                            command->launch
+                                ? phrase(findings, "launch of %s", command->launch->name)
+                                : "command above"),
+                     site);
 }
 
 static const char *phrase_bytes(struct findings *findings, const struct touch *touch)
@@ -209,7 +231,7 @@ static const char *phrase_bytes(struct findings *findings, const struct touch *t
                   first - memory->offset, end - 1 - memory->offset, of, pattern);
 }
 
-void finding_add_touch(struct findings *findings, struct verdict_finding *finding, const char *role,
+void finding_add_touch(struct findings *findings, struct verdict_finding *finding,
                        const struct touch *touch)
 {
     bool is_atomic = touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
@@ -218,8 +240,10 @@ void finding_add_touch(struct findings *findings, struct verdict_finding *findin
                phrase_bytes(findings, touch), is_atomic ? ", atomically" : "");
     if (touch->memory)
         finding_add_object(findings, finding, &touch->memory->object);
-    if (!role)
-        role = touch_writes(touch) ? "write" : "read";
+    const char *role = touch->command->kind == TRACE_MAP     ? "map"
+                       : touch->command->kind == TRACE_UNMAP ? "unmap"
+                       : touch_writes(touch)                 ? "write"
+                                                             : "read";
     struct verdict_site *site =
         finding_add_command(findings, finding, role, touch->command, detail);
     site_set_source(site, touch->place);
@@ -227,9 +251,13 @@ void finding_add_touch(struct findings *findings, struct verdict_finding *findin
     site->end_byte = region_end(&touch->region);
 }
 
-void finding_set_overlap(struct verdict_finding *finding, const struct touch *a,
-                         const struct touch *b, struct meeting meeting)
+void finding_add_conflict(struct findings *findings, struct verdict_finding *finding,
+                          const struct touch *a, const struct touch *b, struct meeting meeting)
 {
+    finding_add_touch(findings, finding, a);
+    finding_add_touch(findings, finding, b);
+    add_recording(findings, finding, a->command);
+    add_recording(findings, finding, b->command);
     struct verdict_site *sites = finding->sites.items;
     uint64_t first = sites[0].first_byte, end = sites[0].end_byte;
     first = sites[1].first_byte < first ? sites[1].first_byte : first;

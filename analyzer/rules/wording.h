@@ -29,13 +29,14 @@ extern const char timing_explanation[];
 struct verdict_site *finding_add_command(struct findings *findings, struct verdict_finding *finding,
                                          const char *role, const struct command *command,
                                          const char *detail);
-/* A NULL role is the touch's own: "read" or "write". */
-void finding_add_touch(struct findings *findings, struct verdict_finding *finding, const char *role,
+void finding_add_touch(struct findings *findings, struct verdict_finding *finding,
                        const struct touch *touch);
 void finding_add_object(struct findings *findings, struct verdict_finding *finding,
                         const struct object *object);
-/* Call after both touches have been added, as the finding's first two sites. */
-void finding_set_overlap(struct verdict_finding *finding, const struct touch *a,
-                         const struct touch *b, struct meeting meeting);
+/* Gives a blank finding the two touches as its first sites, and their overlap. */
+void finding_add_conflict(struct findings *findings, struct verdict_finding *finding,
+                          const struct touch *a, const struct touch *b, struct meeting meeting);
+struct finding_key finding_key_of_commands(enum rule rule, const struct command *a,
+                                           const struct command *b);
 
 #endif

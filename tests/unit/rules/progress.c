@@ -114,13 +114,16 @@ SCENE_TEST(a_wait_for_an_unset_event_is_an_error_when_no_thread_is_left)
 
 SCENE_TEST(a_released_unset_event_is_an_error_whoever_is_left)
 {
-    struct stage s = stage_new();
-    handle gate = scene_user_event(s.scene);
-    handle filled = scene_fill(s.scene, scene_queue(s.scene, true), s.buffer, gate);
-    scene_release(s.scene, TRACE_OBJECT_EVENT, gate);
-    end_during_next_call(s.scene, 5);
-    scene_wait(s.scene, filled);
-    scene_expect(s.scene, "deadlock error");
+    for (int hangs = 0; hangs < 2; hangs++) {
+        struct stage s = stage_new();
+        handle gate = scene_user_event(s.scene);
+        handle filled = scene_fill(s.scene, scene_queue(s.scene, true), s.buffer, gate);
+        scene_release(s.scene, TRACE_OBJECT_EVENT, gate);
+        if (hangs)
+            end_during_next_call(s.scene, 5);
+        scene_wait(s.scene, filled);
+        scene_expect(s.scene, "deadlock error");
+    }
 }
 
 SCENE_TEST(a_wait_cut_short_on_an_ordinary_command_or_a_partial_trace_is_silent)
