@@ -49,17 +49,18 @@ static uint64_t largest_file(void)
 /* Gives NULL with errno set. */
 static void *map_writable(int file, uint64_t offset, size_t size)
 {
-    long pages = syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
-    if (pages == -1)
+    /* Through libc, so that a program's ThreadSanitizer forgets who wrote at this address last. */
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+    if (pages == MAP_FAILED)
         return NULL;
     /* One call is cheaper than a fault per page, and where a fault would be SIGBUS it just fails.
      * Kernels before 5.14 do not know it. */
     if (syscall(SYS_madvise, pages, size, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) {
-        system_unmap((void *)pages, size);
+        system_unmap(pages, size);
         errno = ENOSPC;
         return NULL;
     }
-    return (void *)pages;
+    return pages;
 }
 
 /* Repeats if another thread has changed the count meanwhile, so that the last store is right. */

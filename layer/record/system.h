@@ -1,5 +1,6 @@
-/* Memory and locks for code that may run inside an allocator or a hook: system calls alone, so
- * that nothing here is intercepted or is a cancellation point. */
+/* Memory and locks for code that may run inside an allocator or a hook: nothing here calls
+ * a hook or is a cancellation point. Mapping goes through libc, so that a program's ThreadSanitizer
+ * forgets who used the address before. */
 #ifndef CLRACE_RECORD_SYSTEM_H
 #define CLRACE_RECORD_SYSTEM_H
 
@@ -16,10 +17,10 @@
 static inline void *system_pages(size_t size)
 {
     int saved_errno = errno;
-    long pages = syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     errno = saved_errno;
-    return pages == -1 ? NULL : (void *)pages;
+    return pages == MAP_FAILED ? NULL : pages;
 }
 
 static inline void system_unmap(void *pages, size_t size)
