@@ -9,3 +9,4 @@ target_link_options(clrace_layer PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_property(TARGET clrace_layer APPEND PROPERTY LINK_DEPENDS
                                                  ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(FILES ../include/clrace/annotate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clrace)

@@ -5,6 +5,8 @@
 #include "record/thread.h"
 
 enum {
+    /* Past this many, a slot is reused by an actor that descends from its last holder. */
+    FRESH_SLOTS = 32,
     /* Past this many, an ended actor's slot is reused even at the price of a false edge. */
     NARROW_SLOTS = 256,
     /* When all others are taken, its holders pass it round after each call. */
@@ -115,17 +117,23 @@ void flow_begin_callback(struct host_flow *flow)
         flow_take_slot(flow);
 }
 
+static uint32_t older_slot(uint32_t slot, uint32_t other)
+{
+    return other && slots.last[other].ns <= slots.last[slot].ns ? other : slot;
+}
+
 static uint32_t choose_slot(const struct host_flow *flow)
 {
-    uint32_t oldest = 0;
+    uint32_t oldest = 0, oldest_ancestor = 0;
     for (uint32_t slot = 1; slot <= slots.used; slot++) {
         if (slots.taken[slot])
             continue;
         if (flow->lineage[slot].ns >= slots.last[slot].ns)
-            return slot;
-        if (!oldest || slots.last[slot].ns < slots.last[oldest].ns)
-            oldest = slot;
+            oldest_ancestor = older_slot(slot, oldest_ancestor);
+        oldest = older_slot(slot, oldest);
     }
+    if (oldest_ancestor && slots.used >= FRESH_SLOTS)
+        return oldest_ancestor;
     if (oldest && slots.used >= NARROW_SLOTS)
         return oldest;
     return slots.used + 1 < SHARED_SLOT ? ++slots.used : SHARED_SLOT;
@@ -180,6 +188,8 @@ void flow_advance(struct host_flow *flow, uint64_t ns)
 {
     flow->own = (struct point){flow->owes_news ? settle_news(flow) : ns, this_thread.actor};
     flow->version++;
+    if (!flow->first_ns)
+        flow->first_ns = ns;
     if (flow->slot == SHARED_SLOT)
         pass_shared_slot(flow);
 }

@@ -30,6 +30,7 @@ struct host_flow {
      * check uses this; the analyzer works those edges out exactly. */
     uint64_t horizon_ns;
     struct point own, predecessor;
+    uint64_t first_ns; /* its first stamp; 0 during its first call */
     uint32_t slot;
     uint32_t width; /* the vectors are zero from here on */
     bool is_callback;

@@ -80,12 +80,12 @@ static void describe_site(char *text, size_t size, uint32_t stack)
     struct link_map *module;
     if (site.script) {
         const struct catalogue_script_frame *place = &site.script->place;
-        snprintf(text, size, "%s (%s:%" PRIu32 ")", (const char *)place->function.data,
+        snprintf(text, size, "%s in %s:%" PRIu32, (const char *)place->function.data,
                  basename(place->file.data), place->line);
     } else if (dladdr1((void *)(site.address - 1), &symbol, (void **)&module, RTLD_DL_LINKMAP)) {
-        snprintf(text, size, "%.120s%s(%s+0x%" PRIx64 ")", symbol.dli_sname ? symbol.dli_sname : "",
-                 symbol.dli_sname ? " " : "", basename(symbol.dli_fname),
-                 site.address - 1 - module->l_addr);
+        const char *name = symbol.dli_sname;
+        snprintf(text, size, "%.120s%s%s+0x%" PRIx64, name ? name : "", name ? " in " : "",
+                 basename(symbol.dli_fname), site.address - 1 - module->l_addr);
     } else {
         snprintf(text, size, "0x%" PRIx64, site.address);
     }

@@ -52,6 +52,7 @@ struct user {
     bool was_overlapped; /* in its current call */
     struct use read, change;
     uint64_t launch_turn;
+    uint64_t first_ns;    /* of the actor's first call of all */
     struct store *stores; /* its latest, by argument */
     uint32_t store_capacity;
     /* What its stores did to others' launches, to be reported if it goes on to launch too. */

@@ -158,6 +158,7 @@ void live_begin_use(struct host_call *call, struct trace_record *record, uint64_
                          record->thread,   flow->slot,       argument};
         user->state = changes ? USER_CHANGING : USER_READING;
         user->was_overlapped = false;
+        user->first_ns = flow->first_ns ? flow->first_ns : record->entry_ns;
     }
     if (user && user->next)
         meet_others(kernel, user, record, flow);
@@ -226,6 +227,13 @@ static bool was_replaced(const struct store *own, const struct store *current,
            !current->is_doubtful;
 }
 
+/* Where threads are not seen, one that appeared after the set may have been created and joined
+ * since. Another launch of its own settles that. */
+static bool may_be_helper(const struct user *other, const struct store *own)
+{
+    return !can_judge_order && other->first_ns > own->use.ns;
+}
+
 /* Unlocks the kernel. */
 __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, struct user *user,
                                                    const struct host_flow *flow)
@@ -242,7 +250,7 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
             continue;
         struct user *other = kernel_find_user(kernel, current->actor);
         struct clobber clobber = {own->use, current->use, user->read};
-        if (other && other->launch_turn > current->turn)
+        if (other && other->launch_turn > current->turn && !may_be_helper(other, own))
             add_clobber(&findings, &clobber);
         else if (other)
             await_launch(other, &clobber);
