@@ -1,0 +1,35 @@
+"""Broken loans of host memory are found, and kept ones leave no note."""
+
+import os
+import unittest
+
+from harness import LAYER, HostTest
+
+
+class Loans(HostTest):
+    def check_racy(self, **options):
+        run = self.run_program("loans", "racy", **options)
+        findings = run.findings()
+        self.assertEqual({finding["rule"] for finding in findings}, {"host-memory-race"})
+        lines = [finding["sites"][0]["stack"][0]["line"] for finding in findings]
+        self.assertEqual(sorted(lines), sorted(map(int, run.expected())))
+
+    def test_racy(self):
+        self.check_racy()
+
+    def test_racy_with_jemalloc(self):
+        self.check_racy(preload=f"{LAYER} {os.environ['JEMALLOC']}")
+
+    def test_fixed(self):
+        run = self.run_program("loans", "fixed")
+        self.assertEqual(run.notes("loan"), [])
+        self.assertEqual(run.findings(), [])
+
+    def test_outputs_in_host_memory_do_not_grow_the_trace(self):
+        run = self.run_program("stress", "fixed", "outputs")
+        self.assertLessEqual(len(run.notes("loan")), 8)
+        self.assertNotIn("error", {finding["severity"] for finding in run.findings()})
+
+
+if __name__ == "__main__":
+    unittest.main()
