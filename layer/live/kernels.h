@@ -17,7 +17,7 @@ struct use {
 };
 
 struct value {
-    uint64_t word;  /* 8 bytes as they are; a hash of any other size */
+    uint64_t word;  /* 4 or 8 bytes as they are; a hash of any other size */
     uint64_t shape; /* size and form */
 };
 

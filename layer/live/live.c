@@ -171,6 +171,8 @@ static struct value value_of(const struct trace_set_arg *set)
     struct value value = {.shape = value_shape(set->size, set->form)};
     if (set->value.size == sizeof value.word)
         memcpy(&value.word, set->value.data, sizeof value.word);
+    else if (set->value.size == sizeof(uint32_t))
+        memcpy(&value.word, set->value.data, sizeof(uint32_t));
     else if (set->value.size)
         value.word = XXH3_64bits(set->value.data, set->value.size);
     return value;
@@ -183,10 +185,13 @@ static void keep_store(struct live_kernel *kernel, struct user *user,
     struct store *own = stores_at(&user->stores, &user->store_capacity, set->index);
     if (!current)
         return;
-    *current = (struct store){user->change, value_of(set),        ++kernel->turn,
-                              user->actor,  user->was_overlapped, false};
+    /* Not copied from one to the other, which would wait for the stores to reach the cache. */
+    struct value value = value_of(set);
+    *current = (struct store){user->change,         value, ++kernel->turn, user->actor,
+                              user->was_overlapped, false};
     if (own)
-        *own = *current;
+        *own = (struct store){user->change,         value, kernel->turn, user->actor,
+                              user->was_overlapped, false};
     for (struct user *other = kernel->users; other; other = other->next) {
         struct store *theirs =
             set->index < other->store_capacity ? &other->stores[set->index] : NULL;
