@@ -17,6 +17,15 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *alloc_format(const 
 __attribute__((returns_nonnull, format(printf, 1, 0))) char *alloc_vformat(const char *format,
                                                                            va_list arguments);
 
+/* Not zeroed, and quicker for that: for the objects that every command makes. */
+static inline void *alloc_bytes(size_t size)
+{
+    void *block = malloc(size);
+    if (!block)
+        alloc_failed();
+    return block;
+}
+
 #define NEW(type) ((type *)alloc_zeroed(1, sizeof(type)))
 
 #endif

@@ -1,5 +1,5 @@
-/* A B-tree, since with half a million spans the cost is that of cache misses. Nodes are not
- * merged, only freed when empty. */
+/* A B-tree, since with half a million spans the cost is that of cache misses. Removing one span
+ * merges no nodes. */
 #include "base/span_tree.h"
 
 #include "base/alloc.h"
@@ -36,7 +36,7 @@ static struct entry entry_for(struct span_tree *node)
 
 static struct span_tree *new_node(bool is_leaf)
 {
-    struct span_tree *node = alloc_resize(NULL, 1, sizeof *node);
+    struct span_tree *node = alloc_bytes(sizeof *node);
     node->count = 0;
     node->is_leaf = is_leaf;
     return node;
@@ -73,14 +73,16 @@ static struct span_tree *put(struct span_tree *node, unsigned index, struct entr
     return upper;
 }
 
-static struct span_tree *insert(struct span_tree *node, struct span *span)
+static struct span_tree *insert(struct span_tree *node, struct span *span, bool *has_equal)
 {
     unsigned index = count_up_to(node, span->first);
-    if (node->is_leaf)
+    if (node->is_leaf) {
+        *has_equal = index > 0 && node->entries[index - 1].bound.first == span->first;
         return put(node, index, (struct entry){*span, span});
+    }
     index -= index > 0;
     struct entry *child = &node->entries[index];
-    struct span_tree *upper = insert(child->below, span);
+    struct span_tree *upper = insert(child->below, span, has_equal);
     if (!upper) {
         widen(&child->bound, span);
         return NULL;
@@ -89,17 +91,19 @@ static struct span_tree *insert(struct span_tree *node, struct span *span)
     return put(node, index + 1, entry_for(upper));
 }
 
-void span_insert(struct span_tree **tree, struct span *span)
+bool span_insert(struct span_tree **tree, struct span *span)
 {
     if (!*tree)
         *tree = new_node(true);
-    struct span_tree *upper = insert(*tree, span);
-    if (!upper)
-        return;
-    struct span_tree *root = new_node(false);
-    put(root, 0, entry_for(*tree));
-    put(root, 1, entry_for(upper));
-    *tree = root;
+    bool has_equal;
+    struct span_tree *upper = insert(*tree, span, &has_equal);
+    if (upper) {
+        struct span_tree *root = new_node(false);
+        put(root, 0, entry_for(*tree));
+        put(root, 1, entry_for(upper));
+        *tree = root;
+    }
+    return has_equal;
 }
 
 static bool may_hold(const struct span_tree *node, unsigned index, const struct span *span)
@@ -129,15 +133,59 @@ static bool take_out(struct span_tree *node, const struct span *span)
     return false;
 }
 
-void span_remove(struct span_tree **tree, const struct span *span)
+static void shrink_root(struct span_tree **tree)
 {
-    if (!*tree || !take_out(*tree, span))
-        return;
     while (*tree && (*tree)->count <= !(*tree)->is_leaf) {
         struct span_tree *root = *tree;
         *tree = root->count ? root->entries[0].below : NULL;
         free(root);
     }
+}
+
+void span_remove(struct span_tree **tree, const struct span *span)
+{
+    if (*tree && take_out(*tree, span))
+        shrink_root(tree);
+}
+
+/* Moves a node's entries to the end of its left neighbour, if they fit. */
+static bool absorb(struct span_tree *left, const struct span_tree *node)
+{
+    if (left->count + node->count > FANOUT * 3 / 4)
+        return false;
+    memcpy(left->entries + left->count, node->entries, node->count * sizeof *node->entries);
+    left->count += node->count;
+    return true;
+}
+
+static void take_out_up_to(struct span_tree *node, uint64_t position)
+{
+    unsigned kept = 0;
+    for (unsigned i = 0; i < node->count; i++) {
+        if (node->is_leaf) {
+            node->entries[kept] = node->entries[i];
+            kept += node->entries[i].bound.position > position;
+            continue;
+        }
+        struct span_tree *child = node->entries[i].below;
+        take_out_up_to(child, position);
+        if (child->count == 0) {
+            free(child);
+        } else if (kept > 0 && absorb(node->entries[kept - 1].below, child)) {
+            node->entries[kept - 1] = entry_for(node->entries[kept - 1].below);
+            free(child);
+        } else {
+            node->entries[kept++] = entry_for(child);
+        }
+    }
+    node->count = kept;
+}
+
+void span_remove_up_to(struct span_tree **tree, uint64_t position)
+{
+    if (*tree)
+        take_out_up_to(*tree, position);
+    shrink_root(tree);
 }
 
 bool span_search(const struct span_tree *tree, const struct span_search *search)

@@ -23,8 +23,10 @@ struct span_search {
     void *context;
 };
 
-void span_insert(struct span_tree **tree, struct span *span);
+/* Whether another span begins at the same address. */
+bool span_insert(struct span_tree **tree, struct span *span);
 void span_remove(struct span_tree **tree, const struct span *span);
+void span_remove_up_to(struct span_tree **tree, uint64_t position);
 /* Visits the spans that overlap the range: the highest first, and of those that begin together the
  * one inserted last. False if a visit stopped it. */
 bool span_search(const struct span_tree *tree, const struct span_search *search);

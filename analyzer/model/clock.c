@@ -36,18 +36,16 @@ uint64_t clock_reach(const struct clock *clock, const struct line *line)
     return reach_at(clock, find(clock, line), line);
 }
 
-uint64_t clock_reach_next(const struct clock *clock, const struct line *line, uint32_t *cursor)
+uint64_t clock_reach_seeking(const struct clock *clock, const struct line *line, uint32_t *cursor)
 {
-    enum { STEPS_BEFORE_SEARCH = 4 };
-    for (int steps = 0;
-         *cursor < clock_width(clock) && sorts_before(clock->stamps[*cursor].line, line); steps++)
-        *cursor = steps < STEPS_BEFORE_SEARCH ? *cursor + 1 : find(clock, line);
-    return reach_at(clock, *cursor, line);
+    uint32_t index = find(clock, line);
+    *cursor = index + holds(clock, index, line);
+    return reach_at(clock, index, line);
 }
 
 static struct clock *allocate(uint32_t capacity)
 {
-    struct clock *clock = alloc_resize(NULL, 1, sizeof *clock + capacity * sizeof(struct stamp));
+    struct clock *clock = alloc_bytes(sizeof *clock + capacity * sizeof(struct stamp));
     *clock = (struct clock){.references = 1, .capacity = capacity};
     return clock;
 }

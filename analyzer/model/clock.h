@@ -29,8 +29,17 @@ static inline void clock_drop(struct clock *clock)
 
 /* How far along `line` the clock knows. */
 uint64_t clock_reach(const struct clock *clock, const struct line *line);
-/* The same, for a caller that asks in the order of the lines' addresses; *cursor starts at 0. */
-uint64_t clock_reach_next(const struct clock *clock, const struct line *line, uint32_t *cursor);
+uint64_t clock_reach_seeking(const struct clock *clock, const struct line *line, uint32_t *cursor);
+
+/* The same, and quick for a caller that asks in the order of the clock; *cursor starts at 0. */
+static inline uint64_t clock_reach_next(const struct clock *clock, const struct line *line,
+                                        uint32_t *cursor)
+{
+    if (*cursor >= clock_width(clock) || clock->stamps[*cursor].line != line)
+        return clock_reach_seeking(clock, line, cursor);
+    uint64_t at = clock->stamps[(*cursor)++].at;
+    return at > line->floor ? at : line->floor;
+}
 
 static inline bool clock_knows(const struct clock *clock, struct stamp stamp)
 {

@@ -32,9 +32,21 @@ bool command_has_ended(const struct command *command)
 
 struct operand *work_add(struct work *work, struct memory *memory)
 {
-    ARRAY_PUSH(&work->operands,
-               (struct operand){.memory = memory_share(memory), .argument = NO_ARGUMENT});
-    return &work->operands.items[work->operands.count - 1];
+    enum { USUAL_OPERANDS = 4 };
+    if (!work->operands.items) {
+        work->operands.items = alloc_bytes(USUAL_OPERANDS * sizeof(struct operand));
+        work->operands.capacity = USUAL_OPERANDS;
+    }
+    ARRAY_RESERVE(&work->operands, work->operands.count + 1);
+    /* Field by field, as the region's unused strides are most of an operand. */
+    struct operand *operand = &work->operands.items[work->operands.count++];
+    operand->memory = memory_share(memory);
+    operand->region.start = operand->region.size = operand->region.stride_count = 0;
+    operand->uses = 0;
+    operand->argument = NO_ARGUMENT;
+    operand->needs_footprint = false;
+    operand->doubt = NULL;
+    return operand;
 }
 
 struct work work_copy(const struct work *work)

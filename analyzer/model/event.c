@@ -15,7 +15,7 @@ const struct object_class event_object_class = {.size = sizeof(struct event_obje
 
 struct event *event_new(enum event_kind kind)
 {
-    struct event *event = alloc_resize(NULL, 1, sizeof *event);
+    struct event *event = alloc_bytes(sizeof *event);
     *event = (struct event){.references = 1, .open = 1, .kind = kind};
     return event;
 }

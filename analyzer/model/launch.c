@@ -33,7 +33,7 @@ static struct launch *allocate(const struct kernel_object *kernel, char **values
     size_t size = fixed;
     ARRAY_FOREACH (argument, &kernel->arguments)
         size += value_room(argument);
-    struct launch *launch = alloc_resize(NULL, 1, size);
+    struct launch *launch = alloc_bytes(size);
     struct kernel_argument *arguments = (struct kernel_argument *)(launch + 1);
     launch->references = 1;
     launch->weight = (uint32_t)size;

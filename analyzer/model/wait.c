@@ -7,7 +7,7 @@
 
 struct call *call_open(struct model *model)
 {
-    struct call *call = alloc_resize(NULL, 1, sizeof *call);
+    struct call *call = alloc_bytes(sizeof *call);
     *call = (struct call){.site = site_of(model->record),
                           .kind = model->record->kind,
                           .return_ns = model->record->return_ns,

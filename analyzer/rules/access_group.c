@@ -27,7 +27,7 @@ static struct access *make(struct history *history, struct access_group *group,
                            const struct touch *touch, bool needs_footprint)
 {
     const struct region *region = &touch->region;
-    struct access *access = alloc_resize(NULL, 1, sizeof *access);
+    struct access *access = alloc_bytes(sizeof *access);
     access->span.first = region->start;
     access->span.end = region->stride_count ? region_end(region) : region->start + region->size;
     access->span.position = touch->command->place.at;
@@ -106,7 +106,8 @@ static bool replaces(const struct touch *touch, const struct access *access)
 }
 
 struct twin_search {
-    const struct touch *touch;
+    const struct access *fresh;
+    struct touch touch;
     unsigned visits;
     struct access *found;
 };
@@ -115,24 +116,21 @@ static bool visit_twin(void *context, struct span *span)
 {
     enum { MAX_VISITS = 16 };
     struct twin_search *search = context;
-    if (replaces(search->touch, (struct access *)span))
+    if (span != &search->fresh->span && replaces(&search->touch, (struct access *)span))
         search->found = (struct access *)span;
-    return !search->found && span->first == search->touch->region.start &&
+    return !search->found && span->first == search->fresh->span.first &&
            ++search->visits < MAX_VISITS;
 }
 
-static void index_access(struct access_group *group, struct access *access)
+static void index_access(struct history *history, struct access_group *group, struct access *access)
 {
     access->is_indexed = true;
     DL_APPEND(group->indexed, access);
-    span_insert(&group->tree, &access->span);
-}
-
-static void discard_twin(struct history *history, struct access_group *group,
-                         const struct touch *touch)
-{
-    struct twin_search twin = {.touch = touch};
-    uint64_t first = touch->region.start;
+    if (!span_insert(&group->tree, &access->span))
+        return;
+    struct twin_search twin = {.fresh = access};
+    read_touch(access, &twin.touch);
+    uint64_t first = access->span.first;
     span_search(group->tree, &(struct span_search){first, first + 1, 0, visit_twin, &twin});
     if (twin.found)
         discard(history, group, twin.found);
@@ -141,8 +139,7 @@ static void discard_twin(struct history *history, struct access_group *group,
 static void index_touch(struct history *history, struct access_group *group,
                         const struct touch *touch)
 {
-    discard_twin(history, group, touch);
-    index_access(group, make(history, group, touch, false));
+    index_access(history, group, make(history, group, touch, false));
 }
 
 static void index_footprint(struct history *history, struct access_group *group,
@@ -189,15 +186,14 @@ static void index_waiting(struct history *history, struct access_group *group, u
         access = access->prev;
     while (access) {
         struct access *next = access->next;
-        struct touch touch;
-        read_touch(access, &touch);
         DL_DELETE(group->waiting, access);
         if (access->needs_footprint) {
+            struct touch touch;
+            read_touch(access, &touch);
             index_footprint(history, group, &touch);
             destroy(history, group, access);
         } else {
-            discard_twin(history, group, &touch);
-            index_access(group, access);
+            index_access(history, group, access);
         }
         access = next;
     }
@@ -289,28 +285,28 @@ static void note_lost(struct access_group *group, const struct access *access)
         group->lost_until = access->span.position;
 }
 
-static void forget_in(struct history *history, struct access_group *group, struct access *list,
-                      uint64_t until_ns, bool completed_only)
+static void forget_in(struct history *history, struct access_group *group, struct access **list,
+                      uint64_t position)
 {
-    for (struct access *access = list, *next; access; access = next) {
+    for (struct access *access = *list, *next; access; access = next) {
         next = access->next;
-        bool has_ended = command_has_completed(access->command) || access->command->is_void;
-        if (access->command->site.time_ns > until_ns || (completed_only && !has_ended))
+        if (access->span.position > position)
             continue;
-        if (!has_ended)
+        if (!command_has_completed(access->command) && !access->command->is_void)
             note_lost(group, access);
-        discard(history, group, access);
+        DL_DELETE(*list, access);
+        destroy(history, group, access);
     }
 }
 
-void access_group_forget(struct history *history, struct access_group *group, uint64_t until_ns,
-                         bool completed_only)
+void access_group_forget(struct history *history, struct access_group *group, uint64_t position)
 {
-    forget_in(history, group, group->waiting, until_ns, completed_only);
-    forget_in(history, group, group->indexed, until_ns, completed_only);
+    span_remove_up_to(&group->tree, position);
+    forget_in(history, group, &group->waiting, position);
+    forget_in(history, group, &group->indexed, position);
 }
 
 uint64_t access_group_oldest(const struct access_group *group)
 {
-    return group->count ? oldest(group)->command->site.time_ns : UINT64_MAX;
+    return group->count ? oldest(group)->span.position : UINT64_MAX;
 }

@@ -22,10 +22,8 @@ void access_group_add(struct history *history, struct access_group *group,
 void access_group_search(struct history *history, struct access_group *group,
                          const struct line *line, uint64_t known,
                          const struct history_search *search);
-/* Forgets the accesses enqueued up to a time; with `completed_only`, just those that completed. */
-void access_group_forget(struct history *history, struct access_group *group, uint64_t until_ns,
-                         bool completed_only);
-/* When its oldest access was enqueued, or UINT64_MAX. */
+void access_group_forget(struct history *history, struct access_group *group, uint64_t position);
+/* The position of its oldest access, or UINT64_MAX. */
 uint64_t access_group_oldest(const struct access_group *group);
 
 #endif

@@ -27,7 +27,7 @@ static struct space **space_of(struct history *history, const struct memory *mem
 }
 
 /* How far along the slot's line the viewpoint knows. */
-static uint64_t reach(const struct slot *slot, struct viewpoint viewpoint, uint32_t *cursor)
+static inline uint64_t reach(const struct slot *slot, struct viewpoint viewpoint, uint32_t *cursor)
 {
     if (slot->line == viewpoint.own.line)
         return viewpoint.own.at + 1;
@@ -71,7 +71,7 @@ void history_search(struct history *history, const struct history_search *search
 
 static void destroy_group(struct history *history, struct access_group *group)
 {
-    access_group_forget(history, group, UINT64_MAX, false);
+    access_group_forget(history, group, UINT64_MAX);
     command_drop(group->leader);
     free(group);
 }
@@ -169,19 +169,25 @@ void history_add_touch(struct history *history, const struct event *event,
 void history_add_operand(struct history *history, const struct event *event,
                          const struct operand *operand)
 {
-    struct touch touch = {event->command,
-                          operand->memory,
-                          operand->region,
-                          0,
-                          operand->argument,
-                          operand->doubt,
-                          NULL};
+    if (operand->region.size == 0)
+        return;
+    struct touch touch;
+    touch.command = event->command;
+    touch.memory = operand->memory;
+    touch.region = operand->region;
+    touch.argument = operand->argument;
+    touch.doubt = operand->doubt;
+    touch.place = NULL;
+    /* Without a footprint to tell them apart, a plain use stands for all that conflict with less.
+     */
+    unsigned uses = operand->uses;
+    if (!operand->needs_footprint && uses & KERNEL_WRITES)
+        uses = KERNEL_WRITES;
     const unsigned modes[] = {USES_READING, USES_WRITING};
-    for (size_t i = 0; i < COUNT_OF(modes) && operand->region.size > 0; i++) {
-        touch.use = operand->uses & modes[i];
-        /* Of a bound without a footprint, the plain use stands for the atomic one. */
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        touch.use = uses & modes[i];
         if (!operand->needs_footprint && touch.use == modes[i])
-            touch.use &= KERNEL_READS | KERNEL_WRITES;
+            touch.use = KERNEL_READS;
         if (touch.use)
             add(history, event, &touch, operand->needs_footprint);
     }
@@ -201,22 +207,23 @@ static void destroy_space(struct history *history, struct space *space)
     free(space);
 }
 
-/* Forgets what completed on released memory, and what was enqueued up to `until_ns` anywhere.
- * Returns when the oldest remaining access was enqueued. */
-static uint64_t sweep(struct history *history, uint64_t until_ns, bool completed_only)
+/* Forgets the accesses up to a time, which is also a position. Completed ones go whatever their age
+ * if their memory is released, or with `all_completed`. Returns the oldest position that remains.
+ */
+static uint64_t sweep(struct history *history, uint64_t until, bool all_completed)
 {
     uint64_t oldest = UINT64_MAX;
     for (struct space *space = history->spaces, *next; space; space = next) {
         next = space->next;
-        bool is_released = space->root && space->root->live_views == 0;
+        bool drops_completed = all_completed || (space->root && space->root->live_views == 0);
         for (size_t mode = 0; mode < COUNT_OF(space->slots); mode++) {
             ARRAY_FOREACH (slot, &space->slots[mode]) {
-                if (is_released)
-                    access_group_forget(history, slot->group, UINT64_MAX, true);
-                if (access_group_oldest(slot->group) <= until_ns)
-                    access_group_forget(history, slot->group, until_ns, completed_only);
-                uint64_t time = access_group_oldest(slot->group);
-                oldest = time < oldest ? time : oldest;
+                uint64_t completed = drops_completed ? slot->line->completed : 0;
+                uint64_t position = completed > until ? completed : until;
+                if (access_group_oldest(slot->group) <= position)
+                    access_group_forget(history, slot->group, position);
+                position = access_group_oldest(slot->group);
+                oldest = position < oldest ? position : oldest;
             }
             prune(history, &space->slots[mode]);
         }
@@ -228,18 +235,16 @@ static uint64_t sweep(struct history *history, uint64_t until_ns, bool completed
 
 void history_trim(struct history *history, uint64_t now)
 {
-    enum { FIRST_SWEEP = 4 << 20, AFTER_FORGETTING = HISTORY_MAX_BYTES / 4 * 3 };
+    enum { LEAST_GROWTH = 4 << 20, AFTER_FORGETTING = HISTORY_MAX_BYTES / 4 * 3 };
     if (history->bytes <= history->next_sweep)
         return;
     bool is_full = history->bytes > HISTORY_MAX_BYTES;
-    uint64_t oldest = sweep(history, is_full ? now : 0, true);
+    uint64_t oldest = sweep(history, 0, is_full);
     while (is_full && history->bytes > AFTER_FORGETTING && oldest <= now)
-        oldest = sweep(history, oldest + (now - oldest) / 3, false);
-    size_t next = 2 * history->bytes + FIRST_SWEEP;
-    history->next_sweep = next < HISTORY_MAX_BYTES ? next : HISTORY_MAX_BYTES;
-    /* Only the marks of what was lost are left, and sweeping again would not shrink them. */
-    if (history->next_sweep < history->bytes + FIRST_SWEEP)
-        history->next_sweep = history->bytes + FIRST_SWEEP;
+        oldest = sweep(history, oldest + (now - oldest) / 3, true);
+    size_t doubled =
+        2 * history->bytes < HISTORY_MAX_BYTES ? 2 * history->bytes : HISTORY_MAX_BYTES;
+    history->next_sweep = (doubled > history->bytes ? doubled : history->bytes) + LEAST_GROWTH;
 }
 
 void history_free(struct history *history)

@@ -27,6 +27,11 @@ static void searches_match_a_scan(__attribute__((unused)) void **state)
             continue;
         }
         span_remove(&root, &spans[index]);
+        if (random_below(&random, 400) == 0 && step > 1000) {
+            span_remove_up_to(&root, step - 1000);
+            for (int i = 0; i < SPANS; i++)
+                is_in[i] &= spans[i].position > step - 1000;
+        }
         uint64_t after = random_below(&random, (uint32_t)step), found = 0, expected = 0;
         bool any = false;
         for (int i = 0; i < SPANS; i++) {
