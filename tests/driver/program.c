@@ -37,6 +37,11 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *status)
     return create_kernel(original->program, original->name, status);
 }
 
+static cl_int program_info(cl_program program, cl_program_info name, ANSWER_SPACE)
+{
+    return CL_INVALID_VALUE;
+}
+
 static cl_int kernel_info(cl_kernel kernel, cl_kernel_info name, ANSWER_SPACE)
 {
     if (name == CL_KERNEL_PROGRAM)
@@ -70,6 +75,7 @@ void program_fill_dispatch(cl_icd_dispatch *table)
 {
     table->clCreateProgramWithSource = create_program;
     table->clBuildProgram = build;
+    table->clGetProgramInfo = program_info;
     table->clCreateKernel = create_kernel;
     table->clCloneKernel = clone_kernel;
     table->clGetKernelInfo = kernel_info;
