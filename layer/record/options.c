@@ -135,6 +135,17 @@ void options_export(const char *name, const char *value)
         set(name, value, true);
 }
 
+/* Processes that start elsewhere still put their traces beside this one's. */
+static void export_absolute_trace(void)
+{
+    char *path;
+    if (*options.trace != '/' && options.directory && !strchr(options.directory, '%') &&
+        asprintf(&path, "%s/%s", options.directory, options.trace) >= 0) {
+        options_export("CLRACE_TRACE", path);
+        free(path);
+    }
+}
+
 static void start_run(void)
 {
     struct timespec now;
@@ -145,6 +156,7 @@ static void start_run(void)
     char text[2 * sizeof options.run_id + 1];
     snprintf(text, sizeof text, "%" PRIx64, options.run_id);
     options_export("CLRACE_RUN_ID", text);
+    export_absolute_trace();
 }
 
 static void read_environment(void)
