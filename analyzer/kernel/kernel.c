@@ -1,47 +1,113 @@
-#include "kernel/kernel.h"
+#include "kernel/code.h"
+#include "kernel/front/compile.h"
+#include "kernel/front/declarations.h"
+#include "kernel/front/unit.h"
 
-#include "base/alloc.h"
+#include <errno.h>
+#include <unistd.h>
 
-struct kernel_program {
-    char unused;
-};
-
-struct kernel_code {
-    struct kernel_summary summary;
-};
-
-struct kernel_analyzer {
-    struct kernel_program program;
-    struct kernel_code code;
-};
+enum { MAX_CREDIT = 400000000, CREDIT_PER_QUESTION = 20000, MAX_FILE_SIZE = 64 << 20 };
 
 struct kernel_analyzer *kernel_analyzer_new(const struct kernel_options *options)
 {
-    (void)options;
     struct kernel_analyzer *analyzer = NEW(struct kernel_analyzer);
-    analyzer->code.summary.obstacle = "this clrace was built without LLVM";
-    analyzer->code.summary.remedy = "install llvm-dev and clang (15 to 19), and build clrace again";
+    analyzer->options = *options;
+    analyzer->origins.remembers = options->remembers_binaries;
+    analyzer->credit = MAX_CREDIT;
     return analyzer;
+}
+
+static void free_code(struct kernel_code *code)
+{
+    footprints_forget_code(code);
+    checks_free(code->checks);
+    for (size_t i = 0; code->places && i < code->ir.places.count; i++)
+        free((char *)code->places[i].text);
+    for (size_t i = 0; i < code->summary.parameter_count; i++)
+        free((char *)code->summary.parameters[i].name);
+    free((void *)code->summary.parameters);
+    free(code->places);
+    ir_free(&code->ir);
+    obstacle_free(&code->obstacle);
+    free(code->name);
+    free(code);
+}
+
+static void free_program(struct kernel_program *program)
+{
+    struct kernel_code *code = program->codes;
+    HASH_CLEAR(hh, program->codes);
+    for (struct kernel_code *next; code; code = next) {
+        next = code->hh.next;
+        free_code(code);
+    }
+    unit_free(program->unit);
+    recipe_free(program);
 }
 
 void kernel_analyzer_free(struct kernel_analyzer *analyzer)
 {
+    if (!analyzer)
+        return;
+    struct kernel_program *program = analyzer->recipes.table;
+    HASH_CLEAR(hh, analyzer->recipes.table);
+    for (struct kernel_program *next; program; program = next) {
+        next = program->hh.next;
+        free_program(program);
+    }
+    origins_free(&analyzer->origins);
+    footprints_free(analyzer->footprints);
+    machine_free(&analyzer->machine);
     free(analyzer);
+}
+
+void kernel_analyzer_set_time(struct kernel_analyzer *analyzer, uint64_t unix_ns)
+{
+    analyzer->recipes.now_ns = unix_ns;
+}
+
+int64_t code_borrow_steps(struct kernel_code *code, int64_t wanted)
+{
+    code_return_steps(code, CREDIT_PER_QUESTION);
+    int64_t steps = wanted < code->analyzer->credit ? wanted : code->analyzer->credit;
+    code->analyzer->credit -= steps;
+    return steps;
+}
+
+void code_return_steps(struct kernel_code *code, int64_t steps)
+{
+    int64_t credit = code->analyzer->credit + (steps > 0 ? steps : 0);
+    code->analyzer->credit = credit < MAX_CREDIT ? credit : MAX_CREDIT;
 }
 
 struct kernel_program *kernel_program_create(struct kernel_analyzer *analyzer,
                                              const struct trace_program *record)
 {
-    (void)record;
-    return &analyzer->program;
+    struct recipes *recipes = &analyzer->recipes;
+    if (record->origin == TRACE_FROM_BUILT_IN)
+        return recipe_of_kind(recipes, RECIPE_BUILT_IN);
+    if (record->origin != TRACE_FROM_BINARY) {
+        enum recipe_kind kind = record->origin == TRACE_FROM_IL ? RECIPE_IL : RECIPE_SOURCE;
+        return recipe_intern(recipes, &(struct recipe_parts){.kind = kind, .fields = {record->code}});
+    }
+    struct kernel_program *origin = NULL;
+    for (size_t i = 0; i < record->hashes.count; i++) {
+        struct kernel_program *found =
+            origins_find(&analyzer->origins, recipes, record->hashes.items[i]);
+        /* The binaries for several devices need not come from one program. */
+        if (!found || (origin && found != origin))
+            return recipe_of_kind(recipes, RECIPE_FOREIGN_BINARY);
+        origin = found;
+    }
+    return origin ? recipe_intern(recipes, &(struct recipe_parts){RECIPE_BINARY, {{0}}, &origin, 1})
+                  : recipe_of_kind(recipes, RECIPE_FOREIGN_BINARY);
 }
 
 struct kernel_program *kernel_program_specialize(struct kernel_analyzer *analyzer,
                                                  struct kernel_program *program,
                                                  const struct trace_specialize *record)
 {
-    (void)program, (void)record;
-    return &analyzer->program;
+    return recipe_specialize(&analyzer->recipes, program, record);
 }
 
 struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
@@ -50,37 +116,118 @@ struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
                                             struct kernel_program *const *inputs,
                                             const struct trace_device *device)
 {
-    (void)program, (void)record, (void)inputs, (void)device;
-    return &analyzer->program;
+    return recipe_build(&analyzer->recipes, program, record, inputs, device);
 }
 
 void kernel_program_note_binary(struct kernel_analyzer *analyzer, struct kernel_program *program,
                                 uint64_t hash)
 {
-    (void)analyzer, (void)program, (void)hash;
+    if (program)
+        origins_note(&analyzer->origins, program, hash);
+}
+
+static struct kernel_program *recipe_of_file(struct recipes *recipes, const char *path,
+                                             struct text code, const char *const *options,
+                                             size_t option_count)
+{
+    struct recipe_parts parts = {.kind = RECIPE_SOURCE,
+                                 .fields = {{code.data, code.size}, {path, strlen(path)}}};
+    struct kernel_program *source = recipe_intern(recipes, &parts);
+    ARRAY(char) words = {0};
+    for (size_t i = 0; i < option_count; i++)
+        for (size_t at = 0, size = strlen(options[i]); at <= size; at++)
+            ARRAY_PUSH(&words, options[i][at]);
+    char *directory = getcwd(NULL, 0);
+    parts = (struct recipe_parts){.kind = RECIPE_COMPILED, .inputs = &source, .input_count = 1};
+    parts.fields[FIELD_OPTIONS] = (struct trace_bytes){words.items, words.count};
+    parts.fields[FIELD_DIRECTORY] = (struct trace_bytes){directory, directory ? strlen(directory) : 0};
+    struct kernel_program *program = recipe_intern(recipes, &parts);
+    free(directory);
+    ARRAY_FREE(&words);
+    return program;
+}
+
+struct kernel_program *kernel_program_from_file(struct kernel_analyzer *analyzer, const char *path,
+                                                const char *const *options, size_t option_count,
+                                                char **error)
+{
+    struct text code = text_read(path, MAX_FILE_SIZE);
+    if (!code.data) {
+        *error = errno == EFBIG ? alloc_format("%s: larger than %d MiB", path, MAX_FILE_SIZE >> 20)
+                                : alloc_format("%s: %s", path,
+                                               errno == ESPIPE ? "not a regular file" : strerror(errno));
+        return NULL;
+    }
+    struct kernel_program *program =
+        recipe_of_file(&analyzer->recipes, path, code, options, option_count);
+    free(code.data);
+    struct obstacle obstacle = {0};
+    if (compile_names(program, &analyzer->options, &obstacle))
+        return program;
+    *error = obstacle.diagnostics
+                 ? alloc_format("%s does not compile:\n%s", path, obstacle.diagnostics)
+                 : alloc_format("%s: %s; %s", path, obstacle.reason, obstacle.remedy);
+    obstacle_free(&obstacle);
+    return NULL;
+}
+
+const char *kernel_program_kernel(const struct kernel_program *program, size_t index)
+{
+    return index < program->kernel_names.count ? program->kernel_names.items[index] : NULL;
+}
+
+static void summarize(struct kernel_code *code)
+{
+    const struct ir *ir = &code->ir;
+    size_t count = ir->header.parameter_count;
+    struct kernel_parameter *parameters = alloc_zeroed(count, sizeof *parameters);
+    for (size_t i = 0; i < count; i++) {
+        const struct ir_object *object = &ir->objects.items[i];
+        const char *name = ir->bytes.items + object->name;
+        bool is_memory = object->kind == IR_BUFFER;
+        parameters[i] = (struct kernel_parameter){*name ? alloc_string(name) : NULL, is_memory,
+                                                  is_memory ? object->uses : 0};
+    }
+    code->summary = (struct kernel_summary){NULL, NULL, parameters, count,
+                                            ir->objects.items[count].uses};
+}
+
+static void summarize_declaration(struct kernel_code *code, const struct kernel_program *program)
+{
+    code->summary = (struct kernel_summary){.obstacle = code->obstacle.reason,
+                                            .remedy = code->obstacle.remedy,
+                                            .indirect_uses = KERNEL_READS | KERNEL_WRITES};
+    while (program->kind != RECIPE_SOURCE && program->inputs.count &&
+           (program->kind != RECIPE_LINKED || program->inputs.count == 1))
+        program = program->inputs.items[0];
+    if (program->kind == RECIPE_SOURCE)
+        code->summary.parameters = declarations_read(program->fields[FIELD_CODE].data, code->name,
+                                                     &code->summary.parameter_count);
 }
 
 struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
                                      struct kernel_program *program, const char *name)
 {
-    (void)program, (void)name;
-    return &analyzer->code;
+    if (!program)
+        program = recipe_of_kind(&analyzer->recipes, RECIPE_UNSEEN);
+    if (program->kind == RECIPE_BINARY)
+        program = program->inputs.items[0];
+    struct kernel_code *code;
+    HASH_FIND_STR(program->codes, name, code);
+    if (code)
+        return code;
+    code = NEW(struct kernel_code);
+    code->name = alloc_string(name);
+    code->analyzer = analyzer;
+    HASH_ADD_KEYPTR(hh, program->codes, code->name, strlen(name), code);
+    if (compile_kernel(program, &analyzer->options, name, &code->ir, &code->places, &code->obstacle))
+        summarize(code);
+    else
+        summarize_declaration(code, program);
+    return code;
 }
 
 const struct kernel_summary *kernel_summary(const struct kernel_code *code)
 {
     return &code->summary;
-}
-
-struct kernel_footprint kernel_footprint(struct kernel_code *code,
-                                         const struct kernel_launch *launch, size_t argument)
-{
-    (void)code, (void)launch, (void)argument;
-    return (struct kernel_footprint){0};
-}
-
-struct kernel_verdict kernel_check(struct kernel_code *code, const struct kernel_launch *launch)
-{
-    (void)code, (void)launch;
-    return (struct kernel_verdict){0};
 }

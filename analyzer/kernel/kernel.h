@@ -20,6 +20,9 @@ struct kernel_options {
 
 struct kernel_analyzer *kernel_analyzer_new(const struct kernel_options *options);
 void kernel_analyzer_free(struct kernel_analyzer *analyzer);
+/* When the following builds happened, in nanoseconds since 1970; 0 if unknown. A program is not
+ * analysed if a file that it includes was changed after its build. */
+void kernel_analyzer_set_time(struct kernel_analyzer *analyzer, uint64_t unix_ns);
 
 /* Each step gives a new recipe and never NULL. A NULL program or input is one whose creation was
  * not seen, and a NULL device is an unknown one. */
@@ -37,6 +40,15 @@ struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
 /* A program later made from a binary with this hash is `program`. */
 void kernel_program_note_binary(struct kernel_analyzer *analyzer, struct kernel_program *program,
                                 uint64_t hash);
+
+/* A program from a source file, for no device in particular. `options` are compiler arguments such
+ * as "-DN=4". On failure gives NULL and, in `error`, the cause or the compiler's diagnostics for
+ * the caller to free. */
+struct kernel_program *kernel_program_from_file(struct kernel_analyzer *analyzer, const char *path,
+                                                const char *const *options, size_t option_count,
+                                                char **error);
+/* The name of each kernel in such a program, then NULL. */
+const char *kernel_program_kernel(const struct kernel_program *program, size_t index);
 
 /* Compiles the program if need be. Never NULL: see kernel_summary.obstacle. */
 struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,

@@ -1,0 +1,346 @@
+/* spin-wait: loops that can go round without coming any nearer to their end. */
+#include "kernel/checks/hazard.h"
+
+enum { MAX_REPORTS = 16, MAX_DEPTH = 12, MAX_VISITS = 4096, MAX_LOADS = 256 };
+
+static const struct advice endless = {
+    "No branch leaves this loop. A kernel cannot be interrupted, so the launch hangs until the "
+    "driver resets the device; and a compiler may instead assume that the loop is never reached, "
+    "and remove it with the code around it.",
+    "give the loop an exit that the work-item reaches by its own work. To serve requests as they "
+    "come, let the host launch the kernel once for each batch."};
+
+static const struct advice plain_wait = {
+    "Only another work-item can end this loop, and OpenCL does not promise that the other one runs "
+    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups may "
+    "not have started. The read is also neither atomic nor volatile, so the compiler may read once "
+    "and loop for ever, or delete the loop and not wait at all.",
+    "do not wait in a loop. Within a work-group, let the producer write, have every work-item call "
+    "barrier(), then read. Between work-groups, end the kernel and go on in a second launch. Making "
+    "the read volatile or atomic keeps the loop, but it can still hang."};
+
+static const struct advice flag_wait = {
+    "Only another work-item can end this loop, and OpenCL does not promise that the other one runs "
+    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups may "
+    "not start until this one has finished. It works on some devices and sizes, and hangs on others.",
+    "do not wait in a loop. Within a work-group, let the producer write, have every work-item call "
+    "barrier(), then read. Between work-groups, end the kernel and go on in a second launch."};
+
+static const struct advice lock_wait = {
+    "This is a spin lock. OpenCL does not promise that the work-item that holds it runs while others "
+    "spin: on a GPU they run in lockstep, so the holder can be parked until the rest leave the loop, "
+    "which they never do. Releasing the lock inside the loop does not help, as the compiler may move "
+    "that code after it.",
+    "drop the lock. Use one atomic operation such as atomic_add(); or a compare-and-swap loop that "
+    "recomputes from the value it found, which repeats only when another work-item has succeeded; or "
+    "a reduction in local memory with barriers."};
+
+enum course { COURSE_NEITHER, COURSE_STALLS, COURSE_ADVANCES };
+
+struct loop {
+    const struct ir *ir;
+    uint32_t header, last, first_op, end_op;
+    bool *matters; /* by op: the exits depend on it */
+    ARRAY(uint32_t) work;
+    bool *advances; /* by block */
+    const struct ir_op *poll;
+    bool has_barrier, has_state, writes_poll;
+    int visits, loads;
+};
+
+static bool is_inside(const struct loop *loop, uint32_t id)
+{
+    return ir_in_loop(loop->ir, loop->header, loop->ir->ops.items[id].block);
+}
+
+static void include(struct loop *loop, uint32_t id)
+{
+    if (id == IR_NONE || !is_inside(loop, id) || loop->matters[id - loop->first_op])
+        return;
+    loop->matters[id - loop->first_op] = true;
+    ARRAY_PUSH(&loop->work, id);
+}
+
+static void include_branches(struct loop *loop, struct ir_list blocks)
+{
+    IR_FOREACH(block, loop->ir, blocks)
+        include(loop, loop->ir->blocks.items[block].branch);
+}
+
+/* Whether a value is computed from a load in the loop. A search that grows too large says yes. */
+static bool search_loads(struct loop *loop, uint32_t id, bool only_atomic, unsigned depth)
+{
+    const struct ir_op *op = &loop->ir->ops.items[id];
+    if (!is_inside(loop, id) || !depth)
+        return false;
+    if ((op->code == IR_LOAD && (op->atomic || !only_atomic)) || --loop->visits < 0)
+        return true;
+    IR_FOREACH(operand, loop->ir, op->operands)
+        if (search_loads(loop, operand, only_atomic, depth - 1))
+            return true;
+    return false;
+}
+
+static bool comes_from_load(struct loop *loop, uint32_t id, bool only_atomic)
+{
+    loop->visits = MAX_VISITS;
+    return search_loads(loop, id, only_atomic, MAX_DEPTH);
+}
+
+static bool are_alike(const struct ir *ir, uint32_t a, uint32_t b, unsigned depth)
+{
+    const struct ir_op *x = &ir->ops.items[a], *y = &ir->ops.items[b];
+    if (a == b || !depth || x->code != y->code || x->code <= IR_ADDRESS || x->code == IR_PHI ||
+        x->operands.count != y->operands.count || x->operands.count > 3)
+        return a == b;
+    IR_FOREACH(operand, ir, x->operands)
+        if (!are_alike(ir, operand, ir_operand(ir, y, operand_at), depth - 1))
+            return false;
+    return true;
+}
+
+/* A count that the loop takes back is a semaphore. */
+static bool is_undone(const struct loop *loop, const struct ir_op *count)
+{
+    const struct ir *ir = loop->ir;
+    for (uint32_t id = loop->first_op; id < loop->end_op; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        if (op->code == IR_ACCESS && op->atomic == IR_ATOMIC_UP + IR_ATOMIC_DOWN - count->atomic &&
+            are_alike(ir, ir_operand(ir, op, 0), ir_operand(ir, count, 0), 6))
+            return true;
+    }
+    return false;
+}
+
+/* A write to what the loop reads changes its next turn, unless it only takes or gives up a lock. */
+static void judge_write(struct loop *loop, const struct ir_op *write, const struct ir_op *load)
+{
+    bool counts = write->atomic == IR_ATOMIC_UP || write->atomic == IR_ATOMIC_DOWN;
+    bool is_poll = write + 1 == load;
+    uint32_t data = ir_operand(loop->ir, write, IR_DATA);
+    loop->writes_poll |= is_poll;
+    if (!write->atomic && data != IR_NONE && loop->has_barrier && comes_from_load(loop, data, true) &&
+        loop->visits >= 0)
+        include(loop, data); /* it passes the result of a poll on */
+    else if (!write->atomic || write->atomic == IR_ATOMIC_BOUND ||
+             (counts ? !is_undone(loop, write) : loop->has_barrier && !is_poll))
+        loop->advances[write->block - loop->header] = true;
+}
+
+static void judge_load(struct loop *loop, const struct ir_op *load)
+{
+    const struct ir *ir = loop->ir;
+    if (++loop->loads > MAX_LOADS) { /* nobody waits on so many */
+        loop->advances[0] = true;
+        return;
+    }
+    if (load->atomic == IR_ATOMIC_COMPARE && comes_from_load(loop, ir_operand(ir, load, 1), false))
+        loop->advances[load->block - loop->header] = true;
+    bool is_shared = false;
+    IR_FOREACH(object, ir, load->targets)
+        is_shared |= ir_is_shared(ir, object);
+    if (is_shared && (!loop->poll || load->atomic > loop->poll->atomic))
+        loop->poll = load;
+    for (uint32_t id = loop->first_op; id < loop->end_op; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        if (op->code == IR_ACCESS && op->uses & IR_ANY_WRITE && ir_share_target(ir, op, load))
+            judge_write(loop, op, load);
+    }
+}
+
+static void follow_exits(struct loop *loop)
+{
+    const struct ir *ir = loop->ir;
+    while (loop->work.count) {
+        const struct ir_op *op = &ir->ops.items[loop->work.items[--loop->work.count]];
+        IR_FOREACH(operand, ir, op->operands)
+            include(loop, operand);
+        if (op->code == IR_PHI)
+            include_branches(loop, ir->blocks.items[op->block].deciders);
+        else if (op->code == IR_BRANCH)
+            include_branches(loop, ir->blocks.items[op->block].controllers);
+        else if (op->code == IR_LOAD)
+            judge_load(loop, op);
+        else if (op->code == IR_OPAQUE && op[-1].code == IR_BARRIER)
+            loop->advances[op->block - loop->header] = true; /* clrace does not know the function */
+    }
+}
+
+/* Flips, copies and comparisons lead a value in circles, and the rest is taken to move it on. */
+static bool moves_on(const struct ir *ir, const struct ir_op *op)
+{
+    switch (op->code) {
+    case IR_SUBTRACT:
+        return ir->ops.items[ir_operand(ir, op, 0)].code != IR_CONSTANT;
+    case IR_XOR:
+        return ir->ops.items[ir_operand(ir, op, 1)].code != IR_CONSTANT && op->width > 1;
+    case IR_LOAD:
+        return op->atomic != IR_ATOMIC_COMPARE;
+    case IR_AND:
+    case IR_OR:
+        return op->width > 1;
+    case IR_PHI:
+    case IR_SELECT:
+    case IR_EQUAL:
+    case IR_LESS:
+    case IR_RESIZE:
+    case IR_BRANCH:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static bool is_carried(const struct loop *loop, const struct ir_op *op)
+{
+    return op->code == IR_PHI && op->block == loop->header;
+}
+
+/* Marks the blocks that compute a variable's next value from what the loop carries. */
+static void find_steps(struct loop *loop)
+{
+    const struct ir *ir = loop->ir;
+    size_t count = loop->end_op - loop->first_op;
+    bool *uses_carried = alloc_zeroed(count, 1), *feeds_carried = alloc_zeroed(count, 1);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t at = 0; at < count; at++) {
+            const struct ir_op *op = &ir->ops.items[loop->first_op + at];
+            if (!loop->matters[at])
+                continue;
+            bool uses = is_carried(loop, op), feeds = uses || feeds_carried[at];
+            IR_FOREACH(operand, ir, op->operands) {
+                if (!is_inside(loop, operand))
+                    continue;
+                uses |= uses_carried[operand - loop->first_op];
+                changed |= feeds && !feeds_carried[operand - loop->first_op];
+                feeds_carried[operand - loop->first_op] |= feeds;
+            }
+            changed |= uses != uses_carried[at];
+            uses_carried[at] = uses;
+            if (uses && feeds_carried[at] && moves_on(ir, op))
+                loop->advances[op->block - loop->header] = true;
+        }
+    }
+    free(uses_carried);
+    free(feeds_carried);
+}
+
+/* A variable that every turn overwrites with one value ends a loop like `for (; again; again = 0)`,
+ * and one with more than two constant values is the state of a machine. */
+static void judge_variables(struct loop *loop)
+{
+    const struct ir *ir = loop->ir;
+    const struct ir_block *header = &ir->blocks.items[loop->header];
+    uint32_t states[3], state_count = 0;
+    for (uint32_t id = loop->first_op; id < loop->end_op; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        if (!loop->matters[id - loop->first_op] || (op->code != IR_PHI && op->code != IR_SELECT))
+            continue;
+        bool is_reset = is_carried(loop, op);
+        loop->has_state |= is_reset;
+        IR_FOREACH(operand, ir, op->operands) {
+            bool is_new = ir->ops.items[operand].code == IR_CONSTANT && op->width > 8;
+            for (uint32_t i = 0; i < state_count; i++)
+                is_new &= states[i] != operand;
+            if (is_new && state_count < COUNT_OF(states))
+                states[state_count++] = operand;
+            if (is_reset && ir_link(ir, header->predecessors, operand_at) >= loop->header)
+                is_reset = !is_inside(loop, operand);
+        }
+        loop->advances[0] |= is_reset;
+    }
+    bool is_plain = !loop->poll || !(loop->poll->traits & IR_POLLED);
+    loop->advances[0] |= is_plain && loop->has_state && state_count == COUNT_OF(states);
+}
+
+/* Other work-items can steer a branch on a poll towards the way that achieves nothing. At any other
+ * branch, some work-item or some turn is trusted to take the way that advances. */
+static bool can_stall(const struct loop *loop)
+{
+    const struct ir *ir = loop->ir;
+    uint8_t *courses = alloc_zeroed(loop->last - loop->header + 1, 1);
+    for (uint32_t block = loop->last + 1; block-- > loop->header;) {
+        bool has[3] = {false};
+        IR_FOREACH(next, ir, ir->blocks.items[block].successors) {
+            if (!ir_in_loop(ir, loop->header, next) || !ir_takes_edge(ir, block, next))
+                continue;
+            has[next == loop->header ? COURSE_STALLS
+                : next > block       ? courses[next - loop->header]
+                                     : COURSE_NEITHER] = true;
+        }
+        uint32_t condition = ir_condition(ir, block);
+        bool is_steered = condition != IR_NONE && is_inside(loop, condition) && loop->poll &&
+                          loop->poll->atomic && ir_branch_traits(ir, block) & IR_POLLED;
+        if (loop->advances[block - loop->header] ||
+            (has[COURSE_ADVANCES] && !(is_steered && has[COURSE_STALLS])))
+            courses[block - loop->header] = COURSE_ADVANCES;
+        else if (has[COURSE_STALLS])
+            courses[block - loop->header] = COURSE_STALLS;
+    }
+    bool stalls = courses[0] == COURSE_STALLS;
+    free(courses);
+    return stalls;
+}
+
+static void report(const struct kernel_code *code, const struct loop *loop, uint32_t exit,
+                   struct hazards *hazards)
+{
+    const struct ir *ir = loop->ir;
+    const struct ir_op *poll = loop->poll;
+    const struct advice *advice = exit == IR_NONE                    ? &endless
+                                  : !poll || !(poll->traits & IR_POLLED) ? &plain_wait
+                                  : loop->writes_poll                ? &lock_wait
+                                                                     : &flag_wait;
+    const char *what = advice == &endless     ? "has no exit"
+                       : advice == &lock_wait ? "spins on a lock that another work-item holds"
+                                              : "waits for another work-item";
+    struct kernel_hazard *hazard = hazard_add(
+        hazards, KERNEL_SPIN_WAIT, false, advice, alloc_format("a loop in kernel %s %s", code->name, what));
+    const struct ir_op *branch = &ir->ops.items[ir->blocks.items[loop->last].branch];
+    hazard_add_witness(hazard, "loop", code_place(code, branch), NULL);
+    if (poll && poll->place != branch->place)
+        hazard_add_witness(hazard, "read", code_place(code, poll),
+                           alloc_string("what the loop waits for"));
+}
+
+static bool check_loop(const struct kernel_code *code, uint32_t header, struct hazards *hazards)
+{
+    const struct ir *ir = &code->ir;
+    uint32_t last = ir->blocks.items[header].last, exit = IR_NONE;
+    struct loop loop = {ir, header, last, ir->blocks.items[header].first_op,
+                        ir->blocks.items[last].branch + 1, .poll = NULL};
+    loop.matters = alloc_zeroed(loop.end_op - loop.first_op, sizeof(bool));
+    loop.advances = alloc_zeroed(last - header + 1, sizeof(bool));
+    for (uint32_t id = loop.first_op; id < loop.end_op; id++)
+        loop.has_barrier |= ir->ops.items[id].code == IR_BARRIER && !ir->ops.items[id].flags;
+    unsigned traits = 0;
+    for (uint32_t block = header; block <= last; block++)
+        if (ir_exits_loop(ir, header, block)) {
+            exit = block;
+            traits |= ir_branch_traits(ir, block) | ir->blocks.items[block].traits;
+            include(&loop, ir->blocks.items[block].branch);
+        }
+    bool waits = exit == IR_NONE;
+    if (traits & IR_LOADED) {
+        follow_exits(&loop);
+        find_steps(&loop);
+        judge_variables(&loop);
+        /* The value may also have been read once, before the loop. */
+        waits = (loop.poll || (!loop.has_state && ir_branch_traits(ir, exit) & IR_LOADED)) &&
+                can_stall(&loop);
+    }
+    if (waits && hazards->list.count < MAX_REPORTS)
+        report(code, &loop, exit, hazards);
+    free(loop.matters);
+    free(loop.advances);
+    ARRAY_FREE(&loop.work);
+    return waits;
+}
+
+void spin_check(const struct kernel_code *code, bool *waits, struct hazards *hazards)
+{
+    for (uint32_t block = 0; block < code->ir.blocks.count; block++)
+        if (code->ir.blocks.items[block].loop == block && !code->ir.blocks.items[block].is_dead)
+            waits[block] = check_loop(code, block, hazards);
+}

@@ -1,0 +1,15 @@
+/* From a recorded build to clang's arguments. A trace is untrusted, so nothing is passed on as it
+ * stands: each argument is made anew from a part that has been checked. */
+#ifndef CLRACE_KERNEL_FRONT_OPTIONS_H
+#define CLRACE_KERNEL_FRONT_OPTIONS_H
+
+#include "kernel/front/recipe.h"
+
+/* Splits at blanks outside quotes, and ends each word with a NUL. */
+struct text options_split(struct trace_bytes options);
+/* Adds the target, the device's extensions, and the build's macros, folders and dialect. Gives
+ * whether the build chose a version of the language. */
+bool options_translate(const struct kernel_program *build, const struct kernel_options *options,
+                       strings *arguments);
+
+#endif

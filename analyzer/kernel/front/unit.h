@@ -1,0 +1,27 @@
+/* One compilation, from source or SPIR-V to LLVM bitcode. */
+#ifndef CLRACE_KERNEL_FRONT_UNIT_H
+#define CLRACE_KERNEL_FRONT_UNIT_H
+
+#include "kernel/front/recipe.h"
+#include "kernel/front/tools.h"
+
+struct unit_file {
+    char *name;  /* as the compiler knew it */
+    char *title; /* for people */
+    struct text text;
+};
+
+struct unit {
+    struct obstacle obstacle;
+    struct text bitcode;
+    /* If the source tests macros that the driver may define: they, and its other bitcode. */
+    strings vendor_macros;
+    struct text vendor_bitcode;
+    ARRAY(struct unit_file) files;
+};
+
+/* Compiles a RECIPE_COMPILED the first time that it is asked for. */
+const struct unit *unit_of(struct kernel_program *build, const struct kernel_options *options);
+void unit_free(struct unit *unit);
+
+#endif

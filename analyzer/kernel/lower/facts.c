@@ -1,0 +1,237 @@
+/* What holds for every launch: the objects that each access may reach, and each value's traits. */
+#include "kernel/kernel.h"
+#include "kernel/lower/lower.h"
+
+/* For each op, the set of objects that it may be an address in, or NULL for none. */
+struct provenance {
+    struct ir *ir;
+    size_t words;
+    uint64_t **sets;
+    uint64_t *escaped; /* objects whose address was stored */
+};
+
+static bool set_has(const uint64_t *set, uint32_t object)
+{
+    return set && set[object / 64] >> object % 64 & 1;
+}
+
+static void set_add(const struct provenance *facts, uint64_t **set, uint32_t object)
+{
+    if (!*set)
+        *set = alloc_zeroed(facts->words, sizeof **set);
+    (*set)[object / 64] |= UINT64_C(1) << object % 64;
+}
+
+static bool set_merge(const struct provenance *facts, uint64_t **set, const uint64_t *more)
+{
+    if (!more)
+        return false;
+    if (!*set)
+        *set = alloc_zeroed(facts->words, sizeof **set);
+    uint64_t gained = 0;
+    for (size_t i = 0; i < facts->words; i++) {
+        gained |= more[i] & ~(*set)[i];
+        (*set)[i] |= more[i];
+    }
+    return gained;
+}
+
+static bool passes_address(const struct ir_op *op, uint32_t operand)
+{
+    if (op->code == IR_OFFSET)
+        return operand == 0;
+    if (op->code == IR_SELECT)
+        return operand > 0;
+    return op->code >= IR_PHI && op->code < IR_LOAD && op->width != 1;
+}
+
+static bool spread_addresses(struct provenance *facts)
+{
+    const struct ir *ir = facts->ir;
+    bool changed = false;
+    for (uint32_t id = 0; id < ir->ops.count; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        bool could_be_pointer =
+            (!op->width || op->width == ir->header.pointer_width) && !(op->flags & IR_IS_FLOAT);
+        if (op->code == IR_ADDRESS)
+            set_add(facts, &facts->sets[id], op->object);
+        else if ((op->code == IR_LOAD || op->code == IR_ARGUMENT) && could_be_pointer)
+            set_add(facts, &facts->sets[id], ir->header.parameter_count);
+        else if (op->code == IR_STORE)
+            set_merge(facts, &facts->escaped, facts->sets[ir_operand(ir, op, 1)]);
+        else if (op->code == IR_ACCESS && op->atomic && op->uses & IR_ANY_WRITE)
+            set_merge(facts, &facts->escaped, facts->sets[ir_operand(ir, op, IR_DATA)]);
+        IR_FOREACH(operand, ir, op->operands)
+            if (passes_address(op, operand_at))
+                changed |= set_merge(facts, &facts->sets[id], facts->sets[operand]);
+    }
+    return changed;
+}
+
+static bool lies_in(enum ir_object_kind kind, enum ir_space space)
+{
+    switch (space) {
+    case IR_IN_PRIVATE:
+        return kind == IR_PRIVATE || kind == IR_VALUE || kind == IR_TABLE;
+    case IR_IN_LOCAL:
+        return kind == IR_LOCAL;
+    case IR_IN_ANY:
+        return true;
+    default:
+        return kind != IR_PRIVATE && kind != IR_VALUE && kind != IR_LOCAL;
+    }
+}
+
+static void list_targets(const struct provenance *facts, struct ir_op *op, uint32_t *targets)
+{
+    struct ir *ir = facts->ir;
+    const uint64_t *set = facts->sets[ir_operand(ir, op, 0)];
+    bool is_loaded = !set || set_has(set, ir->header.parameter_count);
+    size_t count = 0;
+    for (uint32_t object = 0; object < ir->objects.count; object++) {
+        bool is_direct = set_has(set, object);
+        if ((is_direct && op->code == IR_TEXEL) ||
+            ((is_direct || (is_loaded && set_has(facts->escaped, object))) &&
+             lies_in(ir->objects.items[object].kind, op->space)))
+            targets[count++] = object;
+    }
+    op->targets = emit_list(ir, targets, count);
+}
+
+static void find_targets(struct ir *ir)
+{
+    struct provenance facts = {ir, ir->objects.count / 64 + 1,
+                               alloc_zeroed(ir->ops.count, sizeof(uint64_t *)), NULL};
+    for (uint32_t object = ir->header.parameter_count; object < ir->objects.count; object++)
+        if (ir->objects.items[object].kind == IR_ELSEWHERE ||
+            ir->objects.items[object].kind == IR_GLOBAL)
+            set_add(&facts, &facts.escaped, object);
+    while (spread_addresses(&facts))
+        continue;
+    uint32_t *targets = alloc_zeroed(ir->objects.count, sizeof *targets);
+    ARRAY_FOREACH(op, &ir->ops)
+        if (op->code >= IR_LOAD && op->code <= IR_TEXEL)
+            list_targets(&facts, op, targets);
+    for (size_t id = 0; id < ir->ops.count; id++)
+        free(facts.sets[id]);
+    free(facts.sets);
+    free(facts.escaped);
+    free(targets);
+}
+
+/* A compare-and-swap loop often starts from a plain read, and the swap makes up for a stale one. */
+static void promote_guesses(struct ir *ir, const struct ir_op *swap, uint32_t id, unsigned depth)
+{
+    struct ir_op *op = &ir->ops.items[id];
+    if (op->code == IR_LOAD && !op->atomic && ir_share_target(ir, op, swap)) {
+        struct ir_op *read = op - 1;
+        if (read->code == IR_ACCESS && read->uses == KERNEL_READS && op->targets.count == 1 &&
+            ir_is_shared(ir, ir_link(ir, op->targets, 0)))
+            read->uses = KERNEL_READS_ATOMICALLY;
+    } else if (depth && (op->code == IR_PHI || op->code == IR_RESIZE)) {
+        IR_FOREACH(operand, ir, op->operands)
+            promote_guesses(ir, swap, operand, depth - 1);
+    }
+}
+
+static void find_uses(struct ir *ir)
+{
+    ARRAY_FOREACH(op, &ir->ops)
+        if (op->code == IR_LOAD && op->atomic == IR_ATOMIC_COMPARE)
+            promote_guesses(ir, op, ir_operand(ir, op, 1), 3);
+    ARRAY_FOREACH(op, &ir->ops)
+        if (ir_is_access(op) && !ir->blocks.items[op->block].is_dead)
+            IR_FOREACH(object, ir, op->targets)
+                ir->objects.items[object].uses |= op->uses;
+}
+
+static bool gain(uint8_t *traits, unsigned more)
+{
+    bool changes = more & ~*traits;
+    *traits |= (uint8_t)more;
+    return changes;
+}
+
+static unsigned traits_of_read(const struct ir *ir, const struct ir_op *op, const uint8_t *contents)
+{
+    unsigned traits = 0;
+    IR_FOREACH(object, ir, op->targets) {
+        if (!ir_is_shared(ir, object))
+            traits |= contents[object];
+        else if (op->atomic)
+            traits |= IR_LOADED | IR_POLLED | IR_VARYING;
+        else
+            traits |= IR_LOADED | (op->flags & IR_VOLATILE ? IR_POLLED : 0);
+    }
+    return traits;
+}
+
+/* `contents` has the traits of what each private object holds. */
+static bool spread_traits(struct ir *ir, struct ir_op *op, uint8_t *contents)
+{
+    const struct ir_block *block = &ir->blocks.items[op->block];
+    unsigned traits = op->code == IR_GLOBAL_ID || op->code == IR_LOCAL_ID ? IR_VARYING : 0;
+    IR_FOREACH(operand, ir, op->operands)
+        traits |= ir->ops.items[operand].traits;
+    if (op->code == IR_PHI)
+        IR_FOREACH(decider, ir, block->deciders)
+            traits |= ir_branch_traits(ir, decider);
+    if (op->code == IR_LOAD || (op->code == IR_ACCESS && op->uses & KERNEL_READS))
+        traits |= traits_of_read(ir, op, contents);
+    if (op->flags & IR_COPIES) /* the read of the source comes just before */
+        traits |= op[-1].traits;
+    if (op->code == IR_COLLECTIVE)
+        traits &= ~(unsigned)IR_VARYING;
+    bool changed = gain(&op->traits, traits);
+    if (op->code != IR_LOAD && op->uses & IR_ANY_WRITE)
+        IR_FOREACH(object, ir, op->targets)
+            changed |= gain(&contents[object], traits | block->traits);
+    return changed;
+}
+
+static void find_traits(struct ir *ir)
+{
+    uint8_t *contents = alloc_zeroed(ir->objects.count, 1);
+    for (bool changed = true; changed;) {
+        changed = false;
+        ARRAY_FOREACH(op, &ir->ops)
+            changed |= spread_traits(ir, op, contents);
+        ARRAY_FOREACH(block, &ir->blocks)
+            IR_FOREACH(controller, ir, block->controllers)
+                changed |= gain(&block->traits, ir->blocks.items[controller].traits |
+                                                    ir_branch_traits(ir, controller));
+    }
+    free(contents);
+}
+
+static bool may_wait(const struct ir *ir, uint32_t header)
+{
+    const struct ir_block *loop = &ir->blocks.items[header];
+    bool has_loaded_exit = false, polls = false;
+    for (uint32_t block = header; block <= loop->last; block++)
+        has_loaded_exit |= ir_exits_loop(ir, header, block) &&
+                           (ir_branch_traits(ir, block) | ir->blocks.items[block].traits) & IR_LOADED;
+    for (uint32_t id = loop->first_op; id < ir->blocks.items[loop->last].branch; id++)
+        polls |= ir->ops.items[id].code == IR_LOAD && ir->ops.items[id].traits & IR_POLLED;
+    return has_loaded_exit && polls;
+}
+
+static void mark_after_wait(struct ir *ir, uint32_t number)
+{
+    struct ir_block *block = &ir->blocks.items[number];
+    if (block->may_hold_lock)
+        return;
+    block->may_hold_lock = true;
+    IR_FOREACH(next, ir, block->successors)
+        mark_after_wait(ir, next);
+}
+
+void find_facts(struct ir *ir)
+{
+    find_targets(ir);
+    find_uses(ir);
+    find_traits(ir);
+    for (uint32_t block = 0; block < ir->blocks.count; block++)
+        if (ir->blocks.items[block].loop == block && may_wait(ir, block))
+            mark_after_wait(ir, block);
+}

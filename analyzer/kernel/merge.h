@@ -1,0 +1,14 @@
+/* Keeps lists of accesses short. */
+#ifndef CLRACE_KERNEL_MERGE_H
+#define CLRACE_KERNEL_MERGE_H
+
+#include "base/array.h"
+#include "kernel/kernel.h"
+
+typedef ARRAY(struct kernel_access) accesses;
+
+/* Merges accesses of one kind and place that overlap or recur at a fixed distance. If more than
+ * `limit` are left, all but a few give way to possible accesses that cover them. */
+void merge_accesses(accesses *list, size_t limit);
+
+#endif
