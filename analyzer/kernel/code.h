@@ -28,7 +28,8 @@ struct kernel_code {
 };
 
 /* How many steps a question may take, at most `wanted`. Each question earns some, and savings are
- * capped, so a trace of nothing but hard launches is still analysed in time linear in its length. */
+ * capped, so a trace of nothing but hard launches is still analysed in time linear in its length.
+ */
 int64_t code_borrow_steps(struct kernel_code *code, int64_t wanted);
 void code_return_steps(struct kernel_code *code, int64_t steps);
 

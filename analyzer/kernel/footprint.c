@@ -61,7 +61,8 @@ static void add_uses(struct footprints *footprints, accesses *list, const struct
         bool may_fail = op->atomic == IR_ATOMIC_COMPARE && use == KERNEL_WRITES_ATOMICALLY;
         add_access(footprints, list,
                    (struct kernel_access){
-                       use, may_fail && !doubt ? "a compare-and-swap writes only if it succeeds" : doubt,
+                       use,
+                       may_fail && !doubt ? "a compare-and-swap writes only if it succeeds" : doubt,
                        *region, code_place(footprints->code, op)});
     }
 }
@@ -123,7 +124,8 @@ static const struct slice *slice_for(struct kernel_code *code, size_t argument,
     uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
     for (size_t id = 0; id < ir->ops.count; id++) {
         const struct ir_op *op = &ir->ops.items[id];
-        if (ir_is_access(op) && op->uses & part_uses[part] && !ir->blocks.items[op->block].is_dead &&
+        if (ir_is_access(op) && op->uses & part_uses[part] &&
+            !ir->blocks.items[op->block].is_dead &&
             ir_list_has(ir, op->targets, (uint32_t)argument))
             interests[id] = SLICE_WATCHES;
     }
@@ -141,9 +143,9 @@ static bool run_boxes(struct footprints *footprints, struct machine *machine)
         enum machine_outcome outcome = machine_run(machine);
         if (outcome == MACHINE_NEEDS_SPLIT)
             continue;
-        ARRAY_FOREACH(series, &footprints->series)
+        ARRAY_FOREACH (series, &footprints->series)
             end_series(footprints, series);
-        ARRAY_FOREACH(access, &footprints->of_box)
+        ARRAY_FOREACH (access, &footprints->of_box)
             add_access(footprints, &footprints->of_launch, *access);
         if (outcome == MACHINE_OUT_OF_STEPS)
             return false;
@@ -157,7 +159,7 @@ static void assume_everything(struct footprints *footprints, const struct slice 
     struct region whole = {.size = argument->size + argument->slack};
     if (!region_normalize(&whole))
         return;
-    ARRAY_FOREACH(step, &slice->steps)
+    ARRAY_FOREACH (step, &slice->steps)
         if (step->is_watched)
             add_uses(footprints, &footprints->of_launch, step->op, &whole,
                      "following the launch to its end would take too long");
@@ -180,7 +182,7 @@ static int64_t explore(struct footprints *footprints, const struct kernel_launch
     if (!is_complete)
         assume_everything(footprints, slice, &launch->arguments[argument]);
     merge_accesses(&footprints->of_launch, MAX_ACCESSES);
-    ARRAY_FOREACH(access, &footprints->of_launch)
+    ARRAY_FOREACH (access, &footprints->of_launch)
         ARRAY_PUSH(&footprints->result, *access);
     return is_complete ? steps - machine->steps_left : -1;
 }
@@ -190,7 +192,7 @@ static void redo_writes(struct footprints *footprints, const struct kernel_launc
 {
     accesses *result = &footprints->result;
     size_t kept = 0;
-    ARRAY_FOREACH(access, result)
+    ARRAY_FOREACH (access, result)
         if (access->use & part_uses[PART_READS])
             result->items[kept++] = *access;
     result->count = kept;
@@ -212,7 +214,8 @@ static void remember(struct footprints *footprints, struct cached_footprint *slo
     for (size_t i = 0; i < CACHE_SLOTS && footprints->cached_accesses > MAX_CACHED_ACCESSES; i++)
         empty_slot(footprints, &footprints->cache[(key + i) % CACHE_SLOTS]);
     *slot = (struct cached_footprint){
-        slice, key, alloc_copy(result->items, result->count * sizeof *result->items), result->count};
+        slice, key, alloc_copy(result->items, result->count * sizeof *result->items),
+        result->count};
     footprints->cached_accesses += result->count;
 }
 
@@ -230,7 +233,8 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
     const struct slice *slice = slice_for(code, argument, PART_BOTH);
     const struct kernel_argument *memory = &launch->arguments[argument];
     uint64_t key = key_with(key_with(slice_key(slice, launch), memory->size), memory->slack);
-    struct cached_footprint *slot = &footprints->cache[key_with(key, (uintptr_t)slice) % CACHE_SLOTS];
+    struct cached_footprint *slot =
+        &footprints->cache[key_with(key, (uintptr_t)slice) % CACHE_SLOTS];
     if (slot->slice == slice && slot->key == key)
         return (struct kernel_footprint){slot->accesses, slot->count};
     footprints->code = code;
@@ -246,7 +250,8 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
 
 void footprints_forget_code(struct kernel_code *code)
 {
-    for (size_t i = 0; code->footprint_slices && i < code->summary.parameter_count * PART_COUNT; i++)
+    for (size_t i = 0; code->footprint_slices && i < code->summary.parameter_count * PART_COUNT;
+         i++)
         slice_free(code->footprint_slices[i]);
     free(code->footprint_slices);
 }

@@ -2,16 +2,16 @@
 
 #include <string.h>
 
-#define EACH_ARRAY(apply, ir)                                                   \
-    (apply(&(ir)->ops) && apply(&(ir)->blocks) && apply(&(ir)->objects) &&      \
-     apply(&(ir)->places) && apply(&(ir)->links) && apply(&(ir)->bytes))
+#define EACH_ARRAY(apply, ir)                                                                      \
+    (apply(&(ir)->ops) && apply(&(ir)->blocks) && apply(&(ir)->objects) && apply(&(ir)->places) && \
+     apply(&(ir)->links) && apply(&(ir)->bytes))
 
 /* Tells the work of a clrace-lower from another release. */
 static const char signature[] = "clrace-ir " CLRACE_VERSION;
 
 bool ir_list_has(const struct ir *ir, struct ir_list list, uint32_t item)
 {
-    IR_FOREACH(other, ir, list)
+    IR_FOREACH (other, ir, list)
         if (other == item)
             return true;
     return false;
@@ -19,7 +19,7 @@ bool ir_list_has(const struct ir *ir, struct ir_list list, uint32_t item)
 
 bool ir_share_target(const struct ir *ir, const struct ir_op *a, const struct ir_op *b)
 {
-    IR_FOREACH(object, ir, a->targets)
+    IR_FOREACH (object, ir, a->targets)
         if (ir_list_has(ir, b->targets, object))
             return true;
     return false;
@@ -48,7 +48,7 @@ bool ir_takes_edge(const struct ir *ir, uint32_t from, uint32_t to)
 
 bool ir_exits_loop(const struct ir *ir, uint32_t header, uint32_t block)
 {
-    IR_FOREACH(next, ir, ir->blocks.items[block].successors)
+    IR_FOREACH (next, ir, ir->blocks.items[block].successors)
         if (!ir_in_loop(ir, header, next) && ir_takes_edge(ir, block, next))
             return true;
     return false;

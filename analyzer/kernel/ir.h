@@ -178,8 +178,8 @@ struct ir {
 };
 
 /* `item` takes each index in the list. The links may grow meanwhile. */
-#define IR_FOREACH(item, ir, list)                                        \
-    for (uint32_t item##_at = 0, (item);                                  \
+#define IR_FOREACH(item, ir, list)       \
+    for (uint32_t item##_at = 0, (item); \
          item##_at < (list).count && ((item) = ir_link(ir, list, item##_at), true); item##_at++)
 
 static inline uint32_t ir_link(const struct ir *ir, struct ir_list list, uint32_t index)

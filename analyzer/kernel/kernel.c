@@ -88,7 +88,8 @@ struct kernel_program *kernel_program_create(struct kernel_analyzer *analyzer,
         return recipe_of_kind(recipes, RECIPE_BUILT_IN);
     if (record->origin != TRACE_FROM_BINARY) {
         enum recipe_kind kind = record->origin == TRACE_FROM_IL ? RECIPE_IL : RECIPE_SOURCE;
-        return recipe_intern(recipes, &(struct recipe_parts){.kind = kind, .fields = {record->code}});
+        return recipe_intern(recipes,
+                             &(struct recipe_parts){.kind = kind, .fields = {record->code}});
     }
     struct kernel_program *origin = NULL;
     for (size_t i = 0; i < record->hashes.count; i++) {
@@ -140,7 +141,8 @@ static struct kernel_program *recipe_of_file(struct recipes *recipes, const char
     char *directory = getcwd(NULL, 0);
     parts = (struct recipe_parts){.kind = RECIPE_COMPILED, .inputs = &source, .input_count = 1};
     parts.fields[FIELD_OPTIONS] = (struct trace_bytes){words.items, words.count};
-    parts.fields[FIELD_DIRECTORY] = (struct trace_bytes){directory, directory ? strlen(directory) : 0};
+    parts.fields[FIELD_DIRECTORY] =
+        (struct trace_bytes){directory, directory ? strlen(directory) : 0};
     struct kernel_program *program = recipe_intern(recipes, &parts);
     free(directory);
     ARRAY_FREE(&words);
@@ -153,9 +155,10 @@ struct kernel_program *kernel_program_from_file(struct kernel_analyzer *analyzer
 {
     struct text code = text_read(path, MAX_FILE_SIZE);
     if (!code.data) {
-        *error = errno == EFBIG ? alloc_format("%s: larger than %d MiB", path, MAX_FILE_SIZE >> 20)
-                                : alloc_format("%s: %s", path,
-                                               errno == ESPIPE ? "not a regular file" : strerror(errno));
+        *error = errno == EFBIG
+                     ? alloc_format("%s: larger than %d MiB", path, MAX_FILE_SIZE >> 20)
+                     : alloc_format("%s: %s", path,
+                                    errno == ESPIPE ? "not a regular file" : strerror(errno));
         return NULL;
     }
     struct kernel_program *program =
@@ -188,8 +191,8 @@ static void summarize(struct kernel_code *code)
         parameters[i] = (struct kernel_parameter){*name ? alloc_string(name) : NULL, is_memory,
                                                   is_memory ? object->uses : 0};
     }
-    code->summary = (struct kernel_summary){NULL, NULL, parameters, count,
-                                            ir->objects.items[count].uses};
+    code->summary =
+        (struct kernel_summary){NULL, NULL, parameters, count, ir->objects.items[count].uses};
 }
 
 static void summarize_declaration(struct kernel_code *code, const struct kernel_program *program)
@@ -220,7 +223,8 @@ struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
     code->name = alloc_string(name);
     code->analyzer = analyzer;
     HASH_ADD_KEYPTR(hh, program->codes, code->name, strlen(name), code);
-    if (compile_kernel(program, &analyzer->options, name, &code->ir, &code->places, &code->obstacle))
+    if (compile_kernel(program, &analyzer->options, name, &code->ir, &code->places,
+                       &code->obstacle))
         summarize(code);
     else
         summarize_declaration(code, program);

@@ -53,7 +53,8 @@ static void join_neighbours(accesses *list)
         struct region *region = &joined.region;
         while (++i < list->count && !compare_strides(&joined, &list->items[i]) &&
                list->items[i].region.start <= region->start + region->size) {
-            uint64_t size = list->items[i].region.start + list->items[i].region.size - region->start;
+            uint64_t size =
+                list->items[i].region.start + list->items[i].region.size - region->start;
             region->size = size > region->size ? size : region->size;
         }
         region_normalize(region);
@@ -97,12 +98,14 @@ static void cover(accesses *list)
         uint64_t hull_end = 0;
         for (end = first; end < list->count && list->items[end].use == hull.use; end++) {
             const struct region *region = &list->items[end].region;
-            hull.region.start = region->start < hull.region.start ? region->start : hull.region.start;
+            hull.region.start =
+                region->start < hull.region.start ? region->start : hull.region.start;
             hull_end = region_end(region) > hull_end ? region_end(region) : hull_end;
             if (end - first < KEPT_AS_WITNESSES)
                 ARRAY_PUSH(&covered, list->items[end]);
         }
-        hull.region = (struct region){.start = hull.region.start, .size = hull_end - hull.region.start};
+        hull.region =
+            (struct region){.start = hull.region.start, .size = hull_end - hull.region.start};
         hull.doubt = "its addresses are too scattered to list";
         if (end - first > KEPT_AS_WITNESSES)
             ARRAY_PUSH(&covered, hull);

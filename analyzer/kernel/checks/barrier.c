@@ -5,9 +5,10 @@
 
 enum { MAX_STEPS = 5000000, PATIENCE = 64, MAX_PARTS = 4096, MAX_GROUP_SIZE = 4096 };
 
-#define UNDEFINED                                                                                  \
-    "Every work-item of a group must reach a barrier if any does, and equally often. Otherwise "   \
-    "the result is undefined: some devices hang, and others let the rest pass with nothing ordered."
+#define UNDEFINED                                                                                \
+    "Every work-item of a group must reach a barrier if any does, and equally often. Otherwise " \
+    "the result is undefined: some devices hang, and others let the rest pass with nothing "     \
+    "ordered."
 #define HOIST                                                                                      \
     "make the branch the same for the whole group, or move the barrier out of it: guard the work " \
     "before and after the barrier, and let every work-item call the barrier itself."
@@ -22,16 +23,20 @@ static const struct advice on_trial = {
 static const struct advice on_data = {
     UNDEFINED " Here the branch depends on a value that each work-item obtains for itself, and the "
               "trace does not show whether those values agree.",
-    "decide once for the group: read the value at an address that depends only on the group, or let "
+    "decide once for the group: read the value at an address that depends only on the group, or "
+    "let "
     "one work-item store it in local memory before a barrier. Or loop to the largest count, and "
     "guard the work but not the barrier."};
 static const struct advice on_lock = {
-    "The barrier is inside a loop that retries a lock. The work-item that wins leaves the loop while "
+    "The barrier is inside a loop that retries a lock. The work-item that wins leaves the loop "
+    "while "
     "the others come back to the barrier, so they do not all call it equally often, which is "
-    "undefined. A device that only counts arrivals, as NVIDIA's do, pairs this barrier with whichever "
+    "undefined. A device that only counts arrivals, as NVIDIA's do, pairs this barrier with "
+    "whichever "
     "one the winner reaches next, so the barriers seem to be ignored; others hang.",
     "drop the lock and the loop, and keep barriers outside anything that work-items leave at "
-    "different times. Use one atomic operation such as atomic_add(), a compare-and-swap loop with no "
+    "different times. Use one atomic operation such as atomic_add(), a compare-and-swap loop with "
+    "no "
     "barrier in it, or a reduction in local memory; then call barrier() once, after it."};
 
 struct passage {
@@ -66,7 +71,7 @@ static void mark_controllers(const struct ir *ir, uint32_t start, bool *controls
     ARRAY_PUSH(&work, start);
     while (work.count) {
         uint32_t block = work.items[--work.count];
-        IR_FOREACH(controller, ir, ir->blocks.items[block].controllers)
+        IR_FOREACH (controller, ir, ir->blocks.items[block].controllers)
             if (!controls[controller]) {
                 controls[controller] = true;
                 ARRAY_PUSH(&work, controller);
@@ -102,7 +107,8 @@ void barriers_free(struct barriers *barriers)
     free(barriers->controls);
 }
 
-static bool watch_barrier(struct observer *observer, struct machine *machine, const struct step *step)
+static bool watch_barrier(struct observer *observer, struct machine *machine,
+                          const struct step *step)
 {
     struct journey *journey = (struct journey *)observer;
     journey->digest = key_with(journey->digest, (uintptr_t)step + machine->is_in_doubt);
@@ -133,18 +139,20 @@ static void watch_branch(struct observer *observer, uint32_t block, uint32_t tak
 static enum machine_outcome travel(const struct check *check, struct journey *journey,
                                    const struct box *box, uint64_t *decisions)
 {
-    *journey = (struct journey){.observer = {watch_barrier, watch_branch, PATIENCE, !box->axis_count},
-                                .barriers = check->barriers,
-                                .box = *box,
-                                .unsure_branch = IR_NONE,
-                                .decisions = decisions};
+    *journey =
+        (struct journey){.observer = {watch_barrier, watch_branch, PATIENCE, !box->axis_count},
+                         .barriers = check->barriers,
+                         .box = *box,
+                         .unsure_branch = IR_NONE,
+                         .decisions = decisions};
     check->machine->observer = &journey->observer;
     check->machine->box = *box;
     enum machine_outcome outcome = machine_run(check->machine);
     journey->fingerprint = check->machine->fingerprint;
     if (outcome == MACHINE_OUT_OF_STEPS)
-        check->hazards->unchecked = "barrier-divergence was not checked to the end of a kernel that "
-                                    "would take too long to follow";
+        check->hazards->unchecked =
+            "barrier-divergence was not checked to the end of a kernel that "
+            "would take too long to follow";
     return outcome;
 }
 
@@ -157,7 +165,7 @@ static const struct kernel_place *branch_place(const struct check *check, uint32
 static size_t times_passed(const struct journey *journey, const struct ir_op *barrier)
 {
     size_t count = 0;
-    ARRAY_FOREACH(passage, &journey->passages)
+    ARRAY_FOREACH (passage, &journey->passages)
         count += passage->barrier == barrier;
     return count;
 }
@@ -168,14 +176,16 @@ static char *describe_counts(const struct check *check, const struct journey *pa
     const struct grid *grid = &check->machine->grid;
     size_t counts[] = {times_passed(&pair[0], barrier), times_passed(&pair[1], barrier)};
     size_t more = counts[1] > counts[0];
-    char *first = grid_name_item(grid, &pair[more].box), *second = grid_name_item(grid, &pair[!more].box);
+    char *first = grid_name_item(grid, &pair[more].box),
+         *second = grid_name_item(grid, &pair[!more].box);
     char *group = grid_name_group(grid, &pair[0].box);
     char *where = grid_is_open(grid) ? alloc_string("") : alloc_format("in %s, ", group);
-    char *text = counts[0] == counts[1]
-                     ? alloc_format("%s%s and %s reach it at different points", where, first, second)
-                 : !counts[!more] ? alloc_format("%s%s reaches it and %s does not", where, first, second)
-                                  : alloc_format("%s%s reaches it %zu times and %s only %zu", where,
-                                                 first, counts[more], second, counts[!more]);
+    char *text =
+        counts[0] == counts[1]
+            ? alloc_format("%s%s and %s reach it at different points", where, first, second)
+        : !counts[!more] ? alloc_format("%s%s reaches it and %s does not", where, first, second)
+                         : alloc_format("%s%s reaches it %zu times and %s only %zu", where, first,
+                                        counts[more], second, counts[!more]);
     free(first);
     free(second);
     free(group);
@@ -201,11 +211,11 @@ static void report_difference(const struct check *check, const struct journey *p
                                   : grid_is_open(&check->machine->grid) ? &on_open_size
                                   : is_certain                          ? &on_ids
                                                                         : &on_data;
-    struct kernel_hazard *hazard = hazard_add(
-        check->hazards, KERNEL_BARRIER_DIVERGENCE, advice == &on_ids, advice,
-        alloc_format("work-items of one group %s about %s() in kernel %s",
-                     advice == &on_ids ? "disagree" : "may disagree", ir->bytes.items + barrier->object,
-                     check->code->name));
+    struct kernel_hazard *hazard =
+        hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, advice == &on_ids, advice,
+                   alloc_format("work-items of one group %s about %s() in kernel %s",
+                                advice == &on_ids ? "disagree" : "may disagree",
+                                ir->bytes.items + barrier->object, check->code->name));
     hazard_add_witness(hazard, "barrier", code_place(check->code, barrier),
                        describe_counts(check, pair, barrier));
     bool *controls = alloc_zeroed(ir->blocks.count, sizeof *controls);
@@ -234,12 +244,13 @@ static void report_doubt(const struct check *check, const struct journey *unsure
     char *message =
         is_in_lock
             ? alloc_format("%s() is inside a spin loop in kernel %s, which work-items leave at "
-                           "different times", function, kernel)
+                           "different times",
+                           function, kernel)
             : alloc_format("work-items of one group may disagree about %s() in kernel %s", function,
                            kernel);
-    const struct advice *advice = is_in_lock                          ? &on_lock
+    const struct advice *advice = is_in_lock                         ? &on_lock
                                   : grid_is_open(grid) && !is_loaded ? &on_open_size
-                                                                      : &on_data;
+                                                                     : &on_data;
     struct kernel_hazard *hazard =
         hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, false, advice, message);
     char *first = grid_name_item(grid, other), *second = grid_name_item(grid, &unsure->box);
@@ -256,9 +267,9 @@ static void examine_pair(const struct check *check, const struct box *a, const s
     struct journey pair[2];
     bool is_complete = true;
     for (int side = 0; side < 2; side++)
-        is_complete &= travel(check, &pair[side], side ? b : a,
-                              alloc_zeroed(check->code->ir.blocks.count, sizeof(uint64_t))) ==
-                       MACHINE_DONE;
+        is_complete &=
+            travel(check, &pair[side], side ? b : a,
+                   alloc_zeroed(check->code->ir.blocks.count, sizeof(uint64_t))) == MACHINE_DONE;
     if (is_complete && pair[0].digest != pair[1].digest)
         report_difference(check, pair);
     for (int side = 0; side < 2; side++) {
@@ -272,7 +283,8 @@ static void examine_group(const struct check *check, const uint64_t group[3])
 {
     const struct grid *grid = &check->machine->grid;
     struct journey first, other;
-    for (uint64_t index = 0; index < grid_group_size(grid, group) && index < MAX_GROUP_SIZE; index++) {
+    for (uint64_t index = 0; index < grid_group_size(grid, group) && index < MAX_GROUP_SIZE;
+         index++) {
         struct box item = grid_item(grid, group, index);
         if (travel(check, index ? &other : &first, &item, NULL) != MACHINE_DONE)
             return;
@@ -336,7 +348,7 @@ static void examine_launch(const struct check *check)
         if (outcome != MACHINE_DONE || holds_whole_groups(&machine->grid, &box))
             continue;
         struct part part = {box, journey.digest};
-        ARRAY_FOREACH(earlier, &parts) {
+        ARRAY_FOREACH (earlier, &parts) {
             if (*found || earlier->digest == part.digest)
                 continue;
             machine->steps_left -= STEPS_PER_COMPARISON;
@@ -348,9 +360,16 @@ static void examine_launch(const struct check *check)
             parts.count = 0;
         ARRAY_PUSH(&parts, part);
     }
-    ARRAY_FOREACH(box, &unsure)
-        if (!*found)
-            examine_group(check, box->origin + GROUP_IDS);
+    if (unsure.count && !*found)
+        examine_group(check, unsure.items[0].origin + GROUP_IDS);
+    if (unsure.count && !*found) {
+        uint64_t last[3];
+        for (unsigned d = 0; d < 3; d++) {
+            struct region ids = box_ids(&unsure.items[unsure.count - 1], GROUP_IDS + d);
+            last[d] = region_end(&ids) - 1;
+        }
+        examine_group(check, last);
+    }
     ARRAY_FREE(&parts);
     ARRAY_FREE(&unsure);
 }
@@ -366,7 +385,7 @@ static void check_launch(struct check *check, const struct kernel_launch *launch
 static bool asks_for_rows(const struct slice *slice)
 {
     const struct ir *ir = slice->ir;
-    ARRAY_FOREACH(step, &slice->steps)
+    ARRAY_FOREACH (step, &slice->steps)
         if ((step->op->code == IR_LOCAL_ID || step->op->code == IR_GLOBAL_ID) &&
             ir->ops.items[ir_operand(ir, step->op, 0)].number)
             return true;
@@ -379,7 +398,8 @@ static void check_trials(struct check *check)
     static const uint32_t sizes[2][2][3] = {{{256, 1, 1}, {64, 1, 1}}, {{16, 16, 2}, {8, 8, 2}}};
     const uint32_t *required = check->code->ir.header.required_size;
     for (int trial = 0; trial < 2 && (!trial || check->hazards->list.count); trial++) {
-        const uint32_t *size = *required ? required : sizes[asks_for_rows(check->barriers->slice)][trial];
+        const uint32_t *size =
+            *required ? required : sizes[asks_for_rows(check->barriers->slice)][trial];
         struct kernel_launch launch = {.geometry.dimensions = size[1] * size[2] > 1 ? 3 : 1};
         for (unsigned d = 0; d < 3; d++)
             launch.geometry.global[d] = launch.geometry.local[d] = size[d];

@@ -57,7 +57,7 @@ void checks_free(struct checks *checks)
     barriers_free(&checks->barriers);
     for (size_t i = 0; i < BARRIER_SLOTS; i++)
         hazards_free(&checks->barrier_answers[i].hazards);
-    ARRAY_FOREACH(answer, &checks->race_answers)
+    ARRAY_FOREACH (answer, &checks->race_answers)
         hazards_free(&answer->hazards);
     slice_free(checks->race_slices[0]);
     slice_free(checks->race_slices[1]);
@@ -71,7 +71,7 @@ void checks_free(struct checks *checks)
 
 static void include(struct hazards *verdict, const struct hazards *more)
 {
-    ARRAY_FOREACH(hazard, &more->list)
+    ARRAY_FOREACH (hazard, &more->list)
         ARRAY_PUSH(&verdict->list, *hazard);
     if (!verdict->unchecked)
         verdict->unchecked = more->unchecked;
@@ -99,7 +99,7 @@ struct aliasing {
 static struct aliasing aliasing_of(const struct checks *checks, const struct kernel_launch *launch)
 {
     struct aliasing aliasing = {0, 0};
-    ARRAY_FOREACH(index, &checks->written) {
+    ARRAY_FOREACH (index, &checks->written) {
         if (*index >= launch->argument_count || launch->arguments[*index].form != KERNEL_ARG_MEMORY)
             continue;
         const struct kernel_argument *a = &launch->arguments[*index];
@@ -118,7 +118,7 @@ static struct aliasing aliasing_of(const struct checks *checks, const struct ker
 
 static bool is_new_aliasing(struct checks *checks, uint64_t pairs)
 {
-    ARRAY_FOREACH(known, &checks->aliasings)
+    ARRAY_FOREACH (known, &checks->aliasings)
         if (*known == pairs)
             return false;
     if (checks->aliasings.count == MAX_ALIASINGS)
@@ -149,7 +149,7 @@ static void check_races(struct kernel_code *code, const struct kernel_launch *la
     if (!*slice)
         *slice = race_slice(&code->ir, aliasing.pairs);
     uint64_t key = race_key(checks, *slice, launch, aliasing);
-    ARRAY_FOREACH(answer, &checks->race_answers)
+    ARRAY_FOREACH (answer, &checks->race_answers)
         if (answer->key == key) {
             include(&checks->verdict, &answer->hazards);
             return;

@@ -19,7 +19,7 @@ void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
 
 void hazards_free(struct hazards *hazards)
 {
-    ARRAY_FOREACH(hazard, &hazards->list) {
+    ARRAY_FOREACH (hazard, &hazards->list) {
         free((char *)hazard->message);
         for (size_t i = 0; i < hazard->witness_count; i++)
             free((char *)hazard->witnesses[i].detail);

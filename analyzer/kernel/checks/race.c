@@ -42,7 +42,7 @@ static uint8_t *interests_of(const struct ir *ir, bool arguments_alias)
         if (block->is_dead || block->may_hold_lock)
             continue;
         interests[id] = op->code == IR_BARRIER && !(op->flags & IR_UNORDERING);
-        IR_FOREACH(target, ir, op->targets) {
+        IR_FOREACH (target, ir, op->targets) {
             const struct ir_object *object = &ir->objects.items[target];
             if (ir_is_access(op) && ir_is_shared(ir, target) && object->kind != IR_ELSEWHERE &&
                 (object->uses & IR_ANY_WRITE || (arguments_alias && object->kind == IR_BUFFER)))
@@ -103,7 +103,8 @@ static void note_touch(struct toucher *toucher, const struct step *step, uint32_
     if (doubt || (step->op->flags & IR_PER_GROUP && visit.item) ||
         (visit.is_local && grid_is_open(&race->machine->grid)))
         return;
-    struct region_stride runs = region->stride_count ? region->strides[0] : (struct region_stride){0, 1};
+    struct region_stride runs =
+        region->stride_count ? region->strides[0] : (struct region_stride){0, 1};
     for (uint64_t run = 0; run < runs.count && run < MAX_RUNS_PER_COPY; run++) {
         visit.end = visit.start + region->size;
         if (visit.kind != VISIT_READ || !reads_own_write(race, &visit))
@@ -120,14 +121,15 @@ static bool watch(struct observer *observer, struct machine *machine, const stru
     struct race *race = (struct race *)observer;
     if (step->op->code == IR_BARRIER)
         race->current.phase = key_with(race->current.phase, (uintptr_t)step);
-    return step->op->code == IR_BARRIER || machine->is_in_doubt || touch_watch(observer, machine, step);
+    return step->op->code == IR_BARRIER || machine->is_in_doubt ||
+           touch_watch(observer, machine, step);
 }
 
 /* Gives the steps taken. */
 static int64_t run_group(struct race *race, struct group group, int64_t steps_per_item)
 {
     struct machine *machine = race->machine;
-    ARRAY_FOREACH(known, &race->groups)
+    ARRAY_FOREACH (known, &race->groups)
         if (!memcmp(known, &group, sizeof group))
             return 0;
     int64_t steps = 0;
@@ -151,16 +153,18 @@ static int64_t run_sample(struct race *race, int64_t budget)
     const struct grid *grid = &race->machine->grid;
     uint64_t x = grid->groups[0] - 1, y = grid->groups[1] - 1, z = grid->groups[2] - 1;
     const struct group chosen[] = {
-        {{0, 0, 0}},         {{x > 0, 0, 0}},     {{x, y, z}},
-        {{0, y > 0, 0}},     {{0, 0, z > 0}},     {{x - (x > 0), y, z}},
+        {{0, 0, 0}},           {{x > 0, 0, 0}},       {{x, y, z}},
+        {{0, y > 0, 0}},       {{0, 0, z > 0}},       {{x - (x > 0), y, z}},
         {{x, y - (y > 0), z}}, {{(x + 1) / 2, 0, 0}}, {{x, 0, 0}}};
     uint64_t size = grid_group_size(grid, chosen[0].id), count = (x + 1) * (y + 1) * (z + 1);
     int64_t steps = 0, steps_per_item = budget / (int64_t)(size * (count < 3 ? count : 3));
     steps_per_item = steps_per_item < MIN_STEPS_PER_ITEM ? MIN_STEPS_PER_ITEM : steps_per_item;
-    for (size_t i = 0; i < COUNT_OF(chosen) && steps < budget && race->visits.count < MAX_VISITS / 2; i++)
+    for (size_t i = 0;
+         i < COUNT_OF(chosen) && steps < budget && race->visits.count < MAX_VISITS / 2; i++)
         steps += run_group(race, chosen[i], steps_per_item);
     for (uint64_t at = 0; at < count && at * size < FURTHER_ITEMS && at < FURTHER_ITEMS / 8 &&
-                          steps < FURTHER_STEPS && steps < budget; at++)
+                          steps < FURTHER_STEPS && steps < budget;
+         at++)
         steps += run_group(
             race, (struct group){{at % (x + 1), at / (x + 1) % (y + 1), at / (x + 1) / (y + 1)}},
             steps_per_item);
@@ -188,7 +192,8 @@ static enum conflict_doubt doubt_of(const struct race *race, const struct visit 
     return width == 8 * (write->end - write->start) ? CONFLICT_SAME_VALUE : CONFLICT_UNKNOWN_VALUES;
 }
 
-static bool is_at_same_lines(const struct conflict *known, const struct visit *a, const struct visit *b)
+static bool is_at_same_lines(const struct conflict *known, const struct visit *a,
+                             const struct visit *b)
 {
     uint32_t first = known->sides[0].op->place, second = known->sides[1].op->place;
     return (first == a->op->place && second == b->op->place) ||
@@ -198,14 +203,15 @@ static bool is_at_same_lines(const struct conflict *known, const struct visit *a
 /* Keeps one conflict for each pair of lines, and prefers those with less doubt. */
 static void add_conflict(struct race *race, const struct visit *a, const struct visit *b)
 {
-    bool leads = a->kind == VISIT_WRITE || (a->kind == VISIT_ATOMIC_WRITE && b->kind != VISIT_WRITE);
+    bool leads =
+        a->kind == VISIT_WRITE || (a->kind == VISIT_ATOMIC_WRITE && b->kind != VISIT_WRITE);
     struct conflict conflict = {.sides = {leads ? *a : *b, leads ? *b : *a}};
     conflict.doubt = doubt_of(race, &conflict.sides[0], &conflict.sides[1]);
     struct conflict *slot = NULL;
-    ARRAY_FOREACH(known, &race->conflicts)
+    ARRAY_FOREACH (known, &race->conflicts)
         if (is_at_same_lines(known, a, b))
             slot = known;
-    ARRAY_FOREACH(known, &race->conflicts)
+    ARRAY_FOREACH (known, &race->conflicts)
         if (!slot && race->conflicts.count == MAX_CONFLICTS && known->doubt)
             slot = known;
     if (slot ? slot->doubt <= conflict.doubt : race->conflicts.count == MAX_CONFLICTS)
@@ -220,27 +226,30 @@ static void add_conflict(struct race *race, const struct visit *a, const struct 
         ARRAY_PUSH(&race->conflicts, conflict);
 }
 
-#define ORDER_BY(field)                     \
-    if (a->field != b->field)               \
+#define ORDER_BY(field)       \
+    if (a->field != b->field) \
     return a->field < b->field ? -1 : 1
+
+/* Where the driver picks the groups, any two work-items may be in different ones. */
+enum scope { WITHIN_GROUPS, BETWEEN_GROUPS, BETWEEN_ITEMS };
 
 /* Accesses can race only within one arena: between groups, a storage; within a group, a storage
  * between two barriers. */
-static int compare_arenas(const struct visit *a, const struct visit *b, bool within_groups)
+static int compare_arenas(const struct visit *a, const struct visit *b, enum scope scope)
 {
     ORDER_BY(is_buffer);
     ORDER_BY(storage);
-    if (within_groups) {
+    if (scope == WITHIN_GROUPS) {
         ORDER_BY(group);
         ORDER_BY(phase);
     }
     return 0;
 }
 
-static int compare_visits(const void *left, const void *right, void *within_groups)
+static int compare_visits(const void *left, const void *right, void *scope)
 {
     const struct visit *a = left, *b = right;
-    int order = compare_arenas(a, b, *(bool *)within_groups);
+    int order = compare_arenas(a, b, *(enum scope *)scope);
     if (order)
         return order;
     ORDER_BY(start);
@@ -250,15 +259,16 @@ static int compare_visits(const void *left, const void *right, void *within_grou
     return 0;
 }
 
-static bool have_one_owner(const struct visit *a, const struct visit *b, bool within_groups)
+static bool have_one_owner(const struct visit *a, const struct visit *b, enum scope scope)
 {
-    return within_groups ? a->item == b->item : a->group == b->group;
+    return a->group == b->group && (scope == BETWEEN_GROUPS || a->item == b->item);
 }
 
 /* Of earlier visits, it is enough to know the two of different owners that reach furthest. */
-static void keep_furthest(const struct visit *furthest[2], const struct visit *visit, bool within_groups)
+static void keep_furthest(const struct visit *furthest[2], const struct visit *visit,
+                          enum scope scope)
 {
-    bool shares_first = furthest[0] && have_one_owner(furthest[0], visit, within_groups);
+    bool shares_first = furthest[0] && have_one_owner(furthest[0], visit, scope);
     if (!furthest[0] || visit->end > furthest[0]->end) {
         furthest[1] = shares_first ? furthest[1] : furthest[0];
         furthest[0] = visit;
@@ -267,7 +277,7 @@ static void keep_furthest(const struct visit *furthest[2], const struct visit *v
     }
 }
 
-static void sweep(struct race *race, bool within_groups)
+static void sweep(struct race *race, enum scope scope)
 {
     static const bool clash[VISIT_KINDS][VISIT_KINDS] = {
         [VISIT_READ] = {[VISIT_WRITE] = true, [VISIT_ATOMIC_WRITE] = true},
@@ -276,25 +286,25 @@ static void sweep(struct race *race, bool within_groups)
         [VISIT_ATOMIC_WRITE] = {[VISIT_READ] = true, [VISIT_WRITE] = true}};
     if (!race->visits.count)
         return;
-    qsort_r(race->visits.items, race->visits.count, sizeof(struct visit), compare_visits, &within_groups);
+    qsort_r(race->visits.items, race->visits.count, sizeof(struct visit), compare_visits, &scope);
     const struct visit *furthest[VISIT_KINDS][2] = {{NULL}};
-    ARRAY_FOREACH(visit, &race->visits) {
-        if (visit > race->visits.items && compare_arenas(visit - 1, visit, within_groups))
+    ARRAY_FOREACH (visit, &race->visits) {
+        if (visit > race->visits.items && compare_arenas(visit - 1, visit, scope))
             memset(furthest, 0, sizeof furthest);
         for (unsigned i = 0; i < 2 * VISIT_KINDS; i++) {
             const struct visit *earlier = furthest[i / 2][i % 2];
             if (earlier && earlier->end > visit->start && clash[i / 2][visit->kind] &&
-                !have_one_owner(earlier, visit, within_groups))
+                !have_one_owner(earlier, visit, scope))
                 add_conflict(race, earlier, visit);
         }
-        keep_furthest(furthest[visit->kind], visit, within_groups);
+        keep_furthest(furthest[visit->kind], visit, scope);
     }
 }
 
 static void drop_local_visits(struct race *race)
 {
     size_t kept = 0;
-    ARRAY_FOREACH(visit, &race->visits)
+    ARRAY_FOREACH (visit, &race->visits)
         if (!visit->is_local)
             race->visits.items[kept++] = *visit;
     race->visits.count = kept;
@@ -316,10 +326,9 @@ static int64_t find_conflicts(struct race *race, const struct slice *slice,
     race->groups.count = race->visits.count = 0;
     int64_t budget = code_borrow_steps(race->code, MAX_STEPS), steps = run_sample(race, budget);
     code_return_steps(race->code, budget - steps);
-    sweep(race, true);
+    sweep(race, WITHIN_GROUPS);
     drop_local_visits(race);
-    if (race->groups.count > 1)
-        sweep(race, false);
+    sweep(race, grid_is_open(grid) ? BETWEEN_ITEMS : BETWEEN_GROUPS);
     return steps;
 }
 
@@ -329,9 +338,9 @@ static struct slice *slice_with_values(const struct race *race, const struct sli
     const struct ir *ir = slice->ir;
     uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
     bool is_worthwhile = false;
-    ARRAY_FOREACH(conflict, &race->conflicts)
+    ARRAY_FOREACH (conflict, &race->conflicts)
         is_worthwhile |= conflict->doubt == CONFLICT_UNKNOWN_VALUES;
-    ARRAY_FOREACH(step, &slice->steps) {
+    ARRAY_FOREACH (step, &slice->steps) {
         size_t id = (size_t)(step->op - ir->ops.items);
         interests[id] = step->is_watched;
         if (step->is_watched && step->op->flags & IR_ITEMIZED &&
@@ -345,7 +354,7 @@ static struct slice *slice_with_values(const struct race *race, const struct sli
 
 static bool writes_local_memory(const struct ir *ir)
 {
-    ARRAY_FOREACH(object, &ir->objects)
+    ARRAY_FOREACH (object, &ir->objects)
         if (object->kind == IR_LOCAL && object->uses & KERNEL_WRITES)
             return true;
     return false;
@@ -360,13 +369,14 @@ struct race_effort race_check(struct kernel_code *code, const struct slice *slic
     struct race_effort effort = {find_conflicts(&race, slice, launch), false};
     hazards->unchecked = race.unchecked;
     if (effort.steps && grid_is_open(&race.machine->grid) && writes_local_memory(&code->ir))
-        hazards->unchecked = "work-item-race cannot check local memory unless the launch gives a local size";
+        hazards->unchecked =
+            "work-item-race cannot check local memory unless the launch gives a local size";
     struct slice *wider = slice_with_values(&race, slice);
     if (wider) {
         effort.steps += find_conflicts(&race, wider, launch);
         effort.used_stored_values = true;
     }
-    ARRAY_FOREACH(conflict, &race.conflicts)
+    ARRAY_FOREACH (conflict, &race.conflicts)
         race_report(code, race.machine, conflict, hazards);
     slice_free(wider);
     ARRAY_FREE(&race.groups);

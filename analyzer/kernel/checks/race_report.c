@@ -3,8 +3,9 @@
 
 #include <inttypes.h>
 
-#define ONE_WRITER                                                                                 \
-    "let one work-item make the store, by a guard on its id; give each its own element; or combine " \
+#define ONE_WRITER                                                                           \
+    "let one work-item make the store, by a guard on its id; give each its own element; or " \
+    "combine "                                                                               \
     "the values with an atomic operation."
 
 static const struct advice in_one_group = {
@@ -31,21 +32,25 @@ static const struct advice doubtful[] = {
     [CONFLICT_SAME_VALUE] = {"Both store the same value, so devices give the expected result in "
                              "practice, but OpenCL still counts unordered stores as a data race.",
                              ONE_WRITER},
-    [CONFLICT_UNKNOWN_VALUES] = {"Nothing orders the two stores. The trace does not show whether "
-                                 "they store the same value; if not, which one remains depends on "
-                                 "the device and the run. OpenCL counts either case as a data race.",
-                                 ONE_WRITER},
-    [CONFLICT_VOLATILE_READ] = {"A volatile read is not atomic, so it races with the atomic update, "
-                                "though on most devices it sees either the old value or the new.",
-                                "read the value atomically, with atomic_load() or with atomic_or(p, "
-                                "0); or put a barrier between the update and the read."},
-    [CONFLICT_OPEN_SIZE] = {"A barrier lies between the accesses, but it orders them only if the "
-                            "work-items share a group. The launch gives no local size, so the driver "
-                            "decides that.",
-                            "write the results to a second buffer, split the kernel into two "
-                            "launches at the barrier, or launch it as a single work-group."}};
+    [CONFLICT_UNKNOWN_VALUES] =
+        {"Nothing orders the two stores. The trace does not show whether "
+         "they store the same value; if not, which one remains depends on "
+         "the device and the run. OpenCL counts either case as a data race.",
+         ONE_WRITER},
+    [CONFLICT_VOLATILE_READ] =
+        {"A volatile read is not atomic, so it races with the atomic update, "
+         "though on most devices it sees either the old value or the new.",
+         "read the value atomically, with atomic_load() or with atomic_or(p, "
+         "0); or put a barrier between the update and the read."},
+    [CONFLICT_OPEN_SIZE] = {
+        "A barrier lies between the accesses, but it orders them only if the "
+        "work-items share a group. The launch gives no local size, so the driver "
+        "decides that.",
+        "write the results to a second buffer, split the kernel into two "
+        "launches at the barrier, or launch it as a single work-group."}};
 
-static const struct advice *advice_for(const struct machine *machine, const struct conflict *conflict)
+static const struct advice *advice_for(const struct machine *machine,
+                                       const struct conflict *conflict)
 {
     const struct visit *sides = conflict->sides;
     const uint64_t *groups = machine->grid.groups;
@@ -55,7 +60,8 @@ static const struct advice *advice_for(const struct machine *machine, const stru
         return &aliased;
     if (sides[1].kind == VISIT_WRITE)
         return &different_values;
-    return sides[0].is_local || (groups[0] * groups[1] * groups[2] == 1 && !grid_is_open(&machine->grid))
+    return sides[0].is_local ||
+                   (groups[0] * groups[1] * groups[2] == 1 && !grid_is_open(&machine->grid))
                ? &in_one_group
                : &in_global_memory;
 }
@@ -64,7 +70,8 @@ static char *name_object(const struct ir *ir, uint32_t object)
 {
     const char *name = ir->bytes.items + ir->objects.items[object].name;
     if (object >= ir->header.parameter_count)
-        return alloc_format("%s '%s'", ir->objects.items[object].kind == IR_LOCAL ? "local" : "variable", name);
+        return alloc_format(
+            "%s '%s'", ir->objects.items[object].kind == IR_LOCAL ? "local" : "variable", name);
     return *name ? alloc_format("argument %" PRIu32 " '%s'", object, name)
                  : alloc_format("argument %" PRIu32, object);
 }
@@ -96,13 +103,15 @@ void race_report(const struct kernel_code *code, const struct machine *machine,
     const struct visit *sides = conflict->sides;
     const struct advice *advice = advice_for(machine, conflict);
     bool both_write = sides[1].kind == VISIT_WRITE || sides[1].kind == VISIT_ATOMIC_WRITE;
-    const char *what = advice == &different_values ? "two work-items store different values in the same bytes"
-                       : both_write                ? "two work-items write the same bytes"
+    const char *what = advice == &different_values
+                           ? "two work-items store different values in the same bytes"
+                       : both_write ? "two work-items write the same bytes"
                        : advice == &in_one_group
                            ? "a work-item reads bytes that another writes, with no barrier between,"
                            : "a work-item reads bytes that another writes";
-    struct kernel_hazard *hazard = hazard_add(hazards, KERNEL_WORK_ITEM_RACE, !conflict->doubt, advice,
-                                              alloc_format("%s in kernel %s", what, code->name));
+    struct kernel_hazard *hazard =
+        hazard_add(hazards, KERNEL_WORK_ITEM_RACE, !conflict->doubt, advice,
+                   alloc_format("%s in kernel %s", what, code->name));
     for (int side = 0; side < 2; side++)
         hazard_add_witness(hazard, !side || both_write ? "write" : "read",
                            code_place(code, sides[side].op),

@@ -12,27 +12,35 @@ static const struct advice endless = {
 
 static const struct advice plain_wait = {
     "Only another work-item can end this loop, and OpenCL does not promise that the other one runs "
-    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups may "
+    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups "
+    "may "
     "not have started. The read is also neither atomic nor volatile, so the compiler may read once "
     "and loop for ever, or delete the loop and not wait at all.",
     "do not wait in a loop. Within a work-group, let the producer write, have every work-item call "
-    "barrier(), then read. Between work-groups, end the kernel and go on in a second launch. Making "
+    "barrier(), then read. Between work-groups, end the kernel and go on in a second launch. "
+    "Making "
     "the read volatile or atomic keeps the loop, but it can still hang."};
 
 static const struct advice flag_wait = {
     "Only another work-item can end this loop, and OpenCL does not promise that the other one runs "
-    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups may "
-    "not start until this one has finished. It works on some devices and sizes, and hangs on others.",
+    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups "
+    "may "
+    "not start until this one has finished. It works on some devices and sizes, and hangs on "
+    "others.",
     "do not wait in a loop. Within a work-group, let the producer write, have every work-item call "
     "barrier(), then read. Between work-groups, end the kernel and go on in a second launch."};
 
 static const struct advice lock_wait = {
-    "This is a spin lock. OpenCL does not promise that the work-item that holds it runs while others "
-    "spin: on a GPU they run in lockstep, so the holder can be parked until the rest leave the loop, "
-    "which they never do. Releasing the lock inside the loop does not help, as the compiler may move "
+    "This is a spin lock. OpenCL does not promise that the work-item that holds it runs while "
+    "others "
+    "spin: on a GPU they run in lockstep, so the holder can be parked until the rest leave the "
+    "loop, "
+    "which they never do. Releasing the lock inside the loop does not help, as the compiler may "
+    "move "
     "that code after it.",
     "drop the lock. Use one atomic operation such as atomic_add(); or a compare-and-swap loop that "
-    "recomputes from the value it found, which repeats only when another work-item has succeeded; or "
+    "recomputes from the value it found, which repeats only when another work-item has succeeded; "
+    "or "
     "a reduction in local memory with barriers."};
 
 enum course { COURSE_NEITHER, COURSE_STALLS, COURSE_ADVANCES };
@@ -43,6 +51,8 @@ struct loop {
     bool *matters; /* by op: the exits depend on it */
     ARRAY(uint32_t) work;
     bool *advances; /* by block */
+    uint32_t
+        *ends_towards; /* by block: the successor on the way to which the loop is told to end */
     const struct ir_op *poll;
     bool has_barrier, has_state, writes_poll;
     int visits, loads;
@@ -63,7 +73,7 @@ static void include(struct loop *loop, uint32_t id)
 
 static void include_branches(struct loop *loop, struct ir_list blocks)
 {
-    IR_FOREACH(block, loop->ir, blocks)
+    IR_FOREACH (block, loop->ir, blocks)
         include(loop, loop->ir->blocks.items[block].branch);
 }
 
@@ -75,7 +85,7 @@ static bool search_loads(struct loop *loop, uint32_t id, bool only_atomic, unsig
         return false;
     if ((op->code == IR_LOAD && (op->atomic || !only_atomic)) || --loop->visits < 0)
         return true;
-    IR_FOREACH(operand, loop->ir, op->operands)
+    IR_FOREACH (operand, loop->ir, op->operands)
         if (search_loads(loop, operand, only_atomic, depth - 1))
             return true;
     return false;
@@ -93,7 +103,7 @@ static bool are_alike(const struct ir *ir, uint32_t a, uint32_t b, unsigned dept
     if (a == b || !depth || x->code != y->code || x->code <= IR_ADDRESS || x->code == IR_PHI ||
         x->operands.count != y->operands.count || x->operands.count > 3)
         return a == b;
-    IR_FOREACH(operand, ir, x->operands)
+    IR_FOREACH (operand, ir, x->operands)
         if (!are_alike(ir, operand, ir_operand(ir, y, operand_at), depth - 1))
             return false;
     return true;
@@ -119,8 +129,8 @@ static void judge_write(struct loop *loop, const struct ir_op *write, const stru
     bool is_poll = write + 1 == load;
     uint32_t data = ir_operand(loop->ir, write, IR_DATA);
     loop->writes_poll |= is_poll;
-    if (!write->atomic && data != IR_NONE && loop->has_barrier && comes_from_load(loop, data, true) &&
-        loop->visits >= 0)
+    if (!write->atomic && data != IR_NONE && loop->has_barrier &&
+        comes_from_load(loop, data, true) && loop->visits >= 0)
         include(loop, data); /* it passes the result of a poll on */
     else if (!write->atomic || write->atomic == IR_ATOMIC_BOUND ||
              (counts ? !is_undone(loop, write) : loop->has_barrier && !is_poll))
@@ -137,7 +147,7 @@ static void judge_load(struct loop *loop, const struct ir_op *load)
     if (load->atomic == IR_ATOMIC_COMPARE && comes_from_load(loop, ir_operand(ir, load, 1), false))
         loop->advances[load->block - loop->header] = true;
     bool is_shared = false;
-    IR_FOREACH(object, ir, load->targets)
+    IR_FOREACH (object, ir, load->targets)
         is_shared |= ir_is_shared(ir, object);
     if (is_shared && (!loop->poll || load->atomic > loop->poll->atomic))
         loop->poll = load;
@@ -153,7 +163,7 @@ static void follow_exits(struct loop *loop)
     const struct ir *ir = loop->ir;
     while (loop->work.count) {
         const struct ir_op *op = &ir->ops.items[loop->work.items[--loop->work.count]];
-        IR_FOREACH(operand, ir, op->operands)
+        IR_FOREACH (operand, ir, op->operands)
             include(loop, operand);
         if (op->code == IR_PHI)
             include_branches(loop, ir->blocks.items[op->block].deciders);
@@ -209,7 +219,7 @@ static void find_steps(struct loop *loop)
             if (!loop->matters[at])
                 continue;
             bool uses = is_carried(loop, op), feeds = uses || feeds_carried[at];
-            IR_FOREACH(operand, ir, op->operands) {
+            IR_FOREACH (operand, ir, op->operands) {
                 if (!is_inside(loop, operand))
                     continue;
                 uses |= uses_carried[operand - loop->first_op];
@@ -239,7 +249,7 @@ static void judge_variables(struct loop *loop)
             continue;
         bool is_reset = is_carried(loop, op);
         loop->has_state |= is_reset;
-        IR_FOREACH(operand, ir, op->operands) {
+        IR_FOREACH (operand, ir, op->operands) {
             bool is_new = ir->ops.items[operand].code == IR_CONSTANT && op->width > 8;
             for (uint32_t i = 0; i < state_count; i++)
                 is_new &= states[i] != operand;
@@ -254,6 +264,48 @@ static void judge_variables(struct loop *loop)
     loop->advances[0] |= is_plain && loop->has_state && state_count == COUNT_OF(states);
 }
 
+/* Finds the edges that set a flag to a value with which the loop ends: `id` ends it by being equal
+ * to `number`, or by not being so. */
+static void find_last_turns(struct loop *loop, uint32_t id, uint64_t number, bool if_equal,
+                            unsigned depth)
+{
+    const struct ir *ir = loop->ir;
+    const struct ir_op *op = &ir->ops.items[id];
+    if (!is_inside(loop, id) || !depth || !op->operands.count || --loop->visits < 0)
+        return;
+    uint32_t first = ir_operand(ir, op, 0);
+    const struct ir_op *last = &ir->ops.items[ir_operand(ir, op, op->operands.count - 1)];
+    if (op->code == IR_RESIZE)
+        find_last_turns(loop, first, number, if_equal, depth - 1);
+    else if (op->code == IR_XOR && last->code == IR_CONSTANT)
+        find_last_turns(loop, first, number ^ last->number, if_equal, depth - 1);
+    else if (op->code == IR_EQUAL && last->code == IR_CONSTANT)
+        find_last_turns(loop, first, last->number, if_equal == (number == 1), depth - 1);
+    if (op->code != IR_PHI)
+        return;
+    IR_FOREACH (operand, ir, op->operands) {
+        const struct ir_op *value = &ir->ops.items[operand];
+        uint32_t from = ir_link(ir, ir->blocks.items[op->block].predecessors, operand_at);
+        if (value->code != IR_CONSTANT)
+            find_last_turns(loop, operand, number, if_equal, depth - 1);
+        else if ((value->number == number) == if_equal && from >= loop->header)
+            loop->ends_towards[from - loop->header] = op->block;
+    }
+}
+
+static void note_exit(struct loop *loop, uint32_t block)
+{
+    const struct ir *ir = loop->ir;
+    struct ir_list successors = ir->blocks.items[block].successors;
+    const struct ir_op *branch = &ir->ops.items[ir->blocks.items[block].branch];
+    include(loop, ir->blocks.items[block].branch);
+    loop->visits = MAX_VISITS;
+    if (successors.count == 2)
+        find_last_turns(loop, ir_operand(ir, branch, 0),
+                        ir->ops.items[ir_operand(ir, branch, 1)].number,
+                        !ir_in_loop(ir, loop->header, ir_link(ir, successors, 0)), MAX_DEPTH);
+}
+
 /* Other work-items can steer a branch on a poll towards the way that achieves nothing. At any other
  * branch, some work-item or some turn is trusted to take the way that advances. */
 static bool can_stall(const struct loop *loop)
@@ -262,8 +314,9 @@ static bool can_stall(const struct loop *loop)
     uint8_t *courses = alloc_zeroed(loop->last - loop->header + 1, 1);
     for (uint32_t block = loop->last + 1; block-- > loop->header;) {
         bool has[3] = {false};
-        IR_FOREACH(next, ir, ir->blocks.items[block].successors) {
-            if (!ir_in_loop(ir, loop->header, next) || !ir_takes_edge(ir, block, next))
+        IR_FOREACH (next, ir, ir->blocks.items[block].successors) {
+            if (!ir_in_loop(ir, loop->header, next) || !ir_takes_edge(ir, block, next) ||
+                loop->ends_towards[block - loop->header] == next)
                 continue;
             has[next == loop->header ? COURSE_STALLS
                 : next > block       ? courses[next - loop->header]
@@ -288,15 +341,16 @@ static void report(const struct kernel_code *code, const struct loop *loop, uint
 {
     const struct ir *ir = loop->ir;
     const struct ir_op *poll = loop->poll;
-    const struct advice *advice = exit == IR_NONE                    ? &endless
+    const struct advice *advice = exit == IR_NONE                        ? &endless
                                   : !poll || !(poll->traits & IR_POLLED) ? &plain_wait
-                                  : loop->writes_poll                ? &lock_wait
-                                                                     : &flag_wait;
+                                  : loop->writes_poll                    ? &lock_wait
+                                                                         : &flag_wait;
     const char *what = advice == &endless     ? "has no exit"
                        : advice == &lock_wait ? "spins on a lock that another work-item holds"
                                               : "waits for another work-item";
-    struct kernel_hazard *hazard = hazard_add(
-        hazards, KERNEL_SPIN_WAIT, false, advice, alloc_format("a loop in kernel %s %s", code->name, what));
+    struct kernel_hazard *hazard =
+        hazard_add(hazards, KERNEL_SPIN_WAIT, false, advice,
+                   alloc_format("a loop in kernel %s %s", code->name, what));
     const struct ir_op *branch = &ir->ops.items[ir->blocks.items[loop->last].branch];
     hazard_add_witness(hazard, "loop", code_place(code, branch), NULL);
     if (poll && poll->place != branch->place)
@@ -308,10 +362,15 @@ static bool check_loop(const struct kernel_code *code, uint32_t header, struct h
 {
     const struct ir *ir = &code->ir;
     uint32_t last = ir->blocks.items[header].last, exit = IR_NONE;
-    struct loop loop = {ir, header, last, ir->blocks.items[header].first_op,
-                        ir->blocks.items[last].branch + 1, .poll = NULL};
+    struct loop loop = {ir,
+                        header,
+                        last,
+                        ir->blocks.items[header].first_op,
+                        ir->blocks.items[last].branch + 1,
+                        .poll = NULL};
     loop.matters = alloc_zeroed(loop.end_op - loop.first_op, sizeof(bool));
     loop.advances = alloc_zeroed(last - header + 1, sizeof(bool));
+    loop.ends_towards = alloc_zeroed(last - header + 1, sizeof(uint32_t));
     for (uint32_t id = loop.first_op; id < loop.end_op; id++)
         loop.has_barrier |= ir->ops.items[id].code == IR_BARRIER && !ir->ops.items[id].flags;
     unsigned traits = 0;
@@ -319,7 +378,7 @@ static bool check_loop(const struct kernel_code *code, uint32_t header, struct h
         if (ir_exits_loop(ir, header, block)) {
             exit = block;
             traits |= ir_branch_traits(ir, block) | ir->blocks.items[block].traits;
-            include(&loop, ir->blocks.items[block].branch);
+            note_exit(&loop, block);
         }
     bool waits = exit == IR_NONE;
     if (traits & IR_LOADED) {
@@ -334,6 +393,7 @@ static bool check_loop(const struct kernel_code *code, uint32_t header, struct h
         report(code, &loop, exit, hazards);
     free(loop.matters);
     free(loop.advances);
+    free(loop.ends_towards);
     ARRAY_FREE(&loop.work);
     return waits;
 }

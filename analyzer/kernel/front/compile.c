@@ -11,10 +11,11 @@ static bool explain_missing_code(enum recipe_kind kind, struct obstacle *obstacl
 {
     switch (kind) {
     case RECIPE_FOREIGN_BINARY:
-        return obstacle_set(obstacle,
-                            "empty the program's cache of binaries (an empty XDG_CACHE_HOME often "
-                            "does) and run it once under clrace run, which then remembers the source",
-                            "the program was loaded from a binary whose source clrace has not seen");
+        return obstacle_set(
+            obstacle,
+            "empty the program's cache of binaries (an empty XDG_CACHE_HOME often "
+            "does) and run it once under clrace run, which then remembers the source",
+            "the program was loaded from a binary whose source clrace has not seen");
     case RECIPE_BUILT_IN:
         return obstacle_set(obstacle, "create the buffers that it only reads with CL_MEM_READ_ONLY",
                             "the kernel is built into the driver");
@@ -32,7 +33,7 @@ static bool gather(struct kernel_program *program, const struct kernel_options *
                    units *list, struct obstacle *obstacle)
 {
     if (program->kind == RECIPE_BINARY || program->kind == RECIPE_LINKED) {
-        ARRAY_FOREACH(input, &program->inputs)
+        ARRAY_FOREACH (input, &program->inputs)
             if (!gather(*input, options, list, obstacle))
                 return false;
         return true;
@@ -59,7 +60,7 @@ static struct text lower(const units *list, const char *name, bool as_vendor,
     strings_add(&arguments, "output");
     strings_add(&arguments, "%s", name);
     bool is_ready = true;
-    ARRAY_FOREACH(unit, list) {
+    ARRAY_FOREACH (unit, list) {
         strings_add(&arguments, "%zu.bc", arguments.count);
         bool differs = as_vendor && (*unit)->vendor_macros.count;
         is_ready &= tools_write(folder, arguments.items[arguments.count - 1],
@@ -77,7 +78,7 @@ static bool is_portable(const units *list, const char *name, struct text lowered
                         struct obstacle *obstacle)
 {
     const strings *macros = NULL;
-    ARRAY_FOREACH(unit, list)
+    ARRAY_FOREACH (unit, list)
         if ((*unit)->vendor_macros.count)
             macros = &(*unit)->vendor_macros;
     if (!macros)
@@ -104,8 +105,8 @@ struct reader {
 
 static const struct unit_file *file_named(const units *list, const char *name)
 {
-    ARRAY_FOREACH(unit, list)
-        ARRAY_FOREACH(file, &(*unit)->files)
+    ARRAY_FOREACH (unit, list)
+        ARRAY_FOREACH (file, &(*unit)->files)
             if (!strcmp(file->name, name))
                 return file;
     return NULL;

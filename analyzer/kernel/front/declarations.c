@@ -52,7 +52,7 @@ static bool is_keyword(struct token token, const char *word)
 
 static bool is_qualifier(struct token token)
 {
-    static const char *const words[] = {"global",   "local",  "private",    "restrict", "volatile",
+    static const char *const words[] = {"global",   "local",  "private",    "restrict",  "volatile",
                                         "unsigned", "struct", "read_write", "restrict__"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (is_keyword(token, words[i]))

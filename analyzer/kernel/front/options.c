@@ -78,9 +78,9 @@ static const char *find_word(const char *word, const char *const *list)
 
 static bool add_dialect(strings *arguments, const char *word)
 {
-    static const char *const versions[] = {
-        "-cl-std=CL1.0", "-cl-std=CL1.1",  "-cl-std=CL1.2",     "-cl-std=CL2.0", "-cl-std=CL3.0",
-        "-cl-std=CLC++", "-cl-std=CLC++1.0", "-cl-std=CLC++2021", NULL};
+    static const char *const versions[] = {"-cl-std=CL1.0",    "-cl-std=CL1.1",     "-cl-std=CL1.2",
+                                           "-cl-std=CL2.0",    "-cl-std=CL3.0",     "-cl-std=CLC++",
+                                           "-cl-std=CLC++1.0", "-cl-std=CLC++2021", NULL};
     static const char *const switches[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
                                            "-cl-finite-math-only", NULL};
     const char *version = find_word(word, versions), *known = find_word(word, switches);
@@ -113,7 +113,8 @@ static void add_device(strings *arguments, const struct text *fields)
     strings_add(arguments, "--target=%s", is_narrow ? "spir" : "spir64");
     const char *version = fields[FIELD_VERSION].data;
     const char *number = text_starts_with(version, "OpenCL ") ? version + strlen("OpenCL ") : "";
-    if (!isdigit((unsigned char)number[0]) || number[1] != '.' || !isdigit((unsigned char)number[2]))
+    if (!isdigit((unsigned char)number[0]) || number[1] != '.' ||
+        !isdigit((unsigned char)number[2]))
         number = "3.0";
     strings_add(arguments, "-D__OPENCL_VERSION__=%c%c0", number[0], number[2]);
     if (!*version)

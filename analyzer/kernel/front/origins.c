@@ -43,7 +43,7 @@ static void put_recipe(FILE *stream, const struct kernel_program *program)
         fwrite(program->fields[i].data, 1, program->fields[i].size, stream);
     }
     put_word(stream, program->inputs.count);
-    ARRAY_FOREACH(input, &program->inputs)
+    ARRAY_FOREACH (input, &program->inputs)
         put_recipe(stream, *input);
 }
 
@@ -145,7 +145,7 @@ static void trim(const char *path)
     if (files.items)
         qsort(files.items, files.count, sizeof *files.items, newest_first);
     size_t total = 0;
-    ARRAY_FOREACH(file, &files) {
+    ARRAY_FOREACH (file, &files) {
         total += (size_t)file->status.st_size + DISK_BLOCK;
         if (total > ORIGINS_CACHE_SIZE - MAX_ENTRY_SIZE)
             unlinkat(dirfd(folder), file->name, 0);

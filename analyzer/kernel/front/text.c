@@ -72,7 +72,7 @@ void strings_add(strings *list, const char *format, ...)
 
 void strings_free(strings *list)
 {
-    ARRAY_FOREACH(item, list)
+    ARRAY_FOREACH (item, list)
         free(*item);
     ARRAY_FREE(list);
 }

@@ -89,7 +89,7 @@ static char *find_tool(enum tool tool)
     else
         list_llvm_paths(&paths, tool_names[tool]);
     char *found = NULL;
-    ARRAY_FOREACH(path, &paths)
+    ARRAY_FOREACH (path, &paths)
         if (!found && access(*path, X_OK) == 0)
             found = alloc_string(*path);
     strings_free(&paths);
@@ -145,7 +145,7 @@ struct text tools_run(enum tool tool, const char *folder, const strings *argumen
 {
     strings command = {0};
     ARRAY_PUSH(&command, find_tool(tool));
-    ARRAY_FOREACH(argument, arguments)
+    ARRAY_FOREACH (argument, arguments)
         ARRAY_PUSH(&command, *argument);
     struct text messages = {0}, output = {0};
     enum sandbox_outcome outcome =

@@ -13,8 +13,8 @@ struct obstacle {
 };
 
 /* Keeps an obstacle that is already there. Gives false, so that a caller can return it. */
-__attribute__((format(printf, 3, 4))) bool obstacle_set(struct obstacle *obstacle,
-                                                        const char *remedy, const char *format, ...);
+__attribute__((format(printf, 3, 4))) bool
+obstacle_set(struct obstacle *obstacle, const char *remedy, const char *format, ...);
 void obstacle_free(struct obstacle *obstacle);
 
 /* A sandbox for the tools, or NULL. */

@@ -74,11 +74,12 @@ static void check_unchanged(struct job *job, const char *path)
         (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
     if (changed_ns <= job->build->made_ns || is_under_search_path(job->options, path))
         return;
-    obstacle_set(&job->unit->obstacle,
-                 job->build->fields[FIELD_EARLIER_RUN].size
-                     ? "empty the program's cache of binaries, so that it builds from source again"
-                     : "record again, or vouch for the file by naming its folder with --search-path",
-                 "the program includes %s, which has changed since it was built", path);
+    obstacle_set(
+        &job->unit->obstacle,
+        job->build->fields[FIELD_EARLIER_RUN].size
+            ? "empty the program's cache of binaries, so that it builds from source again"
+            : "record again, or vouch for the file by naming its folder with --search-path",
+        "the program includes %s, which has changed since it was built", path);
 }
 
 static void read_includes(struct job *job)
@@ -88,7 +89,7 @@ static void read_includes(struct job *job)
     char *rest = list.data;
     for (char *path; (path = strsep(&rest, "\n"));) {
         bool is_new = *path == '/' && !strstr(path, "/include/opencl-c");
-        ARRAY_FOREACH(file, &job->unit->files)
+        ARRAY_FOREACH (file, &job->unit->files)
             is_new = is_new && strcmp(file->name, path) != 0;
         if (!is_new)
             continue;
@@ -139,12 +140,12 @@ static void compile_as_vendor(struct job *job)
 {
     struct unit *unit = job->unit;
     const char *platform = job->build->fields[FIELD_PLATFORM].data;
-    ARRAY_FOREACH(file, &unit->files)
+    ARRAY_FOREACH (file, &unit->files)
         if (*platform)
             vendor_find_macros(file->text, platform, &unit->vendor_macros);
     if (!unit->vendor_macros.count)
         return;
-    ARRAY_FOREACH(macro, &unit->vendor_macros)
+    ARRAY_FOREACH (macro, &unit->vendor_macros)
         vendor_reverse(*macro, &job->arguments);
     struct obstacle ignored = {0};
     unit->vendor_bitcode = tools_run(TOOL_CLANG, job->folder, &job->arguments, &ignored);
@@ -217,7 +218,7 @@ void unit_free(struct unit *unit)
     free(unit->bitcode.data);
     free(unit->vendor_bitcode.data);
     strings_free(&unit->vendor_macros);
-    ARRAY_FOREACH(file, &unit->files) {
+    ARRAY_FOREACH (file, &unit->files) {
         free(file->name);
         free(file->title);
         free(file->text.data);

@@ -44,7 +44,7 @@ static bool is_doubtful(const char *name, const char *platform)
 static void note(strings *macros, char *name, const char *platform)
 {
     bool is_wanted = macros->count < MAX_MACROS && is_doubtful(name, platform);
-    ARRAY_FOREACH(known, macros)
+    ARRAY_FOREACH (known, macros)
         is_wanted = is_wanted && strcmp(*known, name) != 0;
     if (is_wanted)
         ARRAY_PUSH(macros, name);

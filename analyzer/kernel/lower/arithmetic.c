@@ -47,9 +47,9 @@ static uint32_t spell_unary(const struct lane *lane)
 {
     struct lowering *to = lane->to;
     if (is(lane, "abs"))
-        return lane->is_signed
-                   ? apply(lane, IR_MAXIMUM, lane->a, apply_with(lane, IR_MULTIPLY, lane->a, UINT64_MAX))
-                   : lane->a;
+        return lane->is_signed ? apply(lane, IR_MAXIMUM, lane->a,
+                                       apply_with(lane, IR_MULTIPLY, lane->a, UINT64_MAX))
+                               : lane->a;
     if (is(lane, "clz") || is(lane, "ctlz"))
         return emit_unary(to, IR_LEADING_ZEROS, false, lane->width, lane->a);
     if (is(lane, "ctz") || is(lane, "cttz"))
@@ -67,7 +67,10 @@ static uint32_t spell_widened(const struct lane *lane)
     if (lane->width > 32 || !(adds || multiplies || is(lane, "sub_sat")))
         return IR_NONE;
     struct lowering *to = lane->to;
-    uint32_t wide = apply(lane, adds ? IR_ADD : multiplies ? IR_MULTIPLY : IR_SUBTRACT,
+    uint32_t wide = apply(lane,
+                          adds         ? IR_ADD
+                          : multiplies ? IR_MULTIPLY
+                                       : IR_SUBTRACT,
                           emit_resize(to, lane->is_signed, 64, lane->a),
                           emit_resize(to, lane->is_signed, 64, lane->b));
     if (is(lane, "mad_sat"))
@@ -168,8 +171,8 @@ static uint32_t spell_any_or_all(struct lowering *to, const struct lanes *vector
 {
     uint32_t result = emit_constant(to, 1, all);
     for (uint32_t i = 0; i < vector->count; i++)
-        result = emit_binary(to, all ? IR_AND : IR_OR, false, result,
-                             is_negative(to, vector->ops[i]));
+        result =
+            emit_binary(to, all ? IR_AND : IR_OR, false, result, is_negative(to, vector->ops[i]));
     return emit_resize(to, false, 32, result);
 }
 

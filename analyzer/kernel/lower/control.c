@@ -5,7 +5,8 @@
 
 typedef ARRAY(uint32_t) numbers;
 
-/* The graph walked backwards from a node, numbered blocks.count, that stands for the kernel's end. */
+/* The graph walked backwards from a node, numbered blocks.count, that stands for the kernel's end.
+ */
 struct reversal {
     const struct ir *ir;
     uint32_t end;
@@ -19,7 +20,7 @@ static void walk_back(struct reversal *graph, uint32_t block)
     if (graph->rank[block])
         return;
     graph->rank[block] = IR_NONE;
-    IR_FOREACH(predecessor, graph->ir, graph->ir->blocks.items[block].predecessors)
+    IR_FOREACH (predecessor, graph->ir, graph->ir->blocks.items[block].predecessors)
         walk_back(graph, predecessor);
     ARRAY_PUSH(&graph->visited, block);
     graph->rank[block] = (uint32_t)graph->visited.count;
@@ -43,7 +44,7 @@ static bool refine_rejoins(struct ir *ir, const struct reversal *graph)
         uint32_t number = graph->visited.items[i];
         struct ir_block *block = &ir->blocks.items[number];
         uint32_t rejoin = graph->ends[number] ? graph->end : IR_NONE;
-        IR_FOREACH(next, ir, block->successors)
+        IR_FOREACH (next, ir, block->successors)
             if (ir->blocks.items[next].rejoin != IR_NONE)
                 rejoin = common_rejoin(graph, rejoin, next);
         changed |= rejoin != block->rejoin;
@@ -56,8 +57,11 @@ static bool refine_rejoins(struct ir *ir, const struct reversal *graph)
 static void find_rejoins(struct ir *ir)
 {
     uint32_t count = (uint32_t)ir->blocks.count;
-    struct reversal graph = {ir, count, alloc_zeroed(count, sizeof(bool)),
-                             alloc_zeroed(count + 1, sizeof(uint32_t)), {0}};
+    struct reversal graph = {ir,
+                             count,
+                             alloc_zeroed(count, sizeof(bool)),
+                             alloc_zeroed(count + 1, sizeof(uint32_t)),
+                             {0}};
     for (int is_endless = 0; is_endless < 2; is_endless++)
         for (uint32_t block = count; block-- > 0;)
             if (is_endless ? !graph.rank[block] : !ir->blocks.items[block].successors.count) {
@@ -65,11 +69,11 @@ static void find_rejoins(struct ir *ir)
                 walk_back(&graph, block);
             }
     graph.rank[count] = count + 1;
-    ARRAY_FOREACH(block, &ir->blocks)
+    ARRAY_FOREACH (block, &ir->blocks)
         block->rejoin = IR_NONE;
     while (refine_rejoins(ir, &graph))
         continue;
-    ARRAY_FOREACH(block, &ir->blocks)
+    ARRAY_FOREACH (block, &ir->blocks)
         if (block->rejoin == count)
             block->rejoin = IR_NONE;
     free(graph.ends);
@@ -82,7 +86,7 @@ static void find_controllers(struct ir *ir)
     numbers *lists = alloc_zeroed(ir->blocks.count, sizeof *lists);
     for (uint32_t branch = 0; branch < ir->blocks.count; branch++) {
         const struct ir_block *from = &ir->blocks.items[branch];
-        IR_FOREACH(next, ir, from->successors)
+        IR_FOREACH (next, ir, from->successors)
             for (uint32_t at = next; at != from->rejoin && at != IR_NONE;
                  at = ir->blocks.items[at].rejoin) {
                 if (lists[at].count && lists[at].items[lists[at].count - 1] == branch)
@@ -100,7 +104,7 @@ static void find_controllers(struct ir *ir)
 static uint32_t dominator_of(const struct ir *ir, const uint32_t *dominators, uint32_t block)
 {
     uint32_t found = IR_NONE;
-    IR_FOREACH(predecessor, ir, ir->blocks.items[block].predecessors) {
+    IR_FOREACH (predecessor, ir, ir->blocks.items[block].predecessors) {
         if (predecessor >= block)
             continue;
         uint32_t other = predecessor;
@@ -128,7 +132,7 @@ static void add_decider(const struct ir *ir, struct decision *decision, uint32_t
     decision->seen_for[branch] = decision->block;
     if (ir_condition(ir, branch) != IR_NONE)
         ARRAY_PUSH(&decision->deciders, branch);
-    IR_FOREACH(controller, ir, ir->blocks.items[branch].controllers)
+    IR_FOREACH (controller, ir, ir->blocks.items[branch].controllers)
         add_decider(ir, decision, controller);
 }
 
@@ -139,7 +143,7 @@ static void find_deciders(struct ir *ir, struct decision *decision, uint32_t dom
     uint32_t number = decision->block, ways_back = 0;
     struct ir_block *block = &ir->blocks.items[number];
     decision->first = dominator;
-    IR_FOREACH(predecessor, ir, block->predecessors) {
+    IR_FOREACH (predecessor, ir, block->predecessors) {
         ways_back += predecessor >= number;
         for (uint32_t loop = ir->blocks.items[predecessor].loop;
              loop != IR_NONE && !ir_in_loop(ir, loop, number); loop = ir->blocks.items[loop].outer)
@@ -152,7 +156,7 @@ static void find_deciders(struct ir *ir, struct decision *decision, uint32_t dom
         decision->first = number;
     decision->last = ways_back > 1 ? block->last : number - 1;
     decision->deciders.count = 0;
-    IR_FOREACH(predecessor, ir, block->predecessors)
+    IR_FOREACH (predecessor, ir, block->predecessors)
         add_decider(ir, decision, predecessor);
     block->deciders = emit_list(ir, decision->deciders.items, decision->deciders.count);
 }
@@ -166,7 +170,7 @@ void find_control(struct ir *ir)
     for (uint32_t number = 1; number < ir->blocks.count; number++) {
         struct ir_block *block = &ir->blocks.items[number];
         bool is_reached = false;
-        IR_FOREACH(predecessor, ir, block->predecessors)
+        IR_FOREACH (predecessor, ir, block->predecessors)
             is_reached |= predecessor < number && ir_takes_edge(ir, predecessor, number);
         block->is_dead = !is_reached;
         dominators[number] = dominator_of(ir, dominators, number);

@@ -61,7 +61,7 @@ static bool spread_addresses(struct provenance *facts)
             set_merge(facts, &facts->escaped, facts->sets[ir_operand(ir, op, 1)]);
         else if (op->code == IR_ACCESS && op->atomic && op->uses & IR_ANY_WRITE)
             set_merge(facts, &facts->escaped, facts->sets[ir_operand(ir, op, IR_DATA)]);
-        IR_FOREACH(operand, ir, op->operands)
+        IR_FOREACH (operand, ir, op->operands)
             if (passes_address(op, operand_at))
                 changed |= set_merge(facts, &facts->sets[id], facts->sets[operand]);
     }
@@ -109,7 +109,7 @@ static void find_targets(struct ir *ir)
     while (spread_addresses(&facts))
         continue;
     uint32_t *targets = alloc_zeroed(ir->objects.count, sizeof *targets);
-    ARRAY_FOREACH(op, &ir->ops)
+    ARRAY_FOREACH (op, &ir->ops)
         if (op->code >= IR_LOAD && op->code <= IR_TEXEL)
             list_targets(&facts, op, targets);
     for (size_t id = 0; id < ir->ops.count; id++)
@@ -129,19 +129,19 @@ static void promote_guesses(struct ir *ir, const struct ir_op *swap, uint32_t id
             ir_is_shared(ir, ir_link(ir, op->targets, 0)))
             read->uses = KERNEL_READS_ATOMICALLY;
     } else if (depth && (op->code == IR_PHI || op->code == IR_RESIZE)) {
-        IR_FOREACH(operand, ir, op->operands)
+        IR_FOREACH (operand, ir, op->operands)
             promote_guesses(ir, swap, operand, depth - 1);
     }
 }
 
 static void find_uses(struct ir *ir)
 {
-    ARRAY_FOREACH(op, &ir->ops)
+    ARRAY_FOREACH (op, &ir->ops)
         if (op->code == IR_LOAD && op->atomic == IR_ATOMIC_COMPARE)
             promote_guesses(ir, op, ir_operand(ir, op, 1), 3);
-    ARRAY_FOREACH(op, &ir->ops)
+    ARRAY_FOREACH (op, &ir->ops)
         if (ir_is_access(op) && !ir->blocks.items[op->block].is_dead)
-            IR_FOREACH(object, ir, op->targets)
+            IR_FOREACH (object, ir, op->targets)
                 ir->objects.items[object].uses |= op->uses;
 }
 
@@ -155,7 +155,7 @@ static bool gain(uint8_t *traits, unsigned more)
 static unsigned traits_of_read(const struct ir *ir, const struct ir_op *op, const uint8_t *contents)
 {
     unsigned traits = 0;
-    IR_FOREACH(object, ir, op->targets) {
+    IR_FOREACH (object, ir, op->targets) {
         if (!ir_is_shared(ir, object))
             traits |= contents[object];
         else if (op->atomic)
@@ -171,10 +171,10 @@ static bool spread_traits(struct ir *ir, struct ir_op *op, uint8_t *contents)
 {
     const struct ir_block *block = &ir->blocks.items[op->block];
     unsigned traits = op->code == IR_GLOBAL_ID || op->code == IR_LOCAL_ID ? IR_VARYING : 0;
-    IR_FOREACH(operand, ir, op->operands)
+    IR_FOREACH (operand, ir, op->operands)
         traits |= ir->ops.items[operand].traits;
     if (op->code == IR_PHI)
-        IR_FOREACH(decider, ir, block->deciders)
+        IR_FOREACH (decider, ir, block->deciders)
             traits |= ir_branch_traits(ir, decider);
     if (op->code == IR_LOAD || (op->code == IR_ACCESS && op->uses & KERNEL_READS))
         traits |= traits_of_read(ir, op, contents);
@@ -184,7 +184,7 @@ static bool spread_traits(struct ir *ir, struct ir_op *op, uint8_t *contents)
         traits &= ~(unsigned)IR_VARYING;
     bool changed = gain(&op->traits, traits);
     if (op->code != IR_LOAD && op->uses & IR_ANY_WRITE)
-        IR_FOREACH(object, ir, op->targets)
+        IR_FOREACH (object, ir, op->targets)
             changed |= gain(&contents[object], traits | block->traits);
     return changed;
 }
@@ -194,10 +194,10 @@ static void find_traits(struct ir *ir)
     uint8_t *contents = alloc_zeroed(ir->objects.count, 1);
     for (bool changed = true; changed;) {
         changed = false;
-        ARRAY_FOREACH(op, &ir->ops)
+        ARRAY_FOREACH (op, &ir->ops)
             changed |= spread_traits(ir, op, contents);
-        ARRAY_FOREACH(block, &ir->blocks)
-            IR_FOREACH(controller, ir, block->controllers)
+        ARRAY_FOREACH (block, &ir->blocks)
+            IR_FOREACH (controller, ir, block->controllers)
                 changed |= gain(&block->traits, ir->blocks.items[controller].traits |
                                                     ir_branch_traits(ir, controller));
     }
@@ -209,8 +209,9 @@ static bool may_wait(const struct ir *ir, uint32_t header)
     const struct ir_block *loop = &ir->blocks.items[header];
     bool has_loaded_exit = false, polls = false;
     for (uint32_t block = header; block <= loop->last; block++)
-        has_loaded_exit |= ir_exits_loop(ir, header, block) &&
-                           (ir_branch_traits(ir, block) | ir->blocks.items[block].traits) & IR_LOADED;
+        has_loaded_exit |=
+            ir_exits_loop(ir, header, block) &&
+            (ir_branch_traits(ir, block) | ir->blocks.items[block].traits) & IR_LOADED;
     for (uint32_t id = loop->first_op; id < ir->blocks.items[loop->last].branch; id++)
         polls |= ir->ops.items[id].code == IR_LOAD && ir->ops.items[id].traits & IR_POLLED;
     return has_loaded_exit && polls;
@@ -222,7 +223,7 @@ static void mark_after_wait(struct ir *ir, uint32_t number)
     if (block->may_hold_lock)
         return;
     block->may_hold_lock = true;
-    IR_FOREACH(next, ir, block->successors)
+    IR_FOREACH (next, ir, block->successors)
         mark_after_wait(ir, next);
 }
 

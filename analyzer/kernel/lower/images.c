@@ -40,8 +40,8 @@ static void lower_texel(struct lowering *to, const struct call *call, bool write
     struct lanes coordinates = lower_operand(to, call->instruction, position);
     uint32_t operands[4] = {lower_operand(to, call->instruction, 0).ops[0]};
     for (uint32_t axis = 0; axis < 3; axis++)
-        operands[1 + axis] = axis < coordinate_count(call) ? lane_at(&coordinates, axis)
-                                                           : emit_constant(to, 32, 0);
+        operands[1 + axis] =
+            axis < coordinate_count(call) ? lane_at(&coordinates, axis) : emit_constant(to, 32, 0);
     /* Further arguments choose a mip level or a sample. */
     bool is_plain = call->count == position + 1 + writes &&
                     !type_is_float(LLVMTypeOf(LLVMGetOperand(call->instruction, position)));

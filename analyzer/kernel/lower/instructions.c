@@ -8,7 +8,8 @@ static struct lanes lower_anything(struct lowering *to, LLVMValueRef user)
 
 static uint32_t compare_integers(struct lowering *to, LLVMIntPredicate test, uint32_t a, uint32_t b)
 {
-    bool swaps = test == LLVMIntUGT || test == LLVMIntULE || test == LLVMIntSGT || test == LLVMIntSLE;
+    bool swaps =
+        test == LLVMIntUGT || test == LLVMIntULE || test == LLVMIntSGT || test == LLVMIntSLE;
     bool negates = test == LLVMIntNE || test == LLVMIntUGE || test == LLVMIntULE ||
                    test == LLVMIntSGE || test == LLVMIntSLE;
     uint32_t result = emit_binary(to, test <= LLVMIntNE ? IR_EQUAL : IR_LESS, test >= LLVMIntSGT,
@@ -287,7 +288,7 @@ static void connect_phi(struct lowering *to, LLVMValueRef phi, struct ir_list pr
     for (uint32_t lane = 0; lane < lanes.count; lane++) {
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
             uint32_t from = block_number(to, LLVMGetIncomingBlock(phi, i));
-            IR_FOREACH(predecessor, &to->ir, predecessors)
+            IR_FOREACH (predecessor, &to->ir, predecessors)
                 if (predecessor == from)
                     operands[predecessor_at] =
                         lower_value(to, LLVMGetIncomingValue(phi, i)).ops[lane];

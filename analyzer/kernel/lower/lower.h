@@ -44,7 +44,8 @@ uint32_t emit_text(struct lowering *to, const char *text, size_t size);
 uint32_t emit_op(struct lowering *to, struct ir_op op, const uint32_t *operands, size_t count);
 uint32_t emit_constant(struct lowering *to, unsigned width, uint64_t number);
 /* The result is as wide as `a`, or one bit for a comparison. */
-uint32_t emit_binary(struct lowering *to, enum ir_code code, bool is_signed, uint32_t a, uint32_t b);
+uint32_t emit_binary(struct lowering *to, enum ir_code code, bool is_signed, uint32_t a,
+                     uint32_t b);
 uint32_t emit_with(struct lowering *to, enum ir_code code, bool is_signed, uint32_t a, uint64_t b);
 uint32_t emit_unary(struct lowering *to, enum ir_code code, bool is_signed, unsigned width,
                     uint32_t a);
@@ -55,8 +56,8 @@ struct lanes one_lane(uint32_t op);
 /* A scalar stands for every lane. */
 uint32_t lane_at(const struct lanes *lanes, uint32_t index);
 
-#define EMIT(to, op, ...)                                     \
-    emit_op(to, op, (const uint32_t[]){__VA_ARGS__},          \
+#define EMIT(to, op, ...)                            \
+    emit_op(to, op, (const uint32_t[]){__VA_ARGS__}, \
             sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 #define OP(...) ((struct ir_op){__VA_ARGS__})
 

@@ -178,8 +178,8 @@ static struct lanes lower_atomic_instruction(struct lowering *to, LLVMValueRef i
     }
     struct lanes pair = emit_update(to, instruction, pointer, IR_ATOMIC_COMPARE, type, 2);
     if (pair.ops[0] != IR_NONE)
-        pair.ops[pair.count++] = emit_binary(to, IR_EQUAL, false, pair.ops[0],
-                                             lower_operand(to, instruction, 1).ops[0]);
+        pair.ops[pair.count++] =
+            emit_binary(to, IR_EQUAL, false, pair.ops[0], lower_operand(to, instruction, 1).ops[0]);
     return pair;
 }
 
@@ -210,13 +210,13 @@ static const struct atomic_function {
     unsigned values;
     bool ignores_zero;
 } atomic_functions[] = {
-    {"add", IR_ATOMIC_UP, 1, true},       {"sub", IR_ATOMIC_DOWN, 1, true},
-    {"inc", IR_ATOMIC_UP, 0, false},      {"dec", IR_ATOMIC_DOWN, 0, false},
-    {"min", IR_ATOMIC_BOUND, 1, false},   {"max", IR_ATOMIC_BOUND, 1, false},
-    {"or", IR_ATOMIC_SET, 1, true},       {"xor", IR_ATOMIC_SET, 1, true},
-    {"and", IR_ATOMIC_SET, 1, false},     {"xchg", IR_ATOMIC_SET, 1, false},
+    {"add", IR_ATOMIC_UP, 1, true},        {"sub", IR_ATOMIC_DOWN, 1, true},
+    {"inc", IR_ATOMIC_UP, 0, false},       {"dec", IR_ATOMIC_DOWN, 0, false},
+    {"min", IR_ATOMIC_BOUND, 1, false},    {"max", IR_ATOMIC_BOUND, 1, false},
+    {"or", IR_ATOMIC_SET, 1, true},        {"xor", IR_ATOMIC_SET, 1, true},
+    {"and", IR_ATOMIC_SET, 1, false},      {"xchg", IR_ATOMIC_SET, 1, false},
     {"exchange", IR_ATOMIC_SET, 1, false}, {"cmpxchg", IR_ATOMIC_COMPARE, 2, false},
-    {"load", IR_ATOMIC_READ, 0, false},   {"flag_test_and_set", IR_ATOMIC_SET, 0, false},
+    {"load", IR_ATOMIC_READ, 0, false},    {"flag_test_and_set", IR_ATOMIC_SET, 0, false},
 };
 
 static bool lower_atomic_store(struct lowering *to, const struct call *call, const char *name)
@@ -248,7 +248,8 @@ static bool lower_atomic(struct lowering *to, const struct call *call, struct la
             type_lanes(LLVMTypeOf(call->instruction)) != 1)
             continue;
         struct pointer pointer = pointer_operand(to, call->instruction, 0);
-        LLVMTypeRef type = starts_with(name, "flag") ? LLVMInt32Type() : LLVMTypeOf(call->instruction);
+        LLVMTypeRef type =
+            starts_with(name, "flag") ? LLVMInt32Type() : LLVMTypeOf(call->instruction);
         /* OpenCL 1 has no atomic load, so programs add zero. */
         if (function.atomic == IR_ATOMIC_READ ||
             (function.ignores_zero && LLVMIsNull(LLVMGetOperand(call->instruction, 1))))

@@ -53,7 +53,7 @@ static void gather_loop(struct node *nodes, uint32_t header, uint32_t member)
     if (member < header)
         lower_fail("it jumps into the middle of a loop");
     nodes[member].owner = header;
-    ARRAY_FOREACH(predecessor, &nodes[member].predecessors)
+    ARRAY_FOREACH (predecessor, &nodes[member].predecessors)
         gather_loop(nodes, header, *predecessor);
 }
 
@@ -68,7 +68,7 @@ static void place(struct lowering *to, const struct node *nodes, uint32_t index,
     ARRAY_PUSH(&to->blocks, node->block);
     ARRAY_PUSH(&to->ir.blocks,
                (struct ir_block){.loop = node->is_header ? number : loop, .outer = loop});
-    ARRAY_FOREACH(member, &node->members)
+    ARRAY_FOREACH (member, &node->members)
         place(to, nodes, *member, number, depth + 1);
     to->ir.blocks.items[number].last = (uint32_t)to->blocks.count - 1;
 }
@@ -77,7 +77,7 @@ static void link_blocks(struct lowering *to, const struct node *nodes, const str
 {
     ARRAY(uint32_t) list = {0};
     struct ir_block *block = &to->ir.blocks.items[block_number(to, node->block)];
-    ARRAY_FOREACH(predecessor, &node->predecessors)
+    ARRAY_FOREACH (predecessor, &node->predecessors)
         ARRAY_PUSH(&list, block_number(to, nodes[*predecessor].block));
     block->predecessors = emit_list(&to->ir, list.items, list.count);
     list.count = 0;
@@ -112,7 +112,7 @@ void order_blocks(struct lowering *to, LLVMValueRef kernel)
     uint32_t count = (uint32_t)to->blocks.count;
     struct node *nodes = make_nodes(to, count);
     for (uint32_t header = count; header-- > 0;)
-        ARRAY_FOREACH(latch, &nodes[header].predecessors)
+        ARRAY_FOREACH (latch, &nodes[header].predecessors)
             if (*latch >= header) {
                 nodes[header].is_header = true;
                 gather_loop(nodes, header, *latch);

@@ -85,7 +85,8 @@ static void select_value(const struct machine *machine, const struct step *step,
                          struct value *result)
 {
     const struct value *condition = machine_operand(machine, step, 0);
-    const struct value *a = machine_operand(machine, step, 1), *b = machine_operand(machine, step, 2);
+    const struct value *a = machine_operand(machine, step, 1),
+                       *b = machine_operand(machine, step, 2);
     *result = value_is_constant(condition) && !condition->constant ? *b : *a;
     if (value_is_constant(condition) || value_equals(a, b))
         return;
@@ -136,8 +137,8 @@ static void operate(const struct machine *machine, const struct step *step, stru
 void machine_note(struct machine *machine, const struct value *value)
 {
     if (machine->observer->takes_fingerprint)
-        machine->fingerprint =
-            key_with(key_with(machine->fingerprint, value->constant), value->base * 4 + value->kind);
+        machine->fingerprint = key_with(key_with(machine->fingerprint, value->constant),
+                                        value->base * 4 + value->kind);
 }
 
 /* An unknown value is a function of its operands, unless it is each work-item's own. */
@@ -146,7 +147,8 @@ static void note_unknown(struct machine *machine, const struct step *step)
     unsigned inherited = 0;
     for (uint32_t i = 0; !step->is_blind && i < step->op->operands.count; i++) {
         machine_note(machine, machine_operand(machine, step, i));
-        inherited |= machine->slice->ir->ops.items[ir_operand(machine->slice->ir, step->op, i)].traits;
+        inherited |=
+            machine->slice->ir->ops.items[ir_operand(machine->slice->ir, step->op, i)].traits;
     }
     bool is_own = step->op->code == IR_LOAD ? step->op->atomic != IR_PLAIN
                                             : step->op->traits & ~inherited & IR_VARYING;

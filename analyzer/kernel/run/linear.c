@@ -4,7 +4,7 @@
 void value_accumulate(struct value *sum, const struct value *term, uint64_t factor, unsigned width)
 {
     sum->constant = (sum->constant + factor * term->constant) & ir_mask(width);
-    EACH_AXIS(axis, term->axes) {
+    EACH_AXIS (axis, term->axes) {
         uint64_t before = sum->axes >> axis & 1 ? (uint64_t)sum->slopes[axis] : 0;
         sum->slopes[axis] = sign_extended(before + factor * (uint64_t)term->slopes[axis], width);
         sum->axes = (uint8_t)((sum->axes & ~(1U << axis)) | (unsigned)!!sum->slopes[axis] << axis);
@@ -24,7 +24,7 @@ static wide magnitude(wide number)
 void line_measure(struct line *line, const struct box *box)
 {
     line->low = line->high = line->origin;
-    EACH_AXIS(axis, line->axes) {
+    EACH_AXIS (axis, line->axes) {
         wide reach = reach_along(line, box, axis);
         *(reach < 0 ? &line->low : &line->high) += reach;
         if (!reach)
@@ -37,7 +37,7 @@ bool line_of(struct line *line, const struct value *value, const struct box *box
 {
     line->origin = is_signed ? (wide)sign_extended(value->constant, width) : (wide)value->constant;
     line->axes = value->axes;
-    EACH_AXIS(axis, value->axes)
+    EACH_AXIS (axis, value->axes)
         line->slopes[axis] = value->slopes[axis];
     line_measure(line, box);
     line->high += value->spread;
@@ -48,7 +48,7 @@ bool line_of(struct line *line, const struct value *value, const struct box *box
 void line_to_value(const struct line *line, unsigned width, struct value *value)
 {
     value_set(value, VALUE_EXACT, (uint64_t)line->origin & ir_mask(width));
-    EACH_AXIS(axis, line->axes) {
+    EACH_AXIS (axis, line->axes) {
         value->slopes[axis] = sign_extended((uint64_t)line->slopes[axis], width);
         value->axes |= (uint8_t)(!!value->slopes[axis] << axis);
     }
@@ -57,7 +57,7 @@ void line_to_value(const struct line *line, unsigned width, struct value *value)
 static uint8_t dominant_axis(const struct line *line, const struct box *box)
 {
     unsigned best = (unsigned)__builtin_ctz(line->axes);
-    EACH_AXIS(axis, line->axes)
+    EACH_AXIS (axis, line->axes)
         if (magnitude(reach_along(line, box, axis)) > magnitude(reach_along(line, box, best)))
             best = axis;
     return (uint8_t)best;
@@ -83,7 +83,7 @@ static wide common_divisor(wide a, wide b)
 /* The remainders repeat along an axis, so a long axis is best factored by that period. */
 static struct split split_remainders(const struct line *rest, const struct box *box, wide divisor)
 {
-    EACH_AXIS(axis, box->axis_count < AXES ? rest->axes : 0) {
+    EACH_AXIS (axis, box->axis_count < AXES ? rest->axes : 0) {
         wide period = divisor / common_divisor(divisor, magnitude(rest->slopes[axis]));
         if (box->axes[axis].count >= 2 * period)
             return (struct split){(uint64_t)period, (uint8_t)axis, true};
@@ -98,7 +98,7 @@ bool line_divide(const struct line *line, const struct box *box, wide divisor, u
     whole.axes = rest.axes = line->axes;
     whole.origin = line->origin / divisor - (line->origin % divisor < 0);
     rest.origin = line->origin - whole.origin * divisor;
-    EACH_AXIS(axis, line->axes) {
+    EACH_AXIS (axis, line->axes) {
         whole.slopes[axis] = line->slopes[axis] / divisor;
         rest.slopes[axis] = line->slopes[axis] - whole.slopes[axis] * divisor;
     }

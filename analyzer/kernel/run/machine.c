@@ -124,7 +124,8 @@ static bool take_branch(struct machine *machine, uint32_t number, const struct s
 }
 
 /* Whether another turn of a loop could show anything new. In doubt a loop might never be seen to
- * end, so what it changes becomes unknown once it shows no sign of counting or patience runs out. */
+ * end, so what it changes becomes unknown once it shows no sign of counting or patience runs out.
+ */
 static bool goes_round(struct machine *machine, uint32_t header)
 {
     const struct slice_block *block = &machine->slice->blocks[header];
@@ -158,8 +159,8 @@ static bool run_block(struct machine *machine, uint32_t number)
         const struct step *step = &slice->steps.items[index];
         if (step->op->code <= IR_LOAD)
             machine_evaluate(machine, step, &machine->values.items[index]);
-        else if (step->op->code <= IR_ACCESS)
-            machine_write(machine, step);
+        else if (step->op->code <= IR_ACCESS && !machine_write(machine, step))
+            return false;
         if (step->is_watched && !machine->observer->watch(machine->observer, machine, step))
             return false;
     }

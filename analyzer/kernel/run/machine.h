@@ -19,7 +19,7 @@ struct observer {
     bool (*watch)(struct observer *observer, struct machine *machine, const struct step *step);
     /* The successor's position, or IR_NONE if it is unknown. */
     void (*branch)(struct observer *observer, uint32_t block, uint32_t taken);
-    unsigned patience;       /* how many turns of loops to follow exactly while in doubt */
+    unsigned patience; /* how many turns of loops to follow exactly while in doubt */
     bool takes_fingerprint;
 };
 
@@ -29,6 +29,12 @@ struct cell {
     uint64_t offset, size;
     const unsigned char *bytes;
     struct value value;
+};
+
+/* The latest turn of a loop. */
+struct machine_loop {
+    uint64_t memory_version;
+    bool began_in_doubt, has_decided;
 };
 
 struct machine {
@@ -49,11 +55,8 @@ struct machine {
     bool has_ended_a_way;
     ARRAY(struct value) values, arriving;
     ARRAY(uint64_t) waiting;
-    ARRAY(struct machine_loop {
-        uint64_t memory_version;
-        bool began_in_doubt, has_decided;
-    }) loops;
-    ARRAY(struct cell) cells; /* what private memory holds, newest last */
+    ARRAY(struct machine_loop) loops; /* by header */
+    ARRAY(struct cell) cells;         /* what private memory holds, newest last */
     uint64_t memory_version;
     ARRAY(struct box) boxes;
 };
@@ -89,6 +92,7 @@ void machine_note(struct machine *machine, const struct value *value);
 
 /* private.c */
 void machine_read(struct machine *machine, const struct step *step, struct value *result);
-void machine_write(struct machine *machine, const struct step *step);
+/* False, with the split set, if the box must be split first. */
+bool machine_write(struct machine *machine, const struct step *step);
 
 #endif

@@ -11,6 +11,11 @@ static bool is_fixed(const struct value *address)
     return address->base && address->kind == VALUE_EXACT && !address->axes;
 }
 
+static struct split split_to_fix(const struct machine *machine, const struct value *address)
+{
+    return address->kind == VALUE_SPLIT ? address->split : box_halve(&machine->box, address->axes);
+}
+
 /* The bytes of an object that nothing writes, or NULL. */
 static const unsigned char *fixed_bytes(const struct machine *machine, uint32_t number,
                                         uint64_t offset, uint64_t size)
@@ -65,9 +70,7 @@ void machine_read(struct machine *machine, const struct step *step, struct value
         op->width % 8 || value_is_vague(address))
         return;
     if (!is_fixed(address)) {
-        value_set_split(result, address->kind == VALUE_SPLIT
-                                    ? address->split
-                                    : box_halve(&machine->box, address->axes));
+        value_set_split(result, split_to_fix(machine, address));
         return;
     }
     uint64_t offset = address->constant + op->number, size = op->width / 8;
@@ -85,7 +88,7 @@ static void forget(struct machine *machine, uint32_t object)
 {
     size_t kept = 0;
     machine->steps_left -= (int64_t)machine->cells.count / CELLS_PER_STEP;
-    ARRAY_FOREACH(cell, &machine->cells)
+    ARRAY_FOREACH (cell, &machine->cells)
         if (cell->object != object)
             machine->cells.items[kept++] = *cell;
     machine->memory_version += kept != machine->cells.count;
@@ -111,7 +114,8 @@ static void put(struct machine *machine, const struct cell *cell)
     }
 }
 
-static bool describe_write(const struct machine *machine, const struct step *step, struct cell *cell)
+static bool describe_write(const struct machine *machine, const struct step *step,
+                           struct cell *cell)
 {
     const struct ir_op *op = step->op;
     const struct value *second = machine_operand(machine, step, 1);
@@ -132,14 +136,18 @@ static bool describe_write(const struct machine *machine, const struct step *ste
     return cell->bytes || (op->flags & IR_FILLS && value_is_constant(data));
 }
 
-void machine_write(struct machine *machine, const struct step *step)
+bool machine_write(struct machine *machine, const struct step *step)
 {
     const struct ir *ir = machine->slice->ir;
     const struct ir_op *op = step->op;
     const struct value *address = machine_operand(machine, step, 0);
     if (!(op->uses & IR_ANY_WRITE) || (op->code == IR_ACCESS && op->flags & IR_ITEMIZED) ||
         (address->base && ir_is_shared(ir, address->base - 1)))
-        return;
+        return true;
+    if (address->base && !is_fixed(address) && !value_is_vague(address)) {
+        machine->split = split_to_fix(machine, address);
+        return false;
+    }
     machine_note(machine, address);
     machine_note(machine, machine_operand(machine, step, 1));
     struct cell cell = {.object = address->base - 1, .offset = address->constant};
@@ -148,6 +156,7 @@ void machine_write(struct machine *machine, const struct step *step)
     else if (address->base)
         forget(machine, cell.object);
     else
-        IR_FOREACH(object, ir, op->targets)
+        IR_FOREACH (object, ir, op->targets)
             forget(machine, object);
+    return true;
 }

@@ -14,7 +14,7 @@ struct marking {
 
 static bool touches_private(const struct ir *ir, const struct ir_op *op)
 {
-    IR_FOREACH(object, ir, op->targets)
+    IR_FOREACH (object, ir, op->targets)
         if (!ir_is_shared(ir, object))
             return true;
     return false;
@@ -45,21 +45,21 @@ static void follow(struct marking *marking, uint32_t id)
     const struct ir_block *block = &ir->blocks.items[op->block];
     if (!marking->blocks[op->block]) {
         marking->blocks[op->block] = true;
-        IR_FOREACH(controller, ir, block->controllers)
+        IR_FOREACH (controller, ir, block->controllers)
             need(marking, ir->blocks.items[controller].branch);
     }
     if (is_blind(marking, op))
         return;
     bool needs_data = op->code != IR_ACCESS || marking->interests[id] == SLICE_WATCHES_DATA ||
                       (op->flags & (IR_COPIES | IR_FILLS) && touches_private(ir, op));
-    IR_FOREACH(operand, ir, op->operands)
+    IR_FOREACH (operand, ir, op->operands)
         if (needs_data || operand_at != IR_DATA)
             need(marking, operand);
     if (op->code == IR_PHI)
-        IR_FOREACH(predecessor, ir, block->predecessors)
+        IR_FOREACH (predecessor, ir, block->predecessors)
             need(marking, ir->blocks.items[predecessor].branch);
     if (op->code == IR_LOAD)
-        IR_FOREACH(object, ir, op->targets)
+        IR_FOREACH (object, ir, op->targets)
             if (!ir_is_shared(ir, object) && !marking->objects[object])
                 marking->objects[object] = marking->has_new_object = true;
 }
@@ -70,9 +70,9 @@ static void need_private_writes(struct marking *marking)
     const struct ir *ir = marking->ir;
     for (uint32_t id = 0; id < ir->ops.count; id++) {
         const struct ir_op *op = &ir->ops.items[id];
-        if (op->code == IR_STORE || (op->code == IR_ACCESS && !(op->flags & IR_ITEMIZED) &&
-                                     op->uses & IR_ANY_WRITE))
-            IR_FOREACH(object, ir, op->targets)
+        if (op->code == IR_STORE ||
+            (op->code == IR_ACCESS && !(op->flags & IR_ITEMIZED) && op->uses & IR_ANY_WRITE))
+            IR_FOREACH (object, ir, op->targets)
                 if (marking->objects[object])
                     need(marking, id);
     }
@@ -125,9 +125,9 @@ static void lay_out_block(struct slice *slice, const struct marking *marking, ui
 static void link_steps(struct slice *slice, const uint32_t *step_of)
 {
     const struct ir *ir = slice->ir;
-    ARRAY_FOREACH(step, &slice->steps) {
+    ARRAY_FOREACH (step, &slice->steps) {
         step->operands = (uint32_t)slice->links.count;
-        IR_FOREACH(operand, ir, step->op->operands)
+        IR_FOREACH (operand, ir, step->op->operands)
             ARRAY_PUSH(&slice->links, step_of[operand]);
         if (step->op->operands.count)
             step->operand_width = ir->ops.items[ir_operand(ir, step->op, 0)].width;
@@ -146,7 +146,7 @@ static void list_parameters(struct slice *slice)
 {
     uint32_t count = slice->ir->header.parameter_count;
     bool *matters = alloc_zeroed(count, sizeof *matters);
-    ARRAY_FOREACH(step, &slice->steps)
+    ARRAY_FOREACH (step, &slice->steps)
         if ((step->op->code == IR_ARGUMENT || step->op->code == IR_ADDRESS) &&
             step->op->object < count)
             matters[step->op->object] = true;
@@ -212,7 +212,7 @@ uint64_t slice_key(const struct slice *slice, const struct kernel_launch *launch
     for (unsigned d = 0; d < geometry->dimensions && d < 3; d++)
         key = key_with(key_with(key_with(key, geometry->offset[d]), geometry->global[d]),
                        geometry->local[d]);
-    ARRAY_FOREACH(index, &slice->parameters)
+    ARRAY_FOREACH (index, &slice->parameters)
         if (*index < launch->argument_count)
             key = key_with_argument(key, &launch->arguments[*index]);
     return key;

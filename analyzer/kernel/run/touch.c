@@ -3,14 +3,14 @@
 enum { MAX_RAGGED_ROWS = 64 };
 
 #define UNSIZED (UINT64_C(1) << 40)
-#define DOUBTS(subject)                                                                  \
-    {                                                                                    \
+#define DOUBTS(subject)                                                                       \
+    {                                                                                         \
         [CAUSE_UNMODELLED] = subject " depends on a computation that clrace does not follow", \
-        [CAUSE_MEMORY] = subject " depends on data in memory",                           \
-        [CAUSE_FLOAT] = subject " depends on floating-point arithmetic",                 \
-        [CAUSE_LOCAL_SIZE] = subject " depends on a local size that the driver chooses", \
-        [CAUSE_ARGUMENT] = subject " depends on an argument whose value is not known",   \
-        [CAUSE_ADDRESS] = subject " depends on where memory was allocated"               \
+        [CAUSE_MEMORY] = subject " depends on data in memory",                                \
+        [CAUSE_FLOAT] = subject " depends on floating-point arithmetic",                      \
+        [CAUSE_LOCAL_SIZE] = subject " depends on a local size that the driver chooses",      \
+        [CAUSE_ARGUMENT] = subject " depends on an argument whose value is not known",        \
+        [CAUSE_ADDRESS] = subject " depends on where memory was allocated"                    \
     }
 
 static const char *const address_doubts[CAUSE_COUNT] = DOUBTS("its address");
@@ -112,7 +112,8 @@ static void emit(const struct target *target, struct pattern pattern)
     struct pattern row = pattern;
     struct leap leap = row.leaps[--row.count];
     wide width = extent_of(&row), start = pattern.start;
-    wide first = rows_before(1 - width - start, leap), end = rows_before(target->size - start, leap);
+    wide first = rows_before(1 - width - start, leap),
+         end = rows_before(target->size - start, leap);
     wide first_whole = rows_before(-start, leap);
     wide whole = rows_before(target->size + 1 - width - start, leap) - first_whole;
     whole = whole < 0 ? 0 : whole;
@@ -169,7 +170,8 @@ static bool touch_bytes(struct target *target)
     const struct value *stride = machine_operand(machine, target->step, IR_STRIDE);
     struct line line;
     if (!read_signed(machine, address, target->step->operand_width, &line) ||
-        !is_settled(machine, length) || !is_settled(machine, repeats) || !is_settled(machine, stride))
+        !is_settled(machine, length) || !is_settled(machine, repeats) ||
+        !is_settled(machine, stride))
         return false;
     const struct value *unsure = !value_is_constant(length)               ? length
                                  : repeats && !value_is_constant(repeats) ? repeats
@@ -186,7 +188,7 @@ static bool touch_bytes(struct target *target)
     pattern.start = line.origin + target->slack;
     pattern.size = (wide)length->constant + address->spread;
     pattern.count = 0;
-    EACH_AXIS(axis, line.axes)
+    EACH_AXIS (axis, line.axes)
         add_leap(&pattern, line.slopes[axis], machine->box.axes[axis].count);
     if (repeats && stride)
         add_leap(&pattern, stride->constant, repeats->constant);
@@ -200,7 +202,7 @@ static bool touch_bytes(struct target *target)
 static bool is_gapless(const struct line *line, const struct box *box)
 {
     struct region values = {.size = 1};
-    EACH_AXIS(axis, line->axes) {
+    EACH_AXIS (axis, line->axes) {
         wide slope = line->slopes[axis] < 0 ? -line->slopes[axis] : line->slopes[axis];
         if (values.stride_count == REGION_MAX_STRIDES)
             return false;
@@ -240,7 +242,8 @@ static void touch_texels_at_edge(struct target *target, const struct line *lines
 static bool is_plausible(const struct kernel_image *image)
 {
     for (unsigned d = 0; image && d < 3; d++)
-        if (!image->extent[d] || image->extent[d] > INT32_MAX || (d && image->pitch[d - 1] > UNSIZED))
+        if (!image->extent[d] || image->extent[d] > INT32_MAX ||
+            (d && image->pitch[d - 1] > UNSIZED))
             return false;
     return image && image->pixel_size;
 }
@@ -264,9 +267,10 @@ static bool touch_texels(struct target *target)
             return false;
         if (value_is_vague(coordinate))
             target->doubt = address_doubts[coordinate->cause];
-        is_plain &= !value_is_vague(coordinate) && lines[d].low >= 0 && lines[d].high < image->extent[d];
+        is_plain &=
+            !value_is_vague(coordinate) && lines[d].low >= 0 && lines[d].high < image->extent[d];
         pattern.start += lines[d].origin * pitches[d];
-        EACH_AXIS(axis, lines[d].axes)
+        EACH_AXIS (axis, lines[d].axes)
             slopes[axis] += lines[d].slopes[axis] * pitches[d];
     }
     for (unsigned axis = 0; is_plain && axis < machine->box.axis_count; axis++)
@@ -301,7 +305,7 @@ bool touch_watch(struct observer *observer, struct machine *machine, const struc
     if (!address->base && address->kind == VALUE_SPLIT)
         return is_settled(machine, address);
     if (!address->base) {
-        IR_FOREACH(object, machine->slice->ir, step->op->targets)
+        IR_FOREACH (object, machine->slice->ir, step->op->targets)
             if (value_is_vague(address) && aim(&target, object))
                 emit_range(&target, 0, target.size, address_doubts[address->cause]);
         return true;
@@ -309,7 +313,8 @@ bool touch_watch(struct observer *observer, struct machine *machine, const struc
     if (!aim(&target, address->base - 1))
         return true;
     if (step->op->flags & IR_ANYWHERE) {
-        emit_range(&target, 0, target.size, "the pointer goes to a function that clrace does not know");
+        emit_range(&target, 0, target.size,
+                   "the pointer goes to a function that clrace does not know");
         return true;
     }
     return step->op->code == IR_TEXEL ? touch_texels(&target) : touch_bytes(&target);

@@ -57,9 +57,9 @@ static bool keep_line(const struct operation *operation, const struct value *a,
         uint64_t factor = code == IR_MULTIPLY ? b->constant : UINT64_C(1) << b->constant;
         value_accumulate(result, a, factor, width);
         *rest = ordered(0, (wide)a->spread * sign_extended(factor, width));
-    } else if (code == IR_RESIZE && (line_of(&line, a, operation->box, operation->operand_width,
-                                             operation->is_signed) ||
-                                     width < operation->operand_width)) {
+    } else if (code == IR_RESIZE &&
+               (line_of(&line, a, operation->box, operation->operand_width, operation->is_signed) ||
+                width < operation->operand_width)) {
         line_to_value(&line, width, result);
         *rest = ordered(0, a->spread);
     } else {
@@ -118,7 +118,7 @@ static bool have_same_slopes(const struct value *a, const struct value *b)
 {
     if (a->axes != b->axes || a->base != b->base)
         return false;
-    EACH_AXIS(axis, a->axes)
+    EACH_AXIS (axis, a->axes)
         if (a->slopes[axis] != b->slopes[axis])
             return false;
     return true;
@@ -148,7 +148,8 @@ void value_join(struct value *value, const struct value *other, unsigned width,
     }
     uint32_t base = value->base;
     wide gap = sign_extended(other->constant - value->constant, width);
-    blur(value, (struct interval){ordered(0, gap).low, ordered(value->spread, gap + other->spread).high},
+    blur(value,
+         (struct interval){ordered(0, gap).low, ordered(value->spread, gap + other->spread).high},
          width, cause);
     value->base = base;
 }

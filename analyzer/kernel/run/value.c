@@ -75,7 +75,7 @@ static bool read_line(const struct operation *operation, const struct value *val
 static uint64_t point_count(const struct box *box, unsigned axes)
 {
     uint64_t count = axes ? 1 : UINT64_MAX;
-    EACH_AXIS(axis, axes)
+    EACH_AXIS (axis, axes)
         count *= box->axes[axis].count;
     return count;
 }
@@ -95,7 +95,7 @@ static void compare_less(const struct operation *operation, const struct value *
     if (!read_line(operation, a, &left, result) || !read_line(operation, b, &right, result))
         return;
     left.origin -= right.origin + or_equal;
-    EACH_AXIS(axis, right.axes)
+    EACH_AXIS (axis, right.axes)
         left.slopes[axis] = (left.axes >> axis & 1 ? left.slopes[axis] : 0) - right.slopes[axis];
     left.axes |= right.axes;
     line_measure(&left, operation->box);
@@ -142,7 +142,7 @@ static void divide(const struct operation *operation, const struct value *a, wid
     }
     if (rounds_up) {
         line.origin = -line.origin;
-        EACH_AXIS(axis, line.axes)
+        EACH_AXIS (axis, line.axes)
             line.slopes[axis] = -line.slopes[axis];
     }
     struct value quotient, remainder;
@@ -179,7 +179,7 @@ static bool lies_below_bits_of(const struct operation *operation, const struct v
                                const struct value *high)
 {
     uint64_t bits = high->constant;
-    EACH_AXIS(axis, high->axes)
+    EACH_AXIS (axis, high->axes)
         bits |= (uint64_t)high->slopes[axis];
     struct line line;
     return line_of(&line, low, operation->box, operation->width, false) &&
@@ -300,7 +300,8 @@ static void operate_on_addresses(const struct operation *operation, const struct
                                  const struct value *b, struct value *result)
 {
     enum ir_code code = operation->code;
-    bool cancels = a->base == b->base && (code == IR_SUBTRACT || code == IR_EQUAL || code == IR_LESS);
+    bool cancels =
+        a->base == b->base && (code == IR_SUBTRACT || code == IR_EQUAL || code == IR_LESS);
     bool keeps = code == IR_ADD ? !a->base || !b->base
                                 : !b->base && (code == IR_OFFSET || code == IR_SUBTRACT);
     if (!cancels && !keeps) {

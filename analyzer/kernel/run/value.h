@@ -51,9 +51,9 @@ struct operation {
     bool is_signed;
 };
 
-#define EACH_AXIS(axis, mask)                                                            \
-    for (unsigned axis##_left = (mask), (axis);                                          \
-         axis##_left && ((axis) = (unsigned)__builtin_ctz(axis##_left), true);           \
+#define EACH_AXIS(axis, mask)                                                  \
+    for (unsigned axis##_left = (mask), (axis);                                \
+         axis##_left && ((axis) = (unsigned)__builtin_ctz(axis##_left), true); \
          axis##_left &= axis##_left - 1)
 
 static inline int64_t sign_extended(uint64_t bits, unsigned width)
@@ -102,7 +102,8 @@ void line_measure(struct line *line, const struct box *box);
 void line_to_value(const struct line *line, unsigned width, struct value *value);
 /* A split that helps to part what lies below a threshold from the rest. */
 struct split line_split(const struct line *line, const struct box *box, wide threshold);
-/* Rounds down. False, with the split that is needed in `quotient`, if the results are not linear. */
+/* Rounds down. False, with the split that is needed in `quotient`, if the results are not linear.
+ */
 bool line_divide(const struct line *line, const struct box *box, wide divisor, unsigned width,
                  struct value *quotient, struct value *remainder);
 
