@@ -177,7 +177,7 @@ static void store(struct origins *origins, const struct kernel_program *program,
         origins->room = MAX_ENTRY_SIZE;
     }
     origins->room -= entry.size + DISK_BLOCK;
-    if (!text_write(draft, entry) || rename(draft, path) != 0)
+    if (!text_save(draft, entry) || rename(draft, path) != 0)
         unlink(draft);
     free(draft);
     free(path);

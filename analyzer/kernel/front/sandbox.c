@@ -60,7 +60,7 @@ bool sandbox_write(const char *folder, const char *name, struct text text)
         *slash = '/';
     }
     errno = EACCES;
-    bool written = depth >= 0 && text_write(path, text);
+    bool written = depth >= 0 && text_save(path, text);
     free(path);
     return written;
 }

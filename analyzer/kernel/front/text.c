@@ -34,7 +34,7 @@ struct text text_read(const char *path, size_t limit)
     return text;
 }
 
-bool text_write(const char *path, struct text text)
+bool text_save(const char *path, struct text text)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0)

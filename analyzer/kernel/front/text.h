@@ -18,7 +18,7 @@ struct text text_copy(const void *bytes, size_t size);
 /* Reads a regular file of at most `limit` bytes. On failure `data` is NULL and errno says why. */
 struct text text_read(const char *path, size_t limit);
 /* Creates the file, which must not exist. */
-bool text_write(const char *path, struct text text);
+bool text_save(const char *path, struct text text);
 /* A new string with each `old` replaced. */
 char *text_replace(const char *text, const char *old, const char *replacement);
 bool text_starts_with(const char *text, const char *prefix);
