@@ -27,8 +27,8 @@ struct command {
     int (*run)(const struct options *options);
 };
 
-extern const struct command run_command, record_command, analyze_command, dump_command,
-    timeline_command, explain_command;
+extern const struct command run_command, record_command, analyze_command, lint_command,
+    dump_command, timeline_command, explain_command;
 
 /* One inert line on stderr, after "clrace: ". */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command,  &record_command,   &analyze_command,
+    &run_command,  &record_command,   &analyze_command, &lint_command,
     &dump_command, &timeline_command, &explain_command,
 };
 

@@ -103,6 +103,22 @@ static char *add_search_path(struct options *options, const char *value)
     return access(value, R_OK) == 0 ? NULL : alloc_format("%s: %s", value, strerror(errno));
 }
 
+static char *add_macro(struct options *options, const char *value)
+{
+    ARRAY_PUSH(&options->compiler_arguments, "-D");
+    ARRAY_PUSH(&options->compiler_arguments, value);
+    return g_ascii_isalpha(*value) || *value == '_'
+               ? NULL
+               : alloc_format("expected a macro's name, found '%s'", value);
+}
+
+static char *add_include_folder(struct options *options, const char *value)
+{
+    ARRAY_PUSH(&options->compiler_arguments, "-I");
+    ARRAY_PUSH(&options->compiler_arguments, value);
+    return access(value, R_OK) == 0 ? NULL : alloc_format("%s: %s", value, strerror(errno));
+}
+
 static char *set_help(struct options *options, const char *value)
 {
     (void)value;
@@ -135,6 +151,8 @@ static const struct declaration {
     {OPTION_SEARCH_PATH, "--search-path", "FOLDER", add_search_path,
      "look here for binaries, debug files, sources and kernel includes that have moved; may be "
      "repeated"},
+    {OPTION_DEFINE, "-D", "NAME[=VALUE]", add_macro, "define a macro; may be repeated"},
+    {OPTION_INCLUDE, "-I", "FOLDER", add_include_folder, "look here for includes; may be repeated"},
     {OPTION_HELP, "--help", NULL, set_help, "print this help"},
 };
 
@@ -231,5 +249,6 @@ void options_free(struct options *options)
 {
     ARRAY_FREE(&options->suppressions);
     ARRAY_FREE(&options->search_paths);
+    ARRAY_FREE(&options->compiler_arguments);
     ARRAY_FREE(&options->operands);
 }

@@ -15,6 +15,8 @@ enum option {
     OPTION_FAIL_ON = 1 << 7,
     OPTION_SEARCH_PATH = 1 << 8,
     OPTION_HELP = 1 << 9,
+    OPTION_DEFINE = 1 << 10,
+    OPTION_INCLUDE = 1 << 11,
     OPTIONS_OF_LAUNCHES = OPTION_TRACE | OPTION_TIMEOUT | OPTION_ALLOW_EMPTY,
     OPTIONS_OF_REPORTS =
         OPTION_FORMAT | OPTION_OUTPUT | OPTION_SUPPRESSIONS | OPTION_DISABLE | OPTION_FAIL_ON,
@@ -32,7 +34,7 @@ struct options {
     report_writer *write;
     enum fail_on fail_on;
     bool disabled[RULE_COUNT];
-    string_list suppressions, search_paths;
+    string_list suppressions, search_paths, compiler_arguments;
     string_list operands; /* followed by a NULL */
 };
 

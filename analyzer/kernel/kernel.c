@@ -168,7 +168,7 @@ struct kernel_program *kernel_program_from_file(struct kernel_analyzer *analyzer
     if (compile_names(program, &analyzer->options, &obstacle))
         return program;
     *error = obstacle.diagnostics
-                 ? alloc_format("%s does not compile:\n%s", path, obstacle.diagnostics)
+                 ? alloc_format("%s does not compile\n%s", path, obstacle.diagnostics)
                  : alloc_format("%s: %s; %s", path, obstacle.reason, obstacle.remedy);
     obstacle_free(&obstacle);
     return NULL;
