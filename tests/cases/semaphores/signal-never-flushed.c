@@ -9,6 +9,7 @@
 int main(int argc, char **argv)
 {
     case_start(argc, argv);
+    require_stand_in(); /* a real device could be left waiting */
     cl_command_queue first = case_queue(IN_ORDER), second = case_queue(IN_ORDER);
     cl_semaphore_khr ready = binary_semaphore();
 
