@@ -212,10 +212,11 @@ void enqueue_enter(struct model *model, const struct trace_enqueue *record)
 {
     bool replays = record->command == TRACE_RUN_COMMAND_BUFFER;
     uint64_t batch_handle = replays ? record->object : record->command_buffer;
+    /* First, because an unknown queue replaces whatever object had its address. */
+    struct queue *queue = record->queue ? lifetime_use_queue(model, record->queue) : NULL;
     struct command_buffer *batch = model_use(model, TRACE_OBJECT_COMMAND_BUFFER, batch_handle);
-    struct queue *queue = record->queue ? lifetime_use_queue(model, record->queue)
-                          : batch       ? command_buffer_queue(batch)
-                                        : NULL;
+    if (!record->queue && batch)
+        queue = command_buffer_queue(batch);
     struct work work = describe(model, record, queue ? queue->device : NULL);
     if (model->record->status != 0) {
         check_handles(model, record);
