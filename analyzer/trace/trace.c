@@ -29,7 +29,7 @@ struct trace {
     bool finished;
     size_t streams_begun;
     uint64_t next_stream_ns, horizon_ns;
-    uint8_t *activities; /* by actor */
+    ARRAY(uint8_t) activities; /* by actor */
     struct source source;
     struct chunk_index index;
     struct trace_info info;
@@ -114,7 +114,6 @@ struct trace *trace_open(const char *path, char **error)
     trace->horizon_ns = trace->index.horizon_ns;
     if (header->stop && header->stop_ns < trace->horizon_ns)
         trace->horizon_ns = header->stop_ns;
-    trace->activities = alloc_zeroed(FORMAT_MAX_ACTOR + 1, 1);
     look_ahead_to_next_stream(trace);
     update_ending(trace);
     return trace;
@@ -140,7 +139,7 @@ void trace_close(struct trace *trace)
     if (trace->source.file >= 0)
         close(trace->source.file);
     free(trace->source.damage);
-    free(trace->activities);
+    ARRAY_FREE(&trace->activities);
     free(trace->path);
     free(trace);
 }
@@ -225,7 +224,9 @@ static bool nests_properly(struct trace *trace, const struct lane *lane)
 {
     if (lane->record.kind >= TRACE_FIRST_NOTE)
         return true;
-    uint8_t *activity = &trace->activities[lane->record.actor];
+    while (trace->activities.count <= lane->record.actor)
+        ARRAY_PUSH(&trace->activities, 0);
+    uint8_t *activity = &trace->activities.items[lane->record.actor];
     bool is_callback = lane->record.kind == TRACE_CALLBACK;
     bool is_proper = is_callback ? *activity == (lane->returns ? IN_CALLBACK : 0)
                                  : lane->returns || !(*activity & IN_CALL);

@@ -64,7 +64,7 @@ cl_int on_set_arg(cl_kernel kernel, cl_uint index, size_t size, const void *valu
 {
     CALL(TRACE_SET_ARG);
     /* It may be a released handle, which must be on file before the driver crashes on it. */
-    bool may_be_handle = value && size == sizeof(cl_mem);
+    bool may_be_handle = kernel && value && size == sizeof(cl_mem);
     call.record.set_arg = (struct trace_set_arg){.kernel = word(kernel),
                                                  .index = index,
                                                  .form = value ? TRACE_ARG_VALUE : TRACE_ARG_NULL,

@@ -82,13 +82,26 @@ void entrance_after_fork(void)
     spares_lock = false;
 }
 
+/* A look-up takes the dynamic linker's lock, which a thread that is waiting for this one may hold.
+ * So the first that succeeds does all the others, and only what that loader lacks is left. */
+static void find_target(struct entrance *entrance, const void *caller)
+{
+    static atomic_bool has_found_all;
+    entrance->target = loader_find(entrance->name, caller);
+    if (!entrance->target || atomic_exchange(&has_found_all, true))
+        return;
+    for (struct entrance *other = &table[1]; other->is_core; other++)
+        if (!other->target)
+            other->target = loader_find(other->name, caller);
+}
+
 static __attribute__((cold, noinline)) void *route_rarely(struct entrance *entrance,
                                                           const void *return_address)
 {
     bool is_inside = this_thread.in_call || this_thread.in_recorder;
     bool is_watching = !is_inside && layer_start();
     if (!entrance->target)
-        entrance->target = loader_find(entrance->name, return_address);
+        find_target(entrance, return_address);
     this_thread.entrance = entrance;
     if (!entrance->target)
         return (void *)on_missing;

@@ -138,7 +138,8 @@ void loader_set_dispatch(enum function function, void *target)
 
 void *loader_function(enum function function)
 {
+    const struct entrance *export = entrance_of(function);
     if (!query_targets[function])
-        query_targets[function] = loader_find(entrance_of(function)->name, NULL);
+        query_targets[function] = export->target ? export->target : loader_find(export->name, NULL);
     return query_targets[function];
 }

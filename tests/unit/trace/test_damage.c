@@ -2,6 +2,7 @@
 #include "reading.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
 
 static void assert_refused(const char *path, const char *cause)
 {
@@ -141,6 +142,9 @@ static void memory_is_limited(void **state)
                        .enqueue = {.regions = regions, .region_count = FORMAT_MAX_ITEMS / 2}});
     writer_close(writer);
     free(regions);
+#ifndef __SANITIZE_ADDRESS__
+    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){640 << 20, RLIM_INFINITY}), 0);
+#endif
     assert_damaged("more than 512 MiB");
 }
 
