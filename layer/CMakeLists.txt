@@ -12,6 +12,8 @@ target_include_directories(clrace_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 # Exceptions and cancellation pass through the wrappers, and must run their cleanups. The general
 # model of thread-local storage may call malloc, which the hooks inside allocators cannot afford.
 target_compile_options(clrace_layer PRIVATE -fexceptions -ftls-model=initial-exec)
+# For a record's size the compiler's own memset is a string instruction, which is slow to start.
+set_source_files_properties(calls/call.c PROPERTIES COMPILE_OPTIONS -fno-builtin-memset)
 # Lazy binding would run the dynamic linker on small stacks, and calls arrive after any dlclose.
 target_link_options(clrace_layer PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,noexecstack)
 target_link_libraries(clrace_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

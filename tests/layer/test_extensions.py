@@ -63,7 +63,8 @@ class Others(RecordTest):
         cl.clSetKernelArgMemPointerINTEL(cl.kernel(), 3, p + 8)
         self.expect(0, "index=3", "value={p}", p=p + 8)
         cl.clEnqueueMemcpyINTEL(cl.queue, 1, d, p, 16, *NO_EVENTS)
-        self.expect(0, "blocking=1", "reads=pointer:{p}[0+16]", "writes=pointer:{d}[0+16]", p=p, d=d)
+        self.expect(0, "blocking=1", "reads=pointer:{p}[0+16]", "writes=pointer:{d}[0+16]",
+                    p=p, d=d)
         cl.clEnqueueSVMMigrateMem(cl.queue, 2, words(p, d), words(8, 0), 0, *NO_EVENTS)
         self.expect(0, "reads=pointer:{p}[0+8]", "reads=object:{d}", p=p, d=d)
         cl.clMemBlockingFreeINTEL(cl.context, p)
@@ -95,8 +96,8 @@ class Others(RecordTest):
 
     def test_an_unknown_function_gets_all_its_arguments(self):
         cl = self.cl
-        status = cl.clEnqueueFollowSTANDIN(cl.queue, cl.queue, ctypes.c_double(0.5), 1, 2, 3, 4, 5, 0)
-        self.assertEqual(status, 0)
+        half = ctypes.c_double(0.5)
+        self.assertEqual(cl.clEnqueueFollowSTANDIN(cl.queue, cl.queue, half, 1, 2, 3, 4, 5, 0), 0)
         self.assertEqual(self.news()[-1][2:], ("clEnqueueFollowSTANDIN", "", "not modelled"))
 
     def test_a_function_has_one_address(self):
