@@ -1,0 +1,68 @@
+"""The example on each rule's page gives that rule, and its fix gives nothing."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PAGES = sorted((HERE.parents[1] / "docs/rules").glob("*.md"))
+CLRACE = Path(os.environ["CLRACE_BUILD"], "bin/clrace")
+FINDINGS, TIMED_OUT = 66, 124
+# The calls of this example do not overlap, and a spin-wait is never more than a warning.
+WARNINGS = {"kernel-arg-race", "spin-wait"}
+
+
+def code_under(page, heading):
+    found = re.search(rf"^## {heading}\n.*?^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S)
+    return found.groups()
+
+
+class RulePages(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def build(self, language, code):
+        kind = "THREADS" if code.startswith("void work(") else "STATEMENTS"
+        if language == "opencl":
+            kind, code = "KERNEL", json.dumps(code)
+        (self.folder / "snippet.inc").write_text(code)
+        subprocess.run([os.environ.get("CC", "cc"), "-g", "-Wall", "-Werror", "-D_GNU_SOURCE",
+                        f"-DSNIPPET_{kind}", '-DSNIPPET="snippet.inc"', "-I.", "-I",
+                        HERE.parent / "cases", HERE / "harness.c", "-pthread", "-lOpenCL", "-o",
+                        "example"], cwd=self.folder, check=True)
+
+    def clrace(self, verb, *arguments):
+        done = subprocess.run([CLRACE, verb, "--format=json", "--output=report.json",
+                               "--fail-on=warning", *arguments], cwd=self.folder,
+                              capture_output=True, text=True)
+        self.assertIn(done.returncode, (0, FINDINGS, TIMED_OUT), done.stderr)
+        report = json.loads((self.folder / "report.json").read_text())
+        return {(finding["rule"], finding["severity"]) for finding in report["findings"]}
+
+    def findings(self, page, heading):
+        language, code = code_under(page, heading)
+        if (page.stem, heading) == ("spin-wait", "Example"):  # It need never end.
+            (self.folder / "example.cl").write_text(code)
+            return self.clrace("lint", "example.cl")
+        self.build(language, code)
+        limit = "4" if (page.stem, heading) == ("deadlock", "Example") else "120"
+        return self.clrace("run", "--timeout", limit, "--", "./example", "fixed")
+
+    def test_pages(self):
+        self.assertEqual(len(PAGES), 11)
+        for page in PAGES:
+            with self.subTest(page.stem):
+                # The fix goes first, which leaves the driver's cache warm for the timed example.
+                self.assertEqual(self.findings(page, "Fix"), set())
+                severity = "warning" if page.stem in WARNINGS else "error"
+                self.assertIn((page.stem, severity), self.findings(page, "Example"))
+
+
+if __name__ == "__main__":
+    unittest.main()
