@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES = 1024, BLOCKS = 40 };
+enum { SAMPLES = 1024, SIZE = SAMPLES * sizeof(float), BLOCKS = 40 };
 
 static const char *source = "kernel void scale(global float *samples, float gain)\n"
                             "{\n"
@@ -42,7 +42,7 @@ static void apply_gain(float gain, cl_event *done)
 static void filter_racy(void)
 {
     apply_gain(2, NULL);
-    check(clEnqueueReadBuffer(transfer, samples, CL_TRUE, 0, sizeof block, block, 0, NULL, NULL));
+    check(clEnqueueReadBuffer(transfer, samples, CL_TRUE, 0, SIZE, block, 0, NULL, NULL));
 }
 
 static void filter_fixed(void)
@@ -50,7 +50,7 @@ static void filter_fixed(void)
     cl_event done;
     apply_gain(2, &done);
     check(clFlush(compute));
-    check(clEnqueueReadBuffer(transfer, samples, CL_TRUE, 0, sizeof block, block, 1, &done, NULL));
+    check(clEnqueueReadBuffer(transfer, samples, CL_TRUE, 0, SIZE, block, 1, &done, NULL));
     check(clReleaseEvent(done));
 }
 
@@ -67,7 +67,7 @@ static void set_up(void)
     check(status);
     transfer = clCreateCommandQueue(context, device, 0, &status);
     check(status);
-    samples = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof block, NULL, &status);
+    samples = clCreateBuffer(context, CL_MEM_READ_WRITE, SIZE, NULL, &status);
     check(status);
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
     check(status);
@@ -86,8 +86,7 @@ int main(int argc, char **argv)
     int right = 0;
     for (int i = 0; i < BLOCKS; i++) {
         const float level = 1;
-        check(clEnqueueFillBuffer(compute, samples, &level, sizeof level, 0, sizeof block, 0, NULL,
-                                  NULL));
+        check(clEnqueueFillBuffer(compute, samples, &level, sizeof level, 0, SIZE, 0, NULL, NULL));
         check(clFinish(compute));
         if (strcmp(argv[1], "racy") == 0)
             filter_racy();

@@ -49,7 +49,7 @@ class Package(Installed, unittest.TestCase):
         run("ctest", "--no-tests=error", "-R", "^disabled$", cwd=build)
         failed = run("ctest", "-R", "^racy$", "--output-on-failure", status=8, cwd=build)
         self.assertIn("memory-race", failed.stdout)
-        words = run("ctest", "-R", "^odd words$", "--verbose", cwd=build)
+        words = run("ctest", "-R", "^odd-words$", "--verbose", cwd=build)
         self.assertIn('<a;b><><NAME><say "${x}">', words.stdout)
 
 

@@ -8,7 +8,7 @@ enable_testing()
 clrace_add_test(NAME fixed COMMAND gain fixed)
 clrace_add_test(NAME racy OPTIONS --fail-on warning COMMAND gain racy)
 clrace_add_test(NAME disabled OPTIONS --fail-on warning --disable memory-race COMMAND gain racy)
-clrace_add_test(NAME "odd words" OPTIONS --allow-empty
+clrace_add_test(NAME odd-words OPTIONS --allow-empty
                 COMMAND printf "<%s>" "a;b" "" NAME [[say "${x}"]])
 
 add_executable(gain ${EXAMPLE})
