@@ -55,15 +55,16 @@ static json_t *make_uri(const char *before, const char *path, const char *after)
     return uri;
 }
 
-static json_t *make_artifact(const struct project *project, const char *path)
+/* A library's file must not be taken for one of the project's that has its name. */
+static json_t *make_artifact(const struct project *project, const char *path, bool is_own)
 {
-    char *found = search_source(project->search, path);
+    char *found = is_own ? search_source(project->search, path) : NULL;
     char *real = found ? realpath(found, NULL) : NULL;
     const char *best = real ? real : path;
-    const char *relative = *best == '/' ? words_path_below(best, project->root) : best;
+    const char *relative = *best != '/' && is_own ? best : words_path_below(best, project->root);
     json_t *artifact =
         relative ? json_pack("{so ss}", "uri", make_uri("", relative, ""), "uriBaseId", root_id)
-                 : json_pack("{so}", "uri", make_uri("file://", best, ""));
+                 : json_pack("{so}", "uri", make_uri(*best == '/' ? "file://" : "", best, ""));
     free(real);
     free(found);
     return artifact;
@@ -87,8 +88,9 @@ static json_t *make_location(const struct project *project, const struct frame *
         if (frame->file && frame->line)
             region = json_pack("{sI}", "startLine", (json_int_t)frame->line);
         json_object_set_new(location, "physicalLocation",
-                            json_pack("{so so*}", "artifactLocation", make_artifact(project, path),
-                                      "region", region));
+                            json_pack("{so so*}", "artifactLocation",
+                                      make_artifact(project, path, frame->is_own), "region",
+                                      region));
     }
     if (frame && frame->function)
         json_object_set_new(

@@ -52,6 +52,16 @@ class Page(CommandTest):
         self.assertTrue(launch["top"] < edge["top"] < launch["bottom"] <= read["top"]
                         < edge["bottom"] < read["bottom"])
 
+    def test_a_lock_follows_the_enqueue_and_not_the_command(self):
+        common = {"returned": True, "commands_before": None}
+        nodes = [{"kind": "command", "thread": 1, "queue": 1, "time_ns": 1, **common},
+                 {"kind": "call", "thread": 2, "queue": 0, "time_ns": 2, **common}]
+        self.browser.evaluate("byId('detail').replaceChildren(...drawOrder(arguments[0]))", {
+            "sites": [{"role": "set", **node} for node in nodes], "missing_edge": {},
+            "graph": {"nodes": nodes, "edges": [{"kind": "host", "from": 0, "to": 1}]}})
+        self.assertAlmostEqual(self.box(".edge.host")["left"], self.box(".enqueue circle")["right"],
+                               delta=4)
+
     def test_the_bar_shows_each_sides_bytes_and_the_overlap(self):
         bar = self.box(".bar")
         for side, start, end in [("side0", 0, 0.5), ("side1", 0.25, 0.75), ("overlap", 0.25, 0.5)]:
