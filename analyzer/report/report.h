@@ -16,6 +16,12 @@ struct site {
     uint64_t first_byte, end_byte;
 };
 
+/* A line of a kernel that stands for itself; another site of its finding is the launch. */
+static inline bool site_is_within_kernel(const struct site *site)
+{
+    return site->source.line && site->stack->count == 0 && site->queue == 0;
+}
+
 struct origin {
     const char *object;
     const struct stack *stack;

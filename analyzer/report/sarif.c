@@ -104,6 +104,8 @@ static const struct frame *frame_of_site(const struct project *project,
                                          const struct finding *finding, const struct site *site)
 {
     const struct frame *host = stack_leading_frame(site->stack);
+    for (size_t i = 0; !host && site_is_within_kernel(site) && i < finding->site_count; i++)
+        host = stack_leading_frame(finding->sites[i].stack);
     if (!site->source.line || (host && !rule_is_about_kernel_code(finding->rule)))
         return host;
     char *found = search_source(project->search, site->source.file);

@@ -163,6 +163,6 @@ char *summary_place(const struct finding *finding, size_t index)
 
 char *summary_site(const struct site *site)
 {
-    const char *detail = site->detail ? site->detail : site->call;
+    const char *detail = site->detail || site_is_within_kernel(site) ? site->detail : site->call;
     return detail ? alloc_format("%s: %s", site->role, detail) : alloc_string(site->role);
 }

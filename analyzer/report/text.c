@@ -113,7 +113,8 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
     struct terminal *out = &page->out;
     terminal_pad(out, MARGIN);
     terminal_print(out, STYLE_BOLD, "%s", site->role);
-    const char *detail = site->detail ? site->detail : site->call;
+    bool is_call = !site_is_within_kernel(site);
+    const char *detail = site->detail || !is_call ? site->detail : site->call;
     if (detail) {
         terminal_pad(out, page->indent);
         terminal_wrap(out, STYLE_PLAIN, page->indent, detail);
@@ -125,7 +126,7 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
         g_string_append_printf(actor, "thread %" PRIu32, site->thread);
     if (site->thread && has_time)
         g_string_append_printf(actor, " at %.3f ms", (double)site->time_ns / 1e6);
-    if (actor->len) {
+    if (actor->len && is_call) {
         size_t column = MIN(page->actor_column, out->width - actor->len);
         if (out->column + MARGIN + actor->len > out->width)
             terminal_end_line(out);
@@ -133,12 +134,8 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
         terminal_print(out, STYLE_DIM, "%s", actor->str);
     }
     g_string_free(actor, TRUE);
-    terminal_end_line(out);
-}
-
-static bool have_same_call(const struct site *a, const struct site *b)
-{
-    return a->stack == b->stack && a->thread == b->thread && a->time_ns == b->time_ns;
+    if (detail || is_call)
+        terminal_end_line(out);
 }
 
 static bool is_nearby_stack_of_use(const struct site *site)
@@ -151,7 +148,6 @@ static bool is_nearby_stack_of_use(const struct site *site)
                                stack_own_frame(site->nearby_stack, 1));
 }
 
-/* Sites within one launch share its stack, which is shown after the last of them. */
 static void print_site(struct page *page, const struct finding *finding, size_t index)
 {
     const struct site *site = &finding->sites[index];
@@ -166,8 +162,6 @@ static void print_site(struct page *page, const struct finding *finding, size_t 
         }
         terminal_end_line(&page->out);
     }
-    if (site->source.line && index + 1 < finding->site_count && have_same_call(site, site + 1))
-        return;
     print_stack(page, site->stack, !site->source.excerpt);
     if (is_nearby_stack_of_use(site)) {
         print_remark(page, alloc_string("callers were not recorded; the thread's next launch:"));

@@ -51,7 +51,8 @@ function describeStack(stack, label) {
     leading.excerpt && describeCode(leading, nameFrame(leading)),
     frames(shown.filter((frame) => frame !== leading || !leading.excerpt)),
     stack.length > shown.length &&
-      html('details', {}, html('summary', {}, `All ${plural(stack.length, 'frame')}`), frames(stack)),
+      html('details', {}, html('summary', {}, `All ${plural(stack.length, 'frame')}`),
+        frames(stack)),
   ];
 }
 
@@ -59,9 +60,10 @@ function describeSite(site, index) {
   const actor = [site.queue && `queue ${site.queue}`, site.thread && `thread ${site.thread}`,
     site.time_ns && `${(site.time_ns / 1e6).toFixed(3)} ms`].filter(Boolean).join(' · ');
   const {source} = site;
+  const isCall = !source || site.stack.length > 0 || site.queue;
   return html('article', {class: `site ${sideOf(index).colour}`},
-    html('h4', {}, badge(index), site.role, html('span', {class: 'quiet'}, actor)),
-    html('p', {}, site.detail || site.call),
+    html('h4', {}, badge(index), site.role, html('span', {class: 'quiet'}, isCall && actor)),
+    html('p', {}, site.detail || (isCall && site.call)),
     source && (source.excerpt ? describeCode(source, html('b', {}, placeOf(source))) :
       html('p', {}, placeOf(source))),
     describeStack(site.stack),
@@ -70,7 +72,8 @@ function describeSite(site, index) {
 
 function describeFinding(finding, ruleSummary) {
   return [
-    html('p', {class: 'kind'}, html('span', {class: `severity ${finding.severity}`}, finding.severity),
+    html('p', {class: 'kind'},
+      html('span', {class: `severity ${finding.severity}`}, finding.severity),
       html('b', {}, finding.rule), html('span', {class: 'quiet'}, ruleSummary)),
     html('h2', {}, finding.message),
     html('p', {}, finding.explanation),

@@ -116,7 +116,8 @@ function drawNode(node) {
     svg('rect', {x: left, y: node.y - BOX_HEIGHT / 2, width: BOX, height: BOX_HEIGHT, rx: 6}),
     side && svg('circle', {cx: left + 17, cy: node.y, r: 10}),
     side && svg('text', {class: 'letter', x: left + 17, y: node.y + 4}, side.letter),
-    svg('text', {class: 'name', x: textX, y: node.y + (note ? -3 : 4)}, shorten(titleOf(node), room)),
+    svg('text', {class: 'name', x: textX, y: node.y + (note ? -3 : 4)},
+      shorten(titleOf(node), room)),
     svg('text', {class: 'place', x: textX, y: node.y + 11}, note.length > room + 5 ? place : note));
 }
 

@@ -39,7 +39,8 @@ function select(entry) {
   }
   entry.item.setAttribute('aria-selected', true);
   entry.item.scrollIntoView({block: 'nearest'});
-  byId('detail').replaceChildren(...describeFinding(entry.finding, report.rules[entry.finding.rule]));
+  const {finding} = entry;
+  byId('detail').replaceChildren(...describeFinding(finding, report.rules[finding.rule]));
 }
 
 function applyFilters(entries) {

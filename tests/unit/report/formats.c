@@ -88,6 +88,28 @@ static void a_borrowed_stack_is_labelled(void **state)
                  "the thread's next launch:\n           a.c:8 in work\n");
 }
 
+static struct verdict_finding divergence(void)
+{
+    struct verdict_finding finding = fixture_race("unused a.c:1", "main a.c:2");
+    struct verdict_site *barrier = finding.sites.items;
+    finding.rule = RULE_BARRIER_DIVERGENCE;
+    finding.edge_to = 0;
+    barrier->role = fixture_text("barrier");
+    barrier->stack = barrier->queue = 0;
+    barrier->source_file = fixture_text("<source>");
+    barrier->source_line = 9;
+    return finding;
+}
+
+static void a_line_within_a_kernel_is_no_call_and_no_file(void **state)
+{
+    (void)state;
+    assert_holds(write_one(text_write, divergence()), "\n  barrier  <source>:9\n");
+    const char *sarif = write_one(sarif_write, divergence());
+    assert_holds(sarif, "barrier (<source>:9)");
+    assert_lacks(sarif, "%3Csource");
+}
+
 static void a_script_comes_first(void **state)
 {
     (void)state;
@@ -200,6 +222,7 @@ int main(void)
         cmocka_unit_test(text_says_what_where_and_what_to_do),
         cmocka_unit_test(wrappers_are_folded_behind_the_users_frames),
         cmocka_unit_test(a_borrowed_stack_is_labelled),
+        cmocka_unit_test(a_line_within_a_kernel_is_no_call_and_no_file),
         cmocka_unit_test(a_script_comes_first),
         cmocka_unit_test(json_has_the_promised_fields),
         cmocka_unit_test(every_format_shows_what_was_not_checked),
