@@ -1,6 +1,5 @@
 """The few WebDriver commands that the tests need, spoken to ChromeDriver."""
 
-import base64
 import json
 import os
 import re
@@ -64,9 +63,6 @@ class Browser:
 
     def console(self):
         return [entry["message"] for entry in self.send("/se/log", type="browser")]
-
-    def screenshot(self):
-        return base64.b64decode(self.send("/screenshot", "GET"))
 
     def close(self):
         self.send("", "DELETE")
