@@ -9,7 +9,7 @@
 #include <clrace/records.h>
 
 /* Past these, the oldest objects are forgotten and their handles become unknown. */
-enum { OBJECTS_KEPT_RELEASED = 1 << 15, OBJECTS_KEPT_BYTES = 80 << 20 };
+enum { OBJECTS_KEPT_RELEASED = 1 << 15, OBJECTS_KEPT_BYTES = 56 << 20 };
 
 struct site {
     const char *function;

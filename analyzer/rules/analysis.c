@@ -46,7 +46,7 @@ static void on_start(struct rules *rules, const struct event *event)
     enum trace_command kind = event->command->kind;
     if (kind != TRACE_MAP && kind != TRACE_UNMAP && kind != TRACE_FREE)
         memory_race_on_start(rules, event);
-    history_trim(&rules->history, rules->model.now);
+    history_trim(&rules->history, &rules->model);
 }
 
 static void listen(void *context, enum notice notice, void *subject)

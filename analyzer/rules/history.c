@@ -233,17 +233,20 @@ static uint64_t sweep(struct history *history, uint64_t until, bool all_complete
     return oldest;
 }
 
-void history_trim(struct history *history, uint64_t now)
+void history_trim(struct history *history, const struct model *model)
 {
-    enum { LEAST_GROWTH = 4 << 20, AFTER_FORGETTING = HISTORY_MAX_BYTES / 4 * 3 };
+    enum { LEAST_GROWTH = 4 << 20 };
+    _Static_assert(OBJECTS_KEPT_BYTES * 2 <= HISTORY_MAX_BYTES, "the history keeps room");
     if (history->bytes <= history->next_sweep)
         return;
-    bool is_full = history->bytes > HISTORY_MAX_BYTES;
+    size_t objects = model->objects.weight;
+    size_t limit =
+        HISTORY_MAX_BYTES - (objects < OBJECTS_KEPT_BYTES ? objects : OBJECTS_KEPT_BYTES);
+    bool is_full = history->bytes > limit;
     uint64_t oldest = sweep(history, 0, is_full);
-    while (is_full && history->bytes > AFTER_FORGETTING && oldest <= now)
-        oldest = sweep(history, oldest + (now - oldest) / 3, true);
-    size_t doubled =
-        2 * history->bytes < HISTORY_MAX_BYTES ? 2 * history->bytes : HISTORY_MAX_BYTES;
+    while (is_full && history->bytes > limit / 4 * 3 && oldest <= model->now)
+        oldest = sweep(history, oldest + (model->now - oldest) / 3, true);
+    size_t doubled = 2 * history->bytes < limit ? 2 * history->bytes : limit;
     history->next_sweep = (doubled > history->bytes ? doubled : history->bytes) + LEAST_GROWTH;
 }
 

@@ -11,7 +11,7 @@ enum {
     /* Completed accesses can give only warnings. This many are kept per space, line and mode. */
     HISTORY_KEPT_COMPLETED = 256,
     /* Past this the oldest accesses are forgotten, and a search that needed them says so. */
-    HISTORY_MAX_BYTES = 128 << 20,
+    HISTORY_MAX_BYTES = 112 << 20,
     HISTORY_MAX_CONFLICTS = 64, /* per search of one line */
     HISTORY_MAX_VISITS = 1 << 14
 };
@@ -43,7 +43,8 @@ void history_add_operand(struct history *history, const struct event *event,
                          const struct operand *operand);
 void history_add_touch(struct history *history, const struct event *event,
                        const struct touch *touch);
-void history_trim(struct history *history, uint64_t now);
+/* The model's objects share the budget. */
+void history_trim(struct history *history, const struct model *model);
 void history_free(struct history *history);
 
 /* The root device of a command, or 0 if it is unknown. */

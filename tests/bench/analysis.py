@@ -12,7 +12,8 @@ from typing import Callable, Iterator
 
 from measure import MIB, Bench, Failed, Result, Unavailable, run
 
-SHAPES = "launch ranges scattered-ranges chains threads readers offsets race".split()
+SHAPES = ("launch", "ranges", "scattered-ranges", "chains", "leaked-events", "pairs", "threads",
+          "readers", "offsets", "race")
 SMALL, LARGE = 1_000_000, 10_000_000
 
 

@@ -85,6 +85,34 @@ static void chains(struct script *s, uint64_t calls)
         script_finish(s, queues[i]);
 }
 
+/* Independent pairs, so that every upload needs a chain of its own. */
+static void fill_pairs(struct script *s, uint64_t calls, bool crosses_queues, uint64_t finish_every)
+{
+    uint64_t uploads = script_queue(s, true),
+             updates = crosses_queues ? script_queue(s, true) : uploads;
+    uint64_t buffer = script_buffer(s, calls * RANGE);
+    for (uint64_t pair = 1; s->calls < calls; pair++) {
+        uint64_t uploaded = script_handle(s);
+        script_fill(s, uploads, buffer, pair * RANGE, RANGE, 0, uploaded);
+        if (crosses_queues)
+            script_flush(s, uploads);
+        script_fill(s, updates, buffer, pair * RANGE, RANGE, uploaded, 0);
+        if (pair % finish_every == 0)
+            script_finish(s, updates);
+    }
+    script_finish(s, updates);
+}
+
+static void leaked_events(struct script *s, uint64_t calls)
+{
+    fill_pairs(s, calls, false, UINT64_MAX);
+}
+
+static void pairs(struct script *s, uint64_t calls)
+{
+    fill_pairs(s, calls, true, FINISH_EVERY);
+}
+
 /* As if from a lock that all the threads take. */
 static void learn_from_others(struct script *s, const struct trace_knowledge *released)
 {
@@ -176,6 +204,8 @@ static const struct shape {
     {"ranges", ranges, "small ascending fills on an out-of-order queue, with no host wait"},
     {"scattered-ranges", scattered_ranges, "the same in scattered order"},
     {"chains", chains, "one chain of events that goes round 64 queues"},
+    {"leaked-events", leaked_events, "pairs of fills joined by events that are never released"},
+    {"pairs", pairs, "such pairs across two out-of-order queues, with a wait now and then"},
     {"threads", threads, "the launch loop on 64 threads that share an input and a lock"},
     {"readers", readers, "one buffer read over and over from 8 queues, then written"},
     {"offsets", offsets, "launches on two queues, each on a new tile of one buffer"},
