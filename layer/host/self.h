@@ -11,7 +11,7 @@ struct self {
     struct host_flow *flow; /* the thread's or the running callback's; NULL until needed */
     struct host_thread *thread;
     uint32_t muted; /* above 0 while the driver or clrace is running */
-    /* Initialisers of C++ statics that are running, and its stamp when the outermost began. */
+    /* One-time initialisers that are running, and its stamp when the outermost began. */
     uint32_t initialisers;
     uint64_t initialisers_began_ns;
 };

@@ -121,11 +121,20 @@ void sync_acquire_lineage(const volatile void *object)
     close_cell(cell);
 }
 
-void sync_release_to_all(void)
+void sync_begin_initialiser(void)
 {
-    struct host_flow *flow = self_listening();
-    if (flow)
-        sync_write_cell(flow, &sync_common_knowledge);
+    if (!self.muted && self.initialisers++ == 0)
+        self.initialisers_began_ns = self.flow ? self.flow->own.ns : 0;
+}
+
+void sync_end_initialiser(const volatile void *object)
+{
+    sync_release(object);
+    if (self.muted || !self.initialisers)
+        return;
+    self.initialisers--;
+    if (self.flow && self.flow->own.ns != self.initialisers_began_ns)
+        sync_write_cell(self.flow, &sync_common_knowledge);
 }
 
 void sync_after_fork(void)

@@ -28,7 +28,10 @@ void sync_write_cell(struct host_flow *flow, struct cell *cell);
 /* The same as sync_release and sync_acquire, for edges that count as creating and joining. */
 void sync_release_lineage(const volatile void *object);
 void sync_acquire_lineage(const volatile void *object);
-void sync_release_to_all(void);
+/* Around a one-time initialiser whose later users test a flag inline. If it calls OpenCL, everybody
+ * is taken to come after it. */
+void sync_begin_initialiser(void);
+void sync_end_initialiser(const volatile void *object);
 void sync_after_fork(void);
 
 static inline struct cell *sync_cell(const volatile void *object)

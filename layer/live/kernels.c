@@ -51,7 +51,7 @@ static struct entry *add_entry(uint64_t handle)
 
 static void free_user(struct user *user)
 {
-    arena_give(&arena, user->stores, user->store_capacity * sizeof *user->stores);
+    arena_give(&arena, user->displaced, user->displaced_capacity * sizeof *user->displaced);
     arena_give(&arena, user->clobbers, user->clobber_capacity * sizeof *user->clobbers);
     arena_give(&arena, user, sizeof *user);
 }

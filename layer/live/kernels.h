@@ -17,7 +17,7 @@ struct use {
 };
 
 struct value {
-    uint64_t word;  /* 4 or 8 bytes as they are; a hash of any other size */
+    uint64_t word;  /* 4 or 4 or 8 bytes as they are; a hash of any other size */
     uint64_t shape; /* size and form */
 };
 
@@ -52,9 +52,9 @@ struct user {
     bool was_overlapped; /* in its current call */
     struct use read, change;
     uint64_t launch_turn;
-    uint64_t first_ns;    /* of the actor's first call of all */
-    struct store *stores; /* its latest, by argument */
-    uint32_t store_capacity;
+    uint64_t first_ns;       /* of the actor's first call of all */
+    struct store *displaced; /* by argument, its latest that another actor replaced */
+    uint32_t displaced_capacity;
     /* What its stores did to others' launches, to be reported if it goes on to launch too. */
     struct clobber *clobbers;
     uint32_t clobber_count, clobber_capacity;

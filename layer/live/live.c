@@ -166,38 +166,46 @@ void live_begin_use(struct host_call *call, struct trace_record *record, uint64_
         spin_unlock(&kernel->lock);
 }
 
-static struct value value_of(const struct trace_set_arg *set)
+static uint64_t digest(struct trace_bytes value)
 {
-    struct value value = {.shape = value_shape(set->size, set->form)};
-    if (set->value.size == sizeof value.word)
-        memcpy(&value.word, set->value.data, sizeof value.word);
-    else if (set->value.size == sizeof(uint32_t))
-        memcpy(&value.word, set->value.data, sizeof(uint32_t));
-    else if (set->value.size)
-        value.word = XXH3_64bits(set->value.data, set->value.size);
-    return value;
+    uint64_t wide;
+    uint32_t narrow;
+    if (value.size == sizeof wide)
+        return *(uint64_t *)memcpy(&wide, value.data, sizeof wide);
+    if (value.size == sizeof narrow)
+        return *(uint32_t *)memcpy(&narrow, value.data, sizeof narrow);
+    return XXH3_64bits(value.data, value.size);
 }
 
-static void keep_store(struct live_kernel *kernel, struct user *user,
+/* Before a store replaces another actor's. */
+__attribute__((noinline)) static void displace_store(struct live_kernel *kernel, uint32_t index,
+                                                     const struct host_flow *flow)
+{
+    const struct store *current = &kernel->arguments[index];
+    for (struct user *user = kernel->users; user; user = user->next) {
+        if (user->actor == current->actor &&
+            stores_at(&user->displaced, &user->displaced_capacity, index))
+            user->displaced[index] = *current;
+        if (index < user->displaced_capacity) {
+            struct store *lost = &user->displaced[index];
+            lost->was_handed_over = lost->use.ns <= flow->lineage[lost->use.slot].ns;
+        }
+    }
+}
+
+static void keep_store(struct live_kernel *kernel, const struct user *user,
                        const struct trace_set_arg *set, const struct host_flow *flow)
 {
-    struct store *current = stores_at(&kernel->arguments, &kernel->argument_capacity, set->index);
-    struct store *own = stores_at(&user->stores, &user->store_capacity, set->index);
-    if (!current)
+    struct store *store = stores_at(&kernel->arguments, &kernel->argument_capacity, set->index);
+    if (!store)
         return;
-    /* Not copied from one to the other, which would wait for the stores to reach the cache. */
-    struct value value = value_of(set);
-    *current = (struct store){user->change,         value, ++kernel->turn, user->actor,
-                              user->was_overlapped, false};
-    if (own)
-        *own = (struct store){user->change,         value, kernel->turn, user->actor,
-                              user->was_overlapped, false};
-    for (struct user *other = kernel->users; other; other = other->next) {
-        struct store *theirs =
-            set->index < other->store_capacity ? &other->stores[set->index] : NULL;
-        if (other != user && theirs)
-            theirs->was_handed_over = theirs->use.ns <= flow->lineage[theirs->use.slot].ns;
-    }
+    if (store->actor && store->actor != user->actor)
+        displace_store(kernel, set->index, flow);
+    store->use = user->change;
+    store->value = (struct value){digest(set->value), value_shape(set->size, set->form)};
+    store->turn = ++kernel->turn;
+    store->actor = user->actor;
+    store->is_doubtful = user->was_overlapped;
 }
 
 static bool is_same_clobber(const struct clobber *a, const struct clobber *b)
@@ -228,7 +236,7 @@ static bool was_replaced(const struct store *own, const struct store *current,
     bool is_same =
         own->value.word == current->value.word && own->value.shape == current->value.shape;
     bool came_back = own->was_handed_over && current->use.ns <= flow->lineage[current->use.slot].ns;
-    return current->turn > own->turn && !is_same && !came_back && !own->is_doubtful &&
+    return current->actor != own->actor && !is_same && !came_back && !own->is_doubtful &&
            !current->is_doubtful;
 }
 
@@ -248,8 +256,8 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
     while (user->clobber_count && findings.count < FINDINGS_PER_CALL)
         add_clobber(&findings, &user->clobbers[--user->clobber_count]);
 
-    for (uint32_t i = 0; i < user->store_capacity && i < kernel->argument_capacity; i++) {
-        const struct store *own = &user->stores[i], *current = &kernel->arguments[i];
+    for (uint32_t i = 0; i < user->displaced_capacity && i < kernel->argument_capacity; i++) {
+        const struct store *own = &user->displaced[i], *current = &kernel->arguments[i];
         if (own->turn <= user->launch_turn || user->was_overlapped ||
             !was_replaced(own, current, flow))
             continue;

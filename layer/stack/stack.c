@@ -79,8 +79,17 @@ uint32_t stack_capture(void)
 
 uint32_t stack_of_caller(const void *return_address)
 {
+    uint64_t key = word_cache_key((uintptr_t)return_address, modules_epoch()), id;
+    struct cached_word *set = ids[key >> (64 - SET_BITS)];
+    if (word_cache_get(set, key, &id))
+        return (uint32_t)id;
     uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
-    return hash ? intern(&(struct capture){{&address, 1}, hash, true}) : capture_frames(1, true);
+    if (!hash)
+        return capture_frames(1, true);
+    id = intern(&(struct capture){{&address, 1}, hash, true});
+    if (!python_is_present)
+        word_cache_put(set, key, id);
+    return (uint32_t)id;
 }
 
 struct stack_site stack_site(uint32_t id)

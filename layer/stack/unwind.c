@@ -33,20 +33,14 @@ __attribute__((noinline)) static uint64_t learn_step(struct cached_word *set, ui
     return packed.word;
 }
 
-static inline struct step step_at(uint64_t address, uint64_t salt)
+static inline struct step step_at(uint64_t address, uint64_t epoch)
 {
-    /* Multiplied, so that the keys of near addresses differ by more than two steps can. */
-    uint64_t key = (address ^ salt) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t key = word_cache_key(address, epoch);
     struct cached_word *set = steps[key >> (64 - SET_BITS)];
     union packed_step packed;
     if (!word_cache_get(set, key, &packed.word))
         packed.word = learn_step(set, key, address);
     return packed.step;
-}
-
-static uint64_t current_salt(void)
-{
-    return mix(modules_epoch(), 1);
 }
 
 static inline uint64_t hash_frame(uint64_t hash, uint64_t address, struct step step)
@@ -70,7 +64,7 @@ static inline bool add_frame(struct walk *walk, uint64_t address, uint64_t sp, s
 
 struct slow_walk {
     struct walk *walk;
-    uint64_t salt;
+    uint64_t epoch;
     size_t visited;
 };
 
@@ -84,17 +78,17 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
     /* Readers look just before a return address. */
     address += was_interrupted != 0;
     bool goes_on =
-        add_frame(slow->walk, address, _Unwind_GetCFA(frame), step_at(address, slow->salt));
+        add_frame(slow->walk, address, _Unwind_GetCFA(frame), step_at(address, slow->epoch));
     return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 /* Starts from the frame record of a function that keeps one. False if libgcc must do it. */
-static inline bool walk_quickly(struct walk *result, const uint64_t *record, uint64_t salt)
+static inline bool walk_quickly(struct walk *result, const uint64_t *record, uint64_t epoch)
 {
     struct walk walk = *result;
     uint64_t bp = record[0], address = record[1], sp = (uintptr_t)(record + 2);
     while (address) {
-        struct step step = step_at(address, salt);
+        struct step step = step_at(address, epoch);
         if (!add_frame(&walk, address, sp, step) || step.kind == STEP_LAST)
             break;
         if (step.kind == STEP_HARD)
@@ -119,18 +113,18 @@ __attribute__((noinline)) void unwind_stack(struct walk *walk)
 {
     walk->count = 0;
     walk->hash = walk->first_sp = walk->farthest_sp = 0;
-    uint64_t salt = current_salt();
+    uint64_t epoch = modules_epoch();
 #ifdef __x86_64__
-    if (walk_quickly(walk, __builtin_frame_address(0), salt))
+    if (walk_quickly(walk, __builtin_frame_address(0), epoch))
         return;
 #endif
     int saved_errno = errno;
-    _Unwind_Backtrace(visit, &(struct slow_walk){walk, salt, 0});
+    _Unwind_Backtrace(visit, &(struct slow_walk){walk, epoch, 0});
     errno = saved_errno;
 }
 
 uint64_t unwind_hash_of_frame(uint64_t return_address)
 {
-    struct step step = step_at(return_address, current_salt());
+    struct step step = step_at(return_address, modules_epoch());
     return step.is_hidden ? 0 : hash_frame(0, return_address, step);
 }

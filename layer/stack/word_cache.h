@@ -14,6 +14,13 @@ struct cached_word {
 
 enum { WORD_CACHE_WAYS = 4 };
 
+/* For an address of code while modules_epoch has one value. The top bits are fit to choose a set.
+ */
+static inline uint64_t word_cache_key(uint64_t address, uint64_t epoch)
+{
+    return address * UINT64_C(0x9e3779b97f4a7c15) + epoch * UINT64_C(0xd6e8feb86659fd93);
+}
+
 /* `set` is WORD_CACHE_WAYS entries, and the key is not 0. */
 static inline bool word_cache_get(const struct cached_word *set, uint64_t key, uint64_t *value)
 {

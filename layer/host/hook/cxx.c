@@ -2,41 +2,24 @@
 #include "host/runtime.h"
 #include "host/sync.h"
 
-static uint64_t own_stamp(void)
-{
-    return self.flow ? self.flow->own.ns : 0;
-}
-
 VERSIONED_HOOK(guard_acquire, __cxa_guard_acquire, "CXXABI_1.3", word guard)
 {
     word must_initialise = REAL(six_words, guard_acquire)(guard, 0, 0, 0, 0, 0);
     sync_acquire((const void *)guard);
-    if ((int)must_initialise && !self.muted && self.initialisers++ == 0)
-        self.initialisers_began_ns = own_stamp();
+    if ((int)must_initialise)
+        sync_begin_initialiser();
     return must_initialise;
-}
-
-/* Later users of the variable test its guard inline. So if the initialiser called OpenCL, everybody
- * is taken to come after it. */
-static void end_initialiser(word guard)
-{
-    sync_release((const void *)guard);
-    if (self.muted || !self.initialisers)
-        return;
-    self.initialisers--;
-    if (own_stamp() != self.initialisers_began_ns)
-        sync_release_to_all();
 }
 
 VERSIONED_HOOK(guard_release, __cxa_guard_release, "CXXABI_1.3", word guard)
 {
-    end_initialiser(guard);
+    sync_end_initialiser((const void *)guard);
     return REAL(six_words, guard_release)(guard, 0, 0, 0, 0, 0);
 }
 
 VERSIONED_HOOK(guard_abort, __cxa_guard_abort, "CXXABI_1.3", word guard)
 {
-    end_initialiser(guard);
+    sync_end_initialiser((const void *)guard);
     return REAL(six_words, guard_abort)(guard, 0, 0, 0, 0, 0);
 }
 

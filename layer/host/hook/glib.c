@@ -42,6 +42,9 @@ HOOK(g_async_queue_timeout_pop, , acquire(a, result))
 HOOK(g_async_queue_pop_unlocked, release(a), acquire(a, true))
 HOOK(g_async_queue_timeout_pop_unlocked, release(a), acquire(a, true))
 
+HOOK(g_once_init_enter, , acquire(a, true); if ((int)result) sync_begin_initialiser())
+HOOK(g_once_init_leave, sync_end_initialiser((const void *)a), )
+
 HOOK(g_thread_pool_new, a = tasks_wrap(a), )
 HOOK(g_thread_pool_new_full, a = tasks_wrap(a), )
 HOOK(g_thread_pool_push, tasks_submit(), )

@@ -4,7 +4,7 @@
 #include "host/loan/ledger.h"
 #include "host/loan/lending.h"
 #include "host/next.h"
-#include "host/self.h"
+#include "host/threads.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -31,37 +31,49 @@ static inline bool has_loans(void)
     return atomic_load_explicit(&ledger_open_loans, memory_order_acquire) && !self.muted;
 }
 
-static void before_free(void *block)
+/* Before a thread's routine and after its end, frees are libc's or a sanitizer's. */
+static void give_back(enum trace_loan_fate fate, uint64_t start, uint64_t size)
+{
+    if (self.thread && self.thread->is_watched)
+        lending_before_free(fate, start, size);
+}
+
+static inline void before_free(void *block)
 {
     if (!block)
         return;
     uint64_t start = (uintptr_t)block, size = block_size ? block_size(block) : 1;
-    if (size && ledger_may_hold(start, start + size))
-        lending_before_free(TRACE_LOAN_FREED, start, size);
+    if (ledger_may_hold(start, size))
+        give_back(TRACE_LOAN_FREED, start, size);
 }
 
-__attribute__((noinline)) static void free_slowly(void *block)
+/* dlsym frees its last error message, and so comes back here. That one block is left to leak. */
+__attribute__((noinline)) static void free_for_the_first_time(void *block)
 {
-    /* dlsym frees its last error message. That one block is left to leak. */
     static _Thread_local volatile bool is_searching;
     if (is_searching)
         return;
     is_searching = true;
     void (*next)(void *) = NEXT(free);
     is_searching = false;
-    if (has_loans())
-        before_free(block);
     next(block);
+}
+
+__attribute__((noinline)) static void free_among_loans(void *block)
+{
+    before_free(block);
+    NEXT(free)(block);
 }
 
 EXPORTED void free(void *block)
 {
-    void (*next)(void *) =
-        (void (*)(void *))atomic_load_explicit(&next_free.function, memory_order_relaxed);
-    if (next && !has_loans())
-        next(block);
+    void *next = atomic_load_explicit(&next_free.function, memory_order_relaxed);
+    if (!next)
+        free_for_the_first_time(block);
+    else if (has_loans())
+        free_among_loans(block);
     else
-        free_slowly(block);
+        ((void (*)(void *))next)(block);
 }
 
 /* That the block happens to stay where it is does not make it safe. */
@@ -75,6 +87,6 @@ EXPORTED void *realloc(void *block, size_t size)
 EXPORTED int munmap(void *start, size_t size)
 {
     if (has_loans())
-        lending_before_free(TRACE_LOAN_GONE, (uintptr_t)start, size);
+        give_back(TRACE_LOAN_GONE, (uintptr_t)start, size);
     return NEXT(munmap)(start, size);
 }

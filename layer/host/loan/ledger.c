@@ -1,24 +1,13 @@
 #include "host/loan/ledger.h"
 
-enum { PAGE_BITS = 12, FILTER_BITS = 14, MOST_FILTERED_PAGES = 64, TABLE_WINDOW = 8 };
+enum { TABLE_WINDOW = 8 };
 
 struct spin ledger_lock;
 struct arena ledger_arena = {.limit = 32 << 20};
 _Atomic uint32_t ledger_open_loans;
 
 static struct range *by_kind[LOAN_KINDS];
-static WHOLE_PAGES _Atomic uint32_t starts_in_page[1 << FILTER_BITS];
-
-bool ledger_may_hold(uint64_t start, uint64_t end)
-{
-    uint64_t first = start >> PAGE_BITS, last = (end - 1) >> PAGE_BITS;
-    if (last - first >= MOST_FILTERED_PAGES)
-        return true;
-    for (uint64_t page = first; page <= last; page++)
-        if (atomic_load_explicit(&starts_in_page[spread(page, FILTER_BITS)], memory_order_relaxed))
-            return true;
-    return false;
-}
+WHOLE_PAGES _Atomic uint32_t ledger_page_counts[LEDGER_PAGE_COUNTS];
 
 /* Only the lock's holder writes, so this needs no atomic addition. */
 static void add_to(_Atomic uint32_t *counter, int change)
@@ -29,7 +18,7 @@ static void add_to(_Atomic uint32_t *counter, int change)
 
 static void count(const struct loan *loan, int change)
 {
-    add_to(&starts_in_page[spread(loan->range.start >> PAGE_BITS, FILTER_BITS)], change);
+    add_to(&ledger_page_counts[loan->range.start / LEDGER_PAGE % LEDGER_PAGE_COUNTS], change);
     add_to(&ledger_open_loans, change);
 }
 
@@ -96,5 +85,5 @@ void ledger_after_fork(void)
     arena_restart(&ledger_arena);
     ledger_open_loans = 0;
     wipe(by_kind, sizeof by_kind);
-    wipe((void *)starts_in_page, sizeof starts_in_page);
+    wipe((void *)ledger_page_counts, sizeof ledger_page_counts);
 }

@@ -30,8 +30,21 @@ extern struct arena ledger_arena;
 /* May be read without the lock. */
 extern _Atomic uint32_t ledger_open_loans;
 
+/* How many open loans start in each small page, with distant pages counted together. */
+enum { LEDGER_PAGE = 512, LEDGER_PAGE_COUNTS = 1 << 15, LEDGER_MOST_PAGES = 128 };
+extern _Atomic uint32_t ledger_page_counts[LEDGER_PAGE_COUNTS];
+
 /* Whether an open loan may start in the range. Needs no lock. */
-bool ledger_may_hold(uint64_t start, uint64_t end);
+static inline bool ledger_may_hold(uint64_t start, uint64_t size)
+{
+    if (size > (uint64_t)LEDGER_PAGE * LEDGER_MOST_PAGES)
+        return true;
+    for (uint64_t page = start / LEDGER_PAGE; page * LEDGER_PAGE < start + size; page++)
+        if (atomic_load_explicit(&ledger_page_counts[page % LEDGER_PAGE_COUNTS],
+                                 memory_order_relaxed))
+            return true;
+    return false;
+}
 
 void ledger_open(struct loan *loan, struct loan **list);
 /* Moves it out of the ledger and onto a list of the caller's. */

@@ -125,6 +125,9 @@ static void add_wait(struct command *command, const struct milestone *milestone)
 /* Takes the place of the command that is MOST_COMMANDS older, whose loans get their last look. */
 static uint64_t keep(const struct command *draft, struct loan *loans, struct loan **closed)
 {
+    /* Starting over whenever all have completed leaves most of the table untouched. */
+    if (!pending_count)
+        pending_last_number |= MOST_COMMANDS - 1;
     uint64_t number = ++pending_last_number;
     struct command *command = &commands[number % MOST_COMMANDS];
     if (command->number) {
