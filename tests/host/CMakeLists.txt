@@ -60,7 +60,7 @@ host_program(stress_tsan PROGRAM stress.c USES OpenCL::OpenCL FLAGS -fsanitize=t
 get_target_property(encoder_folder clrace_encoder SOURCE_DIR)
 get_target_property(layer_sources clrace_layer SOURCES)
 host_program(libclrace_tsan PLUGIN ${layer_sources} ${encoder_folder}/encode.c
-             FLAGS -fsanitize=thread --param=tsan-instrument-func-entry-exit=0)
+             FLAGS -fsanitize=thread)
 foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS)
   set_property(TARGET host.libclrace_tsan APPEND PROPERTY ${property}
                $<TARGET_PROPERTY:clrace_layer,${property}>)

@@ -38,6 +38,20 @@ HAND_OVER(pop_try, PUSH(g_async_queue_push_front), POP(g_async_queue_try_pop))
 HAND_OVER(pop_timeout, PUSH(g_async_queue_push), POP(g_async_queue_timeout_pop, 600000000))
 HAND_OVER(queue_lock, UNLOCKED(PUSH(g_async_queue_push_unlocked)), UNLOCKED(g_async_queue_try_pop_unlocked(messages[i]); SET()))
 
+static gsize initialised;
+
+HAND_OVER(
+    once,
+    if (g_once_init_enter(&initialised)) {
+        if (!racy)
+            SET();
+        g_once_init_leave(&initialised, 1 + i);
+        if (racy)
+            SET();
+    },
+    (void)i;
+    CHECK(g_once_init_enter(&initialised)); SET())
+
 static void *wake(void *unused)
 {
     g_mutex_lock(mutexes);
@@ -88,7 +102,7 @@ static void pool(void)
 
 static const struct scenario scenarios[] = {
     SCENARIO(mutex),       SCENARIO(mutex_try),  SCENARIO(recursive_mutex), SCENARIO(pop),  SCENARIO(pop_try),
-    SCENARIO(pop_timeout), SCENARIO(queue_lock), SCENARIO(condition_wait),  SCENARIO(pool),
+    SCENARIO(pop_timeout), SCENARIO(queue_lock), SCENARIO(condition_wait),  SCENARIO(pool), SCENARIO(once),
 };
 
 int main(int argc, char **argv)

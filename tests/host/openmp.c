@@ -70,8 +70,10 @@ IN_TURN(test_nest_lock, NESTED(omp_set_nest_lock, 0), NESTED(omp_test_nest_lock,
 BETWEEN(explicit_barrier, PRAGMA(omp barrier))
 BETWEEN(loop_end, PRAGMA(omp for schedule(dynamic)) for (int i = 0; i < 4; i++) usleep(1);)
 BETWEEN(
-    sections_end, PRAGMA(omp sections) { PRAGMA(omp section)
-                                         usleep(1); })
+    sections_end, PRAGMA(omp sections) {
+        PRAGMA(omp section)
+        usleep(1);
+    })
 BETWEEN(copy_private, PRAGMA(omp single copyprivate(shared)) shared = 0;)
 
 static void ordered_loop(void)

@@ -1,0 +1,169 @@
+/* Random programs of threads, locks and calls. What the TRACE_SYNC notes let a reader work out is
+ * compared with plain vector clocks: never less, and while the tables suffice, no more. */
+#include "recorder.h"
+#include "unit.h"
+
+#include "host/sync.h"
+#include "record/thread.h"
+
+enum { ACTORS = 1500, LOCKS = 8, MOST_STEPS = 8000 };
+
+/* For each actor, the time of its latest call that is known. */
+struct vector {
+    uint32_t calls[ACTORS];
+};
+
+static struct world {
+    struct thread {
+        struct host_flow *flow;
+        struct vector truth, read;
+    } threads[ACTORS];
+    uint32_t alive[ACTORS], alive_count, last_actor;
+    struct vector locks[LOCKS];
+    /* What a reader knows of each actor after each of its calls and notes. */
+    struct step {
+        uint64_t ns;
+        uint32_t actor;
+        struct vector read;
+    } steps[MOST_STEPS];
+    size_t step_count;
+} * world;
+
+static void merge(struct vector *to, const struct vector *from)
+{
+    for (size_t i = 0; i <= world->last_actor; i++)
+        if (to->calls[i] < from->calls[i])
+            to->calls[i] = from->calls[i];
+}
+
+static void keep_step(uint32_t actor, uint64_t ns)
+{
+    size_t at = world->step_count++;
+    assert_true(at < MOST_STEPS);
+    world->steps[at] = (struct step){ns, actor, world->threads[actor].read};
+}
+
+static void read_note(const struct trace_record *note)
+{
+    for (size_t i = 0; i < note->sync.count; i++) {
+        const struct trace_knowledge *item = &note->sync.items[i];
+        const struct step *step = &world->steps[world->step_count];
+        do
+            assert_true(step-- > world->steps);
+        while (step->actor != item->actor || step->ns > item->until_ns);
+        merge(&world->threads[note->actor].read, &step->read);
+    }
+    keep_step(note->actor, note->entry_ns);
+}
+
+static void call(uint32_t actor, bool is_exact)
+{
+    struct thread *thread = &world->threads[actor];
+    if (!thread->flow->slot)
+        flow_take_slot(thread->flow);
+    flow_write_news(thread->flow);
+    uint64_t ns = thread_stamp();
+    thread->truth.calls[actor] = thread->read.calls[actor] = (uint32_t)ns;
+    for (size_t i = 0; i <= world->last_actor; i++)
+        if (thread->read.calls[i] != thread->truth.calls[i])
+            assert_true(!is_exact && thread->read.calls[i] > thread->truth.calls[i]);
+    keep_step(actor, ns);
+    flow_advance(thread->flow, ns);
+}
+
+static uint32_t create(const struct thread *creator)
+{
+    uint32_t actor = ++world->last_actor;
+    struct thread *thread = &world->threads[actor];
+    thread->flow = flow_new();
+    if (creator) {
+        flow_descend(thread->flow, creator->flow);
+        thread->truth = creator->truth;
+    }
+    return world->alive[world->alive_count++] = actor;
+}
+
+static void end(uint32_t index, struct thread *joiner)
+{
+    struct thread *thread = &world->threads[world->alive[index]];
+    flow_give_slots(thread->flow);
+    if (joiner) {
+        flow_descend(joiner->flow, thread->flow);
+        merge(&joiner->truth, &thread->truth);
+    }
+    flow_free(thread->flow);
+    world->alive[index] = world->alive[--world->alive_count];
+}
+
+static struct thread *switch_to(uint32_t actor)
+{
+    this_thread.actor = actor;
+    self.flow = world->threads[actor].flow;
+    return &world->threads[actor];
+}
+
+static void take_random_step(struct random *random, uint32_t actors, bool is_exact)
+{
+    uint32_t index = random_below(random, world->alive_count), actor = world->alive[index];
+    uint32_t other = random_below(random, world->alive_count), choice = random_below(random, 10);
+    struct thread *thread = switch_to(actor);
+    struct vector *lock = &world->locks[random_below(random, LOCKS)];
+    /* Neighbouring addresses never share a cell. */
+    const char *address = (const char *)world + (lock - world->locks);
+    if (choice < 3) {
+        call(actor, is_exact);
+    } else if (choice < 5) {
+        sync_release(address);
+        merge(lock, &thread->truth);
+    } else if (choice < 7) {
+        sync_acquire(address);
+        merge(&thread->truth, lock);
+    } else if (choice == 7 && world->last_actor < actors) {
+        create(thread);
+    } else if (choice == 8 && other != index && world->alive_count > 4) {
+        end(other, random_below(random, 4) ? thread : NULL);
+    }
+}
+
+static void run(uint32_t seed, uint32_t crowd, uint32_t actors, size_t steps, bool is_exact)
+{
+    struct random random = random_seeded(seed);
+    world = calloc(1, sizeof *world);
+    recorder_on_note = read_note;
+    flow_after_fork(NULL);
+    sync_after_fork();
+    for (uint32_t i = 0; i < crowd; i++) {
+        switch_to(create(NULL));
+        call(world->last_actor, is_exact);
+    }
+    for (size_t i = 0; i < steps; i++)
+        take_random_step(&random, actors, is_exact);
+    struct thread *last = switch_to(world->alive[0]);
+    while (world->alive_count > 1)
+        end(1, last);
+    call(world->alive[0], is_exact);
+    free(world);
+}
+
+static void few_threads_are_followed_exactly(void **state)
+{
+    (void)state;
+    for (uint32_t seed = 0; seed < 30; seed++)
+        run(seed, 3, 200, 2000, true);
+}
+
+static void reused_and_shared_slots_lose_no_order(void **state)
+{
+    (void)state;
+    run(1, 300, ACTORS - 1, 4000, false);
+    run(2, FLOW_SLOTS + 200, ACTORS - 1, 4000, false);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(few_threads_are_followed_exactly),
+        cmocka_unit_test(reused_and_shared_slots_lose_no_order),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

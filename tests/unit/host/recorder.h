@@ -1,0 +1,10 @@
+/* Stands in for the recorder. */
+#ifndef CLRACE_TESTS_RECORDER_H
+#define CLRACE_TESTS_RECORDER_H
+
+#include <clrace/records.h>
+
+/* Gets each note, stamped. */
+extern void (*recorder_on_note)(const struct trace_record *note);
+
+#endif
