@@ -2,10 +2,10 @@
 # Completion for clrace. The commands, options and rules come from clrace itself, and the
 # bash-completion package is not needed.
 
-# Prints the first word of each entry that a clrace command lists, if it matches a pattern.
+# Prints what a pattern matches at the start of each line of a clrace command's output.
 _clrace_entries() {
     local pattern=$1
-    "${COMP_WORDS[0]/#\~\//$HOME/}" "${@:2}" 2>/dev/null | sed -En "s/^ {0,2}($pattern).*/\1/p"
+    "${COMP_WORDS[0]/#\~\//$HOME/}" "${@:2}" 2>/dev/null | sed -En "s/^($pattern).*/\1/p"
 }
 
 _clrace_offer() {
@@ -30,11 +30,11 @@ _clrace() {
     local command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]} option="" valued word i
     COMPREPLY=()
     if ((COMP_CWORD == 1)); then
-        _clrace_offer -W "$(_clrace_entries ' [a-z]+  ' --help) --help --version"
+        _clrace_offer -W "$(_clrace_entries '  [a-z]+  ' --help) --help --version"
         return
     fi
     [[ $current != = ]] || current=""
-    valued=" $(_clrace_entries '-[-a-zA-Z]+ [A-Z]' "$command" --help | tr '\n' ' ')"
+    valued=" $(_clrace_entries '  -[-a-zA-Z]+ [A-Z]' "$command" --help | tr '\n' ' ')"
     for ((i = 2; i <= COMP_CWORD; i++)); do
         word=${COMP_WORDS[i]}
         if [[ $option ]]; then
@@ -56,7 +56,7 @@ _clrace() {
     --disable) _clrace_rules ;;
     "")
         if [[ $current == -* ]]; then
-            _clrace_offer -W "$(_clrace_entries '-[-a-zA-Z]+' "$command" --help)"
+            _clrace_offer -W "$(_clrace_entries '  -[-a-zA-Z]+' "$command" --help)"
         elif [[ $command == explain ]]; then
             _clrace_rules
         fi
