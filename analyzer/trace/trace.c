@@ -50,8 +50,9 @@ static char *read_header(struct trace *trace)
         return alloc_string(strerror(errno));
     if (!S_ISREG(status.st_mode))
         return alloc_string("not a regular file");
-    source->size = (uint64_t)status.st_size;
     size_t size = source_read(source, header, sizeof *header, 0);
+    /* After the header, so that a trace which is still growing does not seem cut short. */
+    source->size = (uint64_t)lseek(source->file, 0, SEEK_END);
     if (source->damage)
         return alloc_string(source->damage);
     if (!size)

@@ -2,6 +2,8 @@
 #include "calls/shapes.h"
 #include "calls/signature.h"
 
+#include <string.h>
+
 cl_command_buffer_khr on_create_command_buffer(cl_uint queue_count, const cl_command_queue *queues,
                                                const cl_command_buffer_properties_khr *properties,
                                                cl_int *errcode)
@@ -135,18 +137,17 @@ static struct trace_words copy_sync_points(struct call *call, const cl_uint *poi
 cl_int on_command(uint64_t command_buffer, ...)
 {
     CALL(TRACE_ENQUEUE);
+    char signature[MAX_ARGUMENTS + 1];
+    char *own = stpcpy(signature, call.entrance->takes_properties ? "BQw" : "BQ");
+    char *common = stpcpy(own, call.entrance->signature);
+    stpcpy(common, "iwww");
     va_list rest;
     va_start(rest, command_buffer);
-    struct arguments arguments =
-        signature_arguments(call.entrance->takes_properties ? "BQw" : "BQ", command_buffer, &rest);
-    size_t first_operand = arguments.count;
-    signature_read(&arguments, call.entrance->signature, &rest);
-    const uint64_t *tail = &arguments.words[arguments.count];
-    signature_read(&arguments, "iwww", &rest);
+    struct arguments arguments = signature_arguments(signature, command_buffer, rest);
     va_end(rest);
+    const uint64_t *tail = &arguments.words[common - signature];
     union operand operands[MAX_ARGUMENTS] = {0};
-    for (size_t i = first_operand; i < arguments.count; i++)
-        operands[i - first_operand].size = arguments.words[i];
+    memcpy(operands, &arguments.words[own - signature], (size_t)(common - own) * sizeof *operands);
 
     struct trace_enqueue *enqueue = &call.record.enqueue;
     enqueue_describe(&call, TRACE_TRANSFER, (cl_command_queue)arguments.words[1], 0, NULL);

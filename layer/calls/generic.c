@@ -48,7 +48,7 @@ cl_int on_other(uint64_t first, ...)
     CALL(TRACE_OTHER);
     va_list rest;
     va_start(rest, first);
-    struct arguments arguments = signature_arguments(call.entrance->signature, first, &rest);
+    struct arguments arguments = signature_arguments(call.entrance->signature, first, rest);
     va_end(rest);
     signature_describe(&call, arguments.words);
     call_enter(&call);
@@ -62,7 +62,7 @@ void *on_create(uint64_t first, ...)
     enum trace_object type = signature_type(*call.entrance->signature);
     va_list rest;
     va_start(rest, first);
-    struct arguments arguments = signature_arguments(call.entrance->signature + 2, first, &rest);
+    struct arguments arguments = signature_arguments(call.entrance->signature + 2, first, rest);
     va_end(rest);
     struct trace_create *create = &call.record.create;
     if (type == TRACE_OBJECT_EVENT)
@@ -97,7 +97,7 @@ intptr_t on_missing(uint64_t first, ...)
     va_list rest;
     va_start(rest, first);
     struct arguments arguments =
-        signature_arguments(created ? created + 1 : signature, first, &rest);
+        signature_arguments(created ? created + 1 : signature, first, rest);
     va_end(rest);
     cl_int *errcode = (cl_int *)arguments.words[arguments.count - 1];
     if (errcode)

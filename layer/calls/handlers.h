@@ -4,7 +4,7 @@
 
 #include "entry/opencl.h"
 
-#define CORE(name, handler, signature) __typeof__(name) handler;
+#define CORE(name, handler, signature) __typeof__(name)(handler);
 #define CORE_ANY(name, handler, signature)
 #define EXTENSION CORE
 #define EXTENSION_ANY CORE_ANY

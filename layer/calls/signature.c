@@ -9,24 +9,13 @@ enum trace_object signature_type(char letter)
     return (enum trace_object)(strchrnul(letters, letter) - letters);
 }
 
-/* The upper half of a 32-bit argument's register or stack slot is undefined. */
-static void append(struct arguments *arguments, char letter, uint64_t value)
-{
-    arguments->words[arguments->count++] = letter == 'i' ? (uint32_t)value : value;
-}
-
-void signature_read(struct arguments *arguments, const char *signature, va_list *rest)
-{
-    for (; *signature; signature++)
-        append(arguments, *signature, va_arg(*rest, uint64_t));
-}
-
-struct arguments signature_arguments(const char *signature, uint64_t first, va_list *rest)
+struct arguments signature_arguments(const char *signature, uint64_t first, va_list rest)
 {
     struct arguments arguments = {0};
-    if (*signature) {
-        append(&arguments, *signature, first);
-        signature_read(&arguments, signature + 1, rest);
+    for (size_t i = 0; signature[i]; i++) {
+        uint64_t value = i ? va_arg(rest, uint64_t) : first;
+        /* The upper half of a 32-bit argument's register or stack slot is undefined. */
+        arguments.words[arguments.count++] = signature[i] == 'i' ? (uint32_t)value : value;
     }
     return arguments;
 }

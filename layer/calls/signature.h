@@ -16,10 +16,8 @@ struct arguments {
 /* TRACE_OBJECT_COUNT if the letter stands for no handle. */
 enum trace_object signature_type(char letter);
 
-/* Appends an argument for each letter. */
-void signature_read(struct arguments *arguments, const char *signature, va_list *rest);
 /* All arguments of a variadic handler. */
-struct arguments signature_arguments(const char *signature, uint64_t first, va_list *rest);
+struct arguments signature_arguments(const char *signature, uint64_t first, va_list rest);
 uint64_t signature_forward(const struct call *call, const struct arguments *arguments);
 
 /* Fills in a TRACE_OTHER, from a word for each letter of its signature. */

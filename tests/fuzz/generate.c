@@ -183,7 +183,7 @@ static void add_objects(struct trace_writer *writer, struct coder *coder)
             {.object = {TRACE_OBJECT_CONTEXT, handle}},
             {{TRACE_OBJECT_QUEUE, handle}, 1, .queue = {1 + handle / 3, handle == 2}},
             {{TRACE_OBJECT_MEMORY, handle}, 1, .memory = {TRACE_BUFFER, .size = 4096}},
-            {{TRACE_OBJECT_ALLOCATION, handle}, 1, .allocation = {handle - 1, 32}},
+            {{TRACE_OBJECT_ALLOCATION, handle}, 1, .allocation = {(unsigned)handle - 1, 32}},
             {{TRACE_OBJECT_PROGRAM, handle}, 1, .program = {.origin = TRACE_FROM_BINARY}},
             {{TRACE_OBJECT_KERNEL, handle}, .kernel = {handle, 0, writer_text("k")}},
             {{TRACE_OBJECT_EVENT, handle}, 1, .is_user_event = true},

@@ -17,8 +17,7 @@ static void await_success(pid_t child)
 static void replace_process(struct rig *rig)
 {
     (void)rig;
-    execl("/proc/self/exe", "faults", "plain", NULL);
-    REQUIRE(!"exec");
+    REQUIRE(execl("/proc/self/exe", "faults", "plain", NULL) == 0);
 }
 
 /* One child is silent, and the other calls while its parent does. */
