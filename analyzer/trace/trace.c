@@ -106,6 +106,7 @@ struct trace *trace_open(const char *path, char **error)
                                       .host = header->host,
                                       .command = header->command,
                                       .run_id = header->run_id,
+                                      .created_unix_ns = header->created_unix_ns,
                                       .pid = header->pid,
                                       .rank = header->rank < 0 ? -1 : header->rank,
                                       .has_host_hooks = header->has_host_hooks,

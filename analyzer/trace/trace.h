@@ -16,7 +16,8 @@ enum trace_ending {
 
 struct trace_info {
     const char *path, *host, *command;
-    uint64_t run_id; /* shared by the processes of one run */
+    uint64_t run_id;          /* shared by the processes of one run */
+    uint64_t created_unix_ns; /* 0 if unknown */
     uint32_t pid;
     int32_t rank; /* under MPI, else -1 */
     /* Whether locks, threads and frees were seen: not so as an ICD layer alone. */

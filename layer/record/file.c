@@ -87,6 +87,8 @@ static bool create(bool has_host_hooks)
 {
     static struct format_header first;
     page_size = (size_t)sysconf(_SC_PAGESIZE);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
     first = (struct format_header){.version = FORMAT_VERSION,
                                    .first_chunk = (uint32_t)page_size,
                                    .run_id = options.run_id,
@@ -96,6 +98,7 @@ static bool create(bool has_host_hooks)
                                    .pid = (uint32_t)getpid(),
                                    .rank = path_rank(),
                                    .has_host_hooks = has_host_hooks};
+    first.created_unix_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     memcpy(first.magic, FORMAT_MAGIC, sizeof first.magic);
     gethostname(first.host, sizeof first.host - 1);
     read_command_line(first.command, sizeof first.command);
