@@ -1,0 +1,83 @@
+/* Boxes must give the same bytes as running every work-item on its own. */
+#include "generator.h"
+#include "kernel/code.h"
+#include "kernel/run/touch.h"
+
+enum { PROGRAMS = 8, VARIANTS = 40, LAUNCHES = 3, CERTAIN = KERNEL_WRITES };
+
+struct painter {
+    struct toucher toucher;
+    uint8_t bytes[GENERATED_BYTES];
+};
+
+static void paint(struct toucher *toucher, const struct step *step, uint32_t object,
+                  const struct region *region, const char *doubt)
+{
+    (void)step, (void)object;
+    assert_null(doubt);
+    fixture_paint(region, CERTAIN, ((struct painter *)toucher)->bytes);
+}
+
+/* Of the whole kernel, so that slicing is put to the test too. */
+static struct slice *whole_slice(const struct ir *ir)
+{
+    uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
+    for (size_t id = 0; id < ir->ops.count; id++)
+        interests[id] = ir->ops.items[id].code == IR_ACCESS || ir->ops.items[id].code == IR_BRANCH;
+    struct slice *slice = slice_new(ir, interests, true);
+    free(interests);
+    return slice;
+}
+
+static void run_every_item(const struct slice *slice, const struct kernel_launch *launch,
+                           struct painter *painter)
+{
+    struct machine machine = {0};
+    assert_true(machine_load(&machine, slice, launch, &painter->toucher.observer, INT64_MAX));
+    for (uint64_t at = 0; at < machine.grid.groups[0] * machine.grid.groups[1]; at++) {
+        uint64_t group[3] = {at % machine.grid.groups[0], at / machine.grid.groups[0], 0};
+        for (uint64_t item = 0; item < grid_group_size(&machine.grid, group); item++) {
+            machine.box = grid_item(&machine.grid, group, item);
+            assert_int_equal(machine_run(&machine), MACHINE_DONE);
+        }
+    }
+    machine_free(&machine);
+}
+
+static void boxes_equal_work_items(void **state)
+{
+    static const uint32_t locals[][2] = {{1, 1}, {4, 4}, {16, 2}, {7, 3}, {32, 1}};
+    size_t written = 0;
+    for (uint32_t seed = 0; seed < PROGRAMS; seed++) {
+        struct random random = random_seeded(seed);
+        char *source = generate_kernel(&random, VARIANTS, false);
+        struct kernel_code *code =
+            fixture_code(*state, fixture_build(*state, source, ""), "generated");
+        struct slice *slice = whole_slice(&code->ir);
+        for (unsigned i = 0; i < VARIANTS * LAUNCHES; i++) {
+            struct fixture_launch parsed;
+            const uint32_t *local = locals[random_below(&random, COUNT_OF(locals))];
+            const struct kernel_launch *launch =
+                generate_launch(&random, &parsed, i / LAUNCHES, local, i % 2);
+            struct painter painter = {{{touch_watch, NULL, 0, false}, 0, paint}, {0}};
+            run_every_item(slice, launch, &painter);
+            uint8_t *bytes = fixture_map(code, launch, 0);
+            for (size_t at = 0; at < GENERATED_BYTES; at++) {
+                if (bytes[at] != painter.bytes[at])
+                    fail_msg("seed %u, variant %u, byte %zu: %#x", seed, i / LAUNCHES, at,
+                             bytes[at]);
+                written += bytes[at] != 0;
+            }
+            free(bytes);
+        }
+        slice_free(slice);
+        free(source);
+    }
+    assert_true(written > PROGRAMS * VARIANTS * LAUNCHES * 20);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {FIXTURE_TEST(boxes_equal_work_items)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,124 @@
+/* Witnesses, and what is remembered from one launch to the next. */
+#include "fixture.h"
+
+static struct kernel_code *compile(struct kernel_analyzer *analyzer, const char *source)
+{
+    return fixture_code(analyzer, fixture_build(analyzer, source, ""), "k");
+}
+
+static struct kernel_verdict check(struct kernel_code *code, const char *text)
+{
+    struct fixture_launch launch;
+    return kernel_check(code, fixture_launch(&launch, text));
+}
+
+static void assert_witness(const struct kernel_witness *witness, const char *role, uint32_t line,
+                           const char *detail)
+{
+    assert_string_equal(witness->role, role);
+    assert_int_equal(witness->place->line, line);
+    assert_string_equal(witness->detail, detail);
+}
+
+static void names_the_work_items_at_a_barrier(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(int n) {\n"
+                                               "    if (get_global_id(0) >= n)\n"
+                                               "        return;\n"
+                                               "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                               "}\n");
+    for (int n = 1; n < 300; n++) {
+        char launch[32], detail[80];
+        snprintf(launch, sizeof launch, "1024/64 %d", n);
+        snprintf(detail, sizeof detail,
+                 "in group %d, work-item %d reaches it and work-item %d does not", n / 64,
+                 n / 64 * 64, n);
+        struct kernel_verdict verdict = check(code, launch);
+        assert_int_equal(verdict.count, n % 64 != 0);
+        if (!verdict.count)
+            continue;
+        assert_witness(&verdict.hazards->witnesses[0], "barrier", 4, detail);
+        assert_witness(&verdict.hazards->witnesses[1], "branch", 2, "where they part");
+    }
+}
+
+static void notices_a_late_launch_in_place(void **state)
+{
+    struct kernel_code *code =
+        compile(*state, "kernel void k(global int *in, global int *out, int by) {\n"
+                        "    int v = in[get_global_id(0) + by];\n"
+                        "    out[get_global_id(0)] = v;\n"
+                        "}\n");
+    for (int by = 0; by < 200; by++) {
+        char launch[32];
+        snprintf(launch, sizeof launch, "8/4 buffer buffer %d", by);
+        assert_int_equal(check(code, launch).count, 0);
+    }
+    for (int repeat = 0; repeat < 2; repeat++) {
+        struct kernel_verdict verdict = check(code, "8/4 buffer same:8 9");
+        assert_int_equal(verdict.count, 1);
+        assert_non_null(strstr(verdict.hazards->fix, "separate buffers"));
+        assert_witness(&verdict.hazards->witnesses[0], "write", 3,
+                       "work-item 7 in group 1, argument 1 'out', bytes 28..31");
+        assert_witness(&verdict.hazards->witnesses[1], "read", 2,
+                       "work-item 0 in group 0, argument 0 'in', bytes 36..39");
+        assert_int_equal(check(code, "8/4 buffer buffer 9").count, 0);
+    }
+}
+
+static void caches_footprints_by_all_that_matters(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global char *a, int at) {\n"
+                                               "    for (int i = 0; i < 100; i++)\n"
+                                               "        a[at + i + get_global_id(0)] = 0;\n"
+                                               "}\n");
+    for (int repeat = 0; repeat < 2; repeat++) {
+        fixture_assert_footprint(code, "1 buffer:200 0", 0, "writes 100 in 0..99");
+        fixture_assert_footprint(code, "1 buffer:200 5", 0, "writes 100 in 5..104");
+        fixture_assert_footprint(code, "2 buffer:200 0", 0, "writes 101 in 0..100");
+        fixture_assert_footprint(code, "1+2 buffer:200 0", 0, "writes 100 in 2..101");
+        fixture_assert_footprint(code, "1 buffer:50 0", 0, "writes all");
+        fixture_assert_footprint(code, "1 buffer:200:8 0", 0, "writes 100 in 8..107");
+    }
+}
+
+static void keeps_a_huge_launch_to_a_few_regions(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global int *a, uint width) {\n"
+                                               "    size_t i = get_global_id(0);\n"
+                                               "    if (i < 3999999999)\n"
+                                               "        a[i / width * 2 * width + i % width] = 0;\n"
+                                               "}\n");
+    struct fixture_launch launch;
+    struct kernel_footprint footprint = kernel_footprint(
+        code, fixture_launch(&launch, "4000000000/256 buffer:99000000000 4096"), 0);
+    assert_in_range(footprint.count, 1, 4);
+    for (size_t i = 0; i < footprint.count; i++)
+        assert_null(footprint.accesses[i].doubt);
+}
+
+static void takes_impossible_launches_calmly(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global int *a, long n) {\n"
+                                               "    if (get_local_id(0) < n) barrier(0);\n"
+                                               "    a[get_global_id(0) * n] = 0;\n"
+                                               "}\n");
+    const char *const launches[] = {"18446744073709551615x7 buffer:64 1,0", "4 buffer:64",
+                                    "4 buffer:64 1", "4/18446744073709551615 buffer:64 1,0"};
+    for (size_t i = 0; i < COUNT_OF(launches); i++) {
+        fixture_assert_footprint(code, launches[i], 0, "may write all");
+        struct kernel_verdict verdict = check(code, launches[i]);
+        for (size_t k = 0; k < verdict.count; k++)
+            assert_false(verdict.hazards[k].proven);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {FIXTURE_TEST(names_the_work_items_at_a_barrier),
+                                       FIXTURE_TEST(notices_a_late_launch_in_place),
+                                       FIXTURE_TEST(caches_footprints_by_all_that_matters),
+                                       FIXTURE_TEST(keeps_a_huge_launch_to_a_few_regions),
+                                       FIXTURE_TEST(takes_impossible_launches_calmly)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
