@@ -5,7 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-enum { VARIANTS = 60, LAUNCHES = 4, CERTAIN = KERNEL_WRITES };
+enum { VARIANTS = 24, LAUNCHES = 8, CERTAIN = KERNEL_WRITES };
 
 struct device {
     cl_context context;

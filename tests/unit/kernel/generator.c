@@ -86,7 +86,7 @@ static const char *const compound_statements[] = {
     "if (C) return;",
     "for (uint n = E & 3, i = 0; i < n; i++) { S S }",
     "for (uint i = 0; i < 5; i++) { S if (C) break; S }",
-    "for (uint i = E % 40; i < 40; i += 13) { if (C) continue; S }",
+    "for (uint n = E % 40, i = n; i < 40; i += 13) { if (C) continue; S }",
     "switch (E & 7) { case 0: S case 2: S break; case 5: break; default: S }"};
 
 static const char preamble[] =
