@@ -21,6 +21,7 @@ class Program:
     variables: dict = field(default_factory=dict)
     caches_binaries: bool = False  # its second run hides the source, so that is checked as well
     may_fail: bool = False  # a conformance test, which the driver itself may not pass
+    real_bugs: dict = field(default_factory=dict)  # by executable; each is reduced to a case
 
 
 def pyopencl(name, examples):
@@ -70,5 +71,6 @@ PROGRAMS = [
             [[LIBRARIES / "starpu/examples" / each] for each in ("vector_scal", "block")],
             r"Computation is correct|TEST PASSED",
             {"STARPU_OPENCL_ON_CPUS": "1", "STARPU_NCPU": "0", "STARPU_NOPENCL": "1"}),
-    Program("piglit", ["piglit"], piglit_tests(), r'PIGLIT: \{"result": "\w+"', may_fail=True),
+    Program("piglit", ["piglit"], piglit_tests(), r'PIGLIT: \{"result": "\w+"', may_fail=True,
+            real_bugs={"cl-custom-flush-after-enqueue-kernel": ["work-item-race warning"]}),
 ]

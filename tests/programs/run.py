@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run real OpenCL programs bare and under clrace.
 
-Each must give the same result both ways, and clrace must see its calls and find nothing."""
+Each must give the same result both ways, and clrace must see its calls and find only known bugs."""
 
 import argparse
 import json
@@ -32,7 +32,7 @@ class Trial:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         self.variables = {"POCL_CACHE_DIR": str(cache / "pocl/kcache"),  # only saves time
                           **os.environ, **program.variables, "HOME": str(home),
-                          "XDG_CACHE_HOME": str(home / "cache"), "XDG_DATA_HOME": str(home)}
+                          "XDG_CACHE_HOME": str(home), "XDG_DATA_HOME": str(home)}
 
     def outcome(self, prefix):
         done = subprocess.run([*prefix, *self.command], cwd=self.home, env=self.variables,
@@ -51,6 +51,12 @@ class Trial:
             raise Wrong(f"exit {outcome[0]} and no report:\n{errors}")
         return outcome, json.loads(report.read_text())
 
+    def check_findings(self, findings):
+        expected = self.program.real_bugs.get(Path(self.command[0]).name, [])
+        if [f"{f['rule']} {f['severity']}" for f in findings] != expected:
+            seen = "".join(f"\n    {f['severity']}: {f['rule']}: {f['message']}" for f in findings)
+            raise Wrong(f"expected {', '.join(expected) or 'no finding'}, got{seen or ' none'}")
+
     def check(self, keep):
         runs = [self.traced(keep)]
         bare, errors = self.outcome([])
@@ -63,9 +69,7 @@ class Trial:
                 raise Wrong(f"gives {outcome} under clrace, but {bare} without")
             if report["summary"]["calls"] == 0 or report["summary"]["truncated"]:
                 raise Wrong(f"not recorded in full: {report['summary']}")
-            if report["findings"]:
-                raise Wrong("".join(f"\n    {f['severity']}: {f['rule']}: {f['message']}"
-                                    for f in report["findings"]))
+            self.check_findings(report["findings"])
         cold, warm = (runs[i][1]["summary"]["launches_without_source"] for i in (0, -1))
         if warm > cold:
             raise Wrong(f"its cached binaries hide the source of {warm} launches")
@@ -87,7 +91,7 @@ def check(program, options):
             passed = False
     if passed:
         failing = f"; {totals['failing']} fail with or without clrace" if totals["failing"] else ""
-        print(f"{program.name}: same result and no finding in {len(program.commands)} run(s): "
+        print(f"{program.name}: same result and no false finding in {len(program.commands)} run(s): "
               f"{totals['calls']} calls, {totals['commands']} commands, {totals['launches']} "
               f"launches, {totals['launches_without_source']} without source{failing}", flush=True)
     return passed

@@ -6,10 +6,13 @@
  */
 #include "steps.h"
 
+static atomic_bool drained;
+
 static void CL_CALLBACK drain(cl_event event, cl_int status, void *queue)
 {
     (void)event, (void)status;
     CHECK(racy ? clFinish(queue) : clFlush(queue)); /* HERE */
+    by_luck_reached(&drained);
 }
 
 int main(int argc, char **argv)
@@ -19,5 +22,7 @@ int main(int argc, char **argv)
 
     CHECK(clSetEventCallback(marker(first, NULL), CL_COMPLETE, drain, second));
     case_may_hang();
+    CHECK(clFlush(first));
+    by_luck_after(&drained);
     return case_end();
 }

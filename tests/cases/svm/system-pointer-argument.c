@@ -1,8 +1,7 @@
 /* With system SVM a kernel updates a plain host array while another queue downloads into it. The
  * fix downloads into the part behind what the kernel touches.
  *
- * expect: host-memory-race error
- * allow: memory-race
+ * expect: memory-race error
  * stand-in: only
  */
 #include "steps.h"
