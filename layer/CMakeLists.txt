@@ -22,3 +22,13 @@ install(TARGETS clrace_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 foreach(part format record stack host live calls entry)
   add_subdirectory(${part})
 endforeach()
+
+# The files on the path of a clSetKernelArg are optimised together. The rest cannot be: the hooks
+# give their symbols versions in assembly.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_property(SOURCE calls/call.c calls/kernels.c host/host.c live/kernels.c live/live.c
+                      record/clock.c record/record.c stack/stack.c
+               APPEND PROPERTY COMPILE_OPTIONS -flto)
+  target_compile_options(clrace_encoder PRIVATE -flto -ffat-lto-objects)
+  target_link_options(clrace_layer PRIVATE -flto=auto)
+endif()

@@ -60,7 +60,9 @@ cl_int on_create_kernels(cl_program program, cl_uint capacity, cl_kernel *kernel
     return status;
 }
 
-cl_int on_set_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+/* The most frequent call by far, so its usual path is inlined into it. */
+__attribute__((flatten)) cl_int on_set_arg(cl_kernel kernel, cl_uint index, size_t size,
+                                           const void *value)
 {
     CALL(TRACE_SET_ARG);
     /* It may be a released handle, which must be on file before the driver crashes on it. */
