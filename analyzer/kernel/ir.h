@@ -157,6 +157,7 @@ struct ir_object {
     uint32_t name;       /* in ir.bytes */
     uint32_t data, size; /* a table's contents, in ir.bytes */
     uint32_t uses;
+    uint32_t variable_size; /* of an IR_GLOBAL */
 };
 
 struct ir_place {

@@ -26,6 +26,7 @@ static void free_code(struct kernel_code *code)
     for (size_t i = 0; i < code->summary.parameter_count; i++)
         free((char *)code->summary.parameters[i].name);
     free((void *)code->summary.parameters);
+    free((void *)code->summary.variables);
     free(code->places);
     ir_free(&code->ir);
     obstacle_free(&code->obstacle);
@@ -179,6 +180,17 @@ const char *kernel_program_kernel(const struct kernel_program *program, size_t i
     return index < program->kernel_names.count ? program->kernel_names.items[index] : NULL;
 }
 
+static void summarize_variables(const struct ir *ir, struct kernel_summary *summary)
+{
+    ARRAY(struct kernel_variable) variables = {0};
+    ARRAY_FOREACH (object, &ir->objects)
+        if (object->kind == IR_GLOBAL && object->uses)
+            ARRAY_PUSH(&variables, (struct kernel_variable){ir->bytes.items + object->name,
+                                                            object->variable_size, object->uses});
+    summary->variables = variables.items;
+    summary->variable_count = variables.count;
+}
+
 static void summarize(struct kernel_code *code)
 {
     const struct ir *ir = &code->ir;
@@ -191,8 +203,10 @@ static void summarize(struct kernel_code *code)
         parameters[i] = (struct kernel_parameter){*name ? alloc_string(name) : NULL, is_memory,
                                                   is_memory ? object->uses : 0};
     }
-    code->summary =
-        (struct kernel_summary){NULL, NULL, parameters, count, ir->objects.items[count].uses};
+    code->summary = (struct kernel_summary){.parameters = parameters,
+                                            .parameter_count = count,
+                                            .indirect_uses = ir->objects.items[count].uses};
+    summarize_variables(ir, &code->summary);
 }
 
 static void summarize_declaration(struct kernel_code *code, const struct kernel_program *program)

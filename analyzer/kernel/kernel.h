@@ -67,6 +67,13 @@ struct kernel_parameter {
     unsigned uses;    /* enum kernel_use bits: all that any launch may do */
 };
 
+/* A variable at program scope that the kernel uses. */
+struct kernel_variable {
+    const char *name;
+    uint32_t size;
+    unsigned uses;
+};
+
 struct kernel_summary {
     /* Why there is no analysis and what to do about it; both NULL if there is one. Without one,
      * the parameters hold what their declarations promise, or are absent. */
@@ -74,6 +81,8 @@ struct kernel_summary {
     const struct kernel_parameter *parameters;
     size_t parameter_count;
     unsigned indirect_uses; /* through pointers loaded from memory */
+    const struct kernel_variable *variables;
+    size_t variable_count;
 };
 
 const struct kernel_summary *kernel_summary(const struct kernel_code *code);

@@ -41,6 +41,7 @@ static void copy_state(struct model *model, struct kernel_object *kernel,
 {
     kernel->name = original->name;
     kernel->recipe = original->recipe;
+    kernel->program_number = original->program_number;
     kernel->code = original->code;
     kernel->reachable_kinds = original->reachable_kinds;
     ARRAY_FOREACH (argument, &original->arguments) {
@@ -66,6 +67,7 @@ void kernel_object_create(struct model *model, const struct trace_create *record
     const struct program *program = (struct program *)objects_find(
         &model->objects, (struct trace_handle){TRACE_OBJECT_PROGRAM, record->kernel.program});
     struct kernel_program *recipe = program ? program->recipe : NULL;
+    uint32_t program_number = program ? program->object.number : 0;
     struct kernel_object *kernel = (struct kernel_object *)objects_create(
         &model->objects, &kernel_class, record->object, site_of(model->record));
     if (original) {
@@ -73,6 +75,7 @@ void kernel_object_create(struct model *model, const struct trace_create *record
     } else {
         kernel->name = model_intern(model, record->kernel.name);
         kernel->recipe = recipe;
+        kernel->program_number = program_number;
     }
 }
 

@@ -26,6 +26,7 @@ struct kernel_object {
     struct object object;
     const char *name; /* lasts as long as the model */
     struct kernel_program *recipe;
+    uint32_t program_number;
     struct kernel_code *code; /* from its first launch on */
     ARRAY(struct argument) arguments;
     /* What it may reach through pointers in memory. */

@@ -193,6 +193,22 @@ static void add_indirect_operands(const struct model *model, const struct kernel
         memory_each_allocation(model, add_if_reachable, &reach);
 }
 
+static void add_variable_operands(struct model *model, const struct kernel_object *kernel,
+                                  const struct kernel_summary *summary, const struct device *device,
+                                  struct work *work)
+{
+    for (size_t i = 0; summary && i < summary->variable_count; i++) {
+        const struct kernel_variable *variable = &summary->variables[i];
+        struct memory *memory = memory_of_variable(model, kernel->program_number,
+                                                   device ? device->address : 0, variable);
+        struct operand *operand = work_add(work, memory);
+        operand->region = memory_whole(memory);
+        operand->uses = variable->uses;
+        operand->doubt =
+            "clrace does not work out which bytes of a variable at program scope a launch uses";
+    }
+}
+
 static bool is_empty(const struct trace_geometry *geometry)
 {
     for (uint32_t axis = 0; axis < geometry->dimensions && axis < 3; axis++)
@@ -217,6 +233,7 @@ void launch_describe(struct model *model, struct kernel_object *kernel,
     const struct kernel_summary *summary = kernel->code ? kernel_summary(kernel->code) : NULL;
     add_argument_operands(work, summary);
     add_indirect_operands(model, kernel, summary, work);
+    add_variable_operands(model, kernel, summary, device, work);
 }
 
 void launch_check_arguments(struct model *model, const struct launch *launch)

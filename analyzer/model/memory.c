@@ -3,6 +3,9 @@
 #include "model/model.h"
 #include "model/opencl.h"
 
+#include <string.h>
+#include <xxhash.h>
+
 /* Offsets and sizes stay below this, so that their sums cannot wrap. */
 static const uint64_t max_extent = (uint64_t)1 << 60;
 
@@ -168,6 +171,26 @@ void memory_create(struct model *model, const struct trace_create *record)
     memory->offset %= max_extent;
     memory->size %= max_extent;
     memory_note_revived(memory);
+}
+
+struct memory *memory_of_variable(struct model *model, uint32_t program_number, uint64_t device,
+                                  const struct kernel_variable *variable)
+{
+    struct trace_bytes name = {variable->name, strlen(variable->name)};
+    uint64_t owner[] = {program_number, device};
+    /* A made-up handle, in the half of the address space that no program has. */
+    uint64_t hash = XXH3_64bits_withSeed(name.data, name.size, XXH3_64bits(owner, sizeof owner));
+    struct trace_handle handle = {TRACE_OBJECT_MEMORY, hash | 1ULL << 63};
+    struct memory *memory = (struct memory *)objects_find(&model->objects, handle);
+    if (memory)
+        return memory;
+    memory = add(model, handle);
+    memory->kind = MEMORY_VARIABLE;
+    memory->size = variable->size;
+    memory->object.name = model_intern(model, name);
+    memory->object.created = (struct site){0};
+    memory_note_revived(memory);
+    return memory;
 }
 
 struct memory *memory_at(const struct model *model, uint64_t address)

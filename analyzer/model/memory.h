@@ -12,6 +12,7 @@ enum memory_kind {
     MEMORY_SUB_BUFFER,
     MEMORY_IMAGE,
     MEMORY_PIPE,
+    MEMORY_VARIABLE, /* at program scope */
     MEMORY_SVM_COARSE,
     MEMORY_SVM_FINE,
     MEMORY_USM_HOST,
@@ -45,6 +46,9 @@ struct memory {
 };
 
 void memory_create(struct model *model, const struct trace_create *record);
+/* Each program has its own variables on each device. */
+struct memory *memory_of_variable(struct model *model, uint32_t program_number, uint64_t device,
+                                  const struct kernel_variable *variable);
 /* Call when the program drops its last reference, or takes a first one again. */
 void memory_note_released(struct memory *memory);
 void memory_note_revived(struct memory *memory);

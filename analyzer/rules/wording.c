@@ -55,6 +55,7 @@ const char *noun_for_object(const struct object *object)
                                           [MEMORY_SUB_BUFFER] = "sub-buffer",
                                           [MEMORY_IMAGE] = "image",
                                           [MEMORY_PIPE] = "pipe",
+                                          [MEMORY_VARIABLE] = "variable",
                                           [MEMORY_SVM_COARSE] = "SVM allocation",
                                           [MEMORY_SVM_FINE] = "SVM allocation",
                                           [MEMORY_USM_HOST] = "USM allocation",
@@ -79,6 +80,8 @@ const char *phrase_object(struct findings *findings, const struct object *object
     const char *name = object->name ? phrase(findings, " '%s'", object->name) : "";
     if (object->type == TRACE_OBJECT_KERNEL)
         return phrase(findings, "kernel %s%s", ((const struct kernel_object *)object)->name, name);
+    if (as_memory(object) && as_memory(object)->kind == MEMORY_VARIABLE)
+        return phrase(findings, "%s%s", noun, name);
     return phrase(findings, "%s %" PRIu32 "%s", noun, object->number, name);
 }
 
@@ -224,7 +227,7 @@ static const char *phrase_bytes(struct findings *findings, const struct touch *t
     if (!memory)
         return phrase(findings, "%" PRIu64 " bytes of host memory at 0x%" PRIx64 "%s", end - first,
                       first, pattern);
-    const char *of = memory->parent || memory->is_on_host
+    const char *of = memory->parent || memory->is_on_host || memory->kind == MEMORY_VARIABLE
                          ? phrase(findings, " of %s", phrase_object(findings, &memory->object))
                          : "";
     return phrase(findings, "%sbytes %" PRIu64 "..%" PRIu64 "%s%s", touch->doubt ? "possibly " : "",

@@ -91,9 +91,10 @@ def check(program, options):
             passed = False
     if passed:
         failing = f"; {totals['failing']} fail with or without clrace" if totals["failing"] else ""
-        print(f"{program.name}: same result and no false finding in {len(program.commands)} run(s): "
-              f"{totals['calls']} calls, {totals['commands']} commands, {totals['launches']} "
-              f"launches, {totals['launches_without_source']} without source{failing}", flush=True)
+        print(f"{program.name}: same result and no false finding in {len(program.commands)} "
+              f"run(s): {totals['calls']} calls, {totals['commands']} commands, "
+              f"{totals['launches']} launches, {totals['launches_without_source']} without source"
+              f"{failing}", flush=True)
     return passed
 
 

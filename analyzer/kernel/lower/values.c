@@ -112,6 +112,9 @@ uint32_t lower_object(struct lowering *to, enum ir_object_kind kind, LLVMValueRe
     struct ir_object object = {.kind = kind, .name = emit_text(to, name, strcspn(name, "."))};
     if (kind == IR_TABLE && LLVMGetInitializer(value))
         fill_table(to, LLVMGetInitializer(value), &object);
+    if (kind == IR_GLOBAL && LLVMTypeIsSized(LLVMGlobalGetValueType(value)))
+        object.variable_size =
+            (uint32_t)LLVMABISizeOfType(to->layout, LLVMGlobalGetValueType(value));
     ARRAY_PUSH(&to->ir.objects, object);
     struct ir_op address = {.code = IR_ADDRESS,
                             .width = (uint8_t)to->ir.header.pointer_width,

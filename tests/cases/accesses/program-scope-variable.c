@@ -2,6 +2,7 @@
  * takes the second kernel from a program of its own, which has its own variable.
  *
  * expect: memory-race warning
+ * mentions: total
  * stand-in: only
  */
 #include "steps.h"
