@@ -102,12 +102,31 @@ static long peak_kib(void)
     return usage.ru_maxrss;
 }
 
+/* The stand-in driver takes any arguments for it. */
+static cl_kernel any_kernel(const struct rig *rig)
+{
+    const char *source = "kernel void k() {}";
+    return clCreateKernel(clCreateProgramWithSource(rig->context, 1, &source, NULL, NULL), "k",
+                          NULL);
+}
+
+static void launches(struct rig *rig)
+{
+    cl_kernel kernel = any_kernel(rig);
+    cl_mem buffer = clCreateBuffer(rig->context, 0, 4, NULL, NULL);
+    for (cl_int i = 0; i < CALLS; i++) {
+        clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+        clSetKernelArg(kernel, 1, sizeof buffer, &buffer);
+        clSetKernelArg(kernel, 2, sizeof i, &i);
+        clEnqueueNDRangeKernel(rig->queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL);
+        rig_finish(rig, i % 100 == 0);
+    }
+}
+
 /* Writes some 30 MB of trace. */
 static void long_run(struct rig *rig)
 {
-    const char *source = "kernel void k(long16 values) {}";
-    cl_program program = clCreateProgramWithSource(rig->context, 1, &source, NULL, NULL);
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_kernel kernel = any_kernel(rig);
     long before = peak_kib();
     for (cl_long16 values = {0}; values.s0 < 200000; values.s0++)
         REQUIRE(clSetKernelArg(kernel, 0, sizeof values, &values) == CL_SUCCESS);
@@ -121,5 +140,6 @@ const struct fault process_faults[] = {{"forks", forks},
                                        {"change-directory", change_directory},
                                        {"replace-trace", replace_trace},
                                        {"keep-errno", keep_errno},
+                                       {"launches", launches},
                                        {"long-run", long_run},
                                        {0}};

@@ -83,6 +83,11 @@ class Processes(LayerTest):
         self.run_traced(FAULTS, "keep-errno")
         self.run_traced(FAULTS, "keep-errno", CLRACE_MAX_SIZE="32K", says="stopped")
 
+    def test_a_launch_loop_takes_at_most_32_bytes_a_call(self):
+        self.run_traced(FAULTS, "launches")
+        self.assertGreater(len(calls(self.trace)), 4 * CALLS)
+        self.assertLessEqual(self.trace.stat().st_size, 32 * 4 * CALLS)
+
     def test_memory_stays_flat(self):
         self.run_traced(FAULTS, "long-run")
         self.assertGreater(self.trace.stat().st_size, 25e6)
