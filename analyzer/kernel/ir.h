@@ -88,7 +88,8 @@ enum ir_flag {
     IR_UNORDERING = 1 << 8,   /* a barrier that all must reach, but that orders nothing */
     IR_GLOBAL_INDEX = 1 << 9, /* group id * local size + local id, in dimension `number` */
     IR_IS_FLOAT = 1 << 10,
-    IR_SAMPLED = 1 << 11
+    IR_SAMPLED = 1 << 11,
+    IR_REWRITES = 1 << 12 /* a write of the lanes that an assignment to other lanes leaves alone */
 };
 
 enum ir_atomic {

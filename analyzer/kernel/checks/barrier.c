@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_STEPS = 5000000, PATIENCE = 64, MAX_PARTS = 4096, MAX_GROUP_SIZE = 4096 };
+enum { MAX_STEPS = 5000000, PATIENCE = 64, MAX_PARTS = 16384, MAX_GROUP_SIZE = 4096 };
 
 #define UNDEFINED                                                                                \
     "Every work-item of a group must reach a barrier if any does, and equally often. Otherwise " \
@@ -38,6 +38,8 @@ static const struct advice on_lock = {
     "different times. Use one atomic operation such as atomic_add(), a compare-and-swap loop with "
     "no "
     "barrier in it, or a reduction in local memory; then call barrier() once, after it."};
+
+static const char too_long[] = "barrier-divergence followed only a part of a kernel that runs long";
 
 struct passage {
     const struct ir_op *barrier;
@@ -150,9 +152,7 @@ static enum machine_outcome travel(const struct check *check, struct journey *jo
     enum machine_outcome outcome = machine_run(check->machine);
     journey->fingerprint = check->machine->fingerprint;
     if (outcome == MACHINE_OUT_OF_STEPS)
-        check->hazards->unchecked =
-            "barrier-divergence was not checked to the end of a kernel that "
-            "would take too long to follow";
+        check->hazards->unchecked = too_long;
     return outcome;
 }
 
@@ -328,50 +328,65 @@ static bool holds_whole_groups(const struct grid *grid, const struct box *box)
     return size == grid_group_size(grid, box->origin + GROUP_IDS);
 }
 
+/* The boxes that hold only a part of each of their groups. */
+struct parts {
+    ARRAY(struct part) list;
+    bool differ, are_incomplete;
+};
+
+static void compare_part(const struct check *check, struct parts *parts, struct part part)
+{
+    parts->differ |= parts->list.count && parts->list.items[0].digest != part.digest;
+    for (size_t i = 0; parts->differ && i < parts->list.count && !check->hazards->list.count; i++) {
+        struct box items[2];
+        check->machine->steps_left--;
+        if (parts->list.items[i].digest != part.digest &&
+            find_neighbours(&parts->list.items[i], &part, items))
+            examine_pair(check, &items[0], &items[1]);
+    }
+    if (parts->differ && parts->are_incomplete)
+        check->hazards->unchecked = too_long;
+    parts->are_incomplete = parts->list.count == MAX_PARTS;
+    if (!parts->are_incomplete)
+        ARRAY_PUSH(&parts->list, part);
+}
+
+static void examine_last_group(const struct check *check, const struct box *box)
+{
+    uint64_t last[3];
+    for (unsigned d = 0; d < 3; d++) {
+        struct region ids = box_ids(box, GROUP_IDS + d);
+        last[d] = region_end(&ids) - 1;
+    }
+    examine_group(check, last);
+}
+
 static void examine_launch(const struct check *check)
 {
-    enum { STEPS_PER_COMPARISON = 4 };
     struct machine *machine = check->machine;
     const size_t *found = &check->hazards->list.count;
-    ARRAY(struct part) parts = {0};
-    ARRAY(struct box) unsure = {0};
-    struct journey journey;
+    struct parts parts = {0};
+    struct box first_unsure = {0}, last_unsure = {0};
+    bool is_unsure = false;
     for (machine_start_boxes(machine); !*found && machine_next_box(machine);) {
-        struct box box = machine->box, items[2];
+        struct box box = machine->box;
+        struct journey journey;
         enum machine_outcome outcome = travel(check, &journey, &box, NULL);
         if (outcome == MACHINE_OUT_OF_STEPS)
             break;
         if (outcome == MACHINE_DONE && journey.unsure_barrier) {
-            unsure.count = unsure.count > 0; /* the first and the latest */
-            ARRAY_PUSH(&unsure, box);
+            first_unsure = is_unsure ? first_unsure : box;
+            last_unsure = box;
+            is_unsure = true;
         }
-        if (outcome != MACHINE_DONE || holds_whole_groups(&machine->grid, &box))
-            continue;
-        struct part part = {box, journey.digest};
-        ARRAY_FOREACH (earlier, &parts) {
-            if (*found || earlier->digest == part.digest)
-                continue;
-            machine->steps_left -= STEPS_PER_COMPARISON;
-            if (find_neighbours(earlier, &part, items))
-                examine_pair(check, &items[0], &items[1]);
-        }
-        /* The parts of one group come close together. */
-        if (parts.count == MAX_PARTS)
-            parts.count = 0;
-        ARRAY_PUSH(&parts, part);
+        if (outcome == MACHINE_DONE && !holds_whole_groups(&machine->grid, &box))
+            compare_part(check, &parts, (struct part){box, journey.digest});
     }
-    if (unsure.count && !*found)
-        examine_group(check, unsure.items[0].origin + GROUP_IDS);
-    if (unsure.count && !*found) {
-        uint64_t last[3];
-        for (unsigned d = 0; d < 3; d++) {
-            struct region ids = box_ids(&unsure.items[unsure.count - 1], GROUP_IDS + d);
-            last[d] = region_end(&ids) - 1;
-        }
-        examine_group(check, last);
-    }
-    ARRAY_FREE(&parts);
-    ARRAY_FREE(&unsure);
+    if (is_unsure && !*found)
+        examine_group(check, first_unsure.origin + GROUP_IDS);
+    if (is_unsure && !*found)
+        examine_last_group(check, &last_unsure);
+    ARRAY_FREE(&parts.list);
 }
 
 static void check_launch(struct check *check, const struct kernel_launch *launch)

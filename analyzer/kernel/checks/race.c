@@ -4,14 +4,14 @@
 #include "kernel/run/touch.h"
 
 enum {
-    MAX_STEPS = 4000000,
-    MIN_STEPS_PER_ITEM = 500,
+    MAX_STEPS = 8000000,
+    MIN_STEPS_PER_ITEM = 2000,
     PATIENCE = 16,
     MAX_GROUP_SIZE = 4096,
     /* After the groups that always run, more follow in order up to these limits. */
     FURTHER_ITEMS = 4096,
     FURTHER_STEPS = 200000,
-    MAX_VISITS = 400000,
+    MAX_VISITS = 500000,
     MAX_RUNS_PER_COPY = 4096,
     OWN_WRITES_SEARCHED = 32,
     MAX_CONFLICTS = 8
@@ -192,9 +192,13 @@ static enum conflict_doubt doubt_of(const struct race *race, const struct visit 
     return width == 8 * (write->end - write->start) ? CONFLICT_SAME_VALUE : CONFLICT_UNKNOWN_VALUES;
 }
 
-static bool is_at_same_lines(const struct conflict *known, const struct visit *a,
-                             const struct visit *b)
+/* Kernels that fill a halo twice do so on many lines, which would be as many warnings. */
+static bool repeats(const struct conflict *known, const struct conflict *conflict)
 {
+    const struct visit *a = &conflict->sides[0], *b = &conflict->sides[1];
+    if (known->doubt && conflict->doubt && known->sides[0].object == a->object &&
+        known->sides[1].kind == b->kind)
+        return true;
     uint32_t first = known->sides[0].op->place, second = known->sides[1].op->place;
     return (first == a->op->place && second == b->op->place) ||
            (first == b->op->place && second == a->op->place);
@@ -209,7 +213,7 @@ static void add_conflict(struct race *race, const struct visit *a, const struct 
     conflict.doubt = doubt_of(race, &conflict.sides[0], &conflict.sides[1]);
     struct conflict *slot = NULL;
     ARRAY_FOREACH (known, &race->conflicts)
-        if (is_at_same_lines(known, a, b))
+        if (repeats(known, &conflict) && (!slot || !known->doubt))
             slot = known;
     ARRAY_FOREACH (known, &race->conflicts)
         if (!slot && race->conflicts.count == MAX_CONFLICTS && known->doubt)

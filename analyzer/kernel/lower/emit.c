@@ -56,7 +56,8 @@ uint32_t emit_op(struct lowering *to, struct ir_op op, const uint32_t *operands,
     if (to->ir.ops.count == MAX_OPS)
         lower_fail("it has more than %d operations once its calls are inlined", MAX_OPS);
     op.operands = emit_list(&to->ir, operands, count);
-    op.block = op.code <= IR_ADDRESS ? 0 : to->block;
+    bool is_undefined = op.code == IR_OPAQUE && !count && !op.width && !op.traits;
+    op.block = op.code <= IR_ADDRESS || is_undefined ? 0 : to->block;
     op.place = to->place;
     ARRAY_PUSH(&to->ir.ops, op);
     return (uint32_t)to->ir.ops.count - 1;

@@ -197,10 +197,14 @@ struct lanes lower_memory_instruction(struct lowering *to, LLVMValueRef instruct
     struct lanes data = lower_operand(to, instruction, 0);
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(instruction, 0));
     LLVMValueRef load;
-    if (is_atomic)
+    if (is_atomic) {
         emit_atomic_store(to, pointer, LLVMStoreSizeOfType(to->layout, type), data.ops[0]);
-    else
-        emit_write(to, pointer, type, assigned_lanes(instruction, &load), &data);
+        return (struct lanes){0};
+    }
+    unsigned assigned = assigned_lanes(instruction, &load);
+    emit_write(to, pointer, type, assigned, &data);
+    emit_lane_accesses(to, access_op(pointer, KERNEL_WRITES, IR_ITEMIZED | IR_REWRITES),
+                       pointer.address, type, ~assigned, &data);
     return (struct lanes){0};
 }
 

@@ -302,6 +302,9 @@ bool touch_watch(struct observer *observer, struct machine *machine, const struc
     struct target target = {(struct toucher *)observer, machine, step, .doubt = NULL};
     if (machine->is_in_doubt)
         target.doubt = branch_doubts[machine->doubt_cause];
+    else if (step->op->flags & IR_REWRITES)
+        target.doubt =
+            "a compiler may store a whole vector when some of its components are assigned";
     if (!address->base && address->kind == VALUE_SPLIT)
         return is_settled(machine, address);
     if (!address->base) {

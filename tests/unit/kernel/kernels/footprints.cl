@@ -196,7 +196,7 @@ kernel void vector_functions(global float *in, global half *out)
     vstorea_half3(vload3(GID, in), GID, out);
 }
 
-// 4 buffer => a: reads 16 in 0..51, writes 48 in 4..63
+// 4 buffer => a: reads 16 in 0..51, writes 48 in 4..63, may write 16 in 0..51
 kernel void vector_lanes(global int4 *a)
 {
     a[GID].y = a[GID].x;
