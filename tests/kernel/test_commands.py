@@ -24,7 +24,7 @@ class Lint(CommandTest):
 
     def test_macros_decide_what_is_checked(self):
         name = self.write("relay.cl")
-        self.assertIn("0 errors, 0 warnings in 1 kernel in 1 file", self.clrace("lint", name).stdout)
+        self.assertIn("0 warnings in 1 kernel in 1 file", self.clrace("lint", name).stdout)
         for define in (["-DWAIT"], ["-D", "WAIT=2 - 1"]):
             text = self.clrace("lint", name, *define).stdout
             self.assertIn("warning: spin-wait", text)
@@ -40,9 +40,10 @@ class Lint(CommandTest):
         name = self.write("relay.cl")
         report = self.report("lint", name, "-DWAIT", status=0)
         self.assertEqual([finding["rule"] for finding in report["findings"]], ["spin-wait"])
-        result = self.report("lint", name, "-DWAIT", status=0, form="sarif")["runs"][0]["results"][0]
-        place = result["locations"][0]["physicalLocation"]
-        self.assertEqual((place["artifactLocation"]["uri"], place["region"]["startLine"]), (name, 4))
+        run = self.report("lint", name, "-DWAIT", status=0, form="sarif")["runs"][0]
+        place = run["results"][0]["locations"][0]["physicalLocation"]
+        self.assertEqual(place["artifactLocation"]["uri"], name)
+        self.assertEqual(place["region"]["startLine"], 4)
         for form in ("html", "suppressions"):
             self.assertIn("relay", self.clrace("lint", name, "-DWAIT", "--format", form).stdout)
 

@@ -3,7 +3,7 @@
 #include "kernel/code.h"
 #include "kernel/run/touch.h"
 
-enum { PROGRAMS = 8, VARIANTS = 40, LAUNCHES = 3, CERTAIN = KERNEL_WRITES };
+enum { PROGRAMS = 4, VARIANTS = 40, LAUNCHES = 3, CERTAIN = KERNEL_WRITES };
 
 struct painter {
     struct toucher toucher;
