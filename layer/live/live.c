@@ -183,13 +183,15 @@ __attribute__((noinline)) static void displace_store(struct live_kernel *kernel,
 {
     const struct store *current = &kernel->arguments[index];
     for (struct user *user = kernel->users; user; user = user->next) {
-        if (user->actor == current->actor &&
-            stores_at(&user->displaced, &user->displaced_capacity, index))
-            user->displaced[index] = *current;
-        if (index < user->displaced_capacity) {
-            struct store *lost = &user->displaced[index];
-            lost->was_handed_over = lost->use.ns <= flow->lineage[lost->use.slot].ns;
-        }
+        bool loses_now = user->actor == current->actor;
+        struct store *lost = loses_now || index < user->displaced_capacity
+                                 ? stores_at(&user->displaced, &user->displaced_capacity, index)
+                                 : NULL;
+        if (!lost)
+            continue;
+        if (loses_now)
+            *lost = *current;
+        lost->was_handed_over = lost->use.ns <= flow->lineage[lost->use.slot].ns;
     }
 }
 

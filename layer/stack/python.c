@@ -37,39 +37,40 @@ static struct arena arena = {.limit = 4 << 20};
 static struct spin lock;
 static _Atomic(struct script_frame *) buckets[1 << BUCKET_BITS];
 
-static bool bind(void *function, const char *name)
+static bool look_up(void *function, const char *name)
 {
     void *address = dlsym(RTLD_DEFAULT, name);
     memcpy(function, &address, sizeof address);
     return address != NULL;
 }
 
-static bool bind_all(void)
+static bool look_up_all(void)
 {
-    if (!bind(&api.is_initialized, "Py_IsInitialized"))
+    if (!look_up(&api.is_initialized, "Py_IsInitialized"))
         return false;
     const unsigned long *version = dlsym(RTLD_DEFAULT, "Py_Version");
     if (version && *version >> 8 == unsafe_release)
         return false;
-    bind(&api.stop_collecting, "PyGC_Disable");
-    bind(&api.resume_collecting, "PyGC_Enable");
-    return bind(&api.own_state, "PyGILState_GetThisThreadState") &&
-           (bind(&api.running_state, "PyThreadState_GetUnchecked") ||
-            bind(&api.running_state, "_PyThreadState_UncheckedGet")) &&
-           bind(&api.innermost_frame, "PyThreadState_GetFrame") &&
-           bind(&api.outer_frame, "PyFrame_GetBack") && bind(&api.code_of, "PyFrame_GetCode") &&
-           bind(&api.line_of, "PyFrame_GetLineNumber") &&
-           (bind(&api.position_of, "PyFrame_GetLasti") ||
-            bind(&api.position_of, "PyFrame_GetLineNumber")) &&
-           bind(&api.attribute, "PyObject_GetAttrString") &&
-           bind(&api.as_text, "PyUnicode_AsUTF8") && bind(&api.hold, "Py_IncRef") &&
-           bind(&api.drop, "Py_DecRef") && bind(&api.fetch_error, "PyErr_Fetch") &&
-           bind(&api.restore_error, "PyErr_Restore");
+    look_up(&api.stop_collecting, "PyGC_Disable");
+    look_up(&api.resume_collecting, "PyGC_Enable");
+    return look_up(&api.own_state, "PyGILState_GetThisThreadState") &&
+           (look_up(&api.running_state, "PyThreadState_GetUnchecked") ||
+            look_up(&api.running_state, "_PyThreadState_UncheckedGet")) &&
+           look_up(&api.innermost_frame, "PyThreadState_GetFrame") &&
+           look_up(&api.outer_frame, "PyFrame_GetBack") &&
+           look_up(&api.code_of, "PyFrame_GetCode") &&
+           look_up(&api.line_of, "PyFrame_GetLineNumber") &&
+           (look_up(&api.position_of, "PyFrame_GetLasti") ||
+            look_up(&api.position_of, "PyFrame_GetLineNumber")) &&
+           look_up(&api.attribute, "PyObject_GetAttrString") &&
+           look_up(&api.as_text, "PyUnicode_AsUTF8") && look_up(&api.hold, "Py_IncRef") &&
+           look_up(&api.drop, "Py_DecRef") && look_up(&api.fetch_error, "PyErr_Fetch") &&
+           look_up(&api.restore_error, "PyErr_Restore");
 }
 
 void python_start(void)
 {
-    python_is_present = bind_all();
+    python_is_present = look_up_all();
     dlerror();
 }
 

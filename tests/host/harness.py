@@ -12,6 +12,7 @@ BUILD = Path(os.environ["CLRACE_BUILD"])
 PROGRAMS = BUILD / "tests" / "host"
 CLRACE = os.environ["CLRACE_COMMAND"]
 LAYER = os.environ["CLRACE_LIBRARY"]
+STAND_IN = {"OCL_ICD_VENDORS": f"{BUILD}/tests/driver/vendors/"}
 LIVE_HEADING = re.compile(r"^clrace: (\w+): ([\w-]+): kernel 'k_(\w+)'", re.MULTILINE)
 
 

@@ -25,7 +25,7 @@ static void poll_until_complete(cl_event event)
         events[i] = marker(queues[i], NULL); \
         CHECK(clFlush(queues[i]));           \
     }                                        \
-    wait;                                    \
+    (wait);                                  \
     SET()
 
 HAND_OVER(user_event_wait, SIGNAL, THEN(CHECK(clWaitForEvents(1, &events[i]))))

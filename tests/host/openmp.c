@@ -1,7 +1,13 @@
 /* OpenMP's constructs, for whichever runtime the compiler uses. */
 #include "scenario.h"
 
-#include <omp.h>
+/* Declared here because each compiler has an omp.h of its own, and the linter has none. */
+typedef struct {
+    void *room[2];
+} omp_lock_t, omp_nest_lock_t;
+int omp_get_thread_num(void), omp_test_lock(omp_lock_t *), omp_test_nest_lock(omp_nest_lock_t *);
+void omp_init_lock(omp_lock_t *), omp_set_lock(omp_lock_t *), omp_unset_lock(omp_lock_t *);
+void omp_init_nest_lock(omp_nest_lock_t *), omp_set_nest_lock(omp_nest_lock_t *), omp_unset_nest_lock(omp_nest_lock_t *);
 
 #define PRAGMA(text) _Pragma(#text)
 
@@ -135,10 +141,10 @@ static void task_chain(void)
         }
 #pragma omp taskwait
 #pragma omp taskloop reduction(+ : sum) grainsize(1)
-        for (int i = 0; i < 10; i++) {
+        for (uint64_t i = 0; i < 10; i++) {
             if (i == 9)
                 SET();
-            sum += i;
+            sum += (int)i;
         }
         SET();
     }

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import LAYER, PROGRAMS, HostTest
+from harness import LAYER, PROGRAMS, STAND_IN, HostTest
 
 USE = re.compile(r"^  thread (\d+) at (\d+\.\d{9}) s: (cl\w+).* from (?:\w+ in )?(\w+)\+(0x\w+)$",
                  re.MULTILINE)
@@ -40,6 +40,11 @@ class Live(HostTest):
         lines = subprocess.check_output(["addr2line", "-f", "-e", PROGRAMS / "clobbers", *offsets])
         self.assertEqual(lines.decode().splitlines()[::2],
                          ["equal_value_victim", "equal_value_other", "equal_value_victim"])
+
+    def test_kernel_names_are_inert(self):
+        run = self.run_program("odd_name", "racy", **STAND_IN)
+        self.assertIn("kernel '?[2J?%s??', argument 0", run.stderr)
+        self.assertEqual(len(run.stderr.splitlines()), 4)
 
     def test_abort_stops_on_errors_only(self):
         run = self.run_program("clobbers", "racy", status=-signal.SIGABRT, CLRACE_LIVE="abort")

@@ -2,13 +2,12 @@
 
 import unittest
 
-from harness import BUILD, PROGRAMS, HostTest
-
-# A driver's threads are not instrumented, so these runs use the one that has none.
-STAND_IN = {"OCL_ICD_VENDORS": f"{BUILD}/tests/driver/vendors/"}
+from harness import PROGRAMS, STAND_IN, HostTest
 
 
 class Sanitizers(HostTest):
+    """PoCL's threads are not instrumented, so ThreadSanitizer gets the driver that has none."""
+
     def check_silent(self, program, **options):
         run = self.run_program(program, "fixed", "mixed", **options)
         self.assertEqual(run.stderr, "")

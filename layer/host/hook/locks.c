@@ -39,21 +39,20 @@ static inline void relock(void *const *mutex)
     sync_acquire(*mutex);
 }
 
-#define ACQUIRE_HOOK(name, after, parameters, arguments) \
-    DECLARE_NEXT(name);                                  \
-    EXPORTED int name parameters                         \
-    {                                                    \
-        int result = NEXT(name) arguments;               \
-        after(object, result);                           \
-        return result;                                   \
+#define ACQUIRE_HOOK(name, after, parameters, ...) \
+    DECLARE_NEXT(name);                            \
+    EXPORTED int name parameters                   \
+    {                                              \
+        int result = NEXT(name)(__VA_ARGS__);      \
+        after(object, result);                     \
+        return result;                             \
     }
 
-#define PLAIN_HOOK(name, after, type) ACQUIRE_HOOK(name, after, (type object), (object))
+#define PLAIN_HOOK(name, after, type) ACQUIRE_HOOK(name, after, (type object), object)
 #define TIMED_HOOK(name, after, type) \
-    ACQUIRE_HOOK(name, after, (type object, deadline until), (object, until))
-#define CLOCK_HOOK(name, after, type)                                         \
-    ACQUIRE_HOOK(name, after, (type object, clockid_t clock, deadline until), \
-                 (object, clock, until))
+    ACQUIRE_HOOK(name, after, (type object, deadline until), object, until)
+#define CLOCK_HOOK(name, after, type) \
+    ACQUIRE_HOOK(name, after, (type object, clockid_t clock, deadline until), object, clock, until)
 
 #define RELEASE_HOOK(name, before, type) \
     DECLARE_NEXT(name);                  \
@@ -64,13 +63,13 @@ static inline void relock(void *const *mutex)
     }
 
 /* The mutex is held again after a time-out, and before a cancelled thread's handlers run. */
-#define CONDITION_HOOK(name, parameters, arguments)          \
+#define CONDITION_HOOK(name, parameters, ...)                \
     DECLARE_NEXT(name);                                      \
     EXPORTED int name parameters                             \
     {                                                        \
         __attribute__((cleanup(relock))) void *held = mutex; \
         sync_release(held);                                  \
-        return NEXT(name) arguments;                         \
+        return NEXT(name)(__VA_ARGS__);                      \
     }
 
 /* clang-format off */
@@ -106,16 +105,16 @@ CLOCK_HOOK(sem_clockwait, after_lock, sem_t *)
 RELEASE_HOOK(sem_post, sync_release, sem_t *)
 
 CONDITION_HOOK(pthread_cond_wait, (pthread_cond_t *condition, pthread_mutex_t *mutex),
-               (condition, mutex))
+               condition, mutex)
 CONDITION_HOOK(pthread_cond_timedwait,
                (pthread_cond_t *condition, pthread_mutex_t *mutex, deadline until),
-               (condition, mutex, until))
+               condition, mutex, until)
 CONDITION_HOOK(pthread_cond_clockwait,
                (pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock, deadline until),
-               (condition, mutex, clock, until))
-CONDITION_HOOK(cnd_wait, (cnd_t *condition, mtx_t *mutex), (condition, mutex))
+               condition, mutex, clock, until)
+CONDITION_HOOK(cnd_wait, (cnd_t *condition, mtx_t *mutex), condition, mutex)
 CONDITION_HOOK(cnd_timedwait, (cnd_t *condition, mtx_t *mutex, deadline until),
-               (condition, mutex, until))
+               condition, mutex, until)
 
 DECLARE_NEXT(pthread_barrier_wait);
 /* clang-format on */

@@ -46,26 +46,26 @@ EXPORTED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 }
 
 /* The cleanup also runs when the joiner is cancelled. */
-#define JOIN_HOOK(name, waits, parameters, arguments)                 \
+#define JOIN_HOOK(name, waits, parameters, ...)                       \
     DECLARE_NEXT(name);                                               \
     EXPORTED int name parameters                                      \
     {                                                                 \
         __attribute__((cleanup(threads_end_join))) struct join join = \
             threads_begin_join(id, waits);                            \
-        int error = NEXT(name) arguments;                             \
+        int error = NEXT(name)(__VA_ARGS__);                          \
         join.succeeded = error == 0;                                  \
         return error;                                                 \
     }
 
 /* clang-format off */
-JOIN_HOOK(pthread_join, true, (pthread_t id, void **result), (id, result))
-JOIN_HOOK(pthread_tryjoin_np, false, (pthread_t id, void **result), (id, result))
+JOIN_HOOK(pthread_join, true, (pthread_t id, void **result), id, result)
+JOIN_HOOK(pthread_tryjoin_np, false, (pthread_t id, void **result), id, result)
 JOIN_HOOK(pthread_timedjoin_np, false, (pthread_t id, void **result, const struct timespec *until),
-          (id, result, until))
+          id, result, until)
 JOIN_HOOK(pthread_clockjoin_np, false,
           (pthread_t id, void **result, clockid_t clock, const struct timespec *until),
-          (id, result, clock, until))
-JOIN_HOOK(thrd_join, true, (thrd_t id, int *result), (id, result))
+          id, result, clock, until)
+JOIN_HOOK(thrd_join, true, (thrd_t id, int *result), id, result)
 /* clang-format on */
 
 struct once {
