@@ -54,7 +54,7 @@ struct loop {
     uint32_t
         *ends_towards; /* by block: the successor on the way to which the loop is told to end */
     const struct ir_op *poll;
-    bool has_barrier, has_state, writes_poll;
+    bool has_barrier, has_state, has_steps, writes_poll;
     int visits, loads;
 };
 
@@ -129,6 +129,7 @@ static void judge_write(struct loop *loop, const struct ir_op *write, const stru
     bool is_poll = write + 1 == load;
     uint32_t data = ir_operand(loop->ir, write, IR_DATA);
     loop->writes_poll |= is_poll;
+    include_branches(loop, loop->ir->blocks.items[write->block].controllers);
     if (!write->atomic && data != IR_NONE && loop->has_barrier &&
         comes_from_load(loop, data, true) && loop->visits >= 0)
         include(loop, data); /* it passes the result of a poll on */
@@ -229,7 +230,7 @@ static void find_steps(struct loop *loop)
             changed |= uses != uses_carried[at];
             uses_carried[at] = uses;
             if (uses && feeds_carried[at] && moves_on(ir, op))
-                loop->advances[op->block - loop->header] = true;
+                loop->advances[op->block - loop->header] = loop->has_steps = true;
         }
     }
     free(uses_carried);
@@ -306,6 +307,18 @@ static void note_exit(struct loop *loop, uint32_t block)
                         !ir_in_loop(ir, loop->header, ir_link(ir, successors, 0)), MAX_DEPTH);
 }
 
+/* Plain reads are mostly of data, so they count only in a loop that has nothing else to go by. */
+static bool is_steered(const struct loop *loop, uint32_t block)
+{
+    uint32_t condition = ir_condition(loop->ir, block);
+    unsigned traits = ir_branch_traits(loop->ir, block);
+    if (condition == IR_NONE || !is_inside(loop, condition) || !loop->poll)
+        return false;
+    if (loop->poll->atomic)
+        return traits & IR_POLLED;
+    return !loop->has_barrier && traits & (loop->has_steps ? IR_POLLED : IR_LOADED);
+}
+
 /* Other work-items can steer a branch on a poll towards the way that achieves nothing. At any other
  * branch, some work-item or some turn is trusted to take the way that advances. */
 static bool can_stall(const struct loop *loop)
@@ -322,11 +335,8 @@ static bool can_stall(const struct loop *loop)
                 : next > block       ? courses[next - loop->header]
                                      : COURSE_NEITHER] = true;
         }
-        uint32_t condition = ir_condition(ir, block);
-        bool is_steered = condition != IR_NONE && is_inside(loop, condition) && loop->poll &&
-                          loop->poll->atomic && ir_branch_traits(ir, block) & IR_POLLED;
         if (loop->advances[block - loop->header] ||
-            (has[COURSE_ADVANCES] && !(is_steered && has[COURSE_STALLS])))
+            (has[COURSE_ADVANCES] && !(is_steered(loop, block) && has[COURSE_STALLS])))
             courses[block - loop->header] = COURSE_ADVANCES;
         else if (has[COURSE_STALLS])
             courses[block - loop->header] = COURSE_STALLS;

@@ -325,3 +325,61 @@ kernel void clear_bits(global uint *a)
     for (uint bits = a[GID]; bits; bits &= bits - 1)
         a[GID]++;
 }
+
+// lint => spin warning
+kernel void lock_without_atomics(global int *a)
+{
+    for (bool done = false; !done;)
+        if (a[0] == 0) {
+            a[0] = !a[0];
+            a[1]++;
+            a[0] = !a[0];
+            done = true;
+        }
+}
+
+// lint => silent
+kernel void until_marked_done(global float *a, global int *done)
+{
+    while (!done[GID]) {
+        a[GID] /= 2;
+        if (a[GID] < 0.001f)
+            done[GID] = 1;
+    }
+}
+
+// lint => silent
+kernel void bubble_sort(global int *a, int n)
+{
+    for (bool swapped = true; swapped;) {
+        swapped = false;
+        for (int i = 1; i < n; i++)
+            if (a[i - 1] > a[i]) {
+                vstore2(vload2(0, a + i - 1).yx, 0, a + i - 1);
+                swapped = true;
+            }
+    }
+}
+
+// lint => silent
+kernel void merge(volatile global const int *a, global int *out, int n)
+{
+    for (int i = 0, j = n; i < n && j < 2 * n;)
+        if (a[i] < a[j])
+            out[i++] = j;
+        else
+            out[j++] = i;
+}
+
+// lint => silent
+kernel void relax_until_close(global float *a)
+{
+    local volatile int done;
+    do {
+        a[GID] /= 2;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (get_local_id(0) == 0 && a[0] < 0.001f)
+            done = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (!done);
+}
