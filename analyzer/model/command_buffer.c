@@ -22,6 +22,7 @@ struct command_buffer {
     struct object object;
     ARRAY(struct track) tracks;
     ARRAY(struct recorded) commands;
+    struct batch_change last_change;
     bool is_updated;
 };
 
@@ -109,7 +110,7 @@ void command_buffer_record(struct model *model, struct command_buffer *batch, st
                            (command.work.launch ? command.work.launch->weight : 0));
 }
 
-void command_buffer_note_update(struct model *model, struct command_buffer *batch)
+static void note_update(struct model *model, struct command_buffer *batch)
 {
     model->gaps[MODEL_GAP_UPDATED]++;
     if (batch->is_updated)
@@ -123,6 +124,20 @@ void command_buffer_note_update(struct model *model, struct command_buffer *batc
             }
         }
     }
+}
+
+void command_buffer_change(struct model *model, const struct trace_change_command_buffer *record)
+{
+    struct command_buffer *batch =
+        model_use(model, TRACE_OBJECT_COMMAND_BUFFER, record->command_buffer);
+    if (!batch || model->record->status != 0)
+        return;
+    if (batch->last_change.batch)
+        model_notify(model, NOTICE_BATCH_CHANGED, &batch->last_change);
+    batch->last_change = (struct batch_change){&batch->object, site_of(model->record),
+                                               model->record->return_ns, model->actor->stamp};
+    if (record->updates)
+        note_update(model, batch);
 }
 
 /* Replays on one in-order queue follow each other, so they can share a runner and its line. */

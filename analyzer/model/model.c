@@ -74,14 +74,6 @@ static void enter_queue_call(struct model *model, const struct trace_record *rec
         queue_flush(model, queue);
 }
 
-static void change_command_buffer(struct model *model, const struct trace_record *record)
-{
-    struct command_buffer *batch =
-        model_use(model, TRACE_OBJECT_COMMAND_BUFFER, record->change_command_buffer.command_buffer);
-    if (batch && record->change_command_buffer.updates && record->status == 0)
-        command_buffer_note_update(model, batch);
-}
-
 static void give_name(struct model *model, const struct trace_name *record)
 {
     struct object *object = objects_find_any(&model->objects, record->address);
@@ -132,7 +124,7 @@ static void enter(struct model *model, const struct trace_record *record)
         events_trim(model);
         break;
     case TRACE_CHANGE_COMMAND_BUFFER:
-        change_command_buffer(model, record);
+        command_buffer_change(model, &record->change_command_buffer);
         break;
     case TRACE_SET_QUEUE_ORDER:
     case TRACE_FLUSH:

@@ -13,6 +13,7 @@ enum notice {
     NOTICE_STALE_HANDLE,   /* struct object: used after its last release */
     NOTICE_STALE_ARGUMENT, /* struct stale_argument */
     NOTICE_KERNEL_CALL,    /* struct kernel_object: set, launched or cloned */
+    NOTICE_BATCH_CHANGED,  /* struct batch_change: the one before this call */
     NOTICE_ENQUEUED,       /* struct event: a command, with its work */
     NOTICE_STARTED,        /* struct event: the same, once all that precedes it is known */
     NOTICE_FLUSHED,        /* struct queue */

@@ -63,6 +63,9 @@ static void listen(void *context, enum notice notice, void *subject)
         kernel_arg_race_on_call(rules, subject);
         kernel_arg_clobber_on_call(rules, subject);
         break;
+    case NOTICE_BATCH_CHANGED:
+        kernel_arg_race_on_batch(rules, subject);
+        break;
     case NOTICE_ENQUEUED:
         on_enqueue(rules, subject);
         break;

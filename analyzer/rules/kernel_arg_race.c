@@ -60,21 +60,29 @@ static void add_use(struct findings *findings, struct verdict_finding *finding,
         findings_await_launch(findings, finding);
 }
 
+/* A blank finding to describe, if the two calls race and that is news. */
+static struct verdict_finding *judge(struct rules *rules, const struct use *earlier,
+                                     const struct use *later)
+{
+    if (!earlier->stamp.line || actor_knows(rules->model.actor, earlier->stamp))
+        return NULL;
+    bool overlap = calls_overlap(earlier, later);
+    if (!overlap && !rules_see_locks(rules))
+        return NULL;
+    struct finding_key key =
+        finding_key_of_pair(RULE_KERNEL_ARG_RACE, earlier->site.stack, later->site.stack);
+    return findings_add(&rules->findings, key, overlap ? SEVERITY_ERROR : SEVERITY_WARNING,
+                        later->site.time_ns);
+}
+
 static void check(struct rules *rules, const struct kernel_object *kernel,
                   const struct use *earlier, const struct use *later)
 {
-    if (!earlier->stamp.line || actor_knows(rules->model.actor, earlier->stamp))
-        return;
     struct findings *findings = &rules->findings;
-    bool overlap = calls_overlap(earlier, later);
-    if (!overlap && !rules_see_locks(rules))
-        return;
-    struct finding_key key =
-        finding_key_of_pair(RULE_KERNEL_ARG_RACE, earlier->site.stack, later->site.stack);
-    struct verdict_finding *finding = findings_add(
-        findings, key, overlap ? SEVERITY_ERROR : SEVERITY_WARNING, later->site.time_ns);
+    struct verdict_finding *finding = judge(rules, earlier, later);
     if (!finding)
         return;
+    bool overlap = finding->severity == SEVERITY_ERROR;
     add_use(findings, finding, kernel, earlier);
     add_use(findings, finding, kernel, later);
     finding_add_object(findings, finding, &kernel->object);
@@ -84,7 +92,7 @@ static void check(struct rules *rules, const struct kernel_object *kernel,
         finding,
         phrase(findings, "two threads use kernel %s %s, and one changes it", kernel->name,
                overlap ? "at the same time" : "with nothing to order them"),
-        phrase(findings, "A cl_kernel is the one OpenCL object that is not thread-safe. %s",
+        phrase(findings, "A cl_kernel is not thread-safe. %s",
                overlap ? "These calls overlapped." : timing_explanation),
         has_clone ? "clone the kernel before the other thread starts, or hold one mutex around "
                     "every call on it."
@@ -139,4 +147,31 @@ void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
         check(rules, kernel, read, &use);
     uses->reads.count = 0;
     uses->change = use;
+}
+
+/* The arguments of a command buffer's launches are no safer than a kernel's. */
+void kernel_arg_race_on_batch(struct rules *rules, const struct batch_change *earlier)
+{
+    struct findings *findings = &rules->findings;
+    const struct trace_record *record = rules->model.record;
+    struct verdict_finding *finding =
+        judge(rules,
+              &(struct use){
+                  .site = earlier->site, .return_ns = earlier->return_ns, .stamp = earlier->stamp},
+              &(struct use){.site = site_of(record), .return_ns = record->return_ns});
+    if (!finding)
+        return;
+    finding_add_site(finding, "change", earlier->site.function, earlier->site);
+    finding_add_site(finding, "change", record->function, site_of(record));
+    finding_add_object(findings, finding, earlier->batch);
+    finding->edge_to = 1;
+    finding_explain(finding,
+                    phrase(findings, "two threads change %s with nothing to order them",
+                           phrase_object(findings, earlier->batch)),
+                    phrase(findings,
+                           "Finalising and updating a command buffer are not thread-safe. %s",
+                           finding->severity == SEVERITY_ERROR ? "These calls overlapped."
+                                                               : timing_explanation),
+                    "give each thread its own command buffer, or hold one mutex from the update "
+                    "until the enqueue returns.");
 }

@@ -2,6 +2,7 @@
 #ifndef CLRACE_RULES_RULES_H
 #define CLRACE_RULES_RULES_H
 
+#include "model/command_buffer.h"
 #include "model/wait.h"
 #include "rules/history.h"
 #include "rules/wording.h"
@@ -52,6 +53,7 @@ bool rules_see_locks(const struct rules *rules);
 bool rules_trace_is_partial(const struct rules *rules);
 
 void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel);
+void kernel_arg_race_on_batch(struct rules *rules, const struct batch_change *earlier);
 void kernel_arg_clobber_on_call(struct rules *rules, struct kernel_object *kernel);
 
 void memory_race_on_start(struct rules *rules, const struct event *event);

@@ -51,6 +51,23 @@ SCENE_TEST(waiting_for_a_launch_orders_the_calls_before_it)
     scene_expect(s.scene, "");
 }
 
+SCENE_TEST(updates_of_one_command_buffer_need_an_order)
+{
+    for (int locked = 0; locked < 2; locked++) {
+        struct scene *scene = scene_new();
+        handle batch =
+            scene_create(scene, (struct trace_create){.object.type = TRACE_OBJECT_COMMAND_BUFFER});
+        struct trace_record update = {.kind = TRACE_CHANGE_COMMAND_BUFFER,
+                                      .change_command_buffer = {batch, true}};
+        scene_call(scene, "clUpdateMutableCommandsKHR", update);
+        if (locked)
+            scene_hand_over(scene, 2);
+        scene->actor = 2;
+        scene_call(scene, "clUpdateMutableCommandsKHR", update);
+        scene_expect(scene, locked ? "" : "kernel-arg-race warning");
+    }
+}
+
 enum other_launch { NEVER, EARLIER, LATER };
 
 /* Thread 1 sets, thread 2 sets, and thread 1 launches. */
@@ -119,6 +136,7 @@ int main(void)
         cmocka_unit_test(unordered_calls_warn_and_overlapping_ones_are_an_error),
         cmocka_unit_test(launches_and_clones_only_read),
         cmocka_unit_test(waiting_for_a_launch_orders_the_calls_before_it),
+        cmocka_unit_test(updates_of_one_command_buffer_need_an_order),
         cmocka_unit_test(a_clobber_needs_a_launch_of_the_other_thread),
         cmocka_unit_test(an_equal_value_or_create_and_join_make_no_clobber),
         cmocka_unit_test(without_host_hooks_a_short_lived_thread_may_have_been_joined),
