@@ -102,6 +102,7 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     search->facts.is_hidden = module_holds(info, (uintptr_t)&on_file) ||
                               strncmp(name, "libOpenCL.", 10) == 0 ||
                               strncmp(name, "libOpenCL-", 10) == 0;
+    search->facts.is_pyopencl = strstr(info->dlpi_name, "/pyopencl/_cl.");
     return 1;
 }
 

@@ -9,6 +9,7 @@
 struct module_facts {
     uint64_t identity; /* of the file and its place; 0 for generated code */
     bool is_hidden;    /* clrace or an ICD loader */
+    bool is_pyopencl;
 };
 
 struct dl_phdr_info;

@@ -1,6 +1,8 @@
 #include "stack/python.h"
 
 #include "host/arena.h"
+#include "stack/modules.h"
+#include "stack/word_cache.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,6 +19,8 @@ static struct {
     int (*is_initialized)(void);
     void *(*own_state)(void);
     void *(*running_state)(void);
+    void (*take_lock)(void *state);
+    void *(*give_lock)(void);
     void *(*innermost_frame)(void *state);
     void *(*outer_frame)(void *frame);
     void *(*code_of)(void *frame);
@@ -56,6 +60,8 @@ static bool look_up_all(void)
     return look_up(&api.own_state, "PyGILState_GetThisThreadState") &&
            (look_up(&api.running_state, "PyThreadState_GetUnchecked") ||
             look_up(&api.running_state, "_PyThreadState_UncheckedGet")) &&
+           look_up(&api.take_lock, "PyEval_RestoreThread") &&
+           look_up(&api.give_lock, "PyEval_SaveThread") &&
            look_up(&api.innermost_frame, "PyThreadState_GetFrame") &&
            look_up(&api.outer_frame, "PyFrame_GetBack") &&
            look_up(&api.code_of, "PyFrame_GetCode") &&
@@ -141,12 +147,29 @@ static size_t collect(void *state, const struct script_frame **frames)
     return count;
 }
 
-size_t python_frames(const struct script_frame *frames[PYTHON_MOST_FRAMES])
+static bool is_called_by_pyopencl(uint64_t caller)
+{
+    enum { SET_BITS = 4 };
+    static struct cached_word callers[1 << SET_BITS][WORD_CACHE_WAYS];
+    uint64_t key = word_cache_key(caller, modules_epoch()), answer;
+    struct cached_word *set = callers[key >> (64 - SET_BITS)];
+    if (!word_cache_get(set, key, &answer)) {
+        answer = modules_find(caller).is_pyopencl;
+        word_cache_put(set, key, answer);
+    }
+    return answer;
+}
+
+size_t python_frames(uint64_t caller, const struct script_frame *frames[PYTHON_MOST_FRAMES])
 {
     void *state = api.is_initialized() ? api.own_state() : NULL;
-    if (!state || state != api.running_state())
+    /* pyopencl takes the lock back right after the call, so taking it here adds no deadlock. */
+    bool borrows_lock = state && state != api.running_state();
+    if (!state || (borrows_lock && !is_called_by_pyopencl(caller)))
         return 0;
     int saved_errno = errno;
+    if (borrows_lock)
+        api.take_lock(state);
     void *type, *value, *traceback;
     api.fetch_error(&type, &value, &traceback);
     /* Frame objects are made on demand, and a collection would run the program's finalisers. */
@@ -155,6 +178,8 @@ size_t python_frames(const struct script_frame *frames[PYTHON_MOST_FRAMES])
     if (was_collecting)
         api.resume_collecting();
     api.restore_error(type, value, traceback);
+    if (borrows_lock)
+        api.give_lock();
     errno = saved_errno;
     return count;
 }

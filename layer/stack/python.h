@@ -19,8 +19,8 @@ struct script_frame {
 extern bool python_is_present;
 
 void python_start(void);
-/* Gives none unless this thread holds the interpreter's lock. */
-size_t python_frames(const struct script_frame *frames[PYTHON_MOST_FRAMES]);
+/* Gives none unless this thread holds the interpreter's lock, or `caller` lies in pyopencl. */
+size_t python_frames(uint64_t caller, const struct script_frame *frames[PYTHON_MOST_FRAMES]);
 void python_after_fork(void);
 
 #endif

@@ -49,7 +49,8 @@ define(const struct capture *capture, const struct script_frame **scripts, size_
 static inline uint32_t intern(const struct capture *capture)
 {
     const struct script_frame *scripts[PYTHON_MOST_FRAMES];
-    size_t script_count = python_is_present ? python_frames(scripts) : 0;
+    size_t script_count =
+        python_is_present ? python_frames(capture->addresses.items[0], scripts) : 0;
     uint64_t key = capture->hash + capture->caller_only, id;
     for (size_t i = 0; i < script_count; i++)
         key = mix(key, (uintptr_t)scripts[i]);

@@ -1,4 +1,4 @@
-"""Launches on one buffer from two queues, and releases objects while an exception is on its way."""
+"""Uses one buffer from two queues, and releases objects while an exception is on its way."""
 
 import gc
 
@@ -25,7 +25,7 @@ def fail():
 
 queues = [cl.CommandQueue(context) for _ in range(2)]
 outer(queues[0])  # first
-put(queues[1], (1,), None, shared, np.int32(2))  # second
+cl.enqueue_copy(queues[1], np.zeros(1, np.int32), shared)  # second
 for each in queues:
     each.finish()
 
