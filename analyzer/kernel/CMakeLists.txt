@@ -76,7 +76,7 @@ if(llvm_major)
   target_include_directories(clrace-lower SYSTEM PRIVATE ${llvm_headers})
   separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libraries}")
   target_link_directories(clrace-lower PRIVATE ${llvm_folder})
-  target_link_libraries(clrace-lower PRIVATE ${llvm_libraries})
+  target_link_libraries(clrace-lower PRIVATE ${llvm_libraries} PkgConfig::XXHASH)
   # It runs under a limit on memory that a sanitizer's shadow would exceed.
   target_compile_options(clrace-lower PRIVATE -fno-sanitize=all)
   target_link_options(clrace-lower PRIVATE -fno-sanitize=all)

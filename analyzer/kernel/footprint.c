@@ -182,6 +182,7 @@ static int64_t explore(struct footprints *footprints, const struct kernel_launch
     if (!is_complete)
         assume_everything(footprints, slice, &launch->arguments[argument]);
     merge_accesses(&footprints->of_launch, MAX_ACCESSES);
+    merge_drop_settled_doubts(&footprints->of_launch);
     ARRAY_FOREACH (access, &footprints->of_launch)
         ARRAY_PUSH(&footprints->result, *access);
     return is_complete ? steps - machine->steps_left : -1;

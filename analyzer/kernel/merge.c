@@ -126,3 +126,41 @@ void merge_accesses(accesses *list, size_t limit)
     if (list->count > limit)
         cover(list);
 }
+
+/* Sees only what shows when the inner region's shortest strides are taken as dense. */
+static bool contains(const struct region *outer, const struct region *inner)
+{
+    if (inner->stride_count < outer->stride_count)
+        return false;
+    struct region row = *inner;
+    row.stride_count -= outer->stride_count;
+    return outer->start <= row.start && region_end(&row) <= outer->start + outer->size &&
+           !memcmp(outer->strides, inner->strides + row.stride_count,
+                   outer->stride_count * sizeof *outer->strides);
+}
+
+void merge_drop_settled_doubts(accesses *list)
+{
+    bool has_doubt = false;
+    ARRAY_FOREACH (access, list)
+        has_doubt |= access->doubt != NULL;
+    accesses certain = {0};
+    for (size_t i = 0; has_doubt && i < list->count; i++)
+        if (!list->items[i].doubt)
+            ARRAY_PUSH(&certain, (struct kernel_access){.use = list->items[i].use,
+                                                        .region = list->items[i].region});
+    if (!certain.count)
+        return;
+    merge_accesses(&certain, SIZE_MAX);
+    size_t kept = 0;
+    ARRAY_FOREACH (access, list) {
+        bool is_settled = false;
+        for (size_t i = 0; access->doubt && !is_settled && i < certain.count; i++)
+            is_settled = certain.items[i].use == access->use &&
+                         contains(&certain.items[i].region, &access->region);
+        if (!is_settled)
+            list->items[kept++] = *access;
+    }
+    list->count = kept;
+    ARRAY_FREE(&certain);
+}

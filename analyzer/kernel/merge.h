@@ -10,5 +10,7 @@ typedef ARRAY(struct kernel_access) accesses;
 /* Merges accesses of one kind and place that overlap or recur at a fixed distance. If more than
  * `limit` are left, all but a few give way to possible accesses that cover them. */
 void merge_accesses(accesses *list, size_t limit);
+/* Leaves out possible accesses to bytes that others certainly use in the same way. */
+void merge_drop_settled_doubts(accesses *list);
 
 #endif

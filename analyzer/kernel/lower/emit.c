@@ -2,6 +2,9 @@
 #include "kernel/lower/lower.h"
 
 #include <string.h>
+#include <xxhash.h>
+
+#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)XXH3_64bits(key, size))
 #include <uthash.h>
 
 enum { MAX_OPS = 1000000, MAX_LINKS = 16000000 };

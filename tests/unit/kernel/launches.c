@@ -97,6 +97,21 @@ static void keeps_a_huge_launch_to_a_few_regions(void **state)
         assert_null(footprint.accesses[i].doubt);
 }
 
+static void has_no_doubt_once_every_component_is_assigned(void **state)
+{
+    struct kernel_code *code =
+        compile(*state, "kernel void k(global int4 *a) {\n"
+                        "    a += get_global_id(1) * 99 + get_global_id(0);\n"
+                        "    a->x = 1;\n"
+                        "    a->yzw = 2;\n"
+                        "}\n");
+    struct fixture_launch launch;
+    struct kernel_footprint footprint =
+        kernel_footprint(code, fixture_launch(&launch, "8x8 buffer"), 0);
+    assert_int_equal(footprint.count, 2);
+    assert_true(!footprint.accesses[0].doubt && !footprint.accesses[1].doubt);
+}
+
 static void takes_impossible_launches_calmly(void **state)
 {
     struct kernel_code *code = compile(*state, "kernel void k(global int *a, long n) {\n"
@@ -119,6 +134,7 @@ int main(void)
                                        FIXTURE_TEST(notices_a_late_launch_in_place),
                                        FIXTURE_TEST(caches_footprints_by_all_that_matters),
                                        FIXTURE_TEST(keeps_a_huge_launch_to_a_few_regions),
+                                       FIXTURE_TEST(has_no_doubt_once_every_component_is_assigned),
                                        FIXTURE_TEST(takes_impossible_launches_calmly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
