@@ -41,10 +41,11 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "clrace records the OpenCL calls of an unmodified program, replays them against
 what OpenCL guarantees, and reports each ordering hazard with source lines and
 a fix.")
-# dpkg-shlibdeps finds the libraries. It cannot find the programs that the analyzer runs.
+# dpkg-shlibdeps finds the libraries, but not the programs that the analyzer runs, and not always
+# LLVM, which the run path reaches through a link.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(CLRACE_LLVM_MAJOR)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${CLRACE_LLVM_MAJOR})
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${CLRACE_LLVM_MAJOR}, libllvm${CLRACE_LLVM_MAJOR}")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-spirv-${CLRACE_LLVM_MAJOR})
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd, bash-completion")

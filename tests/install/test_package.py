@@ -31,7 +31,7 @@ class Package(Installed, unittest.TestCase):
     @unittest.skipUnless(has_llvm(), "built without LLVM")
     def test_depends_on_the_clang_of_its_llvm(self):
         depends = self.field("Depends")
-        (version,) = re.findall(r"libllvm(\d+)", " ".join(depends))
+        (version,) = set(re.findall(r"libllvm(\d+)", " ".join(depends)))
         self.assertIn(f"clang-{version}", depends)
         self.assertEqual(self.field("Recommends"), [f"llvm-spirv-{version}"])
 
