@@ -45,6 +45,8 @@ static struct callback *add_pending(struct model *model, uint64_t id, enum trace
     callback->kind = kind;
     callback->registration = site_of(model->record);
     actor_tell(model->actor, &callback->order.sure);
+    if (model->actor->callback)
+        callback->order.needs = clock_share(model->actor->callback->order.needs);
     TABLE_ADD(model->callbacks, id, callback);
     return callback;
 }
@@ -72,6 +74,7 @@ struct event *callback_register_body(struct model *model, uint64_t id, struct ev
         return event_share(command);
     callback->trigger = event_share(command);
     callback->body = event_new(EVENT_BODY);
+    queue_demand(model, command->command, &callback->order, 0);
     struct event *end = event_new(EVENT_JOIN);
     end->command = command_share(command->command);
     event_depend(model, end, command, LINK_WAIT_LIST);
@@ -88,7 +91,6 @@ static void learn_from_event(struct model *model, struct callback *callback, int
         wait_note_failure(model, callback->trigger);
     } else if (callback->awaits_completion) {
         wait_learn(model, callback->trigger);
-        clock_join(&callback->order.needs, callback->trigger->order.needs);
     }
 }
 
@@ -132,6 +134,8 @@ void callback_enter(struct model *model, const struct trace_callback *record)
         wait_learn_start(model, callback->trigger);
     else if (callback->kind != TRACE_ON_BUILD)
         learn_from_event(model, callback, record->status);
+    if (callback->trigger && (callback->body || callback->awaits_completion) && record->status >= 0)
+        clock_join(&callback->order.needs, callback->trigger->order.needs);
     actor_publish(actor);
 }
 

@@ -15,6 +15,7 @@ struct command {
     bool is_in_order;
     bool is_void;       /* it failed, so its accesses do not count */
     bool has_lost_view; /* a map whose pointer has been given back */
+    bool is_in_place;   /* a transfer between an object and its own host bytes */
     struct site site;
     struct queue *queue;
     struct stamp place; /* on its queue's line; knowing that is knowing all before it */

@@ -67,6 +67,8 @@ static void add_launch(struct model *model, const struct trace_enqueue *record,
     }
     launch_describe(model, kernel, &record->geometry, device, work);
     launch_check_arguments(model, work->launch);
+    if (kernel->takes_samplers)
+        kernel_object_check_samplers(model, kernel);
     if (model->record->status == 0)
         model_notify(model, NOTICE_KERNEL_CALL, kernel);
 }
@@ -159,6 +161,16 @@ static struct event *end_stand_in(struct model *model, struct event *stand_in, s
     return stand_in;
 }
 
+static bool is_in_place(const struct work *work)
+{
+    if (work->kind != TRACE_TRANSFER || work->operands.count != 2)
+        return false;
+    const struct operand *a = work->operands.items, *b = a + 1;
+    const struct memory *object = a->memory ? a->memory : b->memory;
+    return object && object->is_on_host && !(a->memory && b->memory) &&
+           a->region.start == b->region.start && region_end(&a->region) == region_end(&b->region);
+}
+
 static struct event *submit(struct model *model, struct queue *queue, struct work *work,
                             struct command_buffer *batch)
 {
@@ -168,6 +180,7 @@ static struct event *submit(struct model *model, struct queue *queue, struct wor
     struct event *stand_in = needs_stand_in ? begin_stand_in(model, queue) : NULL;
     struct event *event = enqueue_begin(model, queue, work, record->waits.count > 0);
     event->command->has_event = record->event || record->blocking;
+    event->command->is_in_place = is_in_place(&event->work);
     add_wait_list(model, event, record->waits);
     if (record->region_count > 0)
         add_sharing(model, event);

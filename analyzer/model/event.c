@@ -121,7 +121,11 @@ static void follow(struct model *model, struct event *event, struct event *from,
                    enum link_kind kind)
 {
     clock_join(&event->order.needs, from->order.needs);
-    event->has_failed |= from->has_failed && kind == LINK_WAIT_LIST;
+    if (from->has_failed && kind == LINK_WAIT_LIST) {
+        event->has_failed = true;
+        if (event->kind == EVENT_COMMAND)
+            event->command->is_void = true;
+    }
     if (kind == LINK_LANE) {
         absorb_into_lane(event, from);
     } else if (kind == LINK_PART) {

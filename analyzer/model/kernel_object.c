@@ -10,6 +10,8 @@ static void clear_argument(struct argument *argument)
     if (argument->bytes)
         free(argument->bytes);
     memory_drop(argument->memory);
+    if (argument->sampler)
+        object_drop(argument->sampler);
 }
 
 static void destroy_kernel(struct object *object)
@@ -43,10 +45,13 @@ static void copy_state(struct model *model, struct kernel_object *kernel,
     kernel->recipe = original->recipe;
     kernel->program_number = original->program_number;
     kernel->code = original->code;
+    kernel->takes_samplers = original->takes_samplers;
     kernel->reachable_kinds = original->reachable_kinds;
     ARRAY_FOREACH (argument, &original->arguments) {
         struct argument copy = *argument;
         memory_share(copy.memory);
+        if (copy.sampler)
+            object_share(copy.sampler);
         if (copy.bytes) {
             copy.bytes = alloc_copy(copy.bytes, copy.size);
             objects_add_weight(&model->objects, &kernel->object, copy.size);
@@ -79,24 +84,58 @@ void kernel_object_create(struct model *model, const struct trace_create *record
     }
 }
 
-/* A buffer is recognised by its value, since drivers do not describe arguments. */
-static struct memory *named_memory(struct model *model, const struct trace_set_arg *record,
-                                   uint64_t word)
+void kernel_object_find_code(const struct model *model, struct kernel_object *kernel)
+{
+    if (!kernel->code && model->kernels)
+        kernel->code = kernel_code_find(model->kernels, kernel->recipe, kernel->name);
+}
+
+static bool takes_no_memory(const struct model *model, struct kernel_object *kernel, size_t index)
+{
+    kernel_object_find_code(model, kernel);
+    const struct kernel_summary *summary = kernel->code ? kernel_summary(kernel->code) : NULL;
+    return summary && !summary->obstacle && index < summary->parameter_count &&
+           !summary->parameters[index].is_memory;
+}
+
+/* An object is recognised by its value, since drivers do not describe arguments. */
+static struct object *named_object(struct model *model, struct kernel_object *kernel,
+                                   const struct trace_set_arg *record, uint64_t word)
 {
     if (record->value.size != sizeof word || word == 0)
         return NULL;
     if (record->form == TRACE_ARG_POINTER) {
         struct memory *allocation = memory_at(model, word);
-        return allocation && !allocation->is_freed ? allocation : NULL;
+        return allocation && !allocation->is_freed ? &allocation->object : NULL;
     }
     struct object *object = objects_find_any(&model->objects, word);
     if (!object || (object->type != TRACE_OBJECT_MEMORY && object->type != TRACE_OBJECT_SAMPLER))
         return NULL;
-    if (!object_is_valid(object)) {
+    if (object_is_valid(object))
+        return object;
+    /* A number can equal a dead handle, such as the address of what malloc put there next. */
+    if (object->type == TRACE_OBJECT_SAMPLER || !kernel ||
+        !takes_no_memory(model, kernel, record->index))
         model_notify(model, NOTICE_STALE_HANDLE, object);
-        return NULL;
+    return NULL;
+}
+
+static void hold(struct kernel_object *kernel, struct argument *argument, struct object *object)
+{
+    object_share(object);
+    if (object->type == TRACE_OBJECT_SAMPLER) {
+        argument->sampler = object;
+        kernel->takes_samplers = true;
+    } else {
+        argument->memory = (struct memory *)object;
     }
-    return object->type == TRACE_OBJECT_MEMORY ? (struct memory *)object : NULL;
+}
+
+void kernel_object_check_samplers(const struct model *model, const struct kernel_object *kernel)
+{
+    ARRAY_FOREACH (argument, &kernel->arguments)
+        if (argument->sampler && !object_is_valid(argument->sampler))
+            model_notify(model, NOTICE_STALE_HANDLE, argument->sampler);
 }
 
 void kernel_object_set_argument(struct model *model, const struct trace_set_arg *record)
@@ -106,10 +145,11 @@ void kernel_object_set_argument(struct model *model, const struct trace_set_arg 
     fresh.is_set = record->form == TRACE_ARG_NULL || record->value.size == record->size;
     if (record->value.size > 0 && record->value.size <= sizeof fresh.word)
         memcpy(&fresh.word, record->value.data, record->value.size);
-    struct memory *memory = named_memory(model, record, fresh.word);
+    struct object *named = named_object(model, kernel, record, fresh.word);
     if (!kernel || model->record->status != 0 || record->index >= KERNEL_MAX_ARGUMENTS)
         return;
-    fresh.memory = memory_share(memory);
+    if (named)
+        hold(kernel, &fresh, named);
     while (kernel->arguments.count <= record->index)
         add_argument(model, kernel, (struct argument){0});
     struct argument *argument = &kernel->arguments.items[record->index];

@@ -13,6 +13,7 @@ struct argument {
     uint64_t word;         /* a value of up to 8 bytes */
     void *bytes;           /* a longer one */
     struct memory *memory; /* what the value named when it was set */
+    struct object *sampler;
 };
 
 /* State that a rule keeps with a kernel object. */
@@ -29,6 +30,7 @@ struct kernel_object {
     uint32_t program_number;
     struct kernel_code *code; /* from its first launch on */
     ARRAY(struct argument) arguments;
+    bool takes_samplers;
     /* What it may reach through pointers in memory. */
     ARRAY(uint64_t) listed_pointers[2]; /* SVM, USM */
     unsigned reachable_kinds;           /* a bit per enum memory_kind */
@@ -40,6 +42,10 @@ void kernel_object_create(struct model *model, const struct trace_create *record
                           const struct kernel_object *original);
 void kernel_object_set_argument(struct model *model, const struct trace_set_arg *record);
 void kernel_object_set_exec_info(struct model *model, const struct trace_set_exec_info *record);
+/* From then on `code` is set, unless the model runs without kernel analysis. */
+void kernel_object_find_code(const struct model *model, struct kernel_object *kernel);
+/* Notifies of each argument whose sampler has been released. */
+void kernel_object_check_samplers(const struct model *model, const struct kernel_object *kernel);
 
 static inline const void *argument_value(const struct argument *argument)
 {

@@ -221,8 +221,7 @@ void launch_describe(struct model *model, struct kernel_object *kernel,
                      const struct trace_geometry *geometry, const struct device *device,
                      struct work *work)
 {
-    if (!kernel->code && model->kernels)
-        kernel->code = kernel_code_find(model->kernels, kernel->recipe, kernel->name);
+    kernel_object_find_code(model, kernel);
     char *values;
     work->launch = allocate(kernel, &values);
     work->launch->values.geometry = *geometry;

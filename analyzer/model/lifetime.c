@@ -116,6 +116,15 @@ void lifetime_retain(struct model *model, struct trace_handle handle)
     objects_retain(&model->objects, object);
 }
 
+/* A pending one is kept, so that a wait on its stale handle is not taken for a race as well. */
+static void release_event(struct event_object *handle)
+{
+    const struct command *command = handle->event ? handle->event->command : NULL;
+    if (!handle->object.callbacks && !object_is_valid(&handle->object) &&
+        (!command || command_has_ended(command)))
+        event_store(&handle->event, NULL);
+}
+
 static void release(struct model *model, struct object *object)
 {
     if (object->callbacks > 0)
@@ -125,8 +134,8 @@ static void release(struct model *model, struct object *object)
     object->releaser = model->actor->stamp;
     if (is_memory(object))
         memory_note_released((struct memory *)object);
-    if (object->type == TRACE_OBJECT_EVENT && !object->callbacks && !object_is_valid(object))
-        event_store(&((struct event_object *)object)->event, NULL);
+    if (object->type == TRACE_OBJECT_EVENT)
+        release_event((struct event_object *)object);
 }
 
 static void free_allocation(struct model *model, struct memory *allocation)

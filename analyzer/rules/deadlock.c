@@ -84,7 +84,7 @@ static struct hold find_hold(const struct call *call)
             found = step;
         const struct event *command = step.root->kind == EVENT_COMMAND ? step.root : step.command;
         ARRAY_FOREACH (blocker, &step.root->blockers) {
-            if ((*blocker)->is_resolved || (*blocker)->is_marked)
+            if ((*blocker)->is_resolved || (*blocker)->has_failed || (*blocker)->is_marked)
                 continue;
             (*blocker)->is_marked = true;
             ARRAY_PUSH(&visited, (struct hold){call, *blocker, command});

@@ -112,6 +112,10 @@ static bool may_have_written(const struct loan *writer, const struct loan *loan,
                              const struct trace_loan *note)
 {
     struct order known = {.sure = loan->known};
+    /* An unmap stands for the host's stores under its mapping, which end with that call. */
+    if (writer->command->kind == TRACE_UNMAP &&
+        writer->command->site.time_ns < loan->command->site.time_ns)
+        return false;
     return writer->uses & USES_WRITING && overlaps(writer->first, writer->end, note) &&
            !(writer->ended_ns && writer->ended_ns < loan->command->site.time_ns) &&
            !command_is_known(writer->command, (struct viewpoint){&known, {0}});

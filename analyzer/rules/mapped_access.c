@@ -209,6 +209,21 @@ static struct excuse excuse_under(const struct rules *rules, const struct mappin
     return (struct excuse){.doubt = is_unsure ? rules->model.blindness : NULL};
 }
 
+/* Mapped SVM is host memory to a read or write of an object, as any mapped pointer is. */
+static bool is_host_side_under(const struct mapping *mapping, const struct event *event,
+                               size_t index)
+{
+    const struct work *work = &event->work;
+    if (work->kind != TRACE_TRANSFER || work->operands.count != 2)
+        return false;
+    const struct memory *other = work->operands.items[1 - index].memory;
+    return memory_is_allocation(work->operands.items[index].memory) && other &&
+           !memory_is_allocation(other) &&
+           (command_is_known(mapping->touch.command, event_viewpoint(event)) ||
+            command_has_completed(mapping->touch.command)) &&
+           (!mapping->unmap || mapping->unmap->site.time_ns > event->command->site.time_ns);
+}
+
 static void check_operand(struct rules *rules, const struct event *event, size_t index)
 {
     const struct operand *operand = &event->work.operands.items[index];
@@ -218,7 +233,8 @@ static void check_operand(struct rules *rules, const struct event *event, size_t
             (!touch_writes(&mapping->touch) && !(operand->uses & USES_WRITING)) ||
             !views_overlap(mapping->touch.memory, operand->memory) ||
             mapping->touch.command->is_void || may_have_overtaken(mapping, event->command) ||
-            (mapping->unmap && command_is_known(mapping->unmap, event_viewpoint(event))))
+            (mapping->unmap && command_is_known(mapping->unmap, event_viewpoint(event))) ||
+            is_host_side_under(mapping, event, index))
             continue;
         struct clash clash = {.mapping = mapping, .excuse = excuse_under(rules, mapping, event)};
         struct touch_range range = rules_touches(rules, event, index);
@@ -237,7 +253,7 @@ static bool visit_earlier(void *context, const struct touch *earlier)
 {
     const struct earlier_check *check = context;
     if (!earlier->memory || earlier->memory->root != check->mapping->touch.memory->root ||
-        earlier->command->kind == TRACE_MAP)
+        earlier->command->kind == TRACE_MAP || earlier->command->kind == TRACE_UNMAP)
         return false;
     struct excuse excuse = excuse_for(&check->rules->model, earlier->command, &check->event->order);
     return judge(check->rules, (struct clash){check->mapping, earlier, true, {0}, excuse});
@@ -296,18 +312,64 @@ static void start_map(struct rules *rules, const struct event *event, struct map
     forget_superseded(rules, mapping, event);
 }
 
+static bool may_outlast(const struct mapping *mapping, const struct event *event)
+{
+    return !mapping->unmap || !command_is_known(mapping->unmap, event_viewpoint(event));
+}
+
+/* Of several mappings with one pointer, the unmap may end any that it follows. */
+static bool follows_its_map(const struct mapping *mapping, const struct event *unmap)
+{
+    for (const struct mapping *other = mapping->touch.memory->root->mappings; other;
+         other = other->next)
+        if (other->pointer == mapping->pointer && (other == mapping || may_outlast(other, unmap)) &&
+            command_is_known(other->touch.command, event_viewpoint(unmap)))
+            return true;
+    return false;
+}
+
+static void report_early_unmap(struct rules *rules, const struct event *event,
+                               const struct mapping *mapping)
+{
+    struct findings *findings = &rules->findings;
+    const struct command *map = mapping->touch.command, *unmap = event->command;
+    struct excuse excuse = excuse_for(&rules->model, map, &event->order);
+    if (map->is_void || (excuse.is_timing && !rules_see_locks(rules)))
+        return;
+    struct verdict_finding *finding =
+        findings_add(findings, finding_key_of_commands(RULE_MAPPED_ACCESS, map, unmap),
+                     is_excused(excuse) ? SEVERITY_WARNING : SEVERITY_ERROR, rules->starts);
+    if (!finding)
+        return;
+    finding_add_touch(findings, finding, &mapping->touch);
+    finding_add_command(findings, finding, "unmap", unmap, NULL);
+    finding->edge_to = 1;
+    finding_explain(finding, "an unmap can overtake its map",
+                    phrase_missing_order(findings, map, unmap, excuse, NULL),
+                    phrase_ordering_fix(findings, map, unmap, excuse));
+}
+
 static void start_unmap(struct rules *rules, const struct event *event,
                         const struct mapping *mapping)
 {
+    if (!follows_its_map(mapping, event))
+        report_early_unmap(rules, event, mapping);
     struct touch view = view_of(mapping, event->command, KERNEL_READS);
     if (view.region.size == 0)
         return;
-    if (touch_writes(&mapping->touch))
+    if (touch_writes(&mapping->touch)) {
         memory_race_check(rules, event, &view);
+        /* Only a view that is the program's own memory cannot go to a new owner. */
+        if (view.memory)
+            history_add_touch(&rules->history, event, &view);
+    }
     if (view.memory || mapped_access_is_open(mapping->touch.memory))
         return;
     view.use = KERNEL_WRITES;
-    view.doubt = "the driver may or may not take the mapped pointer away at the unmap";
+    for (const struct mapping *other = mapping->touch.memory->root->mappings; other;
+         other = other->next)
+        if (other != mapping && may_outlast(other, event))
+            view.doubt = "another mapping of the object may keep the pointer valid";
     memory_race_check(rules, event, &view);
 }
 
@@ -327,6 +389,18 @@ void mapped_access_on_start(struct rules *rules, const struct event *event)
             start_map(rules, event, mapping);
         else if (mapping->unmap == event->command)
             start_unmap(rules, event, mapping);
+    }
+}
+
+void mapped_access_search(const struct history_search *search)
+{
+    for (const struct mapping *mapping = search->touch->memory->root->mappings; mapping;
+         mapping = mapping->next) {
+        struct touch touch = mapping->touch;
+        if (mapping->unmap && touch_writes(&touch))
+            touch.command = mapping->unmap;
+        if (!touch.command->is_void && !command_is_known(touch.command, search->viewpoint))
+            search->visit(search->context, &touch);
     }
 }
 

@@ -20,6 +20,9 @@ static bool is_plain_host_memory(const struct touch *a, const struct touch *b)
 
 static const char *message_for(const struct touch *first, const struct touch *second, bool on_host)
 {
+    const struct touch *unmap = first->command->kind == TRACE_UNMAP ? first : second;
+    if (unmap->command->kind == TRACE_UNMAP && touch_writes(unmap))
+        return "an unmap can take a mapped pointer away from a command that still uses it";
     if (touch_writes(first) && touch_writes(second))
         return on_host ? "two commands can write the same host memory in either order"
                        : "two writes can land in either order";
@@ -62,6 +65,23 @@ static bool is_own_mapping(const struct touch *a, const struct touch *b)
     return (a_maps && b_maps) || ((a_maps || b_maps) && a->memory && root_of(a) == root_of(b));
 }
 
+/* Whether the device side of an in-place transfer already gives the conflict of its host side. */
+static bool repeats_device_side(const struct touch *host, const struct touch *other)
+{
+    if (host->memory || !host->command->is_in_place)
+        return false;
+    if (other->memory)
+        return touch_writes(other);
+    return other->command->is_in_place && touch_writes(host) != touch_writes(other);
+}
+
+/* The allocator may have handed the same addresses to another thread in between. */
+static bool may_be_reused(const struct rules *rules, const struct touch *earlier, uint64_t address)
+{
+    return !(earlier->memory && earlier->memory->root->live_views > 0) &&
+           !trace_is_static(rules->trace, address);
+}
+
 static bool visit(void *context, const struct touch *earlier)
 {
     const struct check *check = context;
@@ -69,7 +89,8 @@ static bool visit(void *context, const struct touch *earlier)
     struct rules *rules = check->rules;
     bool devices_differ = device_of(earlier->command) != device_of(touch->command);
     bool both_atomic = is_atomic(earlier) && is_atomic(touch);
-    if ((both_atomic && !devices_differ) || is_own_mapping(earlier, touch))
+    if ((both_atomic && !devices_differ) || is_own_mapping(earlier, touch) ||
+        repeats_device_side(earlier, touch) || repeats_device_side(touch, earlier))
         return false;
 
     struct meeting meeting = touches_meet(earlier, touch);
@@ -84,10 +105,9 @@ static bool visit(void *context, const struct touch *earlier)
 
     bool on_host = is_plain_host_memory(earlier, touch);
     struct excuse excuse = excuse_for(&rules->model, earlier->command, &check->event->order);
-    /* The allocator may have handed the same addresses to another thread in between. */
-    bool may_be_reused =
-        (on_host || !touch->memory) && !trace_is_static(rules->trace, meeting.first);
-    if (excuse.is_timing && (may_be_reused || !rules_see_locks(rules)))
+    if (excuse.is_timing &&
+        (!rules_see_locks(rules) ||
+         ((on_host || !touch->memory) && may_be_reused(rules, earlier, meeting.first))))
         return false;
 
     bool is_proven = !is_excused(excuse) && !meeting.doubt && !device_hazard;

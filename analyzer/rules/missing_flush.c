@@ -3,7 +3,7 @@
 #include "model/callback.h"
 #include "rules/rules.h"
 
-enum { MAX_SUSPICIONS = 4096 };
+enum { MAX_SUSPICIONS = 4096, MAX_RELATED = 8 };
 
 static const char *weakness_of(const struct rules *rules, const struct suspicion *suspicion)
 {
@@ -18,6 +18,24 @@ static const char *weakness_of(const struct rules *rules, const struct suspicion
     return NULL;
 }
 
+static bool has_site(const struct verdict_finding *finding, struct site site)
+{
+    ARRAY_FOREACH (known, &finding->sites)
+        if (known->time_ns == site.time_ns && known->thread == site.thread)
+            return true;
+    return false;
+}
+
+static void add_demand(struct findings *findings, struct verdict_finding *finding,
+                       const struct demand *demand)
+{
+    if (!has_site(finding, demand->command->site))
+        finding_add_command(findings, finding, "unflushed", demand->command, NULL);
+    if (demand->waiter.function && !has_site(finding, demand->waiter))
+        finding_add_site(finding, "through", demand->waiter.function, demand->waiter)->queue =
+            demand->waiter_queue;
+}
+
 static void report(struct rules *rules, const struct suspicion *suspicion, const char *weakness)
 {
     struct findings *findings = &rules->findings;
@@ -30,10 +48,9 @@ static void report(struct rules *rules, const struct suspicion *suspicion, const
         return;
     finding_add_site(finding, suspicion->is_poll ? "poll" : "wait", suspicion->wait.function,
                      suspicion->wait);
-    finding_add_command(findings, finding, "unflushed", demand->command, NULL);
-    if (demand->waiter.function && demand->waiter.time_ns != suspicion->wait.time_ns)
-        finding_add_site(finding, "through", demand->waiter.function, demand->waiter)->queue =
-            demand->waiter_queue;
+    add_demand(findings, finding, demand);
+    ARRAY_FOREACH (related, &suspicion->related)
+        add_demand(findings, finding, related);
     const char *queue = phrase_queue(findings, demand->command);
     const char *explanation =
         phrase(findings,
@@ -50,7 +67,37 @@ static void report(struct rules *rules, const struct suspicion *suspicion, const
                            phrase_command(findings, demand->command)));
 }
 
-static void suspect(struct rules *rules, struct suspicion fresh)
+static bool is_repeat(const struct demand *a, const struct demand *b)
+{
+    return a->command->site.stack == b->command->site.stack && a->waiter.stack == b->waiter.stack;
+}
+
+/* The same flush would serve these waiters of other queues too. */
+static void add_related(struct suspicion *suspicion, const struct actor *actor)
+{
+    const struct command *last = suspicion->demand.command;
+    ARRAY_FOREACH (demand, &last->queue->demands) {
+        bool is_new = demand->waiter_queue && demand->command->place.at <= last->place.at &&
+                      !command_is_known(demand->command, actor_viewpoint(actor)) &&
+                      !is_repeat(demand, &suspicion->demand);
+        ARRAY_FOREACH (known, &suspicion->related)
+            is_new &= !is_repeat(demand, known);
+        if (!is_new || suspicion->related.count == MAX_RELATED)
+            continue;
+        command_share(demand->command);
+        ARRAY_PUSH(&suspicion->related, *demand);
+    }
+}
+
+static void clear_suspicion(struct suspicion *suspicion)
+{
+    command_drop(suspicion->demand.command);
+    ARRAY_FOREACH (demand, &suspicion->related)
+        command_drop(demand->command);
+    ARRAY_FREE(&suspicion->related);
+}
+
+static void suspect(struct rules *rules, const struct actor *actor, struct suspicion fresh)
 {
     ARRAY_FOREACH (known, &rules->suspicions) {
         if (known->demand.command->queue == fresh.demand.command->queue &&
@@ -67,6 +114,7 @@ static void suspect(struct rules *rules, struct suspicion fresh)
         return;
     }
     command_share(fresh.demand.command);
+    add_related(&fresh, actor);
     ARRAY_PUSH(&rules->suspicions, fresh);
 }
 
@@ -77,8 +125,12 @@ static const struct demand *demand_for(struct stamp need)
         return NULL;
     ARRAY_FOREACH (demand, &need.line->queue->demands) {
         struct stamp place = demand->command->place;
-        if (place.line == need.line &&
-            (!best || (place.at <= need.at && place.at > best->command->place.at)))
+        if (place.line != need.line)
+            continue;
+        if (place.at == need.at)
+            return demand;
+        /* The queue keeps only so many, and then another stands in. */
+        if (!best || (place.at < need.at && place.at > best->command->place.at))
             best = demand;
     }
     return best;
@@ -99,7 +151,7 @@ static bool check_needs(struct rules *rules, const struct actor *actor, const st
         if (pattern) {
             struct suspicion suspicion = *pattern;
             suspicion.demand = *demand;
-            suspect(rules, suspicion);
+            suspect(rules, actor, suspicion);
         }
     }
     return lacks;
@@ -132,7 +184,7 @@ void missing_flush_on_poll(struct rules *rules, struct event *event)
     check_needs(rules, actor, event->order.needs, &suspicion);
     suspicion.demand.command = event->command;
     if (lacks_own)
-        suspect(rules, suspicion);
+        suspect(rules, actor, suspicion);
 }
 
 void missing_flush_on_flush(struct rules *rules, const struct queue *queue)
@@ -142,7 +194,7 @@ void missing_flush_on_flush(struct rules *rules, const struct queue *queue)
         if (suspicion->demand.command->queue != queue ||
             actor_knows(rules->model.actor, suspicion->after))
             continue;
-        command_drop(suspicion->demand.command);
+        clear_suspicion(suspicion);
         *suspicion = rules->suspicions.items[--rules->suspicions.count];
     }
 }
@@ -183,7 +235,7 @@ void missing_flush_on_end(struct rules *rules)
     }
     ARRAY_FOREACH (suspicion, &rules->suspicions) {
         report(rules, suspicion, weakness_of(rules, suspicion));
-        command_drop(suspicion->demand.command);
+        clear_suspicion(suspicion);
     }
     ARRAY_FREE(&rules->suspicions);
 }

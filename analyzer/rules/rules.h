@@ -10,6 +10,7 @@
 /* A wait that lacks a flush, unless another thread yet makes it. */
 struct suspicion {
     struct demand demand; /* its waiter has no function if the host asks about the command itself */
+    ARRAY(struct demand) related; /* for the same command, or earlier ones of its queue */
     struct site wait;
     struct stamp after; /* the waiting thread's step when the wait ended; nowhere if it did not */
     bool is_poll;
@@ -68,6 +69,8 @@ void mapped_access_on_enqueue(struct rules *rules, const struct event *event);
 void mapped_access_on_start(struct rules *rules, const struct event *event);
 void mapped_access_on_end(struct rules *rules);
 bool mapped_access_is_open(const struct memory *memory);
+/* Like history_search over a whole root, for the maps and writing unmaps that it does not hold. */
+void mapped_access_search(const struct history_search *search);
 
 void missing_flush_on_wait(struct rules *rules, const struct call *call);
 void missing_flush_on_poll(struct rules *rules, struct event *event);

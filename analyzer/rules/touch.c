@@ -1,13 +1,18 @@
 #include "rules/touch.h"
 
+#include "model/opencl.h"
+
 static void add_footprint(touch_array *touches, struct touch touch, const struct operand *operand)
 {
     const struct launch *launch = touch.command->launch;
     struct kernel_footprint footprint =
         kernel_footprint(launch->code, &launch->values, (size_t)operand->argument);
+    /* The flag settles a write that the code leaves open. */
+    bool is_read_only = operand->memory && operand->memory->flags & CL_MEM_READ_ONLY;
     for (size_t i = 0; i < footprint.count; i++) {
         const struct kernel_access *access = &footprint.accesses[i];
-        if (!(access->use & operand->uses))
+        if (!(access->use & operand->uses) ||
+            (is_read_only && access->doubt && access->use & USES_WRITING))
             continue;
         touch.region = access->region;
         touch.region.start += operand->region.start;

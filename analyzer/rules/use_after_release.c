@@ -13,12 +13,15 @@ static const char *doubt_about_release(const struct model *model, const struct o
 }
 
 static struct verdict_finding *add(struct rules *rules, const struct object *object,
-                                   uint32_t use_stack, const char *doubt)
+                                   struct site use, const char *doubt)
 {
     struct findings *findings = &rules->findings;
-    struct finding_key key = {RULE_USE_AFTER_RELEASE, {object->released.stack, use_stack}, 0};
+    struct finding_key key = {RULE_USE_AFTER_RELEASE, {object->released.stack, use.stack}, 0};
+    /* The commands that were pending at a free count as one. */
+    uint64_t occasion =
+        use.time_ns > object->released.time_ns ? use.time_ns : object->released.time_ns;
     struct verdict_finding *finding =
-        findings_add(findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, rules->model.now);
+        findings_add(findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, occasion);
     if (finding)
         finding_add_object(findings, finding, object);
     return finding;
@@ -55,7 +58,7 @@ void use_after_release_on_handle(struct rules *rules, const struct object *objec
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
     const char *doubt = doubt_about_release(&rules->model, object);
-    struct verdict_finding *finding = add(rules, object, record->stack, doubt);
+    struct verdict_finding *finding = add(rules, object, site_of(record), doubt);
     if (!finding)
         return;
     add_release(findings, finding, object);
@@ -83,7 +86,7 @@ void use_after_release_on_argument(struct rules *rules, const struct stale_argum
     const struct launch *launch = argument->launch;
     const struct object *object = &launch->memories[argument->index]->object;
     const char *doubt = doubt_about_release(&rules->model, object);
-    struct verdict_finding *finding = add(rules, object, record->stack, doubt);
+    struct verdict_finding *finding = add(rules, object, site_of(record), doubt);
     if (!finding)
         return;
     add_release(findings, finding, object);
@@ -155,15 +158,31 @@ static void check_free(struct free_check check, struct memory *allocation,
 {
     struct touch all = {
         .memory = allocation, .region = memory_whole(allocation), .use = KERNEL_WRITES};
-    history_search(&check.rules->history,
-                   &(struct history_search){&all, 0, UINT64_MAX, viewpoint, visit_pending, &check});
+    struct history_search search = {&all, 0, UINT64_MAX, viewpoint, visit_pending, &check};
+    history_search(&check.rules->history, &search);
+    mapped_access_search(&search);
+}
+
+/* A held command is not in the history yet, and it may never start. */
+static void check_held(struct free_check *check, const struct event *event)
+{
+    touch_array touches = {0};
+    ARRAY_FOREACH (operand, &event->work.operands)
+        if (operand->memory && operand->memory->root == check->allocation)
+            touches_add(&touches, event->command, operand);
+    if (touches.count > 0)
+        visit_pending(check, touches.items);
+    ARRAY_FREE(&touches);
 }
 
 void use_after_release_on_free(struct rules *rules, struct memory *allocation)
 {
     const struct actor *actor = rules->model.actor;
-    check_free((struct free_check){rules, allocation, &actor->order, NULL}, allocation,
-               actor_viewpoint(actor));
+    struct free_check check = {rules, allocation, &actor->order, NULL};
+    check_free(check, allocation, actor_viewpoint(actor));
+    ARRAY_FOREACH (use, &allocation->last_uses)
+        if (!use->event->is_resolved && !use->event->has_failed)
+            check_held(&check, use->event);
 }
 
 static void report_freed(struct rules *rules, const struct command *command,
@@ -174,7 +193,7 @@ static void report_freed(struct rules *rules, const struct command *command,
     const char *doubt = doubt_about_release(&rules->model, object);
     if (!doubt && operand->argument == NO_ARGUMENT)
         doubt = operand->doubt;
-    struct verdict_finding *finding = add(rules, object, command->site.stack, doubt);
+    struct verdict_finding *finding = add(rules, object, command->site, doubt);
     if (!finding)
         return;
     add_release(findings, finding, object);

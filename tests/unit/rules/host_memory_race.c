@@ -137,6 +137,86 @@ SCENE_TEST(an_unwaited_read_warns_only_after_a_normal_exit)
     }
 }
 
+SCENE_TEST(an_unmap_excuses_a_change_only_to_earlier_loans)
+{
+    for (int unmaps_first = 0; unmaps_first < 2; unmaps_first++) {
+        struct stage s = stage_new();
+        handle object = scene_host_buffer(s.scene, HEAP, 64), gate = scene_user_event(s.scene);
+        struct scene_command unmap = {
+            .kind = TRACE_UNMAP, .queue = s.first, .object = object, .mapped_pointer = HEAP};
+        scene_enqueue(s.scene, (struct scene_command){.kind = TRACE_MAP,
+                                                      .queue = s.first,
+                                                      .regions = {scene_bytes(object, 0, 64, true)},
+                                                      .mapped_pointer = HEAP,
+                                                      .mapped_size = 64,
+                                                      .blocking = true});
+        if (unmaps_first)
+            scene_enqueue(s.scene, unmap);
+        scene_peek(s.scene, s.second, object, gate);
+        uint64_t lent = s.scene->entry_ns;
+        if (!unmaps_first)
+            scene_enqueue(s.scene, unmap);
+        note(s.scene, lent, TRACE_LOAN_CHANGED);
+        scene_expect(s.scene, unmaps_first ? "host-memory-race error" : "");
+    }
+}
+
+SCENE_TEST(a_race_with_a_read_into_its_own_host_pointer_gets_one_rule)
+{
+    for (int modes = 0; modes < 4; modes++) {
+        bool other_writes = modes & 1, other_is_first = modes & 2;
+        struct stage s = stage_new();
+        handle object = scene_host_buffer(s.scene, HEAP, 64);
+        if (other_is_first)
+            (other_writes ? scene_fill : scene_peek)(s.scene, s.second, object, 0);
+        scene_enqueue(s.scene, (struct scene_command){.queue = s.first,
+                                                      .regions = {scene_bytes(object, 0, 64, false),
+                                                                  scene_pointer(HEAP, 64, true)}});
+        if (!other_is_first)
+            (other_writes ? scene_fill : scene_peek)(s.scene, s.second, object, 0);
+        scene_finish(s.scene, s.first);
+        scene_expect(s.scene, other_writes ? "memory-race error" : "host-memory-race error");
+    }
+}
+
+SCENE_TEST(the_memory_of_a_live_object_has_no_new_owner)
+{
+    for (int released = 0; released < 2; released++) {
+        struct stage s = stage_new();
+        handle object = scene_host_buffer(s.scene, HEAP, 64);
+        scene_wait(s.scene, scene_fill(s.scene, s.first, object, 0));
+        if (released)
+            scene_release(s.scene, TRACE_OBJECT_MEMORY, object);
+        s.scene->actor = 2;
+        transfer(s, s.second, HEAP, false, 0);
+        scene_expect(s.scene, released ? "" : "host-memory-race warning");
+    }
+}
+
+SCENE_TEST(a_pending_unmap_reads_the_host_pointer)
+{
+    for (int waits = 0; waits < 2; waits++) {
+        struct stage s = stage_new();
+        handle object = scene_host_buffer(s.scene, HEAP, 64);
+        struct scene_command command = {.kind = TRACE_MAP,
+                                        .queue = s.first,
+                                        .regions = {scene_bytes(object, 0, 64, true)},
+                                        .mapped_pointer = HEAP,
+                                        .mapped_size = 64,
+                                        .blocking = true};
+        scene_enqueue(s.scene, command);
+        command = (struct scene_command){.kind = TRACE_UNMAP,
+                                         .queue = s.first,
+                                         .object = object,
+                                         .mapped_pointer = HEAP,
+                                         .wants_event = true};
+        handle unmapped = scene_enqueue(s.scene, command);
+        scene_flush(s.scene, s.first);
+        scene_wait(s.scene, transfer(s, s.second, HEAP, true, waits ? unmapped : 0));
+        scene_expect(s.scene, waits ? "" : "host-memory-race error");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +229,10 @@ int main(void)
         cmocka_unit_test(a_read_into_its_own_host_pointer_does_not_race_with_itself),
         cmocka_unit_test(a_destructor_callback_may_free_the_host_pointer),
         cmocka_unit_test(an_unwaited_read_warns_only_after_a_normal_exit),
+        cmocka_unit_test(an_unmap_excuses_a_change_only_to_earlier_loans),
+        cmocka_unit_test(a_race_with_a_read_into_its_own_host_pointer_gets_one_rule),
+        cmocka_unit_test(the_memory_of_a_live_object_has_no_new_owner),
+        cmocka_unit_test(a_pending_unmap_reads_the_host_pointer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

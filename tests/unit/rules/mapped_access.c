@@ -134,6 +134,75 @@ SCENE_TEST(an_unmapped_view_may_be_given_out_again)
     scene_expect(s.scene, "");
 }
 
+SCENE_TEST(mapped_svm_may_be_the_host_side_of_a_transfer)
+{
+    enum { UNDER_THE_MAPPING, BEFORE_THE_MAP_ENDS, AS_SVM };
+    for (int use = UNDER_THE_MAPPING; use <= AS_SVM; use++) {
+        struct stage s = stage_new();
+        handle block = scene_allocation(s.scene, TRACE_SVM_COARSE, 64);
+        handle gate = scene_user_event(s.scene);
+        scene_enqueue(s.scene, (struct scene_command){.kind = TRACE_MAP,
+                                                      .queue = s.first,
+                                                      .regions = {scene_pointer(block, 64, true)}});
+        struct trace_region to =
+            use == AS_SVM ? scene_pointer(VIEW, 64, true) : scene_bytes(s.buffer, 0, 64, true);
+        scene_enqueue(s.scene, (struct scene_command){
+                                   .queue = use == BEFORE_THE_MAP_ENDS ? s.second : s.first,
+                                   .waits = {gate},
+                                   .regions = {to, scene_pointer(block, 64, false)}});
+        unmap(s, s.first, 0, block);
+        scene_set_event(s.scene, gate, CL_COMPLETE);
+        scene_finish(s.scene, s.first);
+        scene_expect(s.scene, use == UNDER_THE_MAPPING ? "" : "mapped-access error");
+    }
+}
+
+SCENE_TEST(an_unmap_must_follow_a_map_of_its_pointer)
+{
+    for (int maps_again = 0; maps_again < 2; maps_again++) {
+        struct stage s = stage_new();
+        handle queue = scene_queue(s.scene, true);
+        map(s, queue, s.buffer, 0, false);
+        if (maps_again)
+            scene_wait(s.scene, map(s, queue, s.buffer, 0, false));
+        unmap(s, queue, s.buffer, VIEW);
+        scene_expect(s.scene, maps_again ? "" : "mapped-access error");
+    }
+}
+
+SCENE_TEST(an_unmap_must_follow_the_transfers_from_its_pointer)
+{
+    for (int waits = 0; waits < 2; waits++) {
+        struct stage s = stage_new();
+        scene_wait(s.scene, map(s, s.first, s.buffer, 0, true));
+        struct trace_region to = scene_bytes(scene_buffer(s.scene, 64), 0, 64, true);
+        scene_enqueue(s.scene,
+                      (struct scene_command){.queue = s.second,
+                                             .regions = {to, scene_pointer(VIEW, 64, false)},
+                                             .blocking = waits});
+        unmap(s, s.first, s.buffer, VIEW);
+        scene_expect(s.scene, waits ? "" : "host-memory-race error");
+    }
+}
+
+SCENE_TEST(svm_must_outlive_the_unmap_that_writes_it_back)
+{
+    for (int modes = 0; modes < 4; modes++) {
+        bool writes = modes & 1, finishes = modes & 2;
+        struct stage s = stage_new();
+        handle block = scene_allocation(s.scene, TRACE_SVM_COARSE, 64);
+        scene_enqueue(s.scene, (struct scene_command){.kind = TRACE_MAP,
+                                                      .queue = s.first,
+                                                      .regions = {scene_pointer(block, 64, writes)},
+                                                      .blocking = true});
+        unmap(s, s.first, 0, block);
+        if (finishes)
+            scene_finish(s.scene, s.first);
+        scene_release(s.scene, TRACE_OBJECT_ALLOCATION, block);
+        scene_expect(s.scene, writes && !finishes ? "use-after-release error" : "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +215,10 @@ int main(void)
         cmocka_unit_test(only_coarse_svm_has_mapping_rules),
         cmocka_unit_test(a_mapped_pointer_is_host_memory_once_the_map_is_done),
         cmocka_unit_test(an_unmapped_view_may_be_given_out_again),
+        cmocka_unit_test(mapped_svm_may_be_the_host_side_of_a_transfer),
+        cmocka_unit_test(an_unmap_must_follow_a_map_of_its_pointer),
+        cmocka_unit_test(an_unmap_must_follow_the_transfers_from_its_pointer),
+        cmocka_unit_test(svm_must_outlive_the_unmap_that_writes_it_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -185,6 +185,95 @@ SCENE_TEST(a_very_long_held_queue_is_let_go_in_order)
     scene_expect(s.scene, "");
 }
 
+static bool has_site(struct scene *scene, uint32_t stack)
+{
+    ARRAY_FOREACH (finding, &scene_analyse(scene)->findings)
+        ARRAY_FOREACH (site, &finding->sites)
+            if (site->stack == stack)
+                return true;
+    return false;
+}
+
+SCENE_TEST(a_missing_flush_names_each_needed_command_and_its_waiters)
+{
+    struct stage s = stage_new();
+    handle third = scene_queue(s.scene, false), events[3];
+    uint32_t commands[3], waiters[3];
+    for (size_t i = 0; i < 3; i++) {
+        events[i] = scene_peek(s.scene, s.first, s.buffer, 0);
+        commands[i] = s.scene->site;
+    }
+    scene_peek(s.scene, third, s.buffer, events[2]);
+    for (size_t i = 0; i < 3; i++) {
+        scene_peek(s.scene, s.second, s.buffer, events[i > 0]);
+        waiters[i] = s.scene->site;
+    }
+    scene_finish(s.scene, s.second);
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(has_site(s.scene, commands[i]), i < 2);
+        assert_true(has_site(s.scene, waiters[i]));
+    }
+    scene_expect(s.scene, "missing-flush error");
+}
+
+SCENE_TEST(needs_are_followed_through_a_callback_that_registers_another)
+{
+    for (int flushed = 0; flushed < 2; flushed++) {
+        struct stage s = stage_new();
+        handle done = scene_user_event(s.scene);
+        struct trace_handle event = {TRACE_OBJECT_EVENT, scene_fill(s.scene, s.first, s.buffer, 0)};
+        handle id = scene_register(s.scene, TRACE_ON_EVENT, event);
+        if (flushed)
+            scene_flush(s.scene, s.first);
+        scene_callback(s.scene, 2, (struct trace_callback){id, TRACE_ON_EVENT, event, 0}, 3);
+        event.address = scene_fill(s.scene, s.second, s.buffer, 0);
+        id = scene_register(s.scene, TRACE_ON_EVENT, event);
+        scene_flush(s.scene, s.second);
+        scene_callback(s.scene, 3, (struct trace_callback){id, TRACE_ON_EVENT, event, 0}, 1);
+        scene_set_event(s.scene, done, CL_COMPLETE);
+        s.scene->actor = 1;
+        scene_wait(s.scene, done);
+        scene_expect(s.scene, flushed ? "" : "missing-flush error");
+    }
+}
+
+SCENE_TEST(a_user_event_set_by_a_native_kernel_needs_its_flush)
+{
+    enum { BODY = 77 };
+    for (int flushed = 0; flushed < 2; flushed++) {
+        struct stage s = stage_new();
+        handle done = scene_user_event(s.scene);
+        scene_enqueue(s.scene, (struct scene_command){.kind = TRACE_NATIVE_KERNEL,
+                                                      .queue = s.first,
+                                                      .callback = BODY});
+        if (flushed)
+            scene_flush(s.scene, s.first);
+        scene_callback(s.scene, 2,
+                       (struct trace_callback){.callback = BODY, .kind = TRACE_AS_COMMAND}, 1);
+        scene_set_event(s.scene, done, CL_COMPLETE);
+        s.scene->actor = 1;
+        scene_wait(s.scene, done);
+        scene_expect(s.scene, flushed ? "" : "missing-flush error");
+    }
+}
+
+SCENE_TEST(one_failed_event_ends_a_command_that_waits_for_others_too)
+{
+    enum { HEAP = 0x7000000 };
+    struct stage s = stage_new();
+    handle failing = scene_user_event(s.scene), unset = scene_user_event(s.scene);
+    scene_enqueue(s.scene, (struct scene_command){.queue = s.first,
+                                                  .waits = {failing, unset},
+                                                  .regions = {scene_bytes(s.buffer, 0, 8, true),
+                                                              scene_pointer(HEAP, 8, false)}});
+    struct trace_loan freed = {1, s.scene->entry_ns, TRACE_LOAN_FREED, HEAP, 8};
+    scene_set_event(s.scene, failing, -1);
+    scene_call(s.scene, "", (struct trace_record){.kind = TRACE_LOAN, .loan = freed});
+    scene_release(s.scene, TRACE_OBJECT_EVENT, unset);
+    scene_finish(s.scene, s.first);
+    scene_expect(s.scene, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +289,10 @@ int main(void)
         cmocka_unit_test(a_semaphore_cycle_ends_the_replay),
         cmocka_unit_test(a_callback_may_flush_but_not_finish),
         cmocka_unit_test(a_very_long_held_queue_is_let_go_in_order),
+        cmocka_unit_test(a_missing_flush_names_each_needed_command_and_its_waiters),
+        cmocka_unit_test(needs_are_followed_through_a_callback_that_registers_another),
+        cmocka_unit_test(a_user_event_set_by_a_native_kernel_needs_its_flush),
+        cmocka_unit_test(one_failed_event_ends_a_command_that_waits_for_others_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

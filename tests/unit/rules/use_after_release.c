@@ -159,6 +159,50 @@ SCENE_TEST(freed_addresses_may_come_back_as_plain_memory)
     scene_expect(s.scene, "");
 }
 
+SCENE_TEST(a_free_under_a_held_command_counts_once_whatever_becomes_of_it)
+{
+    enum { RUNS, IS_TERMINATED, STAYS_HELD, WAS_TERMINATED };
+    for (int fate = RUNS; fate <= WAS_TERMINATED; fate++) {
+        struct stage s = stage_new();
+        handle block = scene_allocation(s.scene, TRACE_SVM_COARSE, 256);
+        handle gate = scene_user_event(s.scene);
+        fill_pointer(s, s.first, block, gate);
+        if (fate == WAS_TERMINATED)
+            scene_set_event(s.scene, gate, -1);
+        scene_release(s.scene, TRACE_OBJECT_ALLOCATION, block);
+        if (fate < STAYS_HELD)
+            scene_set_event(s.scene, gate, fate == RUNS ? CL_COMPLETE : -1);
+        ARRAY_FOREACH (finding, &scene_analyse(s.scene)->findings)
+            assert_int_equal(finding->count, 1);
+        scene_expect(s.scene, fate == WAS_TERMINATED ? "" : "use-after-release error");
+    }
+}
+
+SCENE_TEST(a_released_event_in_a_wait_list_is_not_also_a_race)
+{
+    struct stage s = stage_new();
+    handle filled = scene_fill(s.scene, s.first, s.buffer, 0);
+    scene_release(s.scene, TRACE_OBJECT_EVENT, filled);
+    scene_peek(s.scene, s.second, s.buffer, filled);
+    scene_expect(s.scene, "use-after-release error");
+}
+
+SCENE_TEST(a_kernel_does_not_retain_its_sampler)
+{
+    for (int replaced = 0; replaced < 2; replaced++) {
+        struct stage s = stage_new();
+        struct trace_create create = {.object.type = TRACE_OBJECT_SAMPLER};
+        handle kernel = scene_kernel(s.scene), sampler = scene_create(s.scene, create);
+        scene_set_arg(s.scene, kernel, 0, sampler);
+        scene_launch(s.scene, s.first, kernel);
+        scene_release(s.scene, TRACE_OBJECT_SAMPLER, sampler);
+        if (replaced)
+            scene_set_arg(s.scene, kernel, 0, scene_create(s.scene, create));
+        scene_launch(s.scene, s.first, kernel);
+        scene_expect(s.scene, replaced ? "" : "use-after-release error");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +217,9 @@ int main(void)
         cmocka_unit_test(a_held_command_is_pending_too),
         cmocka_unit_test(an_enqueued_free_must_follow_every_use),
         cmocka_unit_test(freed_addresses_may_come_back_as_plain_memory),
+        cmocka_unit_test(a_free_under_a_held_command_counts_once_whatever_becomes_of_it),
+        cmocka_unit_test(a_released_event_in_a_wait_list_is_not_also_a_race),
+        cmocka_unit_test(a_kernel_does_not_retain_its_sampler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
