@@ -2,7 +2,7 @@
 #ifndef CLRACE_LIVE_KERNELS_H
 #define CLRACE_LIVE_KERNELS_H
 
-#include "host/spin.h"
+#include "live/biased.h"
 
 #include <clrace/records.h>
 
@@ -17,7 +17,7 @@ struct use {
 };
 
 struct value {
-    uint64_t word;  /* 4 or 4 or 8 bytes as they are; a hash of any other size */
+    uint64_t word;  /* 4 or 8 bytes as they are; a hash of any other size */
     uint64_t shape; /* size and form */
 };
 
@@ -62,7 +62,7 @@ struct user {
 
 /* Never unmapped, so a program that uses a kernel after its release does no harm here. */
 struct live_kernel {
-    _Alignas(64) struct spin lock;
+    _Alignas(64) struct biased lock;
     uint32_t references;
     uint64_t turn;
     struct user *users; /* the most recent first */

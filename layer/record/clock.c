@@ -80,9 +80,7 @@ uint64_t clock_now_roughly(void)
 uint64_t clock_now(void)
 {
     __builtin_ia32_lfence();
-    uint64_t now = clock_now_roughly();
-    __builtin_ia32_lfence();
-    return now;
+    return clock_now_roughly();
 }
 
 #else

@@ -7,7 +7,7 @@
 /* Once, before any other function here. */
 void clock_start(void);
 
-/* Read after every earlier instruction has finished and before any later one begins. */
+/* Read after every earlier instruction has finished, and so before any later store is seen. */
 uint64_t clock_now(void);
 /* Cheaper, but it may be read some tens of nanoseconds early or late. */
 uint64_t clock_now_roughly(void);
