@@ -7,6 +7,7 @@ struct finding_entry {
     uint64_t hash;
     size_t index;
     uint64_t occasion;
+    bool was_turned_round;
     UT_hash_handle hh;
 };
 
@@ -71,9 +72,10 @@ static struct finding_entry *entry_for(struct findings *findings, struct finding
 static struct verdict_finding *add(struct findings *findings, struct finding_key key,
                                    enum severity severity, uint64_t occasion, uint64_t count)
 {
+    findings->latest = NULL;
     if (findings->options->disabled[key.rule])
         return NULL;
-    struct finding_entry *entry = entry_for(findings, key, severity);
+    struct finding_entry *entry = findings->latest = entry_for(findings, key, severity);
     if (!entry) {
         findings_add_gap(findings, "the trace has more distinct findings than a report holds",
                          "fix those that are listed, and run again", NULL, 0);
@@ -86,6 +88,7 @@ static struct verdict_finding *add(struct findings *findings, struct finding_key
     entry->occasion = occasion;
     if (!is_new && severity <= finding->severity)
         return NULL;
+    entry->was_turned_round = false;
     clear_finding(finding);
     *finding =
         (struct verdict_finding){.rule = key.rule, .severity = severity, .count = finding->count};
@@ -103,6 +106,16 @@ struct verdict_finding *findings_add_many(struct findings *findings, struct find
                                           enum severity severity, uint64_t count)
 {
     return add(findings, key, severity, 0, count);
+}
+
+struct verdict_finding *findings_turned_round(struct findings *findings, uint32_t first_stack)
+{
+    struct finding_entry *entry = findings->latest;
+    if (!entry || entry->was_turned_round)
+        return NULL;
+    struct verdict_finding *finding = &findings->verdict.findings.items[entry->index];
+    entry->was_turned_round = finding->sites.items[0].stack != first_stack;
+    return entry->was_turned_round ? finding : NULL;
 }
 
 static char *copy_or_null(const char *text)

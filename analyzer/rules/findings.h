@@ -14,7 +14,7 @@ struct site_index {
 struct findings {
     const struct analysis_options *options;
     struct verdict verdict;
-    struct finding_entry *table;
+    struct finding_entry *table, *latest;
     ARRAY(char *) phrases;
     ARRAY(struct site_index) without_nearby_stack;
 };
@@ -38,6 +38,9 @@ struct verdict_finding *findings_add(struct findings *findings, struct finding_k
 /* The same for a finding that was seen `count` times. */
 struct verdict_finding *findings_add_many(struct findings *findings, struct finding_key key,
                                           enum severity severity, uint64_t count);
+/* The finding that was counted last, the first time that it is seen with its two sites in the other
+ * order, as in a loop; otherwise NULL. */
+struct verdict_finding *findings_turned_round(struct findings *findings, uint32_t first_stack);
 void findings_add_gap(struct findings *findings, const char *reason, const char *remedy,
                       const char *unit, uint64_t count);
 /* The finding's last site has only its caller; it gets the stack of that thread's next launch. */

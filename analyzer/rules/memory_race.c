@@ -52,6 +52,22 @@ static void describe(struct findings *findings, struct verdict_finding *finding,
     finding_explain(finding, message, explanation, fix);
 }
 
+/* In a loop, ordering each pair still leaves one round racing with the next. */
+static void add_return_edge(struct findings *findings, const struct command *from,
+                            const struct command *to)
+{
+    struct verdict_finding *finding = from->site.time_ns < to->site.time_ns
+                                          ? findings_turned_round(findings, from->site.stack)
+                                          : NULL;
+    if (!finding)
+        return;
+    char *fix = alloc_format("%s They also race the other way round, so for the next %s %s",
+                             finding->fix, noun_for_command(to),
+                             phrase_ordering_fix(findings, from, to, (struct excuse){0}));
+    free(finding->fix);
+    finding->fix = fix;
+}
+
 static bool is_atomic(const struct touch *touch)
 {
     return touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
@@ -117,6 +133,8 @@ static bool visit(void *context, const struct touch *earlier)
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
     if (finding)
         describe(&rules->findings, finding, earlier, touch, meeting, excuse, device_hazard);
+    else
+        add_return_edge(&rules->findings, earlier->command, touch->command);
     return true;
 }
 

@@ -36,6 +36,28 @@ SCENE_TEST(repeats_are_one_finding_with_a_count)
     scene_expect(s.scene, "memory-race error");
 }
 
+SCENE_TEST(a_loop_is_told_of_each_direction_that_lacks_an_edge)
+{
+    for (int waits = 0; waits < 2; waits++) {
+        struct stage s = stage_new();
+        for (int round = 0; round < 3; round++) {
+            s.scene->fixed_site = 100;
+            scene_fill(s.scene, s.first, s.buffer, 0);
+            s.scene->fixed_site = 101;
+            scene_peek(s.scene, s.second, s.buffer, 0);
+            if (waits)
+                scene_finish(s.scene, s.second);
+        }
+        const char *fix = scene_analyse(s.scene)->findings.items[0].fix;
+        assert_string_equal(strchr(fix, '.'),
+                            waits ? "."
+                                  : ". They also race the other way round, so for the next fill "
+                                    "take an event from the copy at site 101, flush queue 2, and "
+                                    "put the event in the wait list of the fill at site 100.");
+        scene_expect(s.scene, "memory-race error");
+    }
+}
+
 SCENE_TEST(sub_buffers_meet_in_their_parent)
 {
     for (int overlap = 0; overlap < 2; overlap++) {
@@ -320,6 +342,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_both_sites_the_bytes_and_the_fix),
         cmocka_unit_test(repeats_are_one_finding_with_a_count),
+        cmocka_unit_test(a_loop_is_told_of_each_direction_that_lacks_an_edge),
         cmocka_unit_test(sub_buffers_meet_in_their_parent),
         cmocka_unit_test(a_reused_address_is_another_buffer),
         cmocka_unit_test(an_unread_kernel_gives_a_warning_and_a_gap),
