@@ -97,7 +97,7 @@ struct queue *lifetime_use_queue(struct model *model, uint64_t address)
     model->gaps[MODEL_GAP_QUEUE]++;
     model_go_blind(model, model->now, "a queue was created where clrace could not see it");
     queue = create(model, &queue_class, (struct trace_handle){TRACE_OBJECT_QUEUE, address});
-    queue->object.has_many_holders = true;
+    queue->object.has_many_holders = queue->object.is_adopted = true;
     return queue;
 }
 
@@ -150,6 +150,9 @@ static void free_allocation(struct model *model, struct memory *allocation)
 void lifetime_enter_release(struct model *model, const struct trace_reference *record)
 {
     struct object *object = model_use(model, record->object.type, record->object.address);
+    /* A query or a callback lends a handle, but no reference that could be released. */
+    if (object && !object->retained && !object->is_adopted && object_is_valid(object))
+        model_notify(model, NOTICE_STALE_HANDLE, object);
     if (!object || model->record->status != 0)
         return;
     if (object->type == TRACE_OBJECT_QUEUE)

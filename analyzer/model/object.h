@@ -44,6 +44,7 @@ struct object {
     uint32_t callbacks_running;
     struct object *holder; /* whose query handed it out */
     bool has_many_holders, is_listed;
+    bool is_adopted;  /* its creation was not seen, so `retained` is a guess */
     const char *name; /* from clrace/annotate.h, or NULL */
     struct site created, released;
     struct stamp releaser;

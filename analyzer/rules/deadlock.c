@@ -62,9 +62,20 @@ struct hold {
     const struct event *command;
 };
 
-static bool is_abandoned(const struct event *root)
+/* A callback for an earlier status than completion would get a handle to the event. */
+static bool has_early_callback(const struct model *model, const struct object *event)
 {
-    return root->kind == EVENT_USER && !object_is_valid(root->owner) && !root->owner->callbacks;
+    for (const struct callback *callback = event->callbacks ? model->callbacks : NULL; callback;
+         callback = callback->hh.next)
+        if (callback->object == event && !callback->awaits_completion)
+            return true;
+    return false;
+}
+
+static bool is_abandoned(const struct model *model, const struct event *root)
+{
+    return root->kind == EVENT_USER && !object_is_valid(root->owner) &&
+           !has_early_callback(model, root->owner);
 }
 
 static bool is_root(const struct event *event)
@@ -73,14 +84,14 @@ static bool is_root(const struct event *event)
 }
 
 /* Walks back from a wait. Of several roots it takes an abandoned one. */
-static struct hold find_hold(const struct call *call)
+static struct hold find_hold(const struct model *model, const struct call *call)
 {
     struct hold found = {.call = call};
     ARRAY(struct hold) visited = {0};
     ARRAY_PUSH(&visited, (struct hold){call, call->awaited, NULL});
     for (size_t next = 0; next < visited.count; next++) {
         struct hold step = visited.items[next];
-        if (is_root(step.root) && (!found.root || is_abandoned(step.root)))
+        if (is_root(step.root) && (!found.root || is_abandoned(model, step.root)))
             found = step;
         const struct event *command = step.root->kind == EVENT_COMMAND ? step.root : step.command;
         ARRAY_FOREACH (blocker, &step.root->blockers) {
@@ -145,8 +156,8 @@ static void report_abandoned(struct findings *findings, const struct hold *hold)
 /* Some drivers drop the waiters of a released event; others hang. */
 void deadlock_on_let_go(struct rules *rules, const struct call *call)
 {
-    struct hold hold = find_hold(call);
-    if (hold.root && is_abandoned(hold.root) &&
+    struct hold hold = find_hold(&rules->model, call);
+    if (hold.root && is_abandoned(&rules->model, hold.root) &&
         hold.root->owner->created.time_ns > rules->model.unmodelled_ns)
         report_abandoned(&rules->findings, &hold);
 }
@@ -220,8 +231,8 @@ void deadlock_on_end(struct rules *rules)
         if (call->awaited->is_resolved || call->awaited->has_failed)
             continue;
         looked_at++;
-        struct hold hold = find_hold(call);
-        if (hold.root && is_abandoned(hold.root))
+        struct hold hold = find_hold(&rules->model, call);
+        if (hold.root && is_abandoned(&rules->model, hold.root))
             report_abandoned(&rules->findings, &hold);
         else if (hold.root && !lacks_flush)
             ARRAY_PUSH(&stuck, hold);

@@ -47,10 +47,10 @@ void history_add_touch(struct history *history, const struct event *event,
 void history_trim(struct history *history, const struct model *model);
 void history_free(struct history *history);
 
-/* The root device of a command, or 0 if it is unknown. */
+/* The device of a command, or 0 if it is unknown. */
 static inline uint64_t device_of(const struct command *command)
 {
-    return command->queue->device ? command->queue->device->facts.root : 0;
+    return command->queue->device ? command->queue->device->address : 0;
 }
 
 #endif

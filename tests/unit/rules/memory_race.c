@@ -337,6 +337,23 @@ SCENE_TEST(without_host_hooks_only_proof_is_reported)
     scene_expect(s.scene, "memory-race error");
 }
 
+SCENE_TEST(sub_devices_are_devices_of_their_own)
+{
+    struct stage s = stage_new();
+    handle root = s.scene->device;
+    for (uint64_t half = 0; half < 2; half++) {
+        s.scene->device = root + 1 + half;
+        scene_call(s.scene, "",
+                   (struct trace_record){
+                       .kind = TRACE_DEVICE,
+                       .device = {.device = s.scene->device, .root = root, .address_bits = 64}});
+        scene_enqueue(s.scene, (struct scene_command){
+                                   .queue = scene_queue(s.scene, false),
+                                   .regions = {scene_bytes(s.buffer, half * 64, 64, true)}});
+    }
+    scene_expect(s.scene, "memory-race warning");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -361,6 +378,7 @@ int main(void)
         cmocka_unit_test(a_callback_knows_its_event_but_not_the_callback_before),
         cmocka_unit_test(a_race_is_found_among_many_ranges_and_retired_lines),
         cmocka_unit_test(without_host_hooks_only_proof_is_reported),
+        cmocka_unit_test(sub_devices_are_devices_of_their_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -274,6 +274,18 @@ SCENE_TEST(one_failed_event_ends_a_command_that_waits_for_others_too)
     scene_expect(s.scene, "");
 }
 
+SCENE_TEST(a_callback_on_its_completion_cannot_set_a_released_event)
+{
+    struct stage s = stage_new();
+    struct trace_handle gate = {TRACE_OBJECT_EVENT, scene_user_event(s.scene)};
+    scene_register(s.scene, TRACE_ON_EVENT, gate);
+    scene_fill(s.scene, s.first, s.buffer, gate.address);
+    scene_release(s.scene, gate.type, gate.address);
+    end_during_next_call(s.scene, 5);
+    scene_finish(s.scene, s.first);
+    scene_expect(s.scene, "deadlock error");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +305,7 @@ int main(void)
         cmocka_unit_test(needs_are_followed_through_a_callback_that_registers_another),
         cmocka_unit_test(a_user_event_set_by_a_native_kernel_needs_its_flush),
         cmocka_unit_test(one_failed_event_ends_a_command_that_waits_for_others_too),
+        cmocka_unit_test(a_callback_on_its_completion_cannot_set_a_released_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -203,6 +203,34 @@ SCENE_TEST(a_kernel_does_not_retain_its_sampler)
     }
 }
 
+SCENE_TEST(a_queried_handle_must_be_retained_to_be_released)
+{
+    for (int retains = 0; retains < 2; retains++) {
+        struct stage s = stage_new();
+        struct trace_handle filled = {TRACE_OBJECT_EVENT,
+                                      scene_fill(s.scene, s.first, s.buffer, 0)};
+        scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
+        scene_call(
+            s.scene, "clGetEventInfo",
+            (struct trace_record){.kind = TRACE_QUERY_HANDLES,
+                                  .query_handles = {filled, 0, TRACE_OBJECT_QUEUE, {&s.first, 1}}});
+        if (retains)
+            scene_retain(s.scene, TRACE_OBJECT_QUEUE, s.first);
+        scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
+        scene_expect(s.scene, retains ? "" : "use-after-release error");
+    }
+}
+
+SCENE_TEST(the_references_to_an_unseen_queue_are_not_counted)
+{
+    struct stage s = stage_new();
+    for (int i = 0; i < 3; i++) {
+        scene_flush(s.scene, 0x1234);
+        scene_release(s.scene, TRACE_OBJECT_QUEUE, 0x1234);
+    }
+    scene_expect(s.scene, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +248,8 @@ int main(void)
         cmocka_unit_test(a_free_under_a_held_command_counts_once_whatever_becomes_of_it),
         cmocka_unit_test(a_released_event_in_a_wait_list_is_not_also_a_race),
         cmocka_unit_test(a_kernel_does_not_retain_its_sampler),
+        cmocka_unit_test(a_queried_handle_must_be_retained_to_be_released),
+        cmocka_unit_test(the_references_to_an_unseen_queue_are_not_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
