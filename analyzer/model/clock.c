@@ -22,7 +22,7 @@ static uint32_t find(const struct clock *clock, const struct line *line)
 
 static bool holds(const struct clock *clock, uint32_t index, const struct line *line)
 {
-    return index < clock_width(clock) && clock->stamps[index].line == line;
+    return clock && index < clock->count && clock->stamps[index].line == line;
 }
 
 static uint64_t reach_at(const struct clock *clock, uint32_t index, const struct line *line)
@@ -78,7 +78,8 @@ void clock_raise(struct clock **clock, struct stamp stamp)
     if (!is_private ||
         (!holds(*clock, index, stamp.line) && (*clock)->count == (*clock)->capacity)) {
         copy(clock, is_private ? (*clock)->count + 1 : 2);
-        index = find(*clock, stamp.line);
+        clock_raise(clock, stamp);
+        return;
     }
     struct stamp *slot = &(*clock)->stamps[index];
     if (!holds(*clock, index, stamp.line))

@@ -176,13 +176,14 @@ void event_depend(struct model *model, struct event *event, struct event *on, en
     }
 }
 
+/* The caller has a reference of its own. */
 static void release_hold(struct model *model, struct event *event)
 {
     drop_blockers(event);
     event->is_held = false;
     DL_DELETE(model->held, event);
     model->held_count--;
-    event_drop(event);
+    event->references--;
 }
 
 static void start(struct model *model, struct event *event)
@@ -205,7 +206,7 @@ static void resolve(struct model *model, struct event *first)
         return;
     }
     ARRAY(struct event *) ready = {0};
-    ARRAY_PUSH(&ready, event_share(first));
+    ARRAY_PUSH(&ready, first);
     for (size_t next = 0; next < ready.count; next++) {
         struct event *event = ready.items[next];
         start(model, event);
@@ -219,7 +220,8 @@ static void resolve(struct model *model, struct event *first)
         drop_waiters(event);
         if (event->is_held)
             release_hold(model, event);
-        event_drop(event);
+        if (next > 0)
+            event_drop(event);
     }
     ARRAY_FREE(&ready);
 }
@@ -290,6 +292,9 @@ void events_free(struct model *model)
             drop_waiters(*blocker);
     for (struct event *event = model->held; event; event = event->next)
         drop_blockers(event);
-    while (model->held)
-        release_hold(model, model->held);
+    for (struct event *event = model->held, *next; event; event = next) {
+        next = event->next;
+        event_drop(event);
+    }
+    model->held = NULL;
 }

@@ -44,21 +44,19 @@ static void destroy_loose_end(struct loose_end *end)
     free(end);
 }
 
-static void forget(struct loose_end **table, struct loose_end *end)
-{
-    HASH_DELETE(hh, *table, end);
-    destroy_loose_end(end);
-}
-
 static struct loose_end *entry_for(struct loose_end **table, uint64_t handle)
 {
     struct loose_end *end;
     TABLE_FIND(*table, &handle, end);
     if (end)
         return end;
-    if (*table && HASH_COUNT(*table) >= KEPT_ENTRIES)
-        forget(table, *table);
-    end = NEW(struct loose_end);
+    if (*table && HASH_COUNT(*table) >= KEPT_ENTRIES) {
+        end = *table;
+        HASH_DELETE(hh, *table, end);
+        end->names.count = 0;
+    } else {
+        end = NEW(struct loose_end);
+    }
     end->handle = handle;
     TABLE_ADD(*table, handle, end);
     return end;

@@ -181,8 +181,8 @@ static void leave(struct model *model, const struct trace_record *record)
         callback_return(model, model->actor);
     if (call)
         call_close(model, call);
-    if (record->kind != TRACE_SET_ARG)
-        objects_trim(&model->objects);
+    while (record->kind != TRACE_SET_ARG && objects_trim(&model->objects))
+        continue;
 }
 
 void model_step(struct model *model, const struct trace_step *step)

@@ -121,10 +121,13 @@ static struct object *least_needed(const struct objects *objects)
     return objects->events ? objects->events : objects->others;
 }
 
-void objects_trim(struct objects *objects)
+bool objects_trim(struct objects *objects)
 {
-    for (struct object *object; (object = least_needed(objects));)
-        objects_forget(objects, object);
+    struct object *object = least_needed(objects);
+    if (!object)
+        return false;
+    objects_forget(objects, object);
+    return true;
 }
 
 void objects_free(struct objects *objects)

@@ -74,8 +74,8 @@ void objects_retain(struct objects *objects, struct object *object);
 /* Whether that was the program's last reference. */
 bool objects_release(struct objects *objects, struct object *object, struct site site);
 void objects_forget(struct objects *objects, struct object *object);
-/* Applies the limits. No caller may hold a bare pointer to an object across it. */
-void objects_trim(struct objects *objects);
+/* Forgets an object if a limit is exceeded. No caller may hold a bare pointer to one across it. */
+bool objects_trim(struct objects *objects);
 void objects_free(struct objects *objects);
 
 void object_reveal(struct object *object, struct object *holder);

@@ -165,10 +165,10 @@ void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint)
 {
     struct access *last = group->waiting ? group->waiting->prev : NULL;
-    if (last && last->span.position > touch->command->place.at) {
+    if (group->waiting && last->span.position > touch->command->place.at) {
         (needs_footprint ? index_footprint : index_touch)(history, group, touch);
     } else {
-        if (last && !needs_footprint && replaces(touch, last))
+        if (group->waiting && !needs_footprint && replaces(touch, last))
             discard(history, group, last);
         struct access *access = make(history, group, touch, needs_footprint);
         DL_APPEND(group->waiting, access);
