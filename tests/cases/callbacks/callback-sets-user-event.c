@@ -2,6 +2,7 @@
  * the fix the order runs from the fill through its callback and the user event to the copy.
  *
  * expect: memory-race warning
+ * needs: host-hooks
  * stand-in: also
  */
 #include "steps.h"
