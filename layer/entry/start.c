@@ -9,9 +9,11 @@
 #include "record/record.h"
 #include "record/system.h"
 #include "record/thread.h"
+#include "stack/modules.h"
 #include "stack/stack.h"
 
 #include <pthread.h>
+#include <string.h>
 
 _Atomic enum layer_state layer_state;
 
@@ -35,7 +37,7 @@ static void prepare(void)
     static atomic_bool watches_forks;
     options_read();
     if (!options.disabled && !atomic_exchange(&watches_forks, true))
-        pthread_atfork(NULL, NULL, restart_in_child);
+        pthread_atfork(modules_before_fork, modules_resume_in_parent, restart_in_child);
 }
 
 __attribute__((constructor)) static void load(void)
@@ -47,6 +49,22 @@ __attribute__((constructor)) static void load(void)
     errno = saved_errno;
 }
 
+/* These list the devices through hwloc. Their trace would take the name of rank 0's, and would pass
+ * for a checked run even if no rank was recorded. */
+static bool is_mpi_launcher(void)
+{
+    static const char *const names[] = {"mpirun", "mpiexec",    "oshrun",         "orterun",
+                                        "orted",  "prterun",    "prte",           "prted",
+                                        "srun",   "slurmstepd", "hydra_pmi_proxy"};
+    /* Distributions add endings, as in mpirun.openmpi. */
+    size_t length = strcspn(program_invocation_short_name, ".");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == length &&
+            strncmp(names[i], program_invocation_short_name, length) == 0)
+            return true;
+    return false;
+}
+
 static enum layer_state start_process(void)
 {
     static bool has_started;
@@ -54,7 +72,7 @@ static enum layer_state start_process(void)
     has_started = true;
     if (is_first)
         options_complain();
-    if (options.disabled || (!options.trace && options.live == LIVE_OFF))
+    if (options.disabled || (!options.trace && options.live == LIVE_OFF) || is_mpi_launcher())
         return LAYER_IDLE;
     if (is_first) {
         clock_start();

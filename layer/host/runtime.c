@@ -42,7 +42,7 @@ static int count_module(struct dl_phdr_info *module, size_t size, void *count)
 void runtime_set_up(void)
 {
     size_t count = 0;
-    dl_iterate_phdr(count_module, &count);
+    modules_walk(count_module, &count);
     first_modules = count;
 }
 
@@ -87,9 +87,9 @@ static void search_for(struct search *search, const struct runtime_symbol *symbo
                        const void *caller)
 {
     *search = (struct search){.symbol = symbol, .caller = caller};
-    dl_iterate_phdr(find_caller, search);
+    modules_walk(find_caller, search);
     search->position = 0;
-    dl_iterate_phdr(find_copy, search);
+    modules_walk(find_copy, search);
 }
 
 /* A copy that was made global wins if the caller was loaded, and so bound, after it. NULL if the

@@ -14,7 +14,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_MODULES = 4096 };
+/* A fork and a walk wait for each other for about a second at most: either may hold a lock of the
+ * program's that the other needs. */
+enum { MOST_MODULES = 4096, MOST_PAUSES = 10000 };
 
 atomic_uint modules_in_doubt;
 _Atomic uint64_t modules_unloaded;
@@ -29,6 +31,36 @@ static struct {
     } modules[MOST_MODULES];
     char path[2 * PATH_MAX];
 } on_file;
+
+static atomic_uint walks, forks;
+static _Thread_local bool is_forking;
+
+int modules_walk(module_visitor *visit, void *context)
+{
+    walks++;
+    for (unsigned round = 0; forks && !is_forking && round < MOST_PAUSES; round++) {
+        walks--;
+        spin_pause(round);
+        walks++;
+    }
+    int result = dl_iterate_phdr(visit, context);
+    walks--;
+    return result;
+}
+
+void modules_before_fork(void)
+{
+    is_forking = true;
+    forks++;
+    for (unsigned round = 0; walks && round < MOST_PAUSES; round++)
+        spin_pause(round);
+}
+
+void modules_resume_in_parent(void)
+{
+    forks--;
+    is_forking = false;
+}
 
 static struct trace_bytes find_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * segment)
 {
@@ -111,7 +143,7 @@ struct module_facts modules_find(uint64_t address)
     /* Catches up with any dlclose that went round the hook. */
     modules_count_unloaded();
     struct search search = {.address = address};
-    dl_iterate_phdr(match_address, &search);
+    modules_walk(match_address, &search);
     return search.facts;
 }
 
@@ -175,7 +207,7 @@ static int mark_loaded(struct dl_phdr_info *info, size_t size, void *context)
 
 static void write_unloaded(void)
 {
-    dl_iterate_phdr(mark_loaded, NULL);
+    modules_walk(mark_loaded, NULL);
     size_t kept = 0;
     for (size_t i = 0; i < on_file.count; i++) {
         struct listed_module module = on_file.modules[i];
@@ -220,12 +252,12 @@ void modules_write(void)
     if (!record_is_on())
         return;
     struct counts counts = {0};
-    dl_iterate_phdr(read_counts, &counts);
+    modules_walk(read_counts, &counts);
     spin_lock(&on_file.lock);
     if (on_file.changes != counts.loaded + counts.unloaded) {
         on_file.changes = counts.loaded + counts.unloaded;
         write_unloaded();
-        dl_iterate_phdr(write_if_new, NULL);
+        modules_walk(write_if_new, NULL);
     }
     spin_unlock(&on_file.lock);
 }
@@ -233,7 +265,7 @@ void modules_write(void)
 uint64_t modules_count_unloaded(void)
 {
     struct counts counts = {0};
-    dl_iterate_phdr(read_counts, &counts);
+    modules_walk(read_counts, &counts);
     uint64_t known = modules_unloaded;
     while (known < counts.unloaded &&
            !atomic_compare_exchange_weak(&modules_unloaded, &known, counts.unloaded))
@@ -265,11 +297,13 @@ static int find_first(struct dl_phdr_info *info, size_t size, void *context)
 
 bool modules_precede_libc(void)
 {
-    return dl_iterate_phdr(find_first, NULL) == FOUND_CLRACE;
+    return modules_walk(find_first, NULL) == FOUND_CLRACE;
 }
 
 void modules_after_fork(void)
 {
+    walks = forks = 0;
+    is_forking = false;
     on_file.changes = 0;
     on_file.count = 0;
     spin_unlock(&on_file.lock);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct module_facts {
@@ -14,6 +15,13 @@ struct module_facts {
 
 struct dl_phdr_info;
 bool module_holds(const struct dl_phdr_info *info, uint64_t address);
+
+/* dl_iterate_phdr, but not during a fork. The C library leaves its lock as it is in the child,
+ * which would hang in its first dlopen. */
+typedef int module_visitor(struct dl_phdr_info *info, size_t size, void *context);
+int modules_walk(module_visitor *visit, void *context);
+void modules_before_fork(void);
+void modules_resume_in_parent(void);
 
 struct module_facts modules_find(uint64_t address);
 /* Brings the trace's list up to date. */

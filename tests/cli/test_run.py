@@ -122,9 +122,7 @@ class Processes(CommandTest):
         as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
         mpirun = ["mpirun", *as_root, "--oversubscribe", "--mca", "plm_rsh_agent", "false", "--mca",
                   "oob_tcp_if_include", "lo", "-np", "2", RACE, "racy"]
-        # Left to itself, mpirun would look at the OpenCL devices and so leave a trace too.
-        done = self.clrace("run", "--trace", "rank%r.clrace", "--", *mpirun, status=FINDINGS,
-                           env={"HWLOC_COMPONENTS": "-opencl"})
+        done = self.clrace("run", "--trace", "rank%r.clrace", "--", *mpirun, status=FINDINGS)
         self.assertIn("Seen 2 times in ranks 0, 1.", " ".join(done.stderr.split()))
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()),
                          ["rank0.clrace", "rank1.clrace"])

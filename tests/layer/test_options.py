@@ -76,6 +76,12 @@ class Paths(LayerTest):
             self.run_traced(*PLAIN, PMIX_NAMESPACE="job", PMIX_RANK=rank)
         self.assertEqual([header(self.folder / name).rank for name in self.files()], [0, 1])
 
+    def test_an_mpi_launcher_leaves_the_name_to_rank_0(self):
+        for name, traces in [("mpirun", 0), ("mpiexec.hydra", 0), ("mpirun_demo", 1)]:
+            (self.folder / name).symlink_to(FAULTS)
+            self.run_traced(self.folder / name, "plain", CLRACE_TRACE="rank%r")
+            self.assertEqual(len(list(self.folder.glob("rank*"))), traces)
+
     def test_an_empty_file_is_used(self):
         self.trace.touch(0o644)
         self.run_traced(*PLAIN)
