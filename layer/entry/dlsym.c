@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
 /* Stands in for dlsym, so its return address is the caller's. */
 static __attribute__((noinline)) void *look_up_function(void *handle, const char *name)
@@ -31,9 +32,10 @@ void *dlsym_route(uint32_t unused, const void *return_address, void *const *argu
 {
     (void)unused, (void)return_address;
     const char *name = arguments[1];
-    if (arguments[0] == RTLD_NEXT || this_thread.in_call || !name || name[0] != 'c' ||
-        name[1] != 'l')
+    if (arguments[0] == RTLD_NEXT || !name || name[0] != 'c' || name[1] != 'l')
         return loader_real_dlsym();
-    const struct entrance *known = entrance_named(name);
+    if (strcmp(name, "clGetLayerInfo") == 0)
+        loader_probed_layer = arguments[0];
+    const struct entrance *known = this_thread.in_call ? NULL : entrance_named(name);
     return known && known->is_core ? (void *)look_up_function : loader_real_dlsym();
 }

@@ -42,8 +42,8 @@ static const size_t slots[FUNCTION_COUNT] = {
 #include "entry/functions.def"
 };
 
-EXPORT cl_int clInitLayer(cl_uint target_count, const cl_icd_dispatch *target, cl_uint *count,
-                          const cl_icd_dispatch **dispatch)
+static cl_int initialise(cl_uint target_count, const cl_icd_dispatch *target, cl_uint *count,
+                         const cl_icd_dispatch **dispatch)
 {
     /* Loaders copy it at once, so a second loader in the process can be given the same. */
     static void *entries[sizeof(cl_icd_dispatch) / sizeof(void *)];
@@ -61,4 +61,36 @@ EXPORT cl_int clInitLayer(cl_uint target_count, const cl_icd_dispatch *target, c
     }
     *dispatch = (const cl_icd_dispatch *)entries;
     return CL_SUCCESS;
+}
+
+/* Layers have one initialiser call the other by name, which finds ours first if we are preloaded.
+ */
+static void *other_layers_function(const char *name)
+{
+    void *function = loader_probed_layer ? loader_symbol(loader_probed_layer, name) : NULL;
+    return function && !loader_is_this_library(function) ? function : NULL;
+}
+
+EXPORT cl_int clInitLayer(cl_uint target_count, const cl_icd_dispatch *target, cl_uint *count,
+                          const cl_icd_dispatch **dispatch)
+{
+    __typeof__(clInitLayer) *other = other_layers_function("clInitLayer");
+    return (other ? other : initialise)(target_count, target, count, dispatch);
+}
+
+/* Newer versions of the Khronos loader skip a layer without it. Older headers lack it. */
+#ifndef CL_LAYER_PROPERTIES_LIST_END
+cl_int clInitLayerWithProperties(cl_uint target_count, const cl_icd_dispatch *target,
+                                 cl_uint *count, const cl_icd_dispatch **dispatch,
+                                 const cl_properties *properties);
+#endif
+
+EXPORT cl_int clInitLayerWithProperties(cl_uint target_count, const cl_icd_dispatch *target,
+                                        cl_uint *count, const cl_icd_dispatch **dispatch,
+                                        const cl_properties *properties)
+{
+    __typeof__(clInitLayerWithProperties) *other =
+        other_layers_function("clInitLayerWithProperties");
+    return other ? other(target_count, target, count, dispatch, properties)
+                 : initialise(target_count, target, count, dispatch);
 }

@@ -17,6 +17,8 @@
 #define DLSYM_VERSION "GLIBC_2.17"
 #endif
 
+_Thread_local void *loader_probed_layer;
+
 static void *_Atomic adopted_loader;
 static void *_Atomic query_targets[FUNCTION_COUNT];
 

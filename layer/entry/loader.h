@@ -23,6 +23,10 @@ bool loader_adopt(const void *function);
  * and dlsym: those from libraries opened with RTLD_DEEPBIND, and through dlvsym. */
 void loader_offer_layer(void);
 
+/* The library in which this thread last looked up clGetLayerInfo, as a loader does before it
+ * initialises a layer. */
+extern _Thread_local void *loader_probed_layer;
+
 /* What lies beneath this library as an ICD layer, which the layer's own queries then go to. */
 void loader_set_dispatch(enum function function, void *target);
 /* The real function, for the layer's own queries. NULL if there is none. */
