@@ -2,6 +2,7 @@
 #include "calls/callback.h"
 #include "calls/query.h"
 #include "calls/repeats.h"
+#include "calls/shapes.h"
 #include "calls/signature.h"
 #include "record/message.h"
 #include "record/thread.h"
@@ -78,6 +79,8 @@ void *on_create(uint64_t first, ...)
             create->memory.host_pointer = query_number(FUNCTION_clGetMemObjectInfo, word(object),
                                                        CL_MEM_HOST_PTR, sizeof(void *));
         query_memory(&create->memory, word(object));
+        if (create->memory.kind == TRACE_IMAGE)
+            shape_note_image(word(object), &create->memory);
     }
     return object;
 }
@@ -109,6 +112,7 @@ void on_unmodelled(const void *return_address)
 {
     struct call call;
     call_begin(&call, TRACE_UNMODELLED, return_address);
+    shape_forget_images();
     call_enter(&call);
     call_status(&call, CL_SUCCESS);
     call_end(&call);

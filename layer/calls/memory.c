@@ -1,5 +1,6 @@
 /* The creation of buffers and images. */
 #include "calls/query.h"
+#include "calls/shapes.h"
 
 static void enter_memory(struct call *call, cl_context context, enum trace_memory_kind kind,
                          cl_mem_flags flags, size_t size, void *host_pointer)
@@ -58,6 +59,7 @@ static cl_mem image_created(struct call *call, cl_mem image, const cl_image_desc
         return image;
     struct trace_memory *memory = &call->record.create.memory;
     query_image(memory, word(image));
+    shape_note_image(word(image), memory);
     memory->parent = description ? word(description->buffer) : 0;
     /* Otherwise the pitches were only those of data that has been copied. */
     if (description && (memory->parent || memory->host_pointer)) {

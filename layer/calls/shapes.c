@@ -1,6 +1,7 @@
 #include "calls/shapes.h"
 
 #include "calls/query.h"
+#include "stack/word_cache.h"
 
 #include <errno.h>
 #include <string.h>
@@ -28,39 +29,64 @@ static bool read_unproven(uint64_t *sizes, const size_t *from, size_t count)
     return size == (long)to_span.iov_len;
 }
 
-static uint64_t ask_image(const struct side *side, cl_image_info parameter, size_t size)
+enum { IMAGE_SET_BITS = 12 };
+
+static struct cached_word known_images[1 << IMAGE_SET_BITS][WORD_CACHE_WAYS];
+static _Atomic uint64_t image_epoch;
+
+static struct cached_word *image_set(uint64_t key)
 {
-    return query_number(FUNCTION_clGetImageInfo, word(side->base), parameter, size);
+    return known_images[key >> (64 - IMAGE_SET_BITS)];
 }
 
-static void learn_images(struct shape *shape)
+static union image_facts facts_of(const struct trace_memory *image)
 {
-    for (struct side *side = shape->sides; side < shape->sides + 2 && !shape->knows_images;
-         side++) {
-        if (side->space != TRACE_IN_IMAGE)
+    return (union image_facts){.type = (uint16_t)image->image_type,
+                               .mip_levels = (uint16_t)image->mip_levels,
+                               .pixel_size = image->pixel_size};
+}
+
+void shape_note_image(uint64_t handle, const struct trace_memory *image)
+{
+    uint64_t key = word_cache_key(handle, image_epoch);
+    word_cache_put(image_set(key), key, facts_of(image).word);
+}
+
+void shape_forget_images(void)
+{
+    image_epoch++;
+}
+
+/* The driver is asked only about handles that it has accepted, and only if it must be: by the end
+ * of a blocking call another thread may have released the image. */
+static void learn_images(struct shape *shape, bool may_ask)
+{
+    for (struct side *side = shape->sides; side < shape->sides + 2; side++) {
+        if (side->space != TRACE_IN_IMAGE || side->image.word)
             continue;
-        side->image_type = (uint32_t)query_number(FUNCTION_clGetMemObjectInfo, word(side->base),
-                                                  CL_MEM_TYPE, sizeof(cl_mem_object_type));
-        if (!side->image_type || side->image_type == CL_MEM_OBJECT_BUFFER)
-            continue;
-        side->pixel_size = (uint32_t)ask_image(side, CL_IMAGE_ELEMENT_SIZE, sizeof(size_t));
-        side->mip_levels = (uint32_t)ask_image(side, CL_IMAGE_NUM_MIP_LEVELS, sizeof(cl_uint));
+        uint64_t key = word_cache_key(word(side->base), image_epoch), known;
+        if (word_cache_get(image_set(key), key, &known)) {
+            side->image.word = known;
+        } else if (may_ask) {
+            struct trace_memory image = {0};
+            query_image(&image, word(side->base));
+            side->image = facts_of(&image);
+        }
     }
-    shape->knows_images = true;
 }
 
 /* The level of a mipmapped image follows the coordinates that its type uses. */
 static bool read_image_origin(struct trace_region *region, const struct side *side,
                               size_reader *read)
 {
-    uint32_t type = side->image_type;
+    uint32_t type = side->image.type;
     size_t level_at = type == CL_MEM_OBJECT_IMAGE1D                                          ? 1
                       : type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2
                                                                                              : 3;
     uint64_t origin[4] = {0};
-    if (!read(origin, side->origin, side->mip_levels > 1 && level_at == 3 ? 4 : 3))
+    if (!read(origin, side->origin, side->image.mip_levels > 1 && level_at == 3 ? 4 : 3))
         return false;
-    if (side->mip_levels > 1) {
+    if (side->image.mip_levels > 1) {
         region->mip_level = (uint32_t)origin[level_at];
         origin[level_at] = 0;
     }
@@ -75,12 +101,12 @@ static void set_pitches(struct trace_region *region, size_t row_pitch, size_t sl
 }
 
 /* Turns an extent in pixels into one in bytes. */
-static void lay_out_pixels(struct trace_region *region, const struct side *image, size_t row_pitch,
+static void lay_out_pixels(struct trace_region *region, union image_facts image, size_t row_pitch,
                            size_t slice_pitch)
 {
-    region->extent[0] *= image->pixel_size;
+    region->extent[0] *= image.pixel_size;
     /* The second coordinate of such an array counts slices. */
-    if (image->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+    if (image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
         set_pitches(region, slice_pitch ? slice_pitch : row_pitch, 0);
     else
         set_pitches(region, row_pitch, slice_pitch);
@@ -110,9 +136,9 @@ static bool place_side(struct trace_region *region, const struct side *side,
         return read(region->origin, side->origin, 3);
     }
     region->origin[0] = side->offset;
-    lay_out_pixels(region, other, side->row_pitch, side->slice_pitch);
+    lay_out_pixels(region, other->image, side->row_pitch, side->slice_pitch);
     join_packed_rows(region);
-    return other->pixel_size != 0;
+    return other->image.pixel_size != 0;
 }
 
 /* A memory object whose region cannot be told is still on file, as a use. */
@@ -136,17 +162,15 @@ static void describe(struct call *call, const struct shape *shape, size_reader *
 void shape_enter(struct call *call, struct shape *shape)
 {
     bool may_never_return = call->record.enqueue.blocking && record_is_on();
+    learn_images(shape, false);
     describe(call, shape, may_never_return ? read_unproven : NULL);
     call_enter(call);
-    /* While the call blocks, another thread may release the image. */
-    if (may_never_return)
-        learn_images(shape);
 }
 
 cl_int shape_done(struct call *call, struct shape *shape, const cl_event *event, cl_int status)
 {
     if (status == CL_SUCCESS && record_is_on()) {
-        learn_images(shape);
+        learn_images(shape, true);
         describe(call, shape, read_proven);
         call_restate(call);
     }
@@ -158,7 +182,7 @@ size_t shape_span(const struct shape *shape, size_t row_pitch, size_t slice_pitc
     struct trace_region bytes = {0};
     if (!read_proven(bytes.extent, shape->extent, 3) || !bytes.extent[1] || !bytes.extent[2])
         return 0;
-    lay_out_pixels(&bytes, &shape->sides[0], row_pitch, slice_pitch);
+    lay_out_pixels(&bytes, shape->sides[0].image, row_pitch, slice_pitch);
     return (bytes.extent[2] - 1) * bytes.slice_pitch + (bytes.extent[1] - 1) * bytes.row_pitch +
            bytes.extent[0];
 }

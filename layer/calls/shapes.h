@@ -4,6 +4,14 @@
 
 #include "calls/enqueue.h"
 
+union image_facts {
+    struct {
+        uint16_t type, mip_levels;
+        uint32_t pixel_size;
+    };
+    uint64_t word; /* 0 while they are unknown */
+};
+
 struct side {
     enum trace_space space;
     enum access access;
@@ -11,22 +19,20 @@ struct side {
     const size_t *origin; /* NULL for the bytes that an image is copied to or from */
     size_t row_pitch, slice_pitch;
     size_t offset; /* of such bytes in a buffer */
-    /* Of an image, once the driver has been asked. */
-    uint32_t image_type, pixel_size, mip_levels;
+    union image_facts image;
 };
 
 /* The source, if any, comes first. */
 struct shape {
     const size_t *extent;
     struct side sides[2];
-    bool knows_images;
 };
 
 static inline struct side side_in_buffer(enum access access, cl_mem buffer, const size_t *origin,
                                          size_t row_pitch, size_t slice_pitch)
 {
-    return (struct side){TRACE_IN_BUFFER, access, buffer, origin, row_pitch,
-                         slice_pitch,     0,      0,      0,      0};
+    return (struct side){TRACE_IN_BUFFER, access,      buffer,     origin,
+                         row_pitch,       slice_pitch, .offset = 0};
 }
 
 static inline struct side side_in_host(enum access access, const void *pointer,
@@ -48,6 +54,11 @@ static inline struct side side_of_pixels(enum access access, cl_mem buffer, size
     return (struct side){
         .space = TRACE_IN_BUFFER, .access = access, .base = buffer, .offset = offset};
 }
+
+/* At the creation of an image, for its transfers. */
+void shape_note_image(uint64_t handle, const struct trace_memory *image);
+/* A function that is not modelled may make an image at the address of a released one. */
+void shape_forget_images(void);
 
 /* These take the places of call_enter and enqueue_done. */
 void shape_enter(struct call *call, struct shape *shape);
