@@ -57,19 +57,46 @@ static void unlist(struct host_thread **link)
     drop(thread);
 }
 
-/* Creator and thread both try this. An earlier holder of the id is gone for good. */
-static void list(struct host_thread *thread, pthread_t id)
+static void list_in_front(struct host_thread *thread, pthread_t id)
 {
-    if (thread->was_listed)
-        return;
-    struct host_thread **link = link_to(id);
-    if (*link)
-        unlist(link);
+    struct host_thread **bucket = &table.buckets[spread(id, BUCKET_BITS)];
     thread->was_listed = true;
     thread->id = id;
     thread->references++;
-    thread->next = *link;
-    *link = thread;
+    thread->next = *bucket;
+    *bucket = thread;
+}
+
+/* Only the thread itself is sure of its id, and so that earlier holders are gone for good. */
+static void list(struct host_thread *thread, pthread_t id)
+{
+    for (struct host_thread **link; *(link = link_to(id));)
+        unlist(link);
+    list_in_front(thread, id);
+}
+
+static void withdraw(const struct host_thread *thread)
+{
+    struct host_thread **link = &table.buckets[spread(thread->id, BUCKET_BITS)];
+    while (*link && *link != thread)
+        link = &(*link)->next;
+    if (*link)
+        unlist(link);
+}
+
+/* A thread that no hook saw created is not told of its end. Its record is listed beside its id,
+ * where the next such thread with that id finds and frees it. */
+static pthread_t stray_id(void)
+{
+    return pthread_self() + 1;
+}
+
+/* The list's reference becomes the caller's. */
+static void unlist_stray(void)
+{
+    struct host_thread **link = link_to(stray_id());
+    if (*link)
+        *link = (*link)->next;
 }
 
 struct host_thread *threads_self(void)
@@ -78,10 +105,12 @@ struct host_thread *threads_self(void)
         return self.thread;
     lock_table();
     /* A sanitizer's start routine or a signal handler can come here ahead of threads_begin, so the
-     * record is listed only when it is watched, lest it push out the real one. */
+     * record takes the id itself only when it is watched, lest it push out the real one. */
     self.thread = arena_take(&arena, sizeof *self.thread);
-    if (self.thread)
-        self.thread->references = 1;
+    if (self.thread) {
+        list(self.thread, stray_id());
+        self.thread->was_listed = false;
+    }
     unlock_table();
     return self.thread;
 }
@@ -115,6 +144,7 @@ static void watch(struct host_thread *thread)
 {
     lock_table();
     if (!thread->was_listed) {
+        unlist_stray();
         list(thread, pthread_self());
         thread->references--;
     }
@@ -163,7 +193,7 @@ struct host_thread *threads_prepare(void *routine, void *argument)
     self_mute();
     struct host_thread *thread = arena_take(&arena, sizeof *thread);
     if (thread) {
-        thread->references = 1;
+        thread->references = 2; /* for threads_created and threads_begin */
         thread->routine = routine;
         thread->argument = argument;
         thread->is_drivers = is_drivers;
@@ -181,11 +211,13 @@ struct host_thread *threads_prepare(void *routine, void *argument)
 void threads_created(struct host_thread *thread, const pthread_t *id)
 {
     lock_table();
-    /* A thread that has listed itself may have ended and freed `*id` by now. */
+    /* A thread that has listed itself may have ended and freed `*id` by now. Otherwise this is
+     * only a guess for an early join, since creators of detached threads may share one variable. */
     if (id && !thread->was_listed)
-        list(thread, *id);
+        list_in_front(thread, *id);
     if (!id && thread->is_counted)
         record_count_threads(-1);
+    thread->references -= !id;
     drop(thread);
     unlock_table();
 }
@@ -193,9 +225,13 @@ void threads_created(struct host_thread *thread, const pthread_t *id)
 void threads_begin(struct host_thread *thread)
 {
     lock_table();
-    if (self.thread && !self.thread->was_listed)
+    if (self.thread && !self.thread->was_listed) {
+        unlist_stray();
         drop(self.thread);
+    }
+    withdraw(thread);
     list(thread, pthread_self());
+    thread->references--;
     self.thread = thread;
     self.flow = thread->flow;
     unlock_table();
