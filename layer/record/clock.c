@@ -1,6 +1,8 @@
 #include "record/clock.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -8,11 +10,12 @@
 #include <unistd.h>
 
 static uint64_t origin_ns;
+static __typeof__(clock_gettime) *read_clock = clock_gettime;
 
 static uint64_t monotonic_ns(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    read_clock(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec - origin_ns;
 }
 
@@ -103,6 +106,11 @@ uint64_t clock_now(void)
 
 void clock_start(void)
 {
+    /* The C library's own, since faketime and the mocks of unit tests stop or bend the program's.
+     */
+    void *own = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "clock_gettime");
+    if (own)
+        read_clock = own;
     origin_ns = monotonic_ns() - 1;
     calibrate_counter();
 }
