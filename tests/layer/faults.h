@@ -13,6 +13,6 @@ struct fault {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct fault ending_faults[], process_faults[], thread_faults[];
+extern const struct fault ending_faults[], hazard_faults[], process_faults[], thread_faults[];
 
 #endif

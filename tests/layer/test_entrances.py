@@ -52,6 +52,19 @@ class Entrances(LayerTest):
         self.assertEqual(self.files(), ["libclrace.so", "t.clrace"])
         self.assertEqual([call.name for call in calls(self.trace)], WORKLOAD)
 
+    def test_another_layer_still_starts(self):
+        output = self.run_traced(*LINKED, OPENCL_LAYERS=PROGRAMS / "liblayer_other.so")
+        self.assertEqual(output, "the other layer\n")
+        self.assertEqual([call.name for call in calls(self.trace)], WORKLOAD)
+
+    def test_both_initialisers_of_a_layer(self):
+        for name in "clInitLayer", "clInitLayerWithProperties":
+            code = "import ctypes as c\n" \
+                   "count, table, below = c.c_uint(), c.c_void_p(), (c.c_void_p * 2)()\n" \
+                   f"start = c.CDLL({LAYER!r}).{name}\n" \
+                   "print(start(2, below, c.byref(count), c.byref(table), None), count.value)"
+            self.assertEqual(self.run_traced(sys.executable, "-c", code, LD_PRELOAD=None), "0 2\n")
+
     @unittest.skipUnless(NVIDIA, "configure with -DCLRACE_NVIDIA_LOADER=FOLDER")
     def test_nvidia_loader(self):
         self.check([LINKED, LOCAL, DLSYM], LD_LIBRARY_PATH=NVIDIA)

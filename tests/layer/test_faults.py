@@ -66,6 +66,18 @@ class Processes(LayerTest):
         self.run_traced(FAULTS, "fork-and-exec")
         self.assertEqual((finishes(self.trace), finishes(self.other_trace())), (1, CALLS))
 
+    def test_a_fork_while_another_thread_calls(self):
+        self.run_traced(FAULTS, "forks-among-calls", CLRACE_TRACE=None, LD_PRELOAD=None,
+                        OPENCL_LAYERS=LAYER)
+
+    def test_a_clock_that_stands_still(self):
+        self.run_traced(FAULTS, "plain", LD_PRELOAD=f"{LAYER} {PROGRAMS}/liblayer_frozen_clock.so")
+        self.assertEqual(finishes(self.trace), CALLS)
+
+    def test_a_handle_that_the_driver_never_follows(self):
+        self.run_traced(FAULTS, "wild-image")
+        self.assertEqual(calls(self.trace)[-1].result, "-36")
+
     def test_exec(self):
         self.run_traced(FAULTS, "exec")
         self.assertEqual(finishes(self.other_trace()), CALLS)
@@ -132,6 +144,12 @@ class Threads(LayerTest):
         self.assertEqual(len({line.actor for line in lines if line.name == "clFinish"}), 1000)
         self.assertEqual(sum(line.name == "[thread-end]" for line in lines), 1000)
         self.assertLess(self.trace.stat().st_size, 1100 * header(self.trace).first_chunk)
+
+    def test_threads_that_no_hook_saw_created_leave_nothing_behind(self):
+        self.run_traced(FAULTS, "unseen-threads")
+
+    def test_creators_that_share_one_variable_for_ids(self):
+        self.run_traced(FAULTS, "shared-id", CLRACE_TRACE=None)
 
     def test_no_call_is_lost(self):
         for fault, expected in [("concurrent", 8 * CALLS), ("small-stack", CALLS),
