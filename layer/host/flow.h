@@ -34,10 +34,9 @@ struct host_flow {
     uint32_t slot;
     uint32_t width; /* the vectors are zero from here on */
     bool is_callback;
-    bool has_news;                          /* that the trace lacks */
-    bool owes_news;                         /* they must be on file before `own` moves on */
-    struct host_flow *inner;                /* for the callbacks that run within this flow */
-    _Atomic(struct biased *) favoured_lock; /* that it holds as the favourite */
+    bool has_news;           /* that the trace lacks */
+    bool owes_news;          /* they must be on file before `own` moves on */
+    struct host_flow *inner; /* for the callbacks that run within this flow */
     struct memo memos[FLOW_MEMOS];
     struct point known[FLOW_SLOTS];
     struct point lineage[FLOW_SLOTS]; /* known through creating and joining alone */

@@ -81,14 +81,14 @@ static void set_name(struct live_kernel *kernel, const char *name, size_t size)
 /* The clone has the values, but nobody has set them on it. */
 static void copy_kernel(struct live_kernel *clone, struct live_kernel *original)
 {
-    biased_lock(&original->lock);
+    spin_lock(&original->lock);
     set_name(clone, original->name, KERNEL_NAME_SIZE);
     for (uint32_t i = original->argument_capacity; i-- > 0;) {
         struct store *store = stores_at(&clone->arguments, &clone->argument_capacity, i);
         if (store)
             store->value = original->arguments[i].value;
     }
-    biased_unlock(&original->lock);
+    spin_unlock(&original->lock);
 }
 
 void kernels_create(const struct trace_create *create)
@@ -103,14 +103,14 @@ void kernels_create(const struct trace_create *create)
             entry->handle = VACATED;
         return;
     }
-    biased_lock(&kernel->lock);
+    spin_lock(&kernel->lock);
     empty(kernel);
     kernel->references = 1;
     if (original && original != kernel)
         copy_kernel(kernel, original);
     else
         set_name(kernel, create->kernel.name.data, create->kernel.name.size);
-    biased_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
 }
 
 void kernels_retain(uint64_t handle)
@@ -118,9 +118,9 @@ void kernels_retain(uint64_t handle)
     struct live_kernel *kernel = kernels_find(handle);
     if (!kernel)
         return;
-    biased_lock(&kernel->lock);
+    spin_lock(&kernel->lock);
     kernel->references++;
-    biased_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
 }
 
 void kernels_release(uint64_t handle)
@@ -129,12 +129,12 @@ void kernels_release(uint64_t handle)
     struct live_kernel *kernel = entry ? entry->kernel : NULL;
     if (!kernel)
         return;
-    biased_lock(&kernel->lock);
+    spin_lock(&kernel->lock);
     if (kernel->references && --kernel->references == 0) {
         empty(kernel);
         entry->handle = VACATED;
     }
-    biased_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
 }
 
 struct user *kernel_add_user(struct live_kernel *kernel, uint32_t actor)

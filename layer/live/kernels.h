@@ -2,7 +2,7 @@
 #ifndef CLRACE_LIVE_KERNELS_H
 #define CLRACE_LIVE_KERNELS_H
 
-#include "live/biased.h"
+#include "host/spin.h"
 
 #include <clrace/records.h>
 
@@ -62,7 +62,7 @@ struct user {
 
 /* Never unmapped, so a program that uses a kernel after its release does no harm here. */
 struct live_kernel {
-    _Alignas(64) struct biased lock;
+    _Alignas(64) struct spin lock;
     uint32_t references;
     uint64_t turn;
     struct user *users; /* the most recent first */

@@ -21,7 +21,6 @@ static bool can_judge_order;
 
 void live_start(bool sees_host_synchronisation)
 {
-    biased_start();
     can_judge_order = sees_host_synchronisation;
 }
 
@@ -36,7 +35,7 @@ static void unlock_and_print(struct live_kernel *kernel, const struct findings *
     char name[KERNEL_NAME_SIZE];
     if (findings->count)
         copy_bytes(name, kernel->name, sizeof name);
-    biased_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
     for (size_t i = 0; i < findings->count; i++)
         finding_print(&findings->items[i], name);
 }
@@ -100,9 +99,9 @@ static void let_earlier_calls_finish(struct live_kernel *kernel, uint32_t actor)
 {
     uint64_t deadline = clock_now_roughly() + LONGEST_DELAY_NS;
     for (unsigned round = 0;; round++) {
-        biased_lock(&kernel->lock);
+        spin_lock(&kernel->lock);
         bool waits = must_wait(kernel, actor);
-        biased_unlock(&kernel->lock);
+        spin_unlock(&kernel->lock);
         if (!waits || clock_now_roughly() > deadline)
             return;
         spin_pause(round);
@@ -148,7 +147,7 @@ void live_begin_use(struct host_call *call, struct trace_record *record, uint64_
     struct live_kernel *kernel = call->kernel = kernels_find(handle);
     if (!kernel)
         return;
-    biased_lock(&kernel->lock);
+    spin_lock(&kernel->lock);
     struct user *user = bring_to_front(kernel, record->actor);
     if (user) {
         bool changes = changes_kernel(record);
@@ -164,7 +163,7 @@ void live_begin_use(struct host_call *call, struct trace_record *record, uint64_
     if (user && user->next)
         meet_others(kernel, user, record, flow);
     else
-        biased_unlock(&kernel->lock);
+        spin_unlock(&kernel->lock);
 }
 
 static uint64_t digest(struct trace_bytes value)
@@ -278,7 +277,7 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
 void live_end_use(struct live_kernel *kernel, const struct trace_record *record,
                   const struct host_flow *flow)
 {
-    biased_lock(&kernel->lock);
+    spin_lock(&kernel->lock);
     struct user *user = kernel_find_user(kernel, record->actor);
     if (user)
         user->state = USER_OUTSIDE;
@@ -293,7 +292,7 @@ void live_end_use(struct live_kernel *kernel, const struct trace_record *record,
             user->launch_turn = ++kernel->turn;
         }
     }
-    biased_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
 }
 
 void live_after_fork(void)

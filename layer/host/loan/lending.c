@@ -87,7 +87,7 @@ static void draft_loan(struct draft *draft, const struct trace_region *region, b
 
 static void draft_arguments(struct draft *draft, struct live_kernel *kernel)
 {
-    biased_lock(&kernel->lock);
+    spin_lock(&kernel->lock);
     for (uint32_t i = 0; i < kernel->argument_capacity; i++) {
         struct value value = kernel->arguments[i].value;
         const struct backing *object = value_may_be_handle(value) ? backing_find(value.word) : NULL;
@@ -99,7 +99,7 @@ static void draft_arguments(struct draft *draft, struct live_kernel *kernel)
         struct trace_region whole = {TRACE_IN_OBJECT, .writes = is_output, .base = value.word};
         draft_loan(draft, &whole, true, changes);
     }
-    biased_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
 }
 
 /* A driver may copy a whole object to the host when it migrates it or hands it to another API. */

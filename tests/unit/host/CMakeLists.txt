@@ -1,10 +1,9 @@
 set(layer ${PROJECT_SOURCE_DIR}/layer)
 add_library(host_parts STATIC recorder.c ${layer}/host/arena.c ${layer}/host/flow.c
             ${layer}/host/spin.c ${layer}/host/sync.c ${layer}/host/loan/ranges.c
-            ${layer}/host/loan/sample.c ${layer}/live/biased.c)
-target_link_libraries(host_parts PUBLIC Threads::Threads)
+            ${layer}/host/loan/sample.c)
 target_include_directories(host_parts PUBLIC ${layer} ${layer}/include)
 
-foreach(name biased flows ranges samples)
+foreach(name flows ranges samples)
   clrace_unit_test(host_${name} ${name}.c USES host_parts)
 endforeach()
