@@ -45,17 +45,23 @@ SCENE_TEST(an_unseen_handle_is_never_reported)
     scene_expect(s.scene, "");
 }
 
+/* Gives the event that hands the first queue out again. */
+static struct trace_handle release_and_query_queue(struct stage s)
+{
+    struct trace_handle filled = {TRACE_OBJECT_EVENT, scene_fill(s.scene, s.first, s.buffer, 0)};
+    scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
+    scene_call(
+        s.scene, "clGetEventInfo",
+        (struct trace_record){.kind = TRACE_QUERY_HANDLES,
+                              .query_handles = {filled, 0, TRACE_OBJECT_QUEUE, {&s.first, 1}}});
+    return filled;
+}
+
 SCENE_TEST(a_queried_handle_lives_as_long_as_its_holder)
 {
     for (int holder_lives = 0; holder_lives < 2; holder_lives++) {
         struct stage s = stage_new();
-        struct trace_handle filled = {TRACE_OBJECT_EVENT,
-                                      scene_fill(s.scene, s.first, s.buffer, 0)};
-        scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
-        scene_call(
-            s.scene, "clGetEventInfo",
-            (struct trace_record){.kind = TRACE_QUERY_HANDLES,
-                                  .query_handles = {filled, 0, TRACE_OBJECT_QUEUE, {&s.first, 1}}});
+        struct trace_handle filled = release_and_query_queue(s);
         if (!holder_lives)
             scene_release(s.scene, filled.type, filled.address);
         scene_finish(s.scene, s.first);
@@ -207,13 +213,7 @@ SCENE_TEST(a_queried_handle_must_be_retained_to_be_released)
 {
     for (int retains = 0; retains < 2; retains++) {
         struct stage s = stage_new();
-        struct trace_handle filled = {TRACE_OBJECT_EVENT,
-                                      scene_fill(s.scene, s.first, s.buffer, 0)};
-        scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
-        scene_call(
-            s.scene, "clGetEventInfo",
-            (struct trace_record){.kind = TRACE_QUERY_HANDLES,
-                                  .query_handles = {filled, 0, TRACE_OBJECT_QUEUE, {&s.first, 1}}});
+        release_and_query_queue(s);
         if (retains)
             scene_retain(s.scene, TRACE_OBJECT_QUEUE, s.first);
         scene_release(s.scene, TRACE_OBJECT_QUEUE, s.first);
