@@ -39,9 +39,20 @@ static inline void relock(void *const *mutex)
     sync_acquire(*mutex);
 }
 
+/* A driver takes dozens of locks for each command. Those go straight through, with no frame. */
+#define HOOK(name, parameters, ...)                                                \
+    DECLARE_NEXT(name);                                                            \
+    __attribute__((noinline)) static int watch_##name parameters;                  \
+    EXPORTED int name parameters                                                   \
+    {                                                                              \
+        __typeof__(&(name)) next =                                                 \
+            atomic_load_explicit(&next_##name.function, memory_order_relaxed);     \
+        return self.muted && next ? next(__VA_ARGS__) : watch_##name(__VA_ARGS__); \
+    }                                                                              \
+    static int watch_##name parameters
+
 #define ACQUIRE_HOOK(name, after, parameters, ...) \
-    DECLARE_NEXT(name);                            \
-    EXPORTED int name parameters                   \
+    HOOK(name, parameters, __VA_ARGS__)            \
     {                                              \
         int result = NEXT(name)(__VA_ARGS__);      \
         after(object, result);                     \
@@ -55,8 +66,7 @@ static inline void relock(void *const *mutex)
     ACQUIRE_HOOK(name, after, (type object, clockid_t clock, deadline until), object, clock, until)
 
 #define RELEASE_HOOK(name, before, type) \
-    DECLARE_NEXT(name);                  \
-    EXPORTED int name(type object)       \
+    HOOK(name, (type object), object)    \
     {                                    \
         before(object);                  \
         return NEXT(name)(object);       \
