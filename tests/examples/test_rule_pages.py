@@ -37,11 +37,12 @@ class RulePages(unittest.TestCase):
                         HERE.parent / "cases", HERE / "harness.c", "-pthread", "-lOpenCL", "-o",
                         "example"], cwd=self.folder, check=True)
 
-    def clrace(self, verb, *arguments):
+    def clrace(self, verb, *arguments, may_crash=False):
         done = subprocess.run([CLRACE, verb, "--format=json", "--output=report.json",
                                "--fail-on=warning", *arguments], cwd=self.folder,
                               capture_output=True, text=True)
-        self.assertIn(done.returncode, (0, FINDINGS, TIMED_OUT), done.stderr)
+        if not (may_crash and done.returncode > 128):
+            self.assertIn(done.returncode, (0, FINDINGS, TIMED_OUT), done.stderr)
         report = json.loads((self.folder / "report.json").read_text())
         return {(finding["rule"], finding["severity"]) for finding in report["findings"]}
 
@@ -52,7 +53,9 @@ class RulePages(unittest.TestCase):
             return self.clrace("lint", "example.cl")
         self.build(language, code)
         limit = "4" if (page.stem, heading) == ("deadlock", "Example") else "120"
-        return self.clrace("run", "--timeout", limit, "--", "./example", "fixed")
+        # A racy example has undefined behaviour, and the report must survive it.
+        return self.clrace("run", "--timeout", limit, "--", "./example", "fixed",
+                           may_crash=heading == "Example")
 
     def test_pages(self):
         self.assertEqual(len(PAGES), 11)
