@@ -34,6 +34,12 @@ static void *create(struct model *model, const struct object_class *class,
 
 static void create_queue(struct model *model, const struct trace_create *record)
 {
+    /* Asking for the default device queue again retains the one that exists. */
+    struct object *existing = objects_find(&model->objects, record->object);
+    if (record->queue.properties & CL_QUEUE_ON_DEVICE_DEFAULT && existing && existing->retained) {
+        objects_retain(&model->objects, existing);
+        return;
+    }
     struct queue *queue = create(model, &queue_class, record->object);
     struct device *device = device_find(model, record->queue.device);
     if (device)

@@ -35,6 +35,19 @@ SCENE_TEST(a_second_release_is_named_as_such)
     scene_expect(s.scene, "use-after-release error");
 }
 
+SCENE_TEST(each_creation_of_the_default_device_queue_is_a_reference)
+{
+    struct scene *scene = scene_new();
+    struct trace_create queue = {.object.type = TRACE_OBJECT_QUEUE,
+                                 .queue.properties =
+                                     CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT};
+    queue.object.address = scene_create(scene, queue);
+    scene_create(scene, queue);
+    for (int i = 0; i < 2; i++)
+        scene_release(scene, TRACE_OBJECT_QUEUE, queue.object.address);
+    scene_expect(scene, "");
+}
+
 SCENE_TEST(an_unseen_handle_is_never_reported)
 {
     struct stage s = stage_new();
@@ -237,6 +250,7 @@ int main(void)
         cmocka_unit_test(a_handle_dies_when_releases_outnumber_retains),
         cmocka_unit_test(a_use_that_crashed_or_was_refused_still_counts),
         cmocka_unit_test(a_second_release_is_named_as_such),
+        cmocka_unit_test(each_creation_of_the_default_device_queue_is_a_reference),
         cmocka_unit_test(an_unseen_handle_is_never_reported),
         cmocka_unit_test(a_queried_handle_lives_as_long_as_its_holder),
         cmocka_unit_test(a_callback_may_use_and_keep_its_released_event),
