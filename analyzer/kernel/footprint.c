@@ -117,7 +117,7 @@ static const struct slice *slice_for(struct kernel_code *code, size_t argument,
     const struct ir *ir = &code->ir;
     if (!code->footprint_slices)
         code->footprint_slices =
-            alloc_zeroed((size_t)ir->header.parameter_count * PART_COUNT, sizeof(struct slice *));
+            alloc_zeroed(ir->objects.count * PART_COUNT, sizeof(struct slice *));
     struct slice **slice = &code->footprint_slices[argument * PART_COUNT + part];
     if (*slice)
         return *slice;
@@ -153,10 +153,21 @@ static bool run_boxes(struct footprints *footprints, struct machine *machine)
     return true;
 }
 
-static void assume_everything(struct footprints *footprints, const struct slice *slice,
-                              const struct kernel_argument *argument)
+static struct kernel_argument memory_of(const struct kernel_code *code,
+                                        const struct kernel_launch *launch, size_t argument)
 {
-    struct region whole = {.size = argument->size + argument->slack};
+    const struct ir_object *object = &code->ir.objects.items[argument];
+    if (object->kind == IR_GLOBAL)
+        return (struct kernel_argument){.form = KERNEL_ARG_MEMORY, .size = object->variable_size};
+    return object->kind == IR_BUFFER && argument < launch->argument_count
+               ? launch->arguments[argument]
+               : (struct kernel_argument){0};
+}
+
+static void assume_everything(struct footprints *footprints, const struct slice *slice,
+                              struct kernel_argument memory)
+{
+    struct region whole = {.size = memory.size + memory.slack};
     if (!region_normalize(&whole))
         return;
     ARRAY_FOREACH (step, &slice->steps)
@@ -180,7 +191,7 @@ static int64_t explore(struct footprints *footprints, const struct kernel_launch
                        run_boxes(footprints, machine);
     code_return_steps(code, machine->steps_left);
     if (!is_complete)
-        assume_everything(footprints, slice, &launch->arguments[argument]);
+        assume_everything(footprints, slice, memory_of(code, launch, argument));
     merge_accesses(&footprints->of_launch, MAX_ACCESSES);
     merge_drop_settled_doubts(&footprints->of_launch);
     ARRAY_FOREACH (access, &footprints->of_launch)
@@ -223,8 +234,11 @@ static void remember(struct footprints *footprints, struct cached_footprint *slo
 struct kernel_footprint kernel_footprint(struct kernel_code *code,
                                          const struct kernel_launch *launch, size_t argument)
 {
-    if (code->summary.obstacle || argument >= code->summary.parameter_count ||
-        argument >= launch->argument_count || !code->summary.parameters[argument].uses)
+    if (code->summary.obstacle || argument >= code->ir.objects.count)
+        return (struct kernel_footprint){0};
+    struct kernel_argument memory = memory_of(code, launch, argument);
+    unsigned uses = code->ir.objects.items[argument].uses;
+    if (memory.form != KERNEL_ARG_MEMORY || !uses)
         return (struct kernel_footprint){0};
     struct footprints *footprints = code->analyzer->footprints;
     if (!footprints) {
@@ -232,8 +246,7 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
         footprints->toucher = (struct toucher){{touch_watch, NULL, PATIENCE, false}, 0, note_touch};
     }
     const struct slice *slice = slice_for(code, argument, PART_BOTH);
-    const struct kernel_argument *memory = &launch->arguments[argument];
-    uint64_t key = key_with(key_with(slice_key(slice, launch), memory->size), memory->slack);
+    uint64_t key = key_with(key_with(slice_key(slice, launch), memory.size), memory.slack);
     struct cached_footprint *slot =
         &footprints->cache[key_with(key, (uintptr_t)slice) % CACHE_SLOTS];
     if (slot->slice == slice && slot->key == key)
@@ -241,7 +254,6 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
     footprints->code = code;
     footprints->result.count = 0;
     int64_t steps = explore(footprints, launch, argument, PART_BOTH);
-    unsigned uses = code->summary.parameters[argument].uses;
     if (steps < 0 && uses & part_uses[PART_READS] && uses & part_uses[PART_WRITES])
         redo_writes(footprints, launch, argument);
     if (steps < 0 || steps > STEPS_WORTH_CACHING)
@@ -251,8 +263,7 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
 
 void footprints_forget_code(struct kernel_code *code)
 {
-    for (size_t i = 0; code->footprint_slices && i < code->summary.parameter_count * PART_COUNT;
-         i++)
+    for (size_t i = 0; code->footprint_slices && i < code->ir.objects.count * PART_COUNT; i++)
         slice_free(code->footprint_slices[i]);
     free(code->footprint_slices);
 }

@@ -186,7 +186,8 @@ static void summarize_variables(const struct ir *ir, struct kernel_summary *summ
     ARRAY_FOREACH (object, &ir->objects)
         if (object->kind == IR_GLOBAL && object->uses)
             ARRAY_PUSH(&variables, (struct kernel_variable){ir->bytes.items + object->name,
-                                                            object->variable_size, object->uses});
+                                                            object->variable_size, object->uses,
+                                                            (size_t)(object - ir->objects.items)});
     summary->variables = variables.items;
     summary->variable_count = variables.count;
 }

@@ -72,6 +72,7 @@ struct kernel_variable {
     const char *name;
     uint32_t size;
     unsigned uses;
+    size_t index; /* takes the place of an argument's in kernel_footprint */
 };
 
 struct kernel_summary {
@@ -131,8 +132,8 @@ struct kernel_footprint {
     size_t count;
 };
 
-/* What a launch does through one memory argument. Valid until the next call on this analyzer;
- * places and doubts last as long as the analyzer. Only for code without an obstacle. */
+/* What a launch does through one memory argument or variable. Valid until the next call on this
+ * analyzer; places and doubts last as long as the analyzer. Only for code without an obstacle. */
 struct kernel_footprint kernel_footprint(struct kernel_code *code,
                                          const struct kernel_launch *launch, size_t argument);
 

@@ -204,8 +204,8 @@ static void add_variable_operands(struct model *model, const struct kernel_objec
         struct operand *operand = work_add(work, memory);
         operand->region = memory_whole(memory);
         operand->uses = variable->uses;
-        operand->doubt =
-            "clrace does not work out which bytes of a variable at program scope a launch uses";
+        operand->argument = (int)variable->index;
+        operand->needs_footprint = true;
     }
 }
 

@@ -11,7 +11,7 @@ struct access {
     const struct kernel_place *place;
     const char *doubt;
     struct access *prev, *next;
-    int16_t argument;
+    int argument;
     uint8_t use;
     bool needs_footprint, is_indexed;
 };
@@ -36,7 +36,7 @@ static struct access *make(struct history *history, struct access_group *group,
     access->strided = region->stride_count ? alloc_copy(region, sizeof *region) : NULL;
     access->place = touch->place;
     access->doubt = touch->doubt;
-    access->argument = (int16_t)touch->argument;
+    access->argument = touch->argument;
     access->use = (uint8_t)touch->use;
     access->needs_footprint = needs_footprint;
     access->is_indexed = false;

@@ -110,7 +110,7 @@ const char *phrase_actor_of(struct findings *findings, const struct command *com
     const struct launch *launch = command->launch;
     if (!launch)
         return command->site.function;
-    if (argument == NO_ARGUMENT)
+    if (argument == NO_ARGUMENT || (size_t)argument >= launch->values.argument_count)
         return phrase(findings, "kernel %s", launch->name);
     return phrase(findings, "kernel %s, %s", launch->name,
                   phrase_argument(findings, launch->code, (size_t)argument));

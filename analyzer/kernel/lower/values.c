@@ -109,7 +109,9 @@ uint32_t lower_object(struct lowering *to, enum ir_object_kind kind, LLVMValueRe
     const char *dot = memchr(name, '.', size); /* a local variable is called kernel.name */
     if (dot && kind == IR_LOCAL)
         name = dot + 1;
-    struct ir_object object = {.kind = kind, .name = emit_text(to, name, strcspn(name, "."))};
+    /* Kernels of one program know a variable by its whole name, such as function.counter. */
+    size_t length = kind == IR_GLOBAL ? size : strcspn(name, ".");
+    struct ir_object object = {.kind = kind, .name = emit_text(to, name, length)};
     if (kind == IR_TABLE && LLVMGetInitializer(value))
         fill_table(to, LLVMGetInitializer(value), &object);
     if (kind == IR_GLOBAL && LLVMTypeIsSized(LLVMGlobalGetValueType(value)))

@@ -291,8 +291,10 @@ static bool aim(struct target *target, uint32_t object)
     target->object = object;
     target->slack = is_given ? argument->slack : 0;
     target->size = is_given ? (argument->size + argument->slack) & INT64_MAX : UNSIZED;
+    if (kind == IR_GLOBAL)
+        target->size = ir->objects.items[object].variable_size;
     if (only != IR_NONE)
-        return object == only && is_given;
+        return object == only && (is_given || kind == IR_GLOBAL);
     return kind == IR_BUFFER ? is_given : kind == IR_LOCAL || kind == IR_GLOBAL;
 }
 

@@ -1,7 +1,7 @@
 /* Two unordered launches with no common argument update one variable at program scope. The fix
  * takes the second kernel from a program of its own, which has its own variable.
  *
- * expect: memory-race warning
+ * expect: memory-race error
  * mentions: total
  * stand-in: only
  */
