@@ -36,8 +36,7 @@ static struct entry entry_for(struct span_tree *node)
 
 static struct span_tree *new_node(bool is_leaf)
 {
-    struct span_tree *node = alloc_bytes(sizeof *node);
-    node->count = 0;
+    struct span_tree *node = NEW(struct span_tree);
     node->is_leaf = is_leaf;
     return node;
 }

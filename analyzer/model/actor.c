@@ -7,6 +7,12 @@ static struct snapshot *latest(const struct actor *actor)
     return &actor->snapshots.items[actor->snapshots.count - 1];
 }
 
+static void drop_snapshot(const struct snapshot *snapshot)
+{
+    clock_drop(snapshot->clock);
+    clock_drop(snapshot->lineage);
+}
+
 /* Drops every other snapshot of the first `count`; its successor takes over its span. */
 static void thin(struct actor *actor, size_t count)
 {
@@ -15,7 +21,7 @@ static void thin(struct actor *actor, size_t count)
     for (size_t i = 0; i < actor->snapshots.count; i++) {
         if (i + 1 < count && i % 2 == 1) {
             items[i + 1].from_ns = items[i].from_ns;
-            clock_drop(items[i].clock);
+            drop_snapshot(&items[i]);
         } else {
             items[kept++] = items[i];
         }
@@ -25,7 +31,8 @@ static void thin(struct actor *actor, size_t count)
 
 void actor_publish(struct actor *actor)
 {
-    struct snapshot fresh = {actor->stamp.at, actor->stamp, clock_share(actor->order.sure)};
+    struct snapshot fresh = {actor->stamp.at, actor->stamp, clock_share(actor->order.sure),
+                             clock_share(actor->lineage)};
     if (actor->snapshots.count > 0) {
         struct snapshot *previous = latest(actor);
         /* Locks tell a thread's callbacks apart only by time, so a later one implies the earlier.
@@ -35,8 +42,9 @@ void actor_publish(struct actor *actor)
             if (previous->last.line != actor->stamp.line)
                 clock_raise(&fresh.clock, previous->last);
         }
-        if (previous->clock == fresh.clock && previous->last.line == fresh.last.line) {
-            clock_drop(fresh.clock);
+        if (previous->clock == fresh.clock && previous->lineage == fresh.lineage &&
+            previous->last.line == fresh.last.line) {
+            drop_snapshot(&fresh);
             return;
         }
     }
@@ -99,9 +107,12 @@ static void learn(struct actors *actors, struct actor *actor, const struct trace
         clock_join(&actor->order.sure, actors->forgotten);
         return;
     }
-    if (item->by_lineage_ns)
-        clock_raise(&actor->lineage,
-                    stamp_at(snapshot_at(other, item->by_lineage_ns), item->by_lineage_ns));
+    /* When threads have shared a slot in the layer, the record names only the last of them. */
+    if (item->by_lineage_ns) {
+        const struct snapshot *then = snapshot_at(other, item->by_lineage_ns);
+        clock_join(&actor->lineage, then->lineage);
+        clock_raise(&actor->lineage, stamp_at(then, item->by_lineage_ns));
+    }
     const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
     struct stamp stamp = stamp_at(snapshot, item->until_ns);
     /* Whoever knows a thread's step knows what the thread knew then. */
@@ -152,7 +163,7 @@ static void destroy(struct actor *actor)
     order_clear(&actor->order);
     clock_drop(actor->lineage);
     ARRAY_FOREACH (snapshot, &actor->snapshots)
-        clock_drop(snapshot->clock);
+        drop_snapshot(snapshot);
     ARRAY_FREE(&actor->snapshots);
     free(actor);
 }

@@ -15,7 +15,7 @@ enum { ACTOR_KEPT_SNAPSHOTS = 64, ACTORS_KEPT_ENDED = 2048, ACTORS_KEPT = 1 << 1
 struct snapshot {
     uint64_t from_ns;
     struct stamp last; /* the actor's own final step in that span */
-    struct clock *clock;
+    struct clock *clock, *lineage;
 };
 
 struct actor {

@@ -15,13 +15,15 @@ struct loan {
     int argument;
     uint8_t uses;
     bool needs_footprint, is_doubtful, needs_wait;
+    bool is_excused; /* by a writer that is no longer listed */
 };
 
 struct loans {
     ARRAY(struct loan) list; /* in order of enqueue */
     size_t next_compaction;
-    /* Writers that are no longer listed: by when they had ended, or where they may still write. */
-    uint64_t forgotten_until_ns, forgotten_first, forgotten_end;
+    /* Where writers that were dropped while pending may still write. */
+    uint64_t forgotten_first, forgotten_end;
+    uint64_t compacted_ns;
 };
 
 static void clear_loan(struct loan *loan)
@@ -33,8 +35,6 @@ static void clear_loan(struct loan *loan)
 
 static void forget(struct loans *loans, struct loan *loan)
 {
-    if (loan->uses & USES_WRITING && loan->ended_ns > loans->forgotten_until_ns)
-        loans->forgotten_until_ns = loan->ended_ns;
     if (loan->uses & USES_WRITING && !loan->ended_ns) {
         if (!loans->forgotten_end || loan->first < loans->forgotten_first)
             loans->forgotten_first = loan->first;
@@ -44,9 +44,36 @@ static void forget(struct loans *loans, struct loan *loan)
     clear_loan(loan);
 }
 
+/* The writers that ended by the last round are about to go, and leave their mark on the loans that
+ * were open then and still are. */
+static void excuse_old_loans(struct loans *loans)
+{
+    struct span *spans = alloc_zeroed(loans->list.count, sizeof *spans);
+    struct span_tree *open = NULL;
+    for (size_t i = 0; i < loans->list.count; i++) {
+        const struct loan *loan = &loans->list.items[i];
+        spans[i] = (struct span){loan->first, loan->end, 1};
+        if (loan->command->site.time_ns <= loans->compacted_ns && !loan->is_excused &&
+            !command_has_ended(loan->command))
+            span_insert(&open, &spans[i]);
+    }
+    ARRAY_FOREACH (writer, &loans->list) {
+        if (!writer->ended_ns || !(writer->uses & USES_WRITING))
+            continue;
+        for (struct span *span; (span = span_find(open, writer->first, writer->end));) {
+            loans->list.items[span - spans].is_excused = true;
+            span_remove(&open, span);
+        }
+    }
+    span_remove_up_to(&open, 1);
+    free(spans);
+}
+
 /* A loan is dropped one round after it ended, so that it can still excuse the loans of its time. */
 static void compact(struct rules *rules, struct loans *loans)
 {
+    excuse_old_loans(loans);
+    loans->compacted_ns = rules->model.now;
     size_t kept = 0, excess = loans->list.count >= MAX_LOANS ? MAX_LOANS / 2 : 0;
     ARRAY_FOREACH (loan, &loans->list) {
         if (loan->ended_ns || (size_t)(loan - loans->list.items) < excess) {
@@ -125,8 +152,7 @@ static bool may_have_written(const struct loan *writer, const struct loan *loan,
 static bool has_other_cause(const struct loans *loans, const struct loan *loan,
                             const struct trace_loan *note)
 {
-    if (loan->command->site.time_ns <= loans->forgotten_until_ns ||
-        overlaps(loans->forgotten_first, loans->forgotten_end, note) ||
+    if (loan->is_excused || overlaps(loans->forgotten_first, loans->forgotten_end, note) ||
         (loan->memory && mapped_access_is_open(loan->memory)))
         return true;
     const struct loan *items = loans->list.items;

@@ -50,17 +50,19 @@ SCENE_TEST(a_change_is_excused_by_a_download_that_was_pending)
     }
 }
 
-SCENE_TEST(the_excuse_outlives_thousands_of_other_transfers)
+SCENE_TEST(thousands_of_other_transfers_neither_lose_nor_make_an_excuse)
 {
-    struct stage s = stage_new();
-    handle download = transfer(s, s.first, HEAP, true, 0);
-    transfer(s, s.first, HEAP, false, 0);
-    uint64_t lent = s.scene->entry_ns;
-    scene_wait(s.scene, download);
-    for (int i = 0; i < 5000; i++)
-        scene_wait(s.scene, transfer(s, s.second, 2 * HEAP, true, 0));
-    note(s.scene, lent, TRACE_LOAN_CHANGED);
-    scene_expect(s.scene, "");
+    for (int overlaps = 0; overlaps < 2; overlaps++) {
+        struct stage s = stage_new();
+        handle download = transfer(s, s.first, overlaps ? HEAP : HEAP - 64, true, 0);
+        transfer(s, s.first, HEAP, false, 0);
+        uint64_t lent = s.scene->entry_ns;
+        scene_wait(s.scene, download);
+        for (int i = 0; i < 5000; i++)
+            scene_wait(s.scene, transfer(s, s.second, 2 * HEAP, true, 0));
+        note(s.scene, lent, TRACE_LOAN_CHANGED);
+        scene_expect(s.scene, overlaps ? "" : "host-memory-race error");
+    }
 }
 
 SCENE_TEST(two_commands_race_on_host_memory_unless_chained)
@@ -222,7 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fate_is_an_error_only_while_the_command_is_pending),
         cmocka_unit_test(a_change_is_excused_by_a_download_that_was_pending),
-        cmocka_unit_test(the_excuse_outlives_thousands_of_other_transfers),
+        cmocka_unit_test(thousands_of_other_transfers_neither_lose_nor_make_an_excuse),
         cmocka_unit_test(two_commands_race_on_host_memory_unless_chained),
         cmocka_unit_test(only_static_memory_warns_when_timing_orders_it),
         cmocka_unit_test(host_pointer_objects_race_under_the_rule_for_their_root),

@@ -106,6 +106,22 @@ SCENE_TEST(an_equal_value_or_create_and_join_make_no_clobber)
     scene_expect(interleave(scene_hand_over_by_lineage, 2, EARLIER), "");
 }
 
+SCENE_TEST(joining_a_thread_is_joining_those_that_it_joined)
+{
+    struct stage s = stage_new();
+    handle kernel = scene_kernel(s.scene);
+    scene_set_arg(s.scene, kernel, 0, 1);
+    scene_hand_over_by_lineage(s.scene, 2);
+    scene_set_arg(s.scene, kernel, 0, 2);
+    scene_launch(s.scene, s.second, kernel);
+    scene_hand_over_by_lineage(s.scene, 3);
+    scene_flush(s.scene, s.second);
+    s.scene->known[3].until[2] = s.scene->known[3].by_lineage[2] = 0;
+    scene_hand_over_by_lineage(s.scene, 1);
+    scene_launch(s.scene, s.first, kernel);
+    scene_expect(s.scene, "");
+}
+
 SCENE_TEST(without_host_hooks_a_short_lived_thread_may_have_been_joined)
 {
     for (enum other_launch when = EARLIER; when <= LATER; when++) {
@@ -139,6 +155,7 @@ int main(void)
         cmocka_unit_test(updates_of_one_command_buffer_need_an_order),
         cmocka_unit_test(a_clobber_needs_a_launch_of_the_other_thread),
         cmocka_unit_test(an_equal_value_or_create_and_join_make_no_clobber),
+        cmocka_unit_test(joining_a_thread_is_joining_those_that_it_joined),
         cmocka_unit_test(without_host_hooks_a_short_lived_thread_may_have_been_joined),
         cmocka_unit_test(a_lock_released_long_ago_passes_on_only_what_was_known_then),
     };
