@@ -7,9 +7,14 @@ static bool is_return(unsigned tag)
     return tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED;
 }
 
+static bool is_short_set(unsigned tag)
+{
+    return tag == FORMAT_SHORT_SET || tag == FORMAT_SHORT_SET_DONE;
+}
+
 static bool is_entry(unsigned tag)
 {
-    return tag >= FORMAT_ENTRY && tag < FORMAT_ENTRY + TRACE_KIND_COUNT;
+    return is_short_set(tag) || (tag >= FORMAT_ENTRY && tag < FORMAT_ENTRY + TRACE_KIND_COUNT);
 }
 
 /* Passes over the records of later versions, and over their returns. */
@@ -56,19 +61,21 @@ bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64
     struct decoder *decoder = &stream->decoder;
     decoder_reset(decoder);
     memset(record, 0, sizeof *record);
-    record->kind = tag - FORMAT_ENTRY;
+    record->kind = is_short_set(tag) ? TRACE_SET_ARG : tag - FORMAT_ENTRY;
     record->actor = decoder->history.actor;
     record->thread = stream->run.items->header.thread;
     record->entry_ns = record->return_ns = decoder->history.time_ns;
     uint32_t function;
-    if (!decode_entry(decoder, bytes, record, &function))
+    bool is_done = tag == FORMAT_SHORT_SET_DONE;
+    if (!(is_short_set(tag) ? decode_short_set(decoder, bytes, record, &function, is_done)
+                            : decode_entry(decoder, bytes, record, &function)))
         return stream_damaged(stream, "has a bad field");
     record->function = catalogue->functions[function];
     if (!record->function)
         return stream_damaged(stream, "names an unknown function");
     if (!record->actor || !record->entry_ns)
         return stream_damaged(stream, "has no actor or no time");
-    if (record->kind < TRACE_FIRST_NOTE)
+    if (record->kind < TRACE_FIRST_NOTE && !is_done)
         read_return(stream, horizon_ns, record);
     return true;
 }

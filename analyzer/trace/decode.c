@@ -75,9 +75,8 @@ FIELDS field_queue(struct coder *coder, uint64_t *handle)
 }
 
 /* A copy, since the window on the file may move before the call's return is found. */
-FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
+FIELDS take_bytes(struct coder *coder, struct trace_bytes *bytes, size_t size)
 {
-    size_t size = take_length(coder, FORMAT_MAX_RECORD);
     char *copy = size ? allocate(coder->decoder, size + 1) : NULL;
     *bytes = copy ? (struct trace_bytes){copy, size} : (struct trace_bytes){"", 0};
     if (!copy) {
@@ -88,6 +87,11 @@ FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
     memcpy(copy, coder->bytes.at, size);
     copy[size] = '\0';
     coder->bytes.at += size;
+}
+
+FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
+{
+    take_bytes(coder, bytes, take_length(coder, FORMAT_MAX_RECORD));
 }
 
 FIELDS field_implied(struct coder *coder, uint64_t *value, uint64_t implied)
@@ -121,7 +125,18 @@ bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct tra
 {
     struct coder coder = {bytes, decoder, false};
     field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
-    fields_of_record(&coder, record, record->kind);
+    fields_of_record(&coder, record);
+    return !coder.failed;
+}
+
+bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
+                      struct trace_record *record, uint32_t *function, bool is_done)
+{
+    struct coder coder = {bytes, decoder, false};
+    field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
+    fields_of_short_set(&coder, record);
+    size_t size = record->set_arg.size = (size_t)(coder.bytes.end - coder.bytes.at);
+    take_bytes(&coder, &record->set_arg.value, is_done || size == sizeof(uint64_t) ? size : 0);
     return !coder.failed;
 }
 
@@ -133,7 +148,7 @@ static __attribute__((noinline)) bool decode_restated(struct coder coder,
                                     .actor = record->actor,
                                     .thread = record->thread,
                                     .entry_ns = record->entry_ns};
-    fields_of_record(&coder, &restated, record->kind);
+    fields_of_record(&coder, &restated);
     if (!coder.failed)
         *record = restated;
     return !coder.failed;
@@ -146,7 +161,7 @@ bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct tr
     int32_t status;
     field_signed(&coder, &status);
     if (tag == FORMAT_RETURN_RESULTS)
-        fields_of_results(&coder, record, record->kind);
+        fields_of_results(&coder, record);
     else if (tag == FORMAT_RETURN_RESTATED && !decode_restated(coder, record))
         return false;
     if (!coder.failed)

@@ -48,6 +48,8 @@ bool decode_actor(struct decoder *decoder, struct record_bytes bytes);
 /* `record` is zero but for its kind. */
 bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
                   uint32_t *function);
+bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
+                      struct trace_record *record, uint32_t *function, bool is_done);
 /* If it fails, the record is still valid as that of a call that did not return. */
 bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
                    enum format_tag tag);

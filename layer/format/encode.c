@@ -66,19 +66,24 @@ FIELDS field_queue(struct coder *coder, uint64_t *handle)
     coder->history->queue = *handle;
 }
 
+/* Most kernel arguments have one of two sizes, which need no call. */
+static inline void copy_value(uint8_t *to, struct trace_bytes value)
+{
+    if (value.size == 8)
+        memcpy(to, value.data, 8);
+    else if (value.size == 4)
+        memcpy(to, value.data, 4);
+    else
+        memcpy(to, value.data, value.size);
+}
+
 FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes)
 {
     size_t size = bytes->size;
     put(coder, size);
     if (!size || !reserve(coder, size, FORMAT_MAX_RECORD, 1))
         return;
-    /* Most kernel arguments have these sizes, which need no call. */
-    if (size == 8)
-        memcpy(coder->at, bytes->data, 8);
-    else if (size == 4)
-        memcpy(coder->at, bytes->data, 4);
-    else
-        memcpy(coder->at, bytes->data, size);
+    copy_value(coder->at, *bytes);
     coder->at += size;
 }
 
@@ -172,65 +177,74 @@ static __attribute__((noinline)) size_t encode_actor(struct encoder *encoder, ui
 
 /* The field lists serve the decoder too, so they take no const; the primitives above only read. */
 
-static inline __attribute__((always_inline)) size_t put_entry(struct encoder *encoder,
-                                                              const struct trace_record *record,
-                                                              enum trace_kind kind,
-                                                              uint32_t function)
-{
-    struct coder coder;
-    if (begin(&coder, encoder, record->entry_ns)) {
-        put(&coder, function);
-        fields_of_record(&coder, (struct trace_record *)record, kind);
-    }
-    return commit(&coder, encoder, FORMAT_ENTRY + kind);
-}
-
-static inline __attribute__((always_inline)) size_t put_return(struct encoder *encoder,
-                                                               const struct trace_record *record,
-                                                               enum trace_kind kind,
-                                                               enum format_tag tag)
-{
-    struct coder coder;
-    if (begin(&coder, encoder, record->return_ns)) {
-        field_signed(&coder, (int32_t *)&record->status);
-        if (tag == FORMAT_RETURN_RESULTS)
-            fields_of_results(&coder, (struct trace_record *)record, kind);
-        else if (tag == FORMAT_RETURN_RESTATED)
-            fields_of_record(&coder, (struct trace_record *)record, kind);
-    }
-    return commit(&coder, encoder, tag);
-}
-
 static __attribute__((noinline)) size_t
 put_any_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
 {
     size_t wanted =
         record->actor == encoder->history.actor ? 0 : encode_actor(encoder, record->actor);
-    return wanted ? wanted : put_entry(encoder, record, record->kind, function);
+    if (wanted)
+        return wanted;
+    struct coder coder;
+    if (begin(&coder, encoder, record->entry_ns)) {
+        put(&coder, function);
+        fields_of_record(&coder, (struct trace_record *)record);
+    }
+    return commit(&coder, encoder, FORMAT_ENTRY + record->kind);
 }
 
 static __attribute__((noinline)) size_t
 put_any_return(struct encoder *encoder, const struct trace_record *record, enum format_tag tag)
 {
-    return put_return(encoder, record, record->kind, tag);
+    struct coder coder;
+    if (begin(&coder, encoder, record->return_ns)) {
+        field_signed(&coder, (int32_t *)&record->status);
+        if (tag == FORMAT_RETURN_RESULTS)
+            fields_of_results(&coder, (struct trace_record *)record);
+        else if (tag == FORMAT_RETURN_RESTATED)
+            fields_of_record(&coder, (struct trace_record *)record);
+    }
+    return commit(&coder, encoder, tag);
 }
 
-/* Sets are most of all calls, so they get copies of the code above with nothing else in them. */
+/* Sets are most of all calls, and the pages that they fill are much of their cost. */
+
+static inline bool is_short_set(const struct encoder *encoder, const struct trace_record *record)
+{
+    enum { LONGEST_VALUE = 64 };
+    const struct trace_set_arg *set = &record->set_arg;
+    return record->kind == TRACE_SET_ARG && !record->use_count && !record->overlapped &&
+           record->actor == encoder->history.actor && set->form == TRACE_ARG_VALUE &&
+           set->size <= LONGEST_VALUE &&
+           set->value.size == (set->size == sizeof(uint64_t) ? set->size : 0);
+}
 
 size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
 {
-    if (record->kind == TRACE_SET_ARG && !record->use_count &&
-        record->actor == encoder->history.actor)
-        return put_entry(encoder, record, TRACE_SET_ARG, function);
-    return put_any_entry(encoder, record, function);
+    struct coder coder;
+    encoder->short_set = NULL;
+    if (!is_short_set(encoder, record) || !begin(&coder, encoder, record->entry_ns))
+        return put_any_entry(encoder, record, function);
+    put(&coder, function);
+    fields_of_short_set(&coder, (struct trace_record *)record);
+    if (record->set_arg.value.size)
+        memcpy(coder.at, record->set_arg.value.data, sizeof(uint64_t));
+    coder.at += record->set_arg.size;
+    encoder->short_set = encoder->cursor;
+    return commit(&coder, encoder, FORMAT_SHORT_SET);
 }
 
 size_t encode_return(struct encoder *encoder, const struct trace_record *record,
                      enum format_tag tag)
 {
-    if (tag == FORMAT_RETURN || (tag == FORMAT_RETURN_RESULTS && record->kind == TRACE_SET_ARG))
-        return put_return(encoder, record, TRACE_SET_ARG, tag);
-    return put_any_return(encoder, record, tag);
+    uint8_t *short_set = encoder->short_set;
+    encoder->short_set = NULL;
+    if (!short_set || record->status || record->return_ns != encoder->history.time_ns ||
+        record->set_arg.value.size != record->set_arg.size)
+        return put_any_return(encoder, record, tag);
+    if (tag == FORMAT_RETURN_RESULTS)
+        copy_value(encoder->cursor - record->set_arg.size, record->set_arg.value);
+    __atomic_store_n(short_set, FORMAT_SHORT_SET_DONE, __ATOMIC_RELEASE);
+    return 0;
 }
 
 size_t encode_function(struct encoder *encoder, uint32_t number, const char *name)

@@ -8,6 +8,7 @@
 /* One stream. Give it `stream` and `thread`, and leave the rest zero. */
 struct encoder {
     uint8_t *cursor, *limit;
+    uint8_t *short_set; /* the last record, if it is a short set that has not returned */
     struct format_history history;
     uint32_t stream, thread, chunk_count;
 };

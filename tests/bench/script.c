@@ -22,7 +22,9 @@ static void add(struct script *script, struct trace_record *record)
     record->actor = script->actor;
     record->thread = FIRST_THREAD + script->actor - 1;
     record->entry_ns = script->now_ns + CALL_NS / 2;
-    record->return_ns = script->now_ns += CALL_NS;
+    script->now_ns += CALL_NS;
+    /* The layer stamps a set once. */
+    record->return_ns = record->kind == TRACE_SET_ARG ? record->entry_ns : script->now_ns;
     writer_add(script->writer, record);
 }
 

@@ -238,7 +238,7 @@ void generate_trace(const char *path, const uint8_t *recipe, size_t size)
                                : coder.now_ns + 100 + (length > 200 ? length % 8 * 1000U : 0);
         coder.words_used = 0;
         field_signed(&coder, &record.status);
-        fields_of_record(&coder, &record, record.kind);
+        fields_of_record(&coder, &record);
         adjust(&record, next_byte(&coder));
         /* Calls that overlap would end the trace. */
         uint64_t *until = record.kind == TRACE_CALLBACK ? in_callback_until : in_call_until;

@@ -205,6 +205,14 @@ FIELDS fields_of_set_arg(struct coder *coder, struct trace_set_arg *set)
     field_bytes(coder, &set->value);
 }
 
+/* The rest of a short set is its value. */
+FIELDS fields_of_short_set(struct coder *coder, struct trace_record *record)
+{
+    field_number(coder, &record->stack);
+    field_kernel(coder, &record->set_arg.kernel);
+    field_number(coder, &record->set_arg.index);
+}
+
 FIELDS fields_of_callback(struct coder *coder, uint64_t *callback, enum trace_callback_kind *kind,
                           struct trace_handle *object, int32_t *status)
 {
@@ -245,9 +253,9 @@ FIELDS fields_of_device(struct coder *coder, struct trace_device *device)
     field_bytes(coder, &device->features);
 }
 
-FIELDS fields_of_payload(struct coder *coder, struct trace_record *record, enum trace_kind kind)
+FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
 {
-    switch (kind) {
+    switch (record->kind) {
     case TRACE_OTHER:
         field_words(coder, &record->other.arguments);
         break;
@@ -337,24 +345,23 @@ FIELDS fields_of_payload(struct coder *coder, struct trace_record *record, enum 
     }
 }
 
-/* Follows the function's number in an entry, and the status in a restated return. `kind` is
- * the record's, given apart so that a constant can strip the other kinds away. */
-FIELDS fields_of_record(struct coder *coder, struct trace_record *record, enum trace_kind kind)
+/* Follows the function's number in an entry, and the status in a restated return. */
+FIELDS fields_of_record(struct coder *coder, struct trace_record *record)
 {
     field_number(coder, &record->stack);
     field_flag(coder, &record->overlapped);
     FIELD_LIST(coder, record->uses, record->use_count, fields_of_handle);
-    fields_of_payload(coder, record, kind);
+    fields_of_payload(coder, record);
 }
 
 /* What the most frequent calls learn late, so that their returns need not restate the rest. */
-FIELDS fields_of_results(struct coder *coder, struct trace_record *record, enum trace_kind kind)
+FIELDS fields_of_results(struct coder *coder, struct trace_record *record)
 {
-    if (kind == TRACE_SET_ARG)
+    if (record->kind == TRACE_SET_ARG)
         field_bytes(coder, &record->set_arg.value);
-    else if (kind == TRACE_ENQUEUE)
+    else if (record->kind == TRACE_ENQUEUE)
         fields_of_outcome(coder, &record->enqueue);
-    else if (kind == TRACE_POLL)
+    else if (record->kind == TRACE_POLL)
         field_signed(coder, &record->event_status.status);
 }
 

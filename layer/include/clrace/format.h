@@ -66,7 +66,9 @@ enum format_tag {
     FORMAT_FUNCTION,
     FORMAT_MODULE,
     FORMAT_STACK,
-    FORMAT_ENTRY = 32 /* plus the enum trace_kind */
+    FORMAT_SHORT_SET,      /* the entry of a plain clSetKernelArg */
+    FORMAT_SHORT_SET_DONE, /* the same, retagged in place of a return that gives success */
+    FORMAT_ENTRY = 32      /* plus the enum trace_kind */
 };
 
 /* What a chunk's records leave out because an earlier one said it. */

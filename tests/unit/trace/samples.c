@@ -73,6 +73,12 @@ static const struct trace_record *const records[] = {
         .query_handles = {{TRACE_OBJECT_EVENT, EVENT}, 0x11d0, TRACE_OBJECT_QUEUE, WORDS(queues)}),
     RECORD(TRACE_SET_ARG, "clSetKernelArgSVMPointer", .overlapped = true,
            .set_arg = {KERNEL, 2, TRACE_ARG_POINTER, 8, TEXT("\0\x80\0\0\0\0\0\0")}),
+    RECORD(TRACE_SET_ARG, "clSetKernelArg",
+           .set_arg = {KERNEL, 0, TRACE_ARG_VALUE, 8, TEXT("a handle")}),
+    RECORD(TRACE_SET_ARG, "clSetKernelArg",
+           .set_arg = {KERNEL, 300, TRACE_ARG_VALUE, 3, TEXT("abc")}),
+    RECORD(TRACE_SET_ARG, "clSetKernelArg", .status = -51,
+           .set_arg = {KERNEL, 1, TRACE_ARG_VALUE, 4, TEXT("")}),
     RECORD(TRACE_SET_EXEC_INFO, "clSetKernelExecInfo",
            .set_exec_info = {KERNEL, 0x11b6, WORDS(words)}),
     RECORD(TRACE_SET_QUEUE_ORDER, "clSetCommandQueueProperty", .set_queue_order = {QUEUE, true}),
@@ -120,7 +126,8 @@ void samples_get(size_t index, struct trace_record *record)
     record->actor = 1;
     record->thread = 4711;
     record->entry_ns = 100 * (index + 1);
-    record->return_ns = record->entry_ns + (record->kind < TRACE_FIRST_NOTE ? index : 0);
+    bool takes_time = record->kind < TRACE_FIRST_NOTE && record->kind != TRACE_SET_ARG;
+    record->return_ns = record->entry_ns + (takes_time ? index : 0);
 }
 
 size_t samples_item_size(const void *items)

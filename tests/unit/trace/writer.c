@@ -169,16 +169,22 @@ void writer_add(struct trace_writer *writer, const struct trace_record *record)
     uint32_t function = number_of_function(writer, record->function);
     struct writer_stream *stream = idle_stream(writer, record);
     struct encoder *encoder = &stream->encoder;
-    while (made_room(writer, stream, encode_entry(encoder, record, function), record->entry_ns))
+    /* Like the layer, it holds a set's value back unless that could be a handle. */
+    struct trace_record entry = *record, end = *record;
+    bool value_comes_late =
+        record->kind == TRACE_SET_ARG && record->set_arg.size != sizeof(uint64_t);
+    if (value_comes_late)
+        entry.set_arg.value.size = 0;
+    while (made_room(writer, stream, encode_entry(encoder, &entry, function), record->entry_ns))
         continue;
     bool is_note = record->kind >= TRACE_FIRST_NOTE;
-    struct trace_record end = {.status = record->status, .return_ns = record->return_ns};
     if (is_note || end.return_ns < record->entry_ns)
         end.return_ns = record->entry_ns;
     stream->busy_until_ns = end.return_ns;
     if (is_note || end.return_ns == TRACE_NEVER)
         return;
-    while (made_room(writer, stream, encode_return(encoder, &end, FORMAT_RETURN), end.return_ns))
+    enum format_tag tag = value_comes_late ? FORMAT_RETURN_RESULTS : FORMAT_RETURN;
+    while (made_room(writer, stream, encode_return(encoder, &end, tag), end.return_ns))
         continue;
 }
 
