@@ -7,6 +7,17 @@ function(clrace_part name)
   target_link_libraries(clrace_${name} PUBLIC ${part_USES})
 endfunction()
 
+# The replay is many small functions in many files, so the command is optimised as a whole. The
+# objects keep their plain code too, which the tests link quickly.
+function(clrace_optimise_together command)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    foreach(part base trace model rules)
+      target_compile_options(clrace_${part} PRIVATE -flto -ffat-lto-objects)
+    endforeach()
+    target_link_options(${command} PRIVATE -flto=auto)
+  endif()
+endfunction()
+
 foreach(part base trace model kernel report rules cli packaging)
   add_subdirectory(${part})
 endforeach()

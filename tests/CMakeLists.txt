@@ -1,3 +1,6 @@
+# Tests link the plain code of objects that are also fit for link-time optimisation.
+add_link_options(-fno-lto)
+
 add_subdirectory(unit)
 add_subdirectory(driver)
 add_subdirectory(cases)

@@ -13,5 +13,6 @@ target_compile_definitions(clrace_cli PRIVATE CLRACE_LAYER_WHEN_BUILT="${when_bu
 add_executable(clrace main.c)
 target_link_libraries(clrace PRIVATE clrace_cli)
 set_target_properties(clrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+clrace_optimise_together(clrace)
 add_dependencies(clrace clrace_layer)
 install(TARGETS clrace RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
