@@ -40,6 +40,7 @@ struct footprints {
         uint64_t key;
         struct kernel_access *accesses;
         size_t count;
+        uint64_t missed_key;
     } cache[CACHE_SLOTS];
     size_t cached_accesses;
 };
@@ -226,8 +227,8 @@ static void remember(struct footprints *footprints, struct cached_footprint *slo
     for (size_t i = 0; i < CACHE_SLOTS && footprints->cached_accesses > MAX_CACHED_ACCESSES; i++)
         empty_slot(footprints, &footprints->cache[(key + i) % CACHE_SLOTS]);
     *slot = (struct cached_footprint){
-        slice, key, alloc_copy(result->items, result->count * sizeof *result->items),
-        result->count};
+        slice, key, alloc_copy(result->items, result->count * sizeof *result->items), result->count,
+        0};
     footprints->cached_accesses += result->count;
 }
 
@@ -256,8 +257,10 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
     int64_t steps = explore(footprints, launch, argument, PART_BOTH);
     if (steps < 0 && uses & part_uses[PART_READS] && uses & part_uses[PART_WRITES])
         redo_writes(footprints, launch, argument);
-    if (steps < 0 || steps > STEPS_WORTH_CACHING)
+    /* A cheap one is worth keeping only if it comes again. */
+    if (steps < 0 || steps > STEPS_WORTH_CACHING || slot->missed_key == key)
         remember(footprints, slot, slice, key);
+    slot->missed_key = key;
     return (struct kernel_footprint){footprints->result.items, footprints->result.count};
 }
 

@@ -41,6 +41,9 @@ struct stamp lines_advance(struct lines *lines, struct stamp previous, enum line
 
 struct stamp lines_extend_chain(struct lines *lines, struct stamp previous, struct stamp place)
 {
+    if (!lines->spare && lines->all.count >= LINES_KEPT && place.line->chains &&
+        place.line->chains != previous.line)
+        lines_retire(lines, place.line->chains);
     struct stamp stamp = lines_advance(lines, previous, LINE_CHAIN, 0);
     struct line *chain = stamp.line;
     chain->lane = place.line;

@@ -14,6 +14,9 @@
 /* Older finished lines count as known to everyone, which can hide a warning but no error. */
 enum { LINES_KEPT_FINISHED = 256 };
 
+/* With this many lines, a new chain retires the oldest of its queue, which counts as a gap. */
+enum { LINES_KEPT = 1 << 17 };
+
 enum line_kind { LINE_HOST, LINE_QUEUE, LINE_CHAIN };
 
 struct line {

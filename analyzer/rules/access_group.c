@@ -23,6 +23,14 @@ static size_t weight(const struct access *access)
            (access->strided ? sizeof *access->strided : 0);
 }
 
+static void widen_hull(struct access_group *group, const struct span *span)
+{
+    if (group->end == 0 || span->first < group->first)
+        group->first = span->first;
+    if (span->end > group->end)
+        group->end = span->end;
+}
+
 static struct access *make(struct history *history, struct access_group *group,
                            const struct touch *touch, bool needs_footprint)
 {
@@ -40,6 +48,10 @@ static struct access *make(struct history *history, struct access_group *group,
     access->use = (uint8_t)touch->use;
     access->needs_footprint = needs_footprint;
     access->is_indexed = false;
+    if (!needs_footprint)
+        widen_hull(group, &access->span);
+    else if (access->span.position > group->unread_until)
+        group->unread_until = access->span.position;
     history->bytes += weight(access);
     group->count++;
     return access;
@@ -125,6 +137,9 @@ static bool visit_twin(void *context, struct span *span)
 static void index_access(struct history *history, struct access_group *group, struct access *access)
 {
     access->is_indexed = true;
+    group->indexed_is_unsorted =
+        group->indexed &&
+        (group->indexed_is_unsorted || group->indexed->prev->span.position > access->span.position);
     DL_APPEND(group->indexed, access);
     if (!span_insert(&group->tree, &access->span))
         return;
@@ -264,6 +279,12 @@ void access_group_search(struct history *history, struct access_group *group,
                          const struct line *line, uint64_t known,
                          const struct history_search *search)
 {
+    if (group->unread_until > known) {
+        index_waiting(history, group, known);
+        group->unread_until = known;
+    }
+    if (search->first >= group->end || search->end <= group->first)
+        return;
     index_waiting(history, group, known);
     /* Pending accesses come first, so that warnings cannot use up the search. */
     uint64_t completed = line->completed > known ? line->completed : known;
@@ -277,6 +298,7 @@ void access_group_search(struct history *history, struct access_group *group,
 
 static void note_lost(struct access_group *group, const struct access *access)
 {
+    widen_hull(group, &access->span);
     if (group->lost_until == 0 || access->span.first < group->lost_first)
         group->lost_first = access->span.first;
     if (access->span.end > group->lost_end)
@@ -286,10 +308,12 @@ static void note_lost(struct access_group *group, const struct access *access)
 }
 
 static void forget_in(struct history *history, struct access_group *group, struct access **list,
-                      uint64_t position)
+                      bool is_sorted, uint64_t position)
 {
     for (struct access *access = *list, *next; access; access = next) {
         next = access->next;
+        if (access->span.position > position && is_sorted)
+            return;
         if (access->span.position > position)
             continue;
         if (!command_has_completed(access->command) && !access->command->is_void)
@@ -302,8 +326,8 @@ static void forget_in(struct history *history, struct access_group *group, struc
 void access_group_forget(struct history *history, struct access_group *group, uint64_t position)
 {
     span_remove_up_to(&group->tree, position);
-    forget_in(history, group, &group->waiting, position);
-    forget_in(history, group, &group->indexed, position);
+    forget_in(history, group, &group->waiting, true, position);
+    forget_in(history, group, &group->indexed, !group->indexed_is_unsorted, position);
 }
 
 uint64_t access_group_oldest(const struct access_group *group)

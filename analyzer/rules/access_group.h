@@ -9,6 +9,9 @@ struct access_group {
     struct access *indexed;
     struct span_tree *tree;
     size_t count;
+    uint64_t first, end;   /* a hull of all whose bytes were ever known */
+    uint64_t unread_until; /* no access after this position needs its footprint */
+    bool indexed_is_unsorted;
     /* On an out-of-order queue, a command that follows every access here, if there is one. */
     struct command *leader;
     /* What was forgotten before it had completed. */

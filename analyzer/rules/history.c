@@ -18,6 +18,7 @@ struct space {
     slot_array slots[2]; /* reads, writes; each by the address of the line */
     uint64_t device;
     bool has_many_devices;
+    struct command *leader; /* follows every access here, or NULL */
     struct space *prev, *next;
 };
 
@@ -36,16 +37,37 @@ static inline uint64_t reach(const struct slot *slot, struct viewpoint viewpoint
     return leader && viewpoint_knows(viewpoint, leader->chain) ? slot->last : known;
 }
 
-bool history_may_conflict(struct history *history, const struct memory *memory, bool writes,
-                          struct viewpoint viewpoint)
+static void set_leader(struct space *space, struct command *command)
 {
-    const struct space *space = *space_of(history, memory);
-    for (int mode = !writes; space && mode < 2; mode++) {
+    struct command *previous = space->leader;
+    space->leader = command ? command_share(command) : NULL;
+    command_drop(previous);
+}
+
+static bool has_unordered(const struct space *space, bool writes, struct viewpoint viewpoint)
+{
+    for (int mode = !writes; mode < 2; mode++) {
         uint32_t cursor = 0;
         ARRAY_FOREACH (slot, &space->slots[mode])
             if (reach(slot, viewpoint, &cursor) < slot->last)
                 return true;
     }
+    return false;
+}
+
+bool history_may_conflict(struct history *history, const struct event *event,
+                          const struct operand *operand)
+{
+    struct space *space = *space_of(history, operand->memory);
+    struct viewpoint viewpoint = event_viewpoint(event);
+    if (!space)
+        return false;
+    bool writes = operand->uses & USES_WRITING;
+    bool follows_leader = space->leader && command_is_known(space->leader, viewpoint);
+    if (!follows_leader && has_unordered(space, writes, viewpoint))
+        return true;
+    if (follows_leader || writes)
+        set_leader(space, event->command);
     return false;
 }
 
@@ -152,6 +174,8 @@ static void add(struct history *history, const struct event *event, const struct
     if (stamp_is_retired(place))
         return;
     struct space *space = space_for(history, touch);
+    if (space->leader && space->leader != event->command)
+        set_leader(space, NULL);
     struct slot *slot = slot_for(history, &space->slots[touch_writes(touch)], place.line);
     if (!event->command->is_in_order || slot->group->leader)
         elect_leader(slot, event);
@@ -201,6 +225,7 @@ static void destroy_space(struct history *history, struct space *space)
         ARRAY_FREE(&space->slots[mode]);
     }
     *(space->root ? &space->root->space : &history->host) = NULL;
+    command_drop(space->leader);
     memory_drop(space->root);
     DL_DELETE(history->spaces, space);
     history->bytes -= sizeof *space + sizeof *space->root;

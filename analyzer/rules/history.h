@@ -33,8 +33,8 @@ struct history_search {
 };
 
 /* Whether a search could find anything, which is cheap to know. */
-bool history_may_conflict(struct history *history, const struct memory *memory, bool writes,
-                          struct viewpoint viewpoint);
+bool history_may_conflict(struct history *history, const struct event *event,
+                          const struct operand *operand);
 /* Whether commands of another device than this command's have used the space. */
 bool history_has_other_device(struct history *history, const struct memory *memory,
                               const struct command *command);

@@ -138,13 +138,15 @@ void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
                       .kind = record->kind,
                       .index = record->kind == TRACE_SET_ARG ? record->set_arg.index : 0,
                       .overlapped = record->overlapped};
-    check(rules, kernel, &uses->change, &use);
+    if (uses->change.stamp.line != use.stamp.line)
+        check(rules, kernel, &uses->change, &use);
     if (!changes(&use)) {
         note_read(uses, &use);
         return;
     }
     ARRAY_FOREACH (read, &uses->reads)
-        check(rules, kernel, read, &use);
+        if (read->stamp.line != use.stamp.line)
+            check(rules, kernel, read, &use);
     uses->reads.count = 0;
     uses->change = use;
 }

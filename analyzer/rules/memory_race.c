@@ -156,9 +156,7 @@ void memory_race_on_start(struct rules *rules, const struct event *event)
 {
     const struct operand *operands = event->work.operands.items;
     for (size_t i = 0; i < event->work.operands.count; i++) {
-        if (!operands[i].uses ||
-            !history_may_conflict(&rules->history, operands[i].memory,
-                                  operands[i].uses & USES_WRITING, event_viewpoint(event)))
+        if (!operands[i].uses || !history_may_conflict(&rules->history, event, &operands[i]))
             continue;
         /* Writes first: of a kernel that updates in place, they make the clearer witness. */
         struct touch_range range = rules_touches(rules, event, i);
