@@ -67,6 +67,17 @@ static void copy(struct clock **clock, uint32_t room)
     *clock = fresh;
 }
 
+static void unshare(struct clock **clock)
+{
+    struct clock *shared = *clock;
+    if (shared->references == 1)
+        return;
+    *clock = allocate(shared->count + 1);
+    (*clock)->count = shared->count;
+    memcpy((*clock)->stamps, shared->stamps, shared->count * sizeof *shared->stamps);
+    shared->references--;
+}
+
 void clock_raise(struct clock **clock, struct stamp stamp)
 {
     if (!stamp.line)
@@ -74,23 +85,31 @@ void clock_raise(struct clock **clock, struct stamp stamp)
     uint32_t index = find(*clock, stamp.line);
     if (stamp.at <= reach_at(*clock, index, stamp.line))
         return;
-    bool is_private = *clock && (*clock)->references == 1;
-    if (!is_private ||
-        (!holds(*clock, index, stamp.line) && (*clock)->count == (*clock)->capacity)) {
-        copy(clock, is_private ? (*clock)->count + 1 : 2);
-        clock_raise(clock, stamp);
+    if (holds(*clock, index, stamp.line)) {
+        unshare(clock);
+        (*clock)->stamps[index] = stamp;
         return;
     }
+    bool is_private = *clock && (*clock)->references == 1;
+    if (!is_private || (*clock)->count == (*clock)->capacity) {
+        copy(clock, is_private ? (*clock)->count + 1 : 2);
+        index = find(*clock, stamp.line);
+    }
     struct stamp *slot = &(*clock)->stamps[index];
-    if (!holds(*clock, index, stamp.line))
-        memmove(slot + 1, slot, ((*clock)->count++ - index) * sizeof *slot);
+    memmove(slot + 1, slot, ((*clock)->count++ - index) * sizeof *slot);
     *slot = stamp;
 }
 
 static bool covers(const struct clock *wide, const struct clock *narrow)
 {
-    const struct stamp *mine = wide->stamps, *end = mine + wide->count;
-    for (const struct stamp *its = narrow->stamps; its < narrow->stamps + narrow->count; its++) {
+    /* Mostly the two have the same lines. */
+    uint32_t alike = 0, shorter = wide->count < narrow->count ? wide->count : narrow->count;
+    while (alike < shorter && wide->stamps[alike].line == narrow->stamps[alike].line &&
+           wide->stamps[alike].at >= narrow->stamps[alike].at)
+        alike++;
+    const struct stamp *mine = wide->stamps + alike, *end = wide->stamps + wide->count;
+    for (const struct stamp *its = narrow->stamps + alike; its < narrow->stamps + narrow->count;
+         its++) {
         while (mine < end && sorts_before(mine->line, its->line))
             mine++;
         bool known = mine < end && mine->line == its->line && mine->at >= its->at;
