@@ -24,7 +24,10 @@ static struct entrance table[FUNCTION_COUNT] = {
 #include "entry/functions.def"
 };
 
-static struct entrance spares[SPARE_STUBS];
+struct entrance entrance_spares[SPARE_STUBS];
+_Static_assert(sizeof(struct entrance) == ENTRANCE_SIZE && offsetof(struct entrance, target) == 0 &&
+                   offsetof(struct thread_state, in_call) == IN_CALL_OFFSET,
+               "the stubs read these");
 static atomic_bool spares_lock;
 
 struct entrance *entrance_named(const char *name)
@@ -50,12 +53,12 @@ static bool fill_spare(size_t stub, const struct entrance *like, void *target)
 {
     const char *name = like->function ? like->name : strdup(like->name);
     uint32_t function = like->function ? like->function : FUNCTION_COUNT + (uint32_t)stub;
-    spares[stub] = (struct entrance){.target = target,
-                                     .handler = like->handler,
-                                     .name = name,
-                                     .signature = like->signature,
-                                     .function = function,
-                                     .takes_properties = like->takes_properties};
+    entrance_spares[stub] = (struct entrance){.target = target,
+                                              .handler = like->handler,
+                                              .name = name,
+                                              .signature = like->signature,
+                                              .function = function,
+                                              .takes_properties = like->takes_properties};
     return name != NULL;
 }
 
@@ -66,10 +69,11 @@ void *entrance_open(const struct entrance *like, void *target)
     size_t stub = like->function ? 0 : FIRST_UNKNOWN_STUB;
     size_t end = like->function ? FIRST_UNKNOWN_STUB : SPARE_STUBS;
     system_lock(&spares_lock);
-    while (stub < end && spares[stub].name &&
-           (spares[stub].target != target || strcmp(spares[stub].name, like->name) != 0))
+    while (stub < end && entrance_spares[stub].name &&
+           (entrance_spares[stub].target != target ||
+            strcmp(entrance_spares[stub].name, like->name) != 0))
         stub++;
-    bool is_open = stub < end && (spares[stub].name || fill_spare(stub, like, target));
+    bool is_open = stub < end && (entrance_spares[stub].name || fill_spare(stub, like, target));
     system_unlock(&spares_lock);
     if (is_open)
         return (void *)(spare_stubs + stub * STUB_SIZE);
@@ -117,7 +121,8 @@ static __attribute__((cold, noinline)) void *route_rarely(struct entrance *entra
  * run with `in_call` cleared. */
 void *entrance_route(uint32_t stub, const void *return_address)
 {
-    struct entrance *entrance = stub < SPARE_STUBS ? &spares[stub] : &table[stub - SPARE_STUBS + 1];
+    struct entrance *entrance =
+        stub < SPARE_STUBS ? &entrance_spares[stub] : &table[stub - SPARE_STUBS + 1];
     void *target = atomic_load_explicit(&entrance->target, memory_order_acquire);
     enum layer_state state = atomic_load_explicit(&layer_state, memory_order_acquire);
     if (target && (this_thread.in_call || state == LAYER_IDLE))

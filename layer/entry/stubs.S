@@ -8,6 +8,16 @@
     jmp \trampoline
 .endm
 
+/* A call that is being forwarded comes in again through the loader's layers, and goes straight on. */
+.macro shortcut trampoline
+    movq this_thread@gottpoff(%rip), %r10
+    cmpb $0, %fs:IN_CALL_OFFSET(%r10)
+    je \trampoline
+    leaq entrance_spares(%rip), %r10
+    imull $ENTRANCE_SIZE, %r11d, %r11d
+    jmp *(%r10, %r11)
+.endm
+
 .macro trampoline name, route, saves_vectors
     .p2align 4
     .type \name, %function
@@ -56,6 +66,10 @@
 .macro stub number, trampoline
     hint 34 /* bti c */
     mov w17, \number
+    b \trampoline
+.endm
+
+.macro shortcut trampoline
     b \trampoline
 .endm
 
@@ -127,6 +141,12 @@
     trampoline unknown_call_trampoline, entrance_route, 1
     trampoline dlsym_trampoline, dlsym_route, 0
 
+    .p2align 4
+spare_trampoline:
+    .cfi_startproc
+    shortcut call_trampoline
+    .cfi_endproc
+
     .set .Lnumber, 0
     .balign STUB_SIZE
     .globl spare_stubs
@@ -135,7 +155,7 @@ spare_stubs:
     .cfi_startproc
     .rept SPARE_STUBS
     .if .Lnumber < FIRST_UNKNOWN_STUB
-    stub .Lnumber, call_trampoline
+    stub .Lnumber, spare_trampoline
     .else
     stub .Lnumber, unknown_call_trampoline
     .endif

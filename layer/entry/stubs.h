@@ -9,6 +9,9 @@
 /* Spare stubs from here on also save the registers of floating-point arguments, which no function
  * in the table has. */
 #define FIRST_UNKNOWN_STUB 1536
+/* Of struct entrance, and of this_thread.in_call. */
+#define ENTRANCE_SIZE 40
+#define IN_CALL_OFFSET 32
 
 #ifndef __ASSEMBLER__
 

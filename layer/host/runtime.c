@@ -136,16 +136,29 @@ static void *bind(struct runtime_symbol *symbol, const void *caller)
     return function ? function : first;
 }
 
+static uint64_t key_for(const struct runtime_symbol *symbol, uint64_t caller)
+{
+    return mix(mix(mix(modules_epoch(), (uintptr_t)symbol), caller), (uintptr_t)runtime_client);
+}
+
+/* All of a module's call sites are bound alike, and a large library has thousands. */
+static uint64_t bind_for_module(struct runtime_symbol *symbol, const void *caller)
+{
+    uint64_t key = key_for(symbol, modules_find((uintptr_t)caller).identity), function;
+    struct cached_word *set = bindings[key >> (64 - SET_BITS)];
+    if (!word_cache_get(set, key, &function) && (function = (uintptr_t)bind(symbol, caller)))
+        word_cache_put(set, key, function);
+    return function;
+}
+
 void *runtime_find(struct runtime_symbol *symbol, const void *caller)
 {
-    uint64_t key = mix(mix(mix(modules_epoch(), (uintptr_t)symbol), (uintptr_t)caller),
-                       (uintptr_t)runtime_client);
+    uint64_t key = key_for(symbol, (uintptr_t)caller), function;
     struct cached_word *set = bindings[key >> (64 - SET_BITS)];
-    uint64_t function;
     if (word_cache_get(set, key, &function))
         return (void *)function;
     int saved_errno = errno;
-    function = (uintptr_t)bind(symbol, caller);
+    function = bind_for_module(symbol, caller);
     errno = saved_errno;
     if (!function)
         return (void *)do_nothing;
