@@ -57,14 +57,14 @@ static void append_if_live(struct clock *clock, struct stamp stamp)
 }
 
 /* Replaces the clock by a private copy without its retired stamps. */
-static void copy(struct clock **clock, uint32_t room)
+__attribute__((returns_nonnull)) static struct clock *copy(struct clock **clock, uint32_t room)
 {
     uint32_t width = clock_width(*clock);
     struct clock *fresh = allocate(width + room);
     for (uint32_t i = 0; i < width; i++)
         append_if_live(fresh, (*clock)->stamps[i]);
     clock_drop(*clock);
-    *clock = fresh;
+    return *clock = fresh;
 }
 
 static void unshare(struct clock **clock)
@@ -90,13 +90,14 @@ void clock_raise(struct clock **clock, struct stamp stamp)
         (*clock)->stamps[index] = stamp;
         return;
     }
-    bool is_private = *clock && (*clock)->references == 1;
-    if (!is_private || (*clock)->count == (*clock)->capacity) {
-        copy(clock, is_private ? (*clock)->count + 1 : 2);
-        index = find(*clock, stamp.line);
+    struct clock *own = *clock;
+    bool is_private = own && own->references == 1;
+    if (!is_private || own->count == own->capacity) {
+        own = copy(clock, is_private ? own->count + 1 : 2);
+        index = find(own, stamp.line);
     }
-    struct stamp *slot = &(*clock)->stamps[index];
-    memmove(slot + 1, slot, ((*clock)->count++ - index) * sizeof *slot);
+    struct stamp *slot = &own->stamps[index];
+    memmove(slot + 1, slot, (own->count++ - index) * sizeof *slot);
     *slot = stamp;
 }
 

@@ -307,19 +307,29 @@ static void note_lost(struct access_group *group, const struct access *access)
         group->lost_until = access->span.position;
 }
 
+static void lose(struct history *history, struct access_group *group, struct access *access)
+{
+    if (!command_has_completed(access->command) && !access->command->is_void)
+        note_lost(group, access);
+    destroy(history, group, access);
+}
+
 static void forget_in(struct history *history, struct access_group *group, struct access **list,
                       bool is_sorted, uint64_t position)
 {
-    for (struct access *access = *list, *next; access; access = next) {
-        next = access->next;
-        if (access->span.position > position && is_sorted)
-            return;
+    struct access *rest = *list, *last = rest ? rest->prev : NULL;
+    *list = NULL;
+    while (rest && !(is_sorted && rest->span.position > position)) {
+        struct access *access = rest;
+        rest = rest->next;
         if (access->span.position > position)
-            continue;
-        if (!command_has_completed(access->command) && !access->command->is_void)
-            note_lost(group, access);
-        DL_DELETE(*list, access);
-        destroy(history, group, access);
+            DL_APPEND(*list, access);
+        else
+            lose(history, group, access);
+    }
+    if (rest) {
+        rest->prev = last;
+        *list = rest;
     }
 }
 

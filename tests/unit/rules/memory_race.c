@@ -323,6 +323,22 @@ SCENE_TEST(a_race_is_found_among_many_ranges_and_retired_lines)
     scene_expect(s.scene, "memory-race error");
 }
 
+SCENE_TEST(past_the_memory_budget_a_lost_access_is_a_gap_and_a_kept_one_a_race)
+{
+    enum { RANGES = 600000 };
+    struct scene *scene = scene_new();
+    handle queue = scene_queue(scene, true), wide = scene_buffer(scene, RANGES);
+    for (uint64_t i = 0; i < RANGES + 2; i++) {
+        uint64_t byte = i < RANGES ? i : i == RANGES ? 0 : RANGES - 1000;
+        scene->fixed_site = i < RANGES ? 100 : (uint32_t)i;
+        scene_enqueue(scene, (struct scene_command){.queue = queue,
+                                                    .regions = {scene_bytes(wide, byte, 1, true)}});
+    }
+    assert_int_equal(scene_analyse(scene)->findings.items[0].sites.items[1].stack, RANGES + 1);
+    assert_true(scene_has_gap(scene, "not every pair was compared"));
+    scene_expect(scene, "memory-race error");
+}
+
 SCENE_TEST(without_host_hooks_only_proof_is_reported)
 {
     struct stage s = stage_new();
@@ -377,6 +393,7 @@ int main(void)
         cmocka_unit_test(a_command_buffer_needs_sync_points_when_out_of_order),
         cmocka_unit_test(a_callback_knows_its_event_but_not_the_callback_before),
         cmocka_unit_test(a_race_is_found_among_many_ranges_and_retired_lines),
+        cmocka_unit_test(past_the_memory_budget_a_lost_access_is_a_gap_and_a_kept_one_a_race),
         cmocka_unit_test(without_host_hooks_only_proof_is_reported),
         cmocka_unit_test(sub_devices_are_devices_of_their_own),
     };
