@@ -325,7 +325,7 @@ SCENE_TEST(a_race_is_found_among_many_ranges_and_retired_lines)
 
 SCENE_TEST(past_the_memory_budget_a_lost_access_is_a_gap_and_a_kept_one_a_race)
 {
-    enum { RANGES = 600000 };
+    enum { RANGES = 900000 };
     struct scene *scene = scene_new();
     handle queue = scene_queue(scene, true), wide = scene_buffer(scene, RANGES);
     for (uint64_t i = 0; i < RANGES + 2; i++) {
