@@ -107,17 +107,12 @@ struct queue *lifetime_use_queue(struct model *model, uint64_t address)
     return queue;
 }
 
-static bool is_memory(const struct object *object)
-{
-    return object->type == TRACE_OBJECT_MEMORY || object->type == TRACE_OBJECT_ALLOCATION;
-}
-
 void lifetime_retain(struct model *model, struct trace_handle handle)
 {
     struct object *object = model_use(model, handle.type, handle.address);
     if (!object || model->record->status != 0)
         return;
-    if (object->retained == 0 && is_memory(object))
+    if (object->retained == 0 && object_is_memory(object))
         memory_note_revived((struct memory *)object);
     objects_retain(&model->objects, object);
 }
@@ -138,7 +133,7 @@ static void release(struct model *model, struct object *object)
     if (!objects_release(&model->objects, object, site_of(model->record)))
         return;
     object->releaser = model->actor->stamp;
-    if (is_memory(object))
+    if (object_is_memory(object))
         memory_note_released((struct memory *)object);
     if (object->type == TRACE_OBJECT_EVENT)
         release_event((struct event_object *)object);

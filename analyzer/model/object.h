@@ -82,6 +82,12 @@ void object_reveal(struct object *object, struct object *holder);
 /* Whether the program may use its handle now. */
 bool object_is_valid(const struct object *object);
 
+/* Whether it is a struct memory. */
+static inline bool object_is_memory(const struct object *object)
+{
+    return object->type == TRACE_OBJECT_MEMORY || object->type == TRACE_OBJECT_ALLOCATION;
+}
+
 static inline void object_share(struct object *object)
 {
     object->references++;

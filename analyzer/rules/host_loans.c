@@ -223,8 +223,7 @@ static void describe(struct rules *rules, struct verdict_finding *finding,
     }
     const char *explanation = "The memory is lent to the command from its enqueue until it "
                               "completes, and no thread had waited for that.";
-    if (doubt)
-        explanation = phrase(findings, "%s This is not certain: %s.", explanation, doubt);
+    explanation = phrase_with_doubt(findings, explanation, doubt);
     const char *other_way =
         touch->memory ? "; to change it, use clEnqueueMapBuffer" : ", or make that call blocking";
     finding_explain(finding, messages[note->fate], explanation,

@@ -156,8 +156,7 @@ static void report(struct rules *rules, const struct kernel_object *kernel,
     finding->edge_to = 1;
     const char *explanation = "A launch takes the arguments that the kernel object holds at that "
                               "moment, so locking each call on its own does not help.";
-    if (clobber->doubt)
-        explanation = phrase(findings, "%s This is not certain: %s.", explanation, clobber->doubt);
+    explanation = phrase_with_doubt(findings, explanation, clobber->doubt);
     finding_explain(
         finding,
         phrase(findings, "kernel %s is launched with another thread's %s", kernel->name, argument),

@@ -141,7 +141,7 @@ static const char *explanation_for(struct findings *findings, const struct clash
             phrase_missing_order(findings, other, command, clash->excuse, clash->meeting.doubt));
     }
     const char *doubt = clash->excuse.doubt ? clash->excuse.doubt : clash->meeting.doubt;
-    return doubt ? phrase(findings, "%s This is not certain: %s.", text, doubt) : text;
+    return phrase_with_doubt(findings, text, doubt);
 }
 
 static void describe(struct findings *findings, struct verdict_finding *finding,

@@ -36,11 +36,6 @@ static void add_release(struct findings *findings, struct verdict_finding *findi
         object->released);
 }
 
-static const char *with_doubt(struct findings *findings, const char *text, const char *doubt)
-{
-    return doubt ? phrase(findings, "%s This is not certain: %s.", text, doubt) : text;
-}
-
 static const char *late_release_fix(struct findings *findings, const struct object *object,
                                     uint32_t use)
 {
@@ -66,7 +61,7 @@ void use_after_release_on_handle(struct rules *rules, const struct object *objec
     if (record->kind == TRACE_SET_ARG)
         findings_await_launch(findings, finding);
     const char *name = phrase_object(findings, object);
-    const char *explanation = with_doubt(
+    const char *explanation = phrase_with_doubt(
         findings,
         "The driver may already have destroyed the object, or put another at its address.", doubt);
     if (record->kind == TRACE_RELEASE)
@@ -98,8 +93,9 @@ void use_after_release_on_argument(struct rules *rules, const struct stale_argum
         finding,
         phrase(findings, "a kernel is launched with %s after its last release",
                phrase_object(findings, object)),
-        with_doubt(findings,
-                   "A kernel does not retain its arguments; only an enqueued launch does.", doubt),
+        phrase_with_doubt(findings,
+                          "A kernel does not retain its arguments; only an enqueued launch does.",
+                          doubt),
         late_release_fix(findings, object, record->stack));
 }
 
@@ -143,7 +139,7 @@ static bool visit_pending(void *context, const struct touch *earlier)
         finding,
         phrase(findings, "%s can be freed under a pending command",
                phrase_object(findings, object)),
-        with_doubt(findings, explanation, doubt),
+        phrase_with_doubt(findings, explanation, doubt),
         check->command
             ? phrase_ordering_fix(findings, earlier->command, check->command, excuse)
             : phrase(findings, "wait for %s before the free at %s, or use %s.",
@@ -202,7 +198,7 @@ static void report_freed(struct rules *rules, const struct command *command,
     finding_explain(
         finding,
         phrase(findings, "a command can use %s after it is freed", phrase_object(findings, object)),
-        with_doubt(findings, "Nothing retains SVM or USM for a command.", doubt),
+        phrase_with_doubt(findings, "Nothing retains SVM or USM for a command.", doubt),
         late_release_fix(findings, object, command->site.stack));
 }
 

@@ -44,9 +44,7 @@ struct finding_key finding_key_of_commands(enum rule rule, const struct command 
 
 static const struct memory *as_memory(const struct object *object)
 {
-    return object->type == TRACE_OBJECT_MEMORY || object->type == TRACE_OBJECT_ALLOCATION
-               ? (const struct memory *)object
-               : NULL;
+    return object_is_memory(object) ? (const struct memory *)object : NULL;
 }
 
 const char *noun_for_object(const struct object *object)
@@ -166,6 +164,11 @@ static const char *lack_of_order(struct findings *findings, const struct command
         return "Nothing orders the two queues.";
     return phrase(findings, "They are on out-of-order %s, with no event or barrier between them.",
                   phrase_queue(findings, a));
+}
+
+const char *phrase_with_doubt(struct findings *findings, const char *text, const char *doubt)
+{
+    return doubt ? phrase(findings, "%s This is not certain: %s.", text, doubt) : text;
 }
 
 const char *phrase_missing_order(struct findings *findings, const struct command *a,

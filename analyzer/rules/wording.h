@@ -24,6 +24,9 @@ const char *phrase_ordering_fix(struct findings *findings, const struct command 
 const char *phrase_missing_order(struct findings *findings, const struct command *a,
                                  const struct command *b, struct excuse excuse, const char *doubt);
 
+/* The text, and the doubt after it unless that is NULL. */
+const char *phrase_with_doubt(struct findings *findings, const char *text, const char *doubt);
+
 extern const char timing_explanation[];
 
 struct verdict_site *finding_add_command(struct findings *findings, struct verdict_finding *finding,
