@@ -11,16 +11,15 @@ static int analyze(const struct options *options)
     struct report report = {0};
     bool is_complete = true;
     ARRAY_FOREACH (path, &options->operands) {
-        if (traces_add(&traces, *path))
-            continue;
-        char *error = alloc_format("%s: the folder holds no trace", *path);
-        report_add_gap(&report, (struct gap){.reason = error});
-        is_complete = !complain_of(error);
+        char *error = traces_add(&traces, *path);
+        if (error)
+            report_add_gap(&report, (struct gap){.reason = error});
+        is_complete &= !complain_of(error);
     }
     is_complete &= batch_analyze(&traces, options, false, &report);
     size_t left_out = traces_count_left_out(&traces);
     if (left_out)
-        report_add_gap(&report, (struct gap){"written to PATH.PID by other processes of the run",
+        report_add_gap(&report, (struct gap){"written to PATH.NUMBER by other processes of the run",
                                              "name those too, or their folder", "trace", left_out});
     int status = report.processes.count ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
     delivery_close(&delivery);

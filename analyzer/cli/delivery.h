@@ -16,7 +16,6 @@ bool delivery_open(struct delivery *delivery, const struct options *options, FIL
 /* Merges, suppresses and writes the findings. Gives STATUS_CLEAN, STATUS_FINDINGS, or
  * STATUS_BAD_INPUT if it could not write. */
 int delivery_send(struct delivery *delivery, struct report *report);
-/* If nothing was sent, the output stays as it was. */
 void delivery_close(struct delivery *delivery);
 
 #endif

@@ -41,29 +41,25 @@ static void dump_trace(struct trace *trace, FILE *stream, bool has_heading)
 static int dump(const struct options *options)
 {
     struct output output;
-    if (!output_open(&output, options, stdout))
+    if (!output_prepare(&output, options, stdout))
         return STATUS_BAD_INPUT;
     struct traces traces = {0};
     bool is_complete = true;
-    ARRAY_FOREACH (path, &options->operands) {
-        if (!traces_add(&traces, *path)) {
-            complain("%s: the folder holds no trace", *path);
-            is_complete = false;
-        }
-    }
-    FILE *stream = NULL;
-    ARRAY_FOREACH (path, &traces.paths) {
+    ARRAY_FOREACH (path, &options->operands)
+        is_complete &= !complain_of(traces_add(&traces, *path));
+    bool can_write = true;
+    for (size_t i = 0; i < traces.paths.count && can_write; i++) {
         char *error = NULL;
-        struct trace *trace = trace_open(*path, &error);
+        struct trace *trace = trace_open(traces.paths.items[i], &error);
         is_complete &= !complain_of(error);
         if (!trace)
             continue;
-        stream = stream ? stream : output_begin(&output);
-        dump_trace(trace, stream, traces.paths.count > 1);
+        can_write = output.stream || output_begin(&output);
+        if (can_write)
+            dump_trace(trace, output.stream, traces.paths.count > 1);
         trace_close(trace);
     }
-    is_complete &= stream && output_finish(&output);
-    output_abandon(&output);
+    is_complete &= output.stream && output_finish(&output);
     traces_free(&traces);
     return is_complete ? STATUS_CLEAN : STATUS_BAD_INPUT;
 }

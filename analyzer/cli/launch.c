@@ -1,12 +1,12 @@
 #include "cli/launch.h"
 
 #include "cli/command.h"
+#include "cli/destination.h"
 
 #include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char layer_name[] = "libclrace.so";
@@ -42,21 +42,6 @@ static char *make_preloadable(char *layer, const char *folder)
     return link;
 }
 
-/* A relative path is made absolute, since the program may change folder before it starts others. */
-static char *trace_destination(const struct options *options, const char *folder)
-{
-    if (!options->trace)
-        return alloc_format("%s/", folder);
-    bool lacks_slash =
-        g_file_test(options->trace, G_FILE_TEST_IS_DIR) && !g_str_has_suffix(options->trace, "/");
-    char *current = g_get_current_dir();
-    bool stays = g_path_is_absolute(options->trace) || strchr(current, '%');
-    char *destination = alloc_format("%s%s%s%s", stays ? "" : current, stays ? "" : "/",
-                                     options->trace, lacks_slash ? "/" : "");
-    g_free(current);
-    return destination;
-}
-
 static char **prepend(char **environment, const char *name, const char *entry)
 {
     const char *old = g_environ_getenv(environment, name);
@@ -85,38 +70,25 @@ static char **make_environment(const char *layer, const char *destination, uint6
     return prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-/* The layer makes missing folders, so the nearest one that exists decides. */
-static bool can_hold_trace(const char *destination)
-{
-    struct stat status;
-    if (stat(destination, &status) == 0 && !S_ISDIR(status.st_mode) &&
-        !(S_ISREG(status.st_mode) && (status.st_size == 0 || traces_is_trace(destination))))
-        return false;
-    char *folder = g_path_get_dirname(destination);
-    while (stat(folder, &status) != 0 && errno == ENOENT && strlen(folder) > 1) {
-        char *parent = g_path_get_dirname(folder);
-        g_free(folder);
-        folder = parent;
-    }
-    bool is_writable = g_file_test(folder, G_FILE_TEST_IS_DIR) && access(folder, W_OK) == 0;
-    g_free(folder);
-    return is_writable;
-}
-
 static void explain_emptiness(struct launch *launch, const struct options *options,
                               const char *destination)
 {
-    const char *program = options->operands.items[0], *disable = getenv("CLRACE_DISABLE");
-    launch->has_failed = !options->allows_empty;
+    const char *program = options->operands.items[0];
+    launch->has_failed = true;
     if (launch->ending.kind == ENDING_NOT_STARTED) {
         launch->emptiness = alloc_format("%s could not be started", program);
-    } else if (options->trace && !can_hold_trace(destination)) {
+    } else if (options->trace && !destination_is_writable(destination)) {
         launch->emptiness = alloc_format("no trace could be written to %s", options->trace);
-        launch->has_failed = true;
     } else {
-        launch->emptiness =
-            alloc_format("saw no OpenCL call in %s%s", program,
-                         disable && strcmp(disable, "1") == 0 ? ", as CLRACE_DISABLE is set" : "");
+        bool is_disabled = g_strcmp0(getenv("CLRACE_DISABLE"), "1") == 0;
+        launch->has_failed = !options->allows_empty;
+        launch->leaves_old_trace = traces_is_trace(destination);
+        launch->emptiness = alloc_format(
+            "saw no OpenCL call in %s%s%s", program,
+            is_disabled ? ", as CLRACE_DISABLE is set" : "",
+            launch->leaves_old_trace ? "; the trace at --trace is that of an earlier run" : "");
+        if (launch->has_failed && !is_disabled && !launch->ending.status)
+            launch->remedy = "pass --allow-empty if the program makes none";
     }
 }
 
@@ -131,14 +103,15 @@ bool launch_run(struct launch *launch, const struct options *options, bool silen
         return false;
     }
     uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
-    char *destination = trace_destination(options, launch->companion.folder);
+    char *destination = options->trace ? destination_for(options->trace)
+                                       : alloc_format("%s/", launch->companion.folder);
     char **environment = make_environment(layer, destination, run_id, silences_live_check);
     launch->ending =
         child_run(options->operands.items, environment, options->timeout, &launch->companion);
     if (options->trace)
         traces_add_run(&launch->traces, destination, run_id);
     else
-        traces_add(&launch->traces, destination);
+        free(traces_add(&launch->traces, destination));
     if (launch->traces.paths.count == 0)
         explain_emptiness(launch, options, destination);
     g_strfreev(environment);

@@ -10,9 +10,10 @@ struct launch {
     struct companion companion;
     struct ending ending;
     struct traces traces;
-    /* Why there are no traces, and whether that is a failure; NULL and false if there are some. */
+    /* Why there are no traces, and what follows from that; all zero if there are some. */
     char *emptiness;
-    bool has_failed;
+    const char *remedy;
+    bool has_failed, leaves_old_trace;
 };
 
 /* False, after a complaint, if the launch could not be prepared; it then needs no closing. */

@@ -81,9 +81,8 @@ static int lint_files(const struct options *options)
     struct lint lint = {.options = options};
     ARRAY_FOREACH (path, &options->operands)
         check_file(&lint, *path);
-    char *subject =
-        alloc_format("%zu kernel%s in %zu file%s", lint.kernels, lint.kernels == 1 ? "" : "s",
-                     lint.files, lint.files == 1 ? "" : "s");
+    char *kernels = words_count(lint.kernels, "kernel"), *files = words_count(lint.files, "file");
+    char *subject = alloc_format("%s in %s", kernels, files);
     struct report report = {.subject = subject};
     report_add_verdict(&report, &lint.verdict, NULL, NULL, NULL);
     int status = lint.files ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
@@ -91,6 +90,8 @@ static int lint_files(const struct options *options)
     report_free(&report);
     verdict_free(&lint.verdict);
     free(subject);
+    free(files);
+    free(kernels);
     return lint.files == options->operands.count ? status : STATUS_BAD_INPUT;
 }
 

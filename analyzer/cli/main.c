@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/output.h"
 #include "report/terminal.h"
 #include "report/words.h"
 
@@ -71,7 +72,7 @@ static int execute(const struct command *command, char **words)
     return status;
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
         print_overview(stderr);
@@ -94,4 +95,12 @@ int main(int argc, char **argv)
         return execute(command, argv + 2);
     print_help(command);
     return STATUS_CLEAN;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    if (status == STATUS_CLEAN && !output_finish(&(struct output){.stream = stdout}))
+        return STATUS_BAD_INPUT;
+    return status;
 }

@@ -1,20 +1,19 @@
-/* Where a command writes. A file is checked early but emptied late, so a failure loses nothing. */
+/* Where a command writes. A file is checked early and replaced late, so that a failure in between
+ * loses nothing. Each function complains of its own failures. */
 #ifndef CLRACE_CLI_OUTPUT_H
 #define CLRACE_CLI_OUTPUT_H
 
 #include "cli/options.h"
 
 struct output {
+    const struct options *options;
     const char *path; /* NULL for a standard stream */
-    FILE *stream;
-    bool is_new;
+    FILE *stream;     /* of a file, only between output_begin and output_finish */
 };
 
-/* Opens --output, which may not be a trace or any input. These complain of their failures. */
-bool output_open(struct output *output, const struct options *options, FILE *otherwise);
-FILE *output_begin(struct output *output);
+/* Makes sure that --output can be written and is no input. It leaves no file behind. */
+bool output_prepare(struct output *output, const struct options *options, FILE *otherwise);
+bool output_begin(struct output *output);
 bool output_finish(struct output *output);
-/* Leaves the file as it was before output_open. */
-void output_abandon(struct output *output);
 
 #endif

@@ -13,7 +13,7 @@ static int record(const struct options *options)
     if (launch.ending.kind == ENDING_TIMED_OUT)
         complain("killed %s after the timeout of %g s", options->operands.items[0],
                  options->timeout);
-    if (launch.has_failed && launch.ending.kind != ENDING_NOT_STARTED)
+    if ((launch.has_failed || launch.leaves_old_trace) && launch.ending.kind != ENDING_NOT_STARTED)
         complain("%s", launch.emptiness);
     int status = launch_status(&launch, STATUS_CLEAN);
     launch_close(&launch);

@@ -4,6 +4,7 @@
 #include "cli/launch.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static void describe_ending(const struct launch *launch, const struct options *options,
                             struct report *report)
@@ -25,12 +26,24 @@ static void describe_ending(const struct launch *launch, const struct options *o
         report_add_gap(report, (struct gap){"still running when the program ended",
                                             "have the program wait for its children", "process",
                                             ending->survivors});
-    bool is_only_empty = launch->has_failed && !options->allows_empty && !ending->status;
     if (launch->emptiness)
-        report_add_gap(report, (struct gap){.reason = launch->emptiness,
-                                            .remedy = is_only_empty ? "pass --allow-empty if the "
-                                                                      "program makes none"
-                                                                    : NULL});
+        report_add_gap(report, (struct gap){.reason = launch->emptiness, .remedy = launch->remedy});
+}
+
+static int deliver(struct delivery *delivery, const struct launch *launch, struct report *report)
+{
+    /* A mistyped program must not cost an earlier report or baseline. */
+    const char *file = delivery->output.path;
+    if (launch->ending.kind == ENDING_NOT_STARTED &&
+        (!delivery->options->output || (file && access(file, F_OK) == 0)))
+        return STATUS_FAILED;
+    int status = delivery_send(delivery, report);
+    if (status != STATUS_BAD_INPUT)
+        return status;
+    /* The traces are about to go, and the run may not be repeatable. */
+    if (delivery->options->output)
+        text_write(report, stderr);
+    return STATUS_FAILED;
 }
 
 static int run(const struct options *options)
@@ -47,9 +60,7 @@ static int run(const struct options *options)
     struct report report = {0};
     launch.has_failed |= !batch_analyze(&launch.traces, options, true, &report);
     describe_ending(&launch, options, &report);
-    bool has_report = launch.ending.kind != ENDING_NOT_STARTED || options->output;
-    int status = has_report ? delivery_send(&delivery, &report) : STATUS_CLEAN;
-    status = launch_status(&launch, status == STATUS_BAD_INPUT ? STATUS_FAILED : status);
+    int status = launch_status(&launch, deliver(&delivery, &launch, &report));
     report_free(&report);
     launch_close(&launch);
     delivery_close(&delivery);

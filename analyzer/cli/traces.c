@@ -1,15 +1,16 @@
 #include "cli/traces.h"
 
+#include "base/table.h"
 #include "report/files.h"
 
 #include <clrace/format.h>
 #include <dirent.h>
+#include <errno.h>
 #include <glib.h>
 #include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <uthash.h>
 
 struct known_file {
     uint64_t identity[2];
@@ -19,13 +20,8 @@ struct known_file {
 /* False unless the file has that many bytes and begins with the magic. */
 static bool read_start(const char *path, struct format_header *header, size_t size)
 {
-    int file = files_open_regular(path);
-    if (file < 0)
-        return false;
-    bool is_trace = read(file, header, size) == (ssize_t)size &&
-                    memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) == 0;
-    close(file);
-    return is_trace;
+    return files_read_start(path, header, size) &&
+           memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) == 0;
 }
 
 bool traces_is_trace(const char *path)
@@ -58,20 +54,28 @@ static void add_file(struct traces *traces, const char *path)
     ARRAY_PUSH(&traces->paths, alloc_string(path));
 }
 
-bool traces_add(struct traces *traces, const char *path)
+/* One that is only named like a trace, or cannot be read, is taken too, so that it gets an error.
+ */
+static bool may_be_trace(const char *path)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return false;
+    return traces_is_trace(path) || (access(path, R_OK) != 0 && errno == EACCES) ||
+           g_regex_match_simple("\\.clrace(\\.[0-9]+)*$", path, G_REGEX_RAW, 0);
+}
+
+char *traces_add(struct traces *traces, const char *path)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, NULL, versionsort);
     if (count < 0) {
         add_file(traces, path);
-        return true;
+        return NULL;
     }
     bool has_any = false;
     for (int i = 0; i < count; i++) {
         char *file = g_build_filename(path, entries[i]->d_name, NULL);
-        /* One that is only named like a trace is taken too, so that its damage is reported. */
-        if (traces_is_trace(file) ||
-            (g_str_has_suffix(file, ".clrace") && !g_file_test(file, G_FILE_TEST_IS_DIR))) {
+        if (may_be_trace(file)) {
             add_file(traces, file);
             has_any = true;
         }
@@ -79,9 +83,10 @@ bool traces_add(struct traces *traces, const char *path)
         free(entries[i]);
     }
     free(entries);
-    return has_any;
+    return has_any ? NULL : alloc_format("%s: the folder holds no trace", path);
 }
 
+/* Turns the fields of a destination, such as %p, into stars. */
 static char *glob_pattern(const char *destination, const char *ending)
 {
     GString *pattern = g_string_new(NULL);
@@ -96,22 +101,24 @@ static char *glob_pattern(const char *destination, const char *ending)
     return g_string_free(g_string_append(pattern, ending), FALSE);
 }
 
-/* 0 if it is no trace. */
-static uint64_t read_run_id(const char *path)
+/* Ranks that each have a clrace of their own have different run ids. */
+static bool are_of_one_run(const struct format_header *first, const struct format_header *other)
 {
-    struct format_header header;
-    return read_start(path, &header, sizeof header) ? header.run_id : 0;
+    return (first->run_id && other->run_id == first->run_id) ||
+           (first->rank == 0 && other->rank > 0);
 }
 
 static void add_matches(struct traces *traces, const char *destination, const char *ending,
-                        uint64_t run_id)
+                        const struct format_header *first)
 {
     char *pattern = glob_pattern(destination, ending);
     glob_t found = {0};
-    if (glob(pattern, GLOB_PERIOD, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            if (read_run_id(found.gl_pathv[i]) == run_id)
-                add_file(traces, found.gl_pathv[i]);
+    glob(pattern, GLOB_PERIOD, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct format_header header;
+        if (read_start(found.gl_pathv[i], &header, sizeof header) && are_of_one_run(first, &header))
+            add_file(traces, found.gl_pathv[i]);
+    }
     globfree(&found);
     g_free(pattern);
 }
@@ -119,16 +126,16 @@ static void add_matches(struct traces *traces, const char *destination, const ch
 void traces_add_run(struct traces *traces, const char *destination, uint64_t run_id)
 {
     /* The star covers the names in a folder and the .PID of further processes. */
-    add_matches(traces, destination, "*", run_id);
+    add_matches(traces, destination, "*", &(struct format_header){.run_id = run_id, .rank = -1});
 }
 
 size_t traces_count_left_out(const struct traces *traces)
 {
     struct traces siblings = {0};
     ARRAY_FOREACH (path, &traces->paths) {
-        uint64_t run_id = read_run_id(*path);
-        if (run_id)
-            add_matches(&siblings, *path, ".[0-9]*", run_id);
+        struct format_header header;
+        if (read_start(*path, &header, sizeof header))
+            add_matches(&siblings, *path, ".[0-9]*", &header);
     }
     size_t count = 0;
     ARRAY_FOREACH (path, &siblings.paths)
@@ -139,12 +146,7 @@ size_t traces_count_left_out(const struct traces *traces)
 
 void traces_free(struct traces *traces)
 {
-    struct known_file *file = traces->files, *next;
-    HASH_CLEAR(hh, traces->files);
-    for (; file; file = next) {
-        next = file->hh.next;
-        free(file);
-    }
+    TABLE_CLEAR(traces->files, free);
     ARRAY_FOREACH (path, &traces->paths)
         free(*path);
     ARRAY_FREE(&traces->paths);

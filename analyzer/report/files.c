@@ -18,6 +18,16 @@ int files_open_regular(const char *path)
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
 
+bool files_read_start(const char *path, void *start, size_t size)
+{
+    int file = files_open_regular(path);
+    if (file < 0)
+        return false;
+    bool is_read = read(file, start, size) == (ssize_t)size;
+    close(file);
+    return is_read;
+}
+
 char *files_read(int file, size_t limit, size_t *size)
 {
     if (file < 0)

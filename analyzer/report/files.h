@@ -7,6 +7,8 @@
 
 /* -1 unless it is a regular file with contents: a FIFO or a device is never opened. */
 int files_open_regular(const char *path);
+/* False unless it is a regular file of at least `size` bytes. */
+bool files_read_start(const char *path, void *start, size_t size);
 /* Reads to the end, adds a NUL and closes `file`, which may be -1. On failure gives NULL with
  * errno set, to EFBIG past `limit`. */
 char *files_read(int file, size_t limit, size_t *size);

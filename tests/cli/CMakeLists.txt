@@ -11,6 +11,6 @@ function(clrace_command_test name module)
 endfunction()
 
 clrace_case_program(cli.race race.c)
-foreach(name usage run signals symbols ci)
+foreach(name usage output run signals symbols ci)
   clrace_command_test(cli/${name} test_${name})
 endforeach()

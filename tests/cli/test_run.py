@@ -7,6 +7,8 @@ import shutil
 from support import BUILD, CLRACE, FAILED, FINDINGS, RACE, CommandTest
 
 LAYER = next(BUILD.glob("lib*/**/libclrace.so")).resolve()
+MPIRUN = ["mpirun", *(["--allow-run-as-root"] if os.geteuid() == 0 else []), "--oversubscribe",
+          "--mca", "plm_rsh_agent", "false", "--mca", "oob_tcp_if_include", "lo", "-np", "2"]
 
 
 class Statuses(CommandTest):
@@ -19,6 +21,8 @@ class Statuses(CommandTest):
     def test_disable(self):
         report = self.report("run", "--disable", "deadlock,memory-race", RACE, "racy", status=0)
         self.assertEqual(report["findings"], [])
+        self.assertEqual(report["summary"]["not_checked"],
+                         [{"reason": "switched off by --disable", "unit": "rule", "count": 2}])
 
     def test_the_programs_status_wins_and_the_report_still_comes(self):
         for command, status in [(["sh", "-c", f"'{RACE}' racy; exit 7"], 7),
@@ -30,6 +34,12 @@ class Statuses(CommandTest):
         self.assertIn("no OpenCL call", self.clrace("run", "--allow-empty", "true").stderr)
         self.clrace("run", "false", status=1)
         self.clrace("record", "--trace", "t", "true", status=FAILED)
+        for trace in ("new/folder/", "%h/t"):
+            self.clrace("record", "--allow-empty", "--trace", trace, "true")
+
+    def test_an_earlier_trace_does_not_pass_for_this_runs(self):
+        done = self.clrace("record", "--allow-empty", "--trace", self.record(), "true")
+        self.assert_one_line(done, "earlier run")
 
     def test_programs_that_cannot_start(self):
         (self.folder / "data").touch()
@@ -37,10 +47,13 @@ class Statuses(CommandTest):
         self.assert_one_line(self.clrace("run", "./data", status=126), "Permission denied")
 
     def test_an_unwritable_trace_is_a_failure_but_the_program_runs(self):
-        done = self.clrace("run", "--allow-empty", "--trace", "/proc/version/t", "--", "sh", "-c",
-                           f"'{RACE}' racy && echo ran", status=FAILED)
-        self.assertEqual(done.stdout, "ran\n")
-        self.assertIn("no trace could be written", done.stderr)
+        (self.folder / "notes").write_text("no trace")
+        for trace in ("/proc/version/t", "no/such/folder", "notes"):
+            for options in ([], ["--allow-empty"]):
+                done = self.clrace("run", *options, "--trace", trace, "--", "sh", "-c",
+                                   f"'{RACE}' racy && echo ran", status=FAILED)
+                self.assertEqual(done.stdout, "ran\n")
+                self.assertIn(f"no trace could be written to {trace}\n", done.stderr)
 
     def test_options_are_checked_before_the_program_starts(self):
         (self.folder / "bad.supp").write_text("# fine\nnonsense\n")
@@ -119,10 +132,8 @@ class Processes(CommandTest):
         self.assertNotIn("not checked", done.stdout)
 
     def test_mpi_ranks_are_named(self):
-        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        mpirun = ["mpirun", *as_root, "--oversubscribe", "--mca", "plm_rsh_agent", "false", "--mca",
-                  "oob_tcp_if_include", "lo", "-np", "2", RACE, "racy"]
-        done = self.clrace("run", "--trace", "rank%r.clrace", "--", *mpirun, status=FINDINGS)
+        done = self.clrace("run", "--trace", "rank%r.clrace", "--", *MPIRUN, RACE, "racy",
+                           status=FINDINGS)
         self.assertIn("Seen 2 times in ranks 0, 1.", " ".join(done.stderr.split()))
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()),
                          ["rank0.clrace", "rank1.clrace"])
@@ -130,6 +141,14 @@ class Processes(CommandTest):
         events = json.loads(self.clrace("timeline", ".").stdout)["traceEvents"]
         names = [event["args"]["name"] for event in events if event["name"] == "process_name"]
         self.assertEqual([name[:7] for name in names], ["rank 0:", "rank 1:"])
+
+    def test_ranks_that_record_to_one_path_keep_a_trace_each(self):
+        for _ in range(2):
+            self.call(*MPIRUN, CLRACE, "record", "--trace", "app.clrace", RACE, "racy")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["app.clrace", "app.clrace.1"])
+        self.assertEqual(self.report("analyze", ".")["findings"][0]["ranks"], [0, 1])
+        done = self.clrace("analyze", "app.clrace", status=FINDINGS)
+        self.assertIn("not checked: 1 trace: ", done.stdout)
 
     def test_dump_has_a_line_per_call(self):
         trace = self.record()

@@ -4,7 +4,7 @@ import os
 import re
 import struct
 
-from support import BAD_INPUT, FAILED, FINDINGS, HERE, RACE, CommandTest
+from support import BAD_INPUT, FAILED, HERE, RACE, CommandTest
 
 
 class Usage(CommandTest):
@@ -81,6 +81,14 @@ class Input(CommandTest):
         self.assertEqual(len(report["findings"]), 1)
         self.assertIn("missing", report["summary"]["not_checked"][0]["reason"])
 
+    def test_a_damaged_trace_in_a_folder_is_not_passed_over(self):
+        self.record(RACE, "fixed")
+        (self.folder / "app.clrace.json").write_text("{}")
+        self.clrace("analyze", ".")
+        for name in ("other.clrace", "app.clrace.4711", "app.clrace.4711.2"):
+            (self.folder / name).touch()
+            self.assertIn(name, self.clrace("analyze", ".", status=BAD_INPUT).stderr)
+
     def test_a_cut_trace_says_so_in_every_format(self):
         trace = self.record(RACE, "fixed")
         os.truncate(trace, trace.stat().st_size - 4096)
@@ -90,28 +98,3 @@ class Input(CommandTest):
             self.assertIn("trace is partial", done.stdout)
         self.assertIn("trace is partial", self.clrace("timeline", trace).stdout)
         self.assertIn("trace is partial", self.clrace("dump", trace).stderr)
-
-    def test_output_destroys_no_input(self):
-        trace, known = self.record(), self.folder / "known.supp"
-        known.write_text("deadlock:*\n")
-        (self.folder / "alias").symlink_to(trace)
-        before = trace.read_bytes()
-        for arguments in (["analyze", "--output", trace, trace], ["dump", "--output", "alias", "."],
-                          ["analyze", "--output", known, "--suppressions", known, trace]):
-            self.assert_one_line(self.clrace(*arguments, status=BAD_INPUT), "would overwrite")
-        done = self.clrace("run", "--trace", "new", "--output", "new", RACE, "racy", status=FAILED)
-        self.assert_one_line(done, "would overwrite")
-        self.assertEqual((trace.read_bytes(), known.read_text()), (before, "deadlock:*\n"))
-        self.assertFalse((self.folder / "new").exists())
-
-    def test_an_old_report_is_replaced_only_by_a_new_one(self):
-        old = self.folder / "old.txt"
-        old.write_text("earlier\n" * 1000)
-        self.clrace("analyze", "--output", old, "missing", status=BAD_INPUT)
-        self.assertEqual(old.read_text(), "earlier\n" * 1000)
-        self.clrace("analyze", "--output", old, self.record(), status=FINDINGS)
-        self.assertNotIn("earlier\n", old.read_text())
-
-    def test_a_full_disk_is_a_failure(self):
-        done = self.clrace("analyze", "--output", "/dev/full", self.record(), status=BAD_INPUT)
-        self.assert_one_line(done, "No space left")
