@@ -57,7 +57,8 @@ static void analyze(struct job *job)
     analysis.context = job;
     struct verdict verdict = analysis_run(trace, &analysis);
     const struct trace_info *info = trace_info(trace);
-    struct process process = {job->path, info->host, info->command, info->pid, info->rank};
+    struct process process = {job->path, info->host, info->command,
+                              info->pid, info->rank, info->created_unix_ns};
     report_add_verdict(&job->report, &verdict, &process, symbols_resolve, job->symbols);
     verdict_free(&verdict);
     symbols_free(job->symbols);

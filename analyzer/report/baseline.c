@@ -2,24 +2,43 @@
  * still match when lines move, so that new findings stay visible. */
 #include "report/formats.h"
 #include "report/summary.h"
+#include "report/words.h"
 
 #include <glib.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 500 };
 
-/* Every stack passes through these, so they would hide everything. */
-static bool is_entry_point(const char *function)
+static char *first_letters(const char *text)
 {
-    static const char *const names[] = {"main", "<module>", "MAIN__", NULL};
-    return g_strv_contains(names, function);
+    return g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), LONGEST_NAME));
+}
+
+static bool names_a_module(const struct finding *finding, const char *name)
+{
+    for (size_t i = 0; i < finding->site_count; i++) {
+        const struct stack *stack = finding->sites[i].stack;
+        for (size_t j = 0; j < stack->count; j++)
+            if (stack->frames[j].module &&
+                strcmp(words_file_name(stack->frames[j].module), name) == 0)
+                return true;
+    }
+    return false;
+}
+
+/* Every stack passes through the entry point and through the program, which is often named after
+ * its kernel, so their names would hide everything. */
+static bool is_particular(const struct finding *finding, const char *name)
+{
+    static const char *const entry_points[] = {"main", "<module>", "MAIN__", NULL};
+    return name && *name && !g_strv_contains(entry_points, name) && !names_a_module(finding, name);
 }
 
 static const char *own_function(const struct finding *finding, size_t depth)
 {
     for (size_t i = finding->site_count; i-- > 0;) {
         const struct frame *frame = stack_own_frame(finding->sites[i].stack, depth);
-        if (frame && frame->function && *frame->function && !is_entry_point(frame->function))
+        if (frame && is_particular(finding, frame->function))
             return frame->function;
     }
     return NULL;
@@ -28,7 +47,7 @@ static const char *own_function(const struct finding *finding, size_t depth)
 static const char *kernel_name(const struct finding *finding)
 {
     for (size_t i = 0; i < finding->site_count; i++)
-        if (finding->sites[i].kernel && *finding->sites[i].kernel)
+        if (is_particular(finding, finding->sites[i].kernel))
             return finding->sites[i].kernel;
     return NULL;
 }
@@ -59,7 +78,7 @@ static char *choose_name(const struct finding *finding)
 static char *make_line(const struct finding *finding)
 {
     char *name = choose_name(finding);
-    char *start = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), LONGEST_NAME));
+    char *start = first_letters(name);
     GString *pattern = g_string_new(start);
     g_string_replace(pattern, "\xc2\xa0", "*", 0);
     g_string_replace(pattern, " #", "*#", 0);
@@ -75,7 +94,7 @@ static char *make_line(const struct finding *finding)
 /* Takes over `text`. */
 static void print_comment(FILE *stream, const char *label, char *text)
 {
-    char *start = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), LONGEST_NAME));
+    char *start = first_letters(text);
     fprintf(stream, "# %s%s\n", label, start);
     g_free(start);
     free(text);

@@ -16,7 +16,7 @@ static bool adopt(struct site *site, const struct excerpt *wider)
 
 static bool quote_file(struct report *report, const struct search *search, struct site *site)
 {
-    char *path = search_source(search, site->source.file);
+    char *path = search_source(search, site->source.path);
     bool is_quoted = path && adopt(site, excerpt_from_file(&report->pool, path, site->source.line));
     free(path);
     return is_quoted;

@@ -12,7 +12,8 @@ enum {
     HISTORY = 1 << 16, /* nodes that are remembered in case a site follows */
     NEIGHBOURS = 2,    /* before a site on its thread and its queue, and after it on its thread */
     MOST_EDGES = 4,    /* into a node, and out of a site */
-    MOST_SITES = 12
+    MOST_SITES = 12,
+    FARTHEST_RETURN = 256 /* nodes of other threads between a call and its return */
 };
 
 struct node {
@@ -94,7 +95,8 @@ static struct node *recall(const struct walk *walk, struct graph_name name)
         }
     }
     /* The name may be that of a return, so the call that was running then is as good. */
-    for (uint64_t number = high; number > oldest(walk) && high - number < 256; number--) {
+    for (uint64_t number = high; number > oldest(walk) && high - number < FARTHEST_RETURN;
+         number--) {
         struct node *node = remembered(walk, number - 1);
         if (node->graph.name.thread == name.thread &&
             (node->graph.name.time_ns == name.time_ns || node->graph.return_ns == name.time_ns))

@@ -13,6 +13,11 @@ const char *pool_text(struct pool *pool, const char *bytes)
     return bytes ? pool_keep(pool, words_inert(bytes)) : NULL;
 }
 
+const char *pool_copy(struct pool *pool, const char *bytes)
+{
+    return bytes ? pool_keep(pool, alloc_string(bytes)) : NULL;
+}
+
 void pool_absorb(struct pool *pool, struct pool *other)
 {
     ARRAY_FOREACH (block, &other->blocks)

@@ -12,6 +12,8 @@ struct pool {
 void *pool_keep(struct pool *pool, void *block);
 /* An inert copy of any bytes (see words_inert); NULL for NULL. */
 const char *pool_text(struct pool *pool, const char *bytes);
+/* A copy byte for byte; NULL for NULL. */
+const char *pool_copy(struct pool *pool, const char *bytes);
 /* Moves every block of `other` into `pool`. */
 void pool_absorb(struct pool *pool, struct pool *other);
 void pool_free(struct pool *pool);

@@ -21,9 +21,10 @@ static struct frame convert_source(struct pool *pool, const struct verdict_site 
 {
     if (!site->source_line)
         return (struct frame){0};
+    const char *file = site->source_file ? site->source_file : "kernel";
     struct frame source = {.function = pool_text(pool, site->kernel),
-                           .file =
-                               pool_text(pool, site->source_file ? site->source_file : "kernel"),
+                           .file = pool_text(pool, file),
+                           .path = pool_copy(pool, file),
                            .line = site->source_line,
                            .is_own = true};
     const char *text = site->source_text;
@@ -176,12 +177,13 @@ void report_add_verdict(struct report *report, const struct verdict *verdict,
     ARRAY_FOREACH (device, &verdict->devices)
         add_device(report, *device);
     add_totals(&report->totals, &verdict->totals);
-    if (process)
-        ARRAY_PUSH(&report->processes,
-                   (struct process){pool_keep(pool, alloc_string(process->trace_path)),
-                                    pool_text(pool, process->host),
-                                    pool_text(pool, process->command), process->pid,
-                                    process->rank});
+    if (!process)
+        return;
+    struct process kept = *process;
+    kept.trace_path = pool_copy(pool, process->trace_path);
+    kept.host = pool_text(pool, process->host);
+    kept.command = pool_text(pool, process->command);
+    ARRAY_PUSH(&report->processes, kept);
 }
 
 void report_absorb(struct report *report, struct report *other)

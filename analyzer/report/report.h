@@ -22,6 +22,12 @@ static inline bool site_is_within_kernel(const struct site *site)
     return site->source.line && site->stack->count == 0 && site->queue == 0;
 }
 
+/* What stands beside its role; may be NULL. */
+static inline const char *site_description(const struct site *site)
+{
+    return site->detail || site_is_within_kernel(site) ? site->detail : site->call;
+}
+
 struct origin {
     const char *object;
     const struct stack *stack;
@@ -47,7 +53,8 @@ struct process {
     const char *trace_path; /* not inert: it is there to be opened */
     const char *host, *command;
     uint32_t pid;
-    int32_t rank; /* under MPI, else -1 */
+    int32_t rank;             /* under MPI, else -1 */
+    uint64_t created_unix_ns; /* when its times begin; 0 if unknown */
 };
 
 struct gap {

@@ -1,4 +1,5 @@
 /* SARIF 2.1.0, for code-scanning services. */
+#include "report/fingerprint.h"
 #include "report/formats.h"
 #include "report/json.h"
 #include "report/manual.h"
@@ -33,15 +34,24 @@ static char *repository_above(const char *path)
     return NULL;
 }
 
-/* The repository around the current folder, or else around the first site, or else that folder. */
+static char *repository_of_sites(const struct report *report)
+{
+    ARRAY_FOREACH (finding, &report->findings) {
+        for (size_t i = 0; i < finding->site_count; i++) {
+            const struct site *site = &finding->sites[i];
+            const struct frame *frame =
+                site->stack->count ? stack_leading_frame(site->stack) : &site->source;
+            if (frame->is_own && frame->path && *frame->path == '/')
+                return repository_above(frame->path);
+        }
+    }
+    return NULL;
+}
+
 static char *find_root(const struct report *report)
 {
     char *current = realpath(".", NULL), *root = current ? repository_above(current) : NULL;
-    const struct finding *first = report->findings.items;
-    if (!root && report->findings.count && first->site_count) {
-        const struct frame *frame = stack_leading_frame(first->sites->stack);
-        root = frame && frame->file && *frame->file == '/' ? repository_above(frame->file) : NULL;
-    }
+    root = root ? root : repository_of_sites(report);
     root = root ? root : alloc_string(current ? current : "");
     free(current);
     return root;
@@ -70,11 +80,13 @@ static json_t *make_artifact(const struct project *project, const char *path, bo
     return artifact;
 }
 
-/* Takes over `text`. Viewers would make a link of [text](target). */
+/* Takes over `text`. Viewers would make a link of [text](target), and a placeholder of {0}. */
 static json_t *make_message(char *text)
 {
     GString *plain = g_string_new(text);
     g_string_replace(plain, "](", "] (", 0);
+    g_string_replace(plain, "{", "{{", 0);
+    g_string_replace(plain, "}", "}}", 0);
     free(text);
     return json_pack("{so}", "text", json_from_text(g_string_free(plain, FALSE)));
 }
@@ -82,7 +94,7 @@ static json_t *make_message(char *text)
 static json_t *make_location(const struct project *project, const struct frame *frame)
 {
     json_t *location = json_object();
-    const char *path = !frame ? NULL : frame->file ? frame->file : frame->module;
+    const char *path = !frame ? NULL : frame->path ? frame->path : frame->module;
     if (path) {
         json_t *region = NULL;
         if (frame->file && frame->line)
@@ -108,7 +120,7 @@ static const struct frame *frame_of_site(const struct project *project,
         host = stack_leading_frame(finding->sites[i].stack);
     if (!site->source.line || (host && !rule_is_about_kernel_code(finding->rule)))
         return host;
-    char *found = search_source(project->search, site->source.file);
+    char *found = search_source(project->search, site->source.path);
     bool has_file = found != NULL;
     free(found);
     return has_file || !host ? &site->source : host;
@@ -140,49 +152,13 @@ static json_t *make_stack(const struct project *project, const struct site *site
     return json_pack("{so so}", "message", make_message(describe_site(site)), "frames", frames);
 }
 
-static void append_identity(GString *text, const struct frame *frame)
+static json_t *make_fingerprint(json_t *occurrences, const struct finding *finding)
 {
-    const char *path = frame->file ? frame->file : frame->module;
-    g_string_append_printf(text, "\n%s\n%s\n", frame->function ? frame->function : "",
-                           path ? words_file_name(path) : "");
-    for (const char *code = frame->excerpt ? excerpt_text(frame->excerpt) : ""; *code; code++)
-        if (*code != ' ')
-            g_string_append_c(text, *code);
-}
-
-static char *identify_site(const struct site *site)
-{
-    GString *text = g_string_new(site->call);
-    g_string_append_printf(text, "\n%s", site->kernel ? site->kernel : "");
-    const struct frame *frame;
-    for (size_t i = 0; (frame = stack_own_frame(site->stack, i)); i++)
-        append_identity(text, frame);
-    if (site->stack->count == 0)
-        append_identity(text, &site->source);
-    return g_string_free(text, FALSE);
-}
-
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-/* Made of names and code, with no line number, folder or order of sites. */
-static json_t *make_fingerprint(struct project *project, const struct finding *finding)
-{
-    char **parts = alloc_zeroed(finding->site_count + 2, sizeof *parts);
-    parts[0] = alloc_string(rule_name(finding->rule));
-    for (size_t i = 0; i < finding->site_count; i++)
-        parts[i + 1] = identify_site(&finding->sites[i]);
-    qsort(parts + 1, finding->site_count, sizeof *parts, compare_texts);
-    char *identity = g_strjoinv("\n\n", parts);
-    char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-    json_int_t occurrence = json_integer_value(json_object_get(project->occurrences, hash)) + 1;
-    json_object_set_new(project->occurrences, hash, json_integer(occurrence));
+    char *hash = fingerprint_of(finding);
+    json_int_t occurrence = json_integer_value(json_object_get(occurrences, hash)) + 1;
+    json_object_set_new(occurrences, hash, json_integer(occurrence));
     json_t *fingerprint = json_sprintf("%.32s:%" JSON_INTEGER_FORMAT, hash, occurrence);
-    g_free(hash);
-    g_free(identity);
-    g_strfreev(parts);
+    free(hash);
     return fingerprint;
 }
 
@@ -235,7 +211,7 @@ static json_t *make_result(struct project *project, const struct report *report,
                      "message", make_message(describe_finding(report, finding)), "locations",
                      locations, "relatedLocations", related, "stacks", stacks, "occurrenceCount",
                      json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints", "clrace/v1",
-                     make_fingerprint(project, finding));
+                     make_fingerprint(project->occurrences, finding));
 }
 
 static json_t *make_driver(void)

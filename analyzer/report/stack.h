@@ -8,6 +8,7 @@
 
 struct frame {
     const char *function, *file, *module;
+    const char *path; /* `file`, but not inert: it is there to be opened */
     uint32_t line;
     uint64_t offset; /* of the return address in the module */
     bool is_inlined, is_script;

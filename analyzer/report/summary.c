@@ -9,8 +9,9 @@ enum { MOST_NAMED_RUNS = 8 };
 
 static void append_count(GString *text, const char *before, uint64_t count, const char *noun)
 {
-    g_string_append_printf(text, "%s%" PRIu64 " %s%s", before, count, noun,
-                           words_plural(noun, count));
+    char *counted = words_count(count, noun);
+    g_string_append(g_string_append(text, before), counted);
+    free(counted);
 }
 
 static void append_extent(GString *line, const struct report *report)
@@ -163,6 +164,6 @@ char *summary_place(const struct finding *finding, size_t index)
 
 char *summary_site(const struct site *site)
 {
-    const char *detail = site->detail || site_is_within_kernel(site) ? site->detail : site->call;
+    const char *detail = site_description(site);
     return detail ? alloc_format("%s: %s", site->role, detail) : alloc_string(site->role);
 }

@@ -126,6 +126,7 @@ static struct frame make_frame(struct symbols *symbols, struct frame frame, cons
 {
     frame.function = pool_text(&symbols->report->pool, function);
     frame.file = pool_text(&symbols->report->pool, file);
+    frame.path = pool_copy(&symbols->report->pool, file);
     frame.is_own = frame_looks_own(&frame);
     if (frame.is_own && file && frame.line && witness)
         frame.excerpt = quote(symbols, file, frame.line, witness);

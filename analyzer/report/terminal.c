@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { WIDEST = 100, NARROWEST = 60 };
+enum { WIDEST = 100, NARROWEST = 60, SHORTEST_CLIP = 20 };
 
 bool terminal_is_capable(FILE *stream)
 {
@@ -69,7 +69,7 @@ void terminal_wrap(struct terminal *terminal, enum style style, size_t indent, c
 
 void terminal_clip(struct terminal *terminal, enum style style, const char *text)
 {
-    size_t room = terminal->width > terminal->column + 20 ? terminal->width - terminal->column : 20;
+    size_t room = MAX(terminal->width, terminal->column + SHORTEST_CLIP) - terminal->column;
     char *part = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), 2 * WIDEST));
     bool is_cut = words_width(text) > room;
     while (is_cut && words_width(part) + strlen("...") > room)

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MARGIN = 2, DETAIL_WIDTH = 55, MOST_FRAMES = 6, MOST_LIBRARY_FRAMES = 3 };
+enum { MARGIN = 2, DETAIL_WIDTH = 55, PLACE_WIDTH = 20, MOST_FRAMES = 6, MOST_LIBRARY_FRAMES = 3 };
 
 struct page {
     struct terminal out;
@@ -114,7 +114,7 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
     terminal_pad(out, MARGIN);
     terminal_print(out, STYLE_BOLD, "%s", site->role);
     bool is_call = !site_is_within_kernel(site);
-    const char *detail = site->detail || !is_call ? site->detail : site->call;
+    const char *detail = site_description(site);
     if (detail) {
         terminal_pad(out, page->indent);
         terminal_wrap(out, STYLE_PLAIN, page->indent, detail);
@@ -148,20 +148,24 @@ static bool is_nearby_stack_of_use(const struct site *site)
                                stack_own_frame(site->nearby_stack, 1));
 }
 
+static void print_kernel_line(struct page *page, const struct frame *source)
+{
+    print_place(page, source);
+    if (source->excerpt) {
+        terminal_pad(&page->out, MAX(page->indent + PLACE_WIDTH, page->out.column + MARGIN));
+        terminal_clip(&page->out, STYLE_PLAIN, excerpt_text(source->excerpt));
+    }
+    terminal_end_line(&page->out);
+}
+
 static void print_site(struct page *page, const struct finding *finding, size_t index)
 {
     const struct site *site = &finding->sites[index];
     bool has_time =
         finding->rule == RULE_KERNEL_ARG_RACE || finding->rule == RULE_KERNEL_ARG_CLOBBER;
     print_site_heading(page, site, has_time);
-    if (site->source.line) {
-        print_place(page, &site->source);
-        if (site->source.excerpt) {
-            terminal_pad(&page->out, MAX(page->indent + 20, page->out.column + MARGIN));
-            terminal_clip(&page->out, STYLE_PLAIN, excerpt_text(site->source.excerpt));
-        }
-        terminal_end_line(&page->out);
-    }
+    if (site->source.line)
+        print_kernel_line(page, &site->source);
     print_stack(page, site->stack, !site->source.excerpt);
     if (is_nearby_stack_of_use(site)) {
         print_remark(page, alloc_string("callers were not recorded; the thread's next launch:"));

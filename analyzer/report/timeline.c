@@ -10,8 +10,9 @@
 #include <string.h>
 #include <uthash.h>
 
-/* Above any id that Linux gives a thread or a process. */
-enum { FIRST_MADE_UP_ID = 1 << 23 };
+/* Above any id that Linux gives out, and apart: Perfetto takes a thread with the id of any process
+ * for that process's own. */
+enum { FIRST_QUEUE_ID = 1 << 23, FIRST_MADE_UP_PID = 1 << 30 };
 
 struct track {
     uint64_t id;
@@ -31,7 +32,7 @@ struct timeline {
     const char *separator;
     uint64_t flows;
     /* Of the current process. */
-    uint64_t pid;
+    uint64_t pid, start_ns;
     struct revisit revisit;
     struct track *tracks;
     struct label *labels;
@@ -50,6 +51,7 @@ static char *as_fields(json_t *object)
 
 static void begin_event(struct timeline *timeline, char phase, uint64_t track, uint64_t time_ns)
 {
+    time_ns += timeline->start_ns;
     fprintf(timeline->stream,
             "%s{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03u,",
             timeline->separator, phase, timeline->pid, track, time_ns / 1000,
@@ -69,7 +71,7 @@ static void write_event(struct timeline *timeline, char phase, uint64_t track, u
 
 static struct track *find_track(struct timeline *timeline, uint32_t thread, uint32_t queue)
 {
-    uint64_t id = queue ? (uint64_t)FIRST_MADE_UP_ID + queue : thread;
+    uint64_t id = queue ? (uint64_t)FIRST_QUEUE_ID + queue : thread;
     struct track *track;
     HASH_FIND(hh, timeline->tracks, &id, sizeof id, track);
     if (track)
@@ -142,6 +144,14 @@ static void write_node(void *context, const struct graph_node *node)
     write_slice(timeline, queue, start_ns, end_ns, find_label(timeline, node, true));
 }
 
+static void write_flow_end(struct timeline *timeline, char phase, const char *name,
+                           const struct track *track, uint64_t time_ns)
+{
+    begin_event(timeline, phase, track->id, time_ns);
+    fprintf(timeline->stream, "\"name\":\"%s\",\"cat\":\"order\",\"id\":%" PRIu64 "%s}", name,
+            timeline->flows, phase == 'f' ? ",\"bp\":\"e\"" : "");
+}
+
 static void write_edge(void *context, const struct graph_edge *edge)
 {
     static const char *const names[] = {[GRAPH_QUEUE_ORDER] = "queue order",
@@ -152,13 +162,20 @@ static void write_edge(void *context, const struct graph_edge *edge)
     const struct track *to = find_track(timeline, edge->to.thread, edge->to.queue);
     if (edge->kind == GRAPH_QUEUE_ORDER && from == to && to->is_in_order)
         return;
+    uint64_t from_ns = edge->from.time_ns, to_ns = edge->to.time_ns;
     timeline->flows++;
-    for (int is_end = 0; is_end <= 1; is_end++) {
-        begin_event(timeline, is_end ? 'f' : 's', (is_end ? to : from)->id,
-                    (is_end ? edge->to : edge->from).time_ns);
-        fprintf(timeline->stream, "\"name\":\"%s\",\"cat\":\"order\",\"id\":%" PRIu64 "%s}",
-                names[edge->kind], timeline->flows, is_end ? ",\"bp\":\"e\"" : "");
+    write_flow_end(timeline, 's', names[edge->kind], from, from_ns);
+    if (from_ns <= to_ns) {
+        write_flow_end(timeline, 'f', names[edge->kind], to, to_ns);
+        return;
     }
+    /* Perfetto drops a flow that ends before it starts, as to the waiter of a user event that is
+     * set later. So both sides lead to a slice at the time of the setting. */
+    write_slice(timeline, to, from_ns, from_ns, "\"name\":\"unblocked\",\"cat\":\"order\"");
+    write_flow_end(timeline, 'f', names[edge->kind], to, from_ns);
+    timeline->flows++;
+    write_flow_end(timeline, 's', "waits until", to, to_ns);
+    write_flow_end(timeline, 'f', "waits until", to, from_ns);
 }
 
 static void mark_finding(struct timeline *timeline, const struct finding *finding)
@@ -181,21 +198,41 @@ static uint64_t unique_pid(const struct report *report, size_t index)
 {
     for (size_t i = 0; i < index; i++)
         if (report->processes.items[i].pid == report->processes.items[index].pid)
-            return FIRST_MADE_UP_ID + index;
+            return FIRST_MADE_UP_PID + index;
     return report->processes.items[index].pid;
+}
+
+/* Perfetto forgets a thread when it first meets a process with that id, so these come first. */
+static void name_processes(struct timeline *timeline, const struct report *report)
+{
+    for (size_t i = 0; i < report->processes.count; i++) {
+        const struct process *process = &report->processes.items[i];
+        const char *command = *process->command ? process->command : "process";
+        json_t *name = process->rank < 0
+                           ? json_string(command)
+                           : json_sprintf("rank %" PRId32 ": %s", process->rank, command);
+        timeline->pid = unique_pid(report, i);
+        write_event(timeline, 'M', 0, 0,
+                    json_pack("{ss s{so}}", "name", "process_name", "args", "name", name));
+    }
+}
+
+/* Each trace counts time from its own beginning. */
+static uint64_t delay_after_first(const struct report *report, size_t index)
+{
+    uint64_t own = report->processes.items[index].created_unix_ns, first = own;
+    ARRAY_FOREACH (process, &report->processes)
+        if (process->created_unix_ns && process->created_unix_ns < first)
+            first = process->created_unix_ns;
+    return own - first;
 }
 
 static void write_process(struct timeline *timeline, struct report *report, size_t index)
 {
     if (!revisit_open(&timeline->revisit, report, index))
         return;
-    const struct process *process = &report->processes.items[index];
     timeline->pid = unique_pid(report, index);
-    json_t *name = process->rank < 0
-                       ? json_string(process->command)
-                       : json_sprintf("rank %" PRId32 ": %s", process->rank, process->command);
-    write_event(timeline, 'M', 0, 0,
-                json_pack("{ss s{so}}", "name", "process_name", "args", "name", name));
+    timeline->start_ns = delay_after_first(report, index);
     graph_walk(timeline->revisit.trace, &(struct graph_visitor){timeline, write_node, write_edge});
     ARRAY_FOREACH (finding, &report->findings)
         if (finding->process == index)
@@ -210,8 +247,10 @@ void timeline_write(struct report *report, FILE *stream)
 {
     struct timeline timeline = {.stream = stream, .separator = "\n"};
     fputs("{\"traceEvents\":[", stream);
+    name_processes(&timeline, report);
     for (size_t i = 0; i < report->processes.count; i++)
         write_process(&timeline, report, i);
+    timeline.start_ns = 0;
     ARRAY_FOREACH (gap, &report->gaps)
         write_event(&timeline, 'i', 0, 0,
                     json_pack("{ss ss ss s{so}}", "name", "not checked", "cat", "gap", "s", "g",

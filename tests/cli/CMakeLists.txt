@@ -6,11 +6,11 @@ function(clrace_command_test name module)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(variables CLRACE_BUILD=${PROJECT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
-                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli CC=${CMAKE_C_COMPILER})
   set_tests_properties(${name} PROPERTIES LABELS cli ENVIRONMENT "${variables}")
 endfunction()
 
 clrace_case_program(cli.race race.c)
-foreach(name usage output run signals symbols ci)
+foreach(name usage output run signals symbols ci timeline)
   clrace_command_test(cli/${name} test_${name})
 endforeach()

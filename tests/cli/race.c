@@ -75,6 +75,13 @@ static void wait_for_ever(void)
     clWaitForEvents(1, &never);
 }
 
+static void open_a_gate(void)
+{
+    cl_event gate = clCreateUserEvent(context, NULL);
+    CHECK(clEnqueueMarkerWithWaitList(first, 1, &gate, NULL));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -82,7 +89,8 @@ int main(int argc, char **argv)
         void (*take)(void);
     } steps[] = {{"elsewhere", race_elsewhere}, {"warn", leave_a_read_behind},
                  {"share", share_a_kernel},     {"count", count_interruptions},
-                 {"hang", wait_for_ever},       {"abort", abort}};
+                 {"hang", wait_for_ever},       {"abort", abort},
+                 {"gate", open_a_gate}};
     case_start(argc > 2 ? 2 : argc, argv);
     first = case_queue(0);
     second = case_queue(0);

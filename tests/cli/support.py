@@ -8,9 +8,11 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
 BUILD = Path(os.environ["CLRACE_BUILD"])
 CLRACE = BUILD / "bin/clrace"
 RACE = BUILD / "tests/cli/race"
+HAS_LLVM = (BUILD / "libexec/clrace/clrace-lower").exists()
 FINDINGS, BAD_INPUT, TIMEOUT, FAILED = 66, 2, 124, 125
 PATIENCE = 120
 

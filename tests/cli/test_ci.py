@@ -1,6 +1,10 @@
 """What keeps a project clean: baselines and SARIF."""
 
-from support import FINDINGS, HERE, RACE, CommandTest, marked_line
+import os
+import shutil
+import unittest
+
+from support import FINDINGS, HAS_LLVM, HERE, RACE, ROOT, CommandTest, marked_line
 
 SOURCE = HERE / "race.c"
 
@@ -46,7 +50,7 @@ class Sarif(CommandTest):
         rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
         self.assertEqual((result["ruleId"], rule["id"]), ("memory-race", "memory-race"))
         self.assertEqual(rule["help"]["markdown"],
-                         (HERE.parents[1] / "docs/rules/memory-race.md").read_text())
+                         (ROOT / "docs/rules/memory-race.md").read_text())
         self.assertEqual(result["level"], "error")
         self.assertIn("\nFix: ", result["message"]["text"])
         self.assertEqual(len(result["relatedLocations"]), 2)
@@ -56,6 +60,19 @@ class Sarif(CommandTest):
         callers = [stack["frames"][1]["location"]["physicalLocation"]["region"]["startLine"]
                    for stack in result["stacks"]]
         self.assertEqual(callers, [marked_line(SOURCE, "FIRST"), marked_line(SOURCE, "SECOND")])
+
+    @unittest.skipUnless(HAS_LLVM, "built without LLVM")
+    def test_a_kernel_finding_names_its_checkout_and_its_file_byte_for_byte(self):
+        root = self.folder / "project"
+        source = root / os.fsdecode(b"caf\xe9\tx") / "app.c"
+        source.parent.mkdir(parents=True)
+        (root / ".git").mkdir()
+        (root / "app.c").touch()
+        shutil.copy(HERE.parent / "cases/kernel-code/barrier-after-early-return.c", source)
+        log = self.report("run", self.compile("-g", source=source), "racy", form="sarif")
+        (location,) = log["runs"][0]["results"][0]["locations"]
+        self.assertEqual(location["physicalLocation"]["artifactLocation"],
+                         {"uri": "caf%E9%09x/app.c", "uriBaseId": "%SRCROOT%"})
 
     def test_fingerprints_differ_and_survive_moved_lines_and_checkouts(self):
         before, after = ([result["partialFingerprints"]["clrace/v1"] for result in run["results"]]

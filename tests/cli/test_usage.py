@@ -4,7 +4,7 @@ import os
 import re
 import struct
 
-from support import BAD_INPUT, FAILED, HERE, RACE, CommandTest
+from support import BAD_INPUT, FAILED, RACE, ROOT, CommandTest
 
 
 class Usage(CommandTest):
@@ -18,7 +18,7 @@ class Usage(CommandTest):
         self.assertIn("usage:", self.clrace(status=BAD_INPUT).stderr)
 
     def test_the_manual_has_every_command_and_option(self):
-        manual = (HERE.parents[1] / "docs/usage.md").read_text()
+        manual = (ROOT / "docs/usage.md").read_text()
         self.assertLessEqual({"run", "record", "analyze", "dump", "timeline", "explain"},
                              set(self.commands()))
         for command in self.commands():
@@ -51,7 +51,7 @@ class Usage(CommandTest):
             self.assert_one_line(self.clrace(*arguments, status=status), cause)
 
     def test_explain(self):
-        pages = sorted((HERE.parents[1] / "docs/rules").glob("*.md"))
+        pages = sorted((ROOT / "docs/rules").glob("*.md"))
         listed = re.findall(r"^([a-z-]+)  ", self.clrace("explain").stdout, re.MULTILINE)
         self.assertEqual(sorted(listed), [page.stem for page in pages])
         for page in pages:

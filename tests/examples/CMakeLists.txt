@@ -6,10 +6,5 @@ add_library(examples OBJECT harness.c ${PROJECT_SOURCE_DIR}/docs/examples/gain.c
 target_include_directories(examples PRIVATE ../cases)
 target_link_libraries(examples PRIVATE OpenCL::OpenCL)
 
-add_test(NAME examples/links COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_links.py)
-add_test(NAME examples/rule-pages COMMAND Python3::Interpreter
-                                          ${CMAKE_CURRENT_SOURCE_DIR}/test_rule_pages.py)
-set_tests_properties(
-  examples/rule-pages
-  PROPERTIES ENVIRONMENT "CLRACE_BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};\
-XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+clrace_command_test(examples/links test_links)
+clrace_command_test(examples/rule-pages test_rule_pages)

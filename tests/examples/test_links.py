@@ -2,9 +2,8 @@
 
 import re
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from support import ROOT
 
 
 def anchors(page):
@@ -26,7 +25,3 @@ class Links(unittest.TestCase):
     def test_the_readme_lists_every_page(self):
         for page in (ROOT / "docs").glob("*.md"):
             self.assertIn(f"](docs/{page.name})", (ROOT / "README.md").read_text())
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,17 +1,13 @@
 """The example on each rule's page gives that rule, and its fix gives nothing."""
 
 import json
-import os
 import re
 import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-PAGES = sorted((HERE.parents[1] / "docs/rules").glob("*.md"))
-CLRACE = Path(os.environ["CLRACE_BUILD"], "bin/clrace")
-FINDINGS, TIMED_OUT = 66, 124
+from support import CLRACE, FINDINGS, ROOT, TIMEOUT, CommandTest
+
+PAGES = sorted((ROOT / "docs/rules").glob("*.md"))
+HARNESS = ROOT / "tests/examples/harness.c"
 # The calls of this example do not overlap, and a spin-wait is never more than a warning.
 WARNINGS = {"kernel-arg-race", "spin-wait"}
 
@@ -21,28 +17,21 @@ def code_under(page, heading):
     return found.groups()
 
 
-class RulePages(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class RulePages(CommandTest):
     def build(self, language, code):
         kind = "THREADS" if code.startswith("void work(") else "STATEMENTS"
         if language == "opencl":
             kind, code = "KERNEL", json.dumps(code)
         (self.folder / "snippet.inc").write_text(code)
-        subprocess.run([os.environ.get("CC", "cc"), "-g", "-Wall", "-Werror", "-D_GNU_SOURCE",
-                        f"-DSNIPPET_{kind}", '-DSNIPPET="snippet.inc"', "-I.", "-I",
-                        HERE.parent / "cases", HERE / "harness.c", "-pthread", "-lOpenCL", "-o",
-                        "example"], cwd=self.folder, check=True)
+        self.compile("-g", "-Wall", "-Werror", "-D_GNU_SOURCE", f"-DSNIPPET_{kind}",
+                     '-DSNIPPET="snippet.inc"', "-I.", source=HARNESS, output="example")
 
-    def clrace(self, verb, *arguments, may_crash=False):
+    def verdicts(self, verb, *arguments, may_crash=False):
         done = subprocess.run([CLRACE, verb, "--format=json", "--output=report.json",
                                "--fail-on=warning", *arguments], cwd=self.folder,
                               capture_output=True, text=True)
         if not (may_crash and done.returncode > 128):
-            self.assertIn(done.returncode, (0, FINDINGS, TIMED_OUT), done.stderr)
+            self.assertIn(done.returncode, (0, FINDINGS, TIMEOUT), done.stderr)
         report = json.loads((self.folder / "report.json").read_text())
         return {(finding["rule"], finding["severity"]) for finding in report["findings"]}
 
@@ -50,12 +39,12 @@ class RulePages(unittest.TestCase):
         language, code = code_under(page, heading)
         if (page.stem, heading) == ("spin-wait", "Example"):  # It need never end.
             (self.folder / "example.cl").write_text(code)
-            return self.clrace("lint", "example.cl")
+            return self.verdicts("lint", "example.cl")
         self.build(language, code)
         limit = "4" if (page.stem, heading) == ("deadlock", "Example") else "120"
         # A racy example has undefined behaviour, and the report must survive it.
-        return self.clrace("run", "--timeout", limit, "--", "./example", "fixed",
-                           may_crash=heading == "Example")
+        return self.verdicts("run", "--timeout", limit, "--", "./example", "fixed",
+                             may_crash=heading == "Example")
 
     def test_pages(self):
         self.assertEqual(len(PAGES), 11)
@@ -65,7 +54,3 @@ class RulePages(unittest.TestCase):
                 self.assertEqual(self.findings(page, "Fix"), set())
                 severity = "warning" if page.stem in WARNINGS else "error"
                 self.assertIn((page.stem, severity), self.findings(page, "Example"))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -5,9 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["CLRACE_BUILD"])
-FINDINGS = 66
+from support import FINDINGS, HAS_LLVM
 
 
 def run(*command, status=0, **options):
@@ -16,10 +14,6 @@ def run(*command, status=0, **options):
         raise AssertionError(f"{command}: exit {done.returncode}, expected {status}\n"
                              f"{done.stdout}{done.stderr}")
     return done
-
-
-def has_llvm():
-    return (BUILD / "libexec/clrace/clrace-lower").exists()
 
 
 class Installed:
@@ -37,7 +31,7 @@ class Installed:
 
         (finding,) = json.loads((self.scratch / "report.json").read_text())["findings"]
         self.assertEqual((finding["rule"], finding["severity"], finding["count"]),
-                         ("memory-race", "error" if has_llvm() else "warning", 40))
+                         ("memory-race", "error" if HAS_LLVM else "warning", 40))
         self.assertEqual({site["stack"][0]["function"] for site in finding["sites"]},
                          {"apply_gain", "filter_racy"})
 

@@ -6,7 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from installed import SOURCE, Installed, has_llvm, run
+from installed import Installed, run
+from support import HAS_LLVM, ROOT
 
 
 class FreshCopy(Installed, unittest.TestCase):
@@ -18,16 +19,12 @@ class FreshCopy(Installed, unittest.TestCase):
         cls.prefix = cls.scratch / "prefix"
         copy = cls.scratch / "a copy"
         for name in "layer", "analyzer", "docs":
-            shutil.copytree(SOURCE / name, copy / name)
+            shutil.copytree(ROOT / name, copy / name)
         for name in "CMakeLists.txt", "README.md":
-            shutil.copy(SOURCE / name, copy)
+            shutil.copy(ROOT / name, copy)
         # Neither optimisation nor debug information, to save time.
         run("cmake", "-S", ".", "-B", "build", "-DCMAKE_BUILD_TYPE=None",
-            f"-DCLRACE_LLVM={has_llvm()}", cwd=copy)
+            f"-DCLRACE_LLVM={HAS_LLVM}", cwd=copy)
         run("cmake", "--build", "build", "--parallel", str(len(os.sched_getaffinity(0))), cwd=copy)
         run("cmake", "--install", "build", "--prefix", cls.prefix, cwd=copy)
         shutil.rmtree(copy)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -3,20 +3,20 @@
 import re
 import unittest
 
-from installed import BUILD, SOURCE, run
+from installed import run
+from support import BUILD, CLRACE, ROOT
 
-CLRACE = BUILD / "bin/clrace"
 PAGE = BUILD / "analyzer/packaging/clrace.1"
 COMPLETE = ('source "$1"; COMP_WORDS=("${@:2}"); COMP_CWORD=$(($# - 2)); _clrace; '
             'printf "%s\\n" "${COMPREPLY[@]}"')
 COMMANDS = re.findall(r"^  ([a-z]+)  ", run(CLRACE, "--help").stdout, re.M)
 OPTIONS = {command: re.findall(r"^  (-[-\w]+)", run(CLRACE, command, "--help").stdout, re.M)
            for command in COMMANDS}
-RULES = sorted(page.stem for page in (SOURCE / "docs/rules").glob("*.md"))
+RULES = sorted(page.stem for page in (ROOT / "docs/rules").glob("*.md"))
 
 
 def complete(*words):
-    script = SOURCE / "analyzer/packaging/clrace.bash"
+    script = ROOT / "analyzer/packaging/clrace.bash"
     return sorted(run("bash", "-c", COMPLETE, "bash", script, CLRACE, *words).stdout.split())
 
 
@@ -71,7 +71,3 @@ class Completion(unittest.TestCase):
         self.assertIn("printf", complete("run", "--format", "json", "printf"))
         self.assertEqual(complete("run", "--", "./app", "--fo"), [])
         self.assertEqual(complete("run", "./app", "--fo"), [])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -6,7 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from installed import BUILD, SOURCE, Installed, has_llvm, run
+from installed import Installed, run
+from support import BUILD, HAS_LLVM, ROOT
 
 
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs Debian's packaging tools")
@@ -28,7 +29,7 @@ class Package(Installed, unittest.TestCase):
     def test_depends_on_its_libraries(self):
         self.assertLessEqual({"libc6", "libjansson4"}, set(self.field("Depends")))
 
-    @unittest.skipUnless(has_llvm(), "built without LLVM")
+    @unittest.skipUnless(HAS_LLVM, "built without LLVM")
     def test_depends_on_the_clang_of_its_llvm(self):
         depends = self.field("Depends")
         (version,) = set(re.findall(r"libllvm(\d+)", " ".join(depends)))
@@ -42,8 +43,8 @@ class Package(Installed, unittest.TestCase):
 
     def test_a_cmake_project_runs_its_tests_under_clrace(self):
         build = self.scratch / "consumer"
-        run("cmake", "-S", SOURCE / "tests/install/consumer", "-B", build,
-            f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DEXAMPLE={SOURCE}/docs/examples/gain.c")
+        run("cmake", "-S", ROOT / "tests/install/consumer", "-B", build,
+            f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DEXAMPLE={ROOT}/docs/examples/gain.c")
         run("cmake", "--build", build)
         run("ctest", "--no-tests=error", "-R", "^fixed$", cwd=build)
         run("ctest", "--no-tests=error", "-R", "^disabled$", cwd=build)
@@ -51,7 +52,3 @@ class Package(Installed, unittest.TestCase):
         self.assertIn("memory-race", failed.stdout)
         words = run("ctest", "-R", "^odd-words$", "--verbose", cwd=build)
         self.assertIn('<a;b><><NAME><say "${x}">', words.stdout)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -51,6 +51,16 @@ static void main_is_never_named(void **state)
                                 race(NULL, "main a.c:99", "main a.c:100")));
 }
 
+/* The fixture's program is /home/app. */
+static void the_programs_own_name_is_never_named(void **state)
+{
+    (void)state;
+    assert_false(baseline_hides(race("app", "main a.c:9", "main a.c:10"),
+                                race("other", "main a.c:11", "main a.c:12")));
+    assert_false(baseline_hides(race(NULL, "app a.c:1, main a.c:9", "main a.c:10"),
+                                race(NULL, "main a.c:11", "main a.c:12")));
+}
+
 static void a_helper_that_all_launches_share_is_passed_over(void **state)
 {
     (void)state;
@@ -77,6 +87,7 @@ int main(void)
         cmocka_unit_test(it_survives_moved_lines),
         cmocka_unit_test(another_function_stays_visible),
         cmocka_unit_test(main_is_never_named),
+        cmocka_unit_test(the_programs_own_name_is_never_named),
         cmocka_unit_test(a_helper_that_all_launches_share_is_passed_over),
         cmocka_unit_test(awkward_names_are_still_suppressed),
     };

@@ -21,6 +21,7 @@ static struct frame parse_frame(const char *text)
                           .file = fixture_text(file),
                           .line = (uint32_t)strtoul(line, NULL, 10),
                           .is_script = g_str_has_suffix(file, ".py")};
+    frame.path = frame.file;
     frame.module = frame.is_script ? NULL : fixture_text(module);
     frame.is_own = frame_looks_own(&frame);
     return frame;
@@ -73,7 +74,7 @@ struct verdict_finding fixture_race(const char *write_stack, const char *read_st
 void fixture_add(struct report *report, struct verdict_finding finding, int32_t rank)
 {
     struct verdict verdict = {.findings = {&finding, 1, 1}};
-    struct process process = {"absent.clrace", "host", "./app", (uint32_t)(100 + rank), rank};
+    struct process process = {"absent.clrace", "host", "./app", (uint32_t)(100 + rank), rank, 0};
     struct report alone = {0};
     report_add_verdict(&alone, &verdict, &process, resolve, NULL);
     report_absorb(report, &alone);

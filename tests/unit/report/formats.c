@@ -110,6 +110,14 @@ static void a_line_within_a_kernel_is_no_call_and_no_file(void **state)
     assert_lacks(sarif, "%3Csource");
 }
 
+static void sarif_takes_no_code_for_a_placeholder(void **state)
+{
+    (void)state;
+    struct verdict_finding finding = divergence();
+    finding.sites.items->source_text = fixture_text("int sums[4] = {0};");
+    assert_holds(write_one(sarif_write, finding), "int sums[4] = {{0}};");
+}
+
 static void a_script_comes_first(void **state)
 {
     (void)state;
@@ -223,6 +231,7 @@ int main(void)
         cmocka_unit_test(wrappers_are_folded_behind_the_users_frames),
         cmocka_unit_test(a_borrowed_stack_is_labelled),
         cmocka_unit_test(a_line_within_a_kernel_is_no_call_and_no_file),
+        cmocka_unit_test(sarif_takes_no_code_for_a_placeholder),
         cmocka_unit_test(a_script_comes_first),
         cmocka_unit_test(json_has_the_promised_fields),
         cmocka_unit_test(every_format_shows_what_was_not_checked),
