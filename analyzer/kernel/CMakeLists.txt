@@ -55,7 +55,8 @@ set(CLRACE_LLVM_TOOLS "${llvm_tools}" CACHE INTERNAL "Where LLVM's programs are"
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 clrace_part(kernel
   footprint.c ir.c kernel.c merge.c
-  checks/barrier.c checks/check.c checks/hazard.c checks/race.c checks/race_report.c checks/spin.c
+  checks/barrier.c checks/barrier_report.c checks/check.c checks/hazard.c checks/race.c
+  checks/race_report.c checks/sample.c checks/spin.c checks/spin_report.c
   front/compile.c front/declarations.c front/options.c front/origins.c front/recipe.c
   front/sandbox.c front/spirv.c front/text.c front/tools.c front/unit.c front/vendor.c
   run/box.c run/evaluate.c run/linear.c run/machine.c run/private.c run/real.c run/slice.c
@@ -70,8 +71,9 @@ set_property(SOURCE front/tools.c PROPERTY COMPILE_DEFINITIONS
 
 if(llvm_major)
   add_executable(clrace-lower
-    ../base/alloc.c ir.c lower/arithmetic.c lower/calls.c lower/control.c lower/emit.c lower/facts.c
-    lower/images.c lower/instructions.c lower/main.c lower/memory.c lower/order.c lower/values.c)
+    ../base/alloc.c ir.c lower/arithmetic.c lower/atomics.c lower/calls.c lower/control.c
+    lower/emit.c lower/images.c lower/instructions.c lower/lanes.c lower/locks.c lower/main.c
+    lower/memory.c lower/order.c lower/targets.c lower/traits.c lower/transfers.c lower/values.c)
   target_include_directories(clrace-lower PRIVATE .. ${PROJECT_SOURCE_DIR}/layer/include)
   target_include_directories(clrace-lower SYSTEM PRIVATE ${llvm_headers})
   separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libraries}")

@@ -25,6 +25,24 @@ bool ir_share_target(const struct ir *ir, const struct ir_op *a, const struct ir
     return false;
 }
 
+static bool are_alike(const struct ir *ir, uint32_t a, uint32_t b, unsigned depth)
+{
+    const struct ir_op *x = &ir->ops.items[a], *y = &ir->ops.items[b];
+    if (a == b || !depth || x->code != y->code || x->code <= IR_ADDRESS || x->code == IR_PHI ||
+        x->number != y->number || x->operands.count != y->operands.count || x->operands.count > 3)
+        return a == b;
+    IR_FOREACH (operand, ir, x->operands)
+        if (!are_alike(ir, operand, ir_operand(ir, y, operand_at), depth - 1))
+            return false;
+    return true;
+}
+
+bool ir_are_alike(const struct ir *ir, uint32_t a, uint32_t b)
+{
+    enum { MAX_DEPTH = 6 };
+    return are_alike(ir, a, b, MAX_DEPTH);
+}
+
 uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block)
 {
     uint32_t condition = ir_condition(ir, block);

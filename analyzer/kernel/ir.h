@@ -89,7 +89,8 @@ enum ir_flag {
     IR_GLOBAL_INDEX = 1 << 9, /* group id * local size + local id, in dimension `number` */
     IR_IS_FLOAT = 1 << 10,
     IR_SAMPLED = 1 << 11,
-    IR_REWRITES = 1 << 12 /* a write of the lanes that an assignment to other lanes leaves alone */
+    IR_REWRITES = 1 << 12, /* a write of the lanes that an assignment to other lanes leaves alone */
+    IR_IMPURE = 1 << 13    /* an opaque result that may change though its operands do not */
 };
 
 enum ir_atomic {
@@ -229,6 +230,8 @@ static inline uint64_t ir_mask(unsigned width)
 
 bool ir_list_has(const struct ir *ir, struct ir_list list, uint32_t item);
 bool ir_share_target(const struct ir *ir, const struct ir_op *a, const struct ir_op *b);
+/* Whether two values are visibly computed in the same way. Loads of one address count as alike. */
+bool ir_are_alike(const struct ir *ir, uint32_t a, uint32_t b);
 /* The only successor that a branch on a constant takes, or IR_NONE. */
 uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block);
 /* Whether control can pass along an edge. */

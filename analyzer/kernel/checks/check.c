@@ -7,7 +7,7 @@ enum {
      * in the first launch with each way of passing one buffer twice. */
     FEW_LAUNCHES = 4,
     MANY_LAUNCHES = 64,
-    CHEAP_STEPS = 2000000,
+    CHEAP_STEPS = 3000000,
     MAX_ALIASINGS = 16
 };
 

@@ -17,6 +17,16 @@ void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
     hazard->witnesses[hazard->witness_count++] = (struct kernel_witness){role, detail, place};
 }
 
+void hazards_leave_unchecked(struct hazards *hazards, const char *format, ...)
+{
+    if (hazards->unchecked)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    hazards->unchecked = alloc_vformat(format, arguments);
+    va_end(arguments);
+}
+
 void hazards_free(struct hazards *hazards)
 {
     ARRAY_FOREACH (hazard, &hazards->list) {
@@ -25,5 +35,6 @@ void hazards_free(struct hazards *hazards)
             free((char *)hazard->witnesses[i].detail);
     }
     ARRAY_FREE(&hazards->list);
+    free(hazards->unchecked);
     hazards->unchecked = NULL;
 }

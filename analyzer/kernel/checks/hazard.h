@@ -4,10 +4,10 @@
 
 #include "kernel/code.h"
 
-/* It owns each message and each witness's detail. The other strings are static. */
+/* It owns `unchecked`, each message and each witness's detail. The other strings are static. */
 struct hazards {
     ARRAY(struct kernel_hazard) list;
-    const char *unchecked;
+    char *unchecked;
 };
 
 struct advice {
@@ -19,6 +19,9 @@ struct kernel_hazard *hazard_add(struct hazards *hazards, enum kernel_hazard_kin
                                  const struct advice *advice, char *message);
 void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
                         const struct kernel_place *place, char *detail);
+/* Keeps a reason that is already there. */
+__attribute__((format(printf, 2, 3))) void hazards_leave_unchecked(struct hazards *hazards,
+                                                                   const char *format, ...);
 void hazards_free(struct hazards *hazards);
 
 /* spin.c. Sets `waits` for the header of each loop that it reports. */

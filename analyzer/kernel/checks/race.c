@@ -1,180 +1,48 @@
-/* work-item-race: runs some groups a work-item at a time, and compares their certain accesses. */
+/* work-item-race: compares the accesses in a sample of a launch. */
 #include "kernel/checks/race.h"
 
-#include "kernel/run/touch.h"
-
-enum {
-    MAX_STEPS = 8000000,
-    MIN_STEPS_PER_ITEM = 2000,
-    PATIENCE = 16,
-    MAX_GROUP_SIZE = 4096,
-    /* After the groups that always run, more follow in order up to these limits. */
-    FURTHER_ITEMS = 4096,
-    FURTHER_STEPS = 200000,
-    MAX_VISITS = 500000,
-    MAX_RUNS_PER_COPY = 4096,
-    OWN_WRITES_SEARCHED = 32,
-    MAX_CONFLICTS = 8
-};
-
-struct group {
-    uint64_t id[3];
-};
+enum { MAX_CONFLICTS = 8 };
 
 struct race {
-    struct toucher toucher;
     struct kernel_code *code;
-    struct machine *machine;
-    ARRAY(struct group) groups;
-    ARRAY(struct visit) visits;
+    const struct kernel_launch *launch;
+    struct sample sample;
     ARRAY(struct conflict) conflicts;
-    struct visit current; /* the work-item and its phase */
-    size_t first_own_visit;
-    const char *unchecked;
+    struct visit undecided; /* the first that would conflict but for its doubt; else zeroed */
+    struct race_effort effort;
 };
 
-static uint8_t *interests_of(const struct ir *ir, bool arguments_alias)
+static bool may_be_written(const struct ir *ir, const struct ir_op *op, bool arguments_alias)
 {
-    uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
-    for (size_t id = 0; id < ir->ops.count; id++) {
-        const struct ir_op *op = &ir->ops.items[id];
-        const struct ir_block *block = &ir->blocks.items[op->block];
-        if (block->is_dead || block->may_hold_lock)
-            continue;
-        interests[id] = op->code == IR_BARRIER && !(op->flags & IR_UNORDERING);
-        IR_FOREACH (target, ir, op->targets) {
-            const struct ir_object *object = &ir->objects.items[target];
-            if (ir_is_access(op) && ir_is_shared(ir, target) && object->kind != IR_ELSEWHERE &&
-                (object->uses & IR_ANY_WRITE || (arguments_alias && object->kind == IR_BUFFER)))
-                interests[id] = SLICE_WATCHES;
-        }
-    }
-    return interests;
-}
-
-struct slice *race_slice(const struct ir *ir, bool arguments_alias)
-{
-    uint8_t *interests = interests_of(ir, arguments_alias);
-    struct slice *slice = slice_new(ir, interests, false);
-    free(interests);
-    return slice;
-}
-
-/* Whatever races with a read of the work-item's own write also races with that write. */
-static bool reads_own_write(const struct race *race, const struct visit *read)
-{
-    for (size_t i = race->visits.count, searched = 0;
-         i-- > race->first_own_visit && searched < OWN_WRITES_SEARCHED; searched++) {
-        const struct visit *write = &race->visits.items[i];
-        if (write->kind == VISIT_WRITE && write->phase == read->phase &&
-            write->storage == read->storage && write->is_buffer == read->is_buffer &&
-            write->start <= read->start && read->end <= write->end)
+    IR_FOREACH (target, ir, op->targets) {
+        const struct ir_object *object = &ir->objects.items[target];
+        if (ir_is_shared(ir, target) && object->kind != IR_ELSEWHERE &&
+            (object->uses & IR_ANY_WRITE || (arguments_alias && object->kind == IR_BUFFER)))
             return true;
     }
     return false;
 }
 
-static enum visit_kind kind_of(const struct ir_op *op)
+struct slice *race_slice(const struct ir *ir, bool arguments_alias)
 {
-    if (op->uses & (KERNEL_READS | KERNEL_WRITES))
-        return op->uses & KERNEL_WRITES ? VISIT_WRITE : VISIT_READ;
-    return op->uses & KERNEL_WRITES_ATOMICALLY && op->atomic != IR_ATOMIC_COMPARE
-               ? VISIT_ATOMIC_WRITE
-               : VISIT_ATOMIC_READ;
-}
-
-static void note_touch(struct toucher *toucher, const struct step *step, uint32_t object,
-                       const struct region *region, const char *doubt)
-{
-    struct race *race = (struct race *)toucher;
-    struct visit visit = race->current;
-    const struct kernel_argument *argument = machine_argument(race->machine, object);
-    const struct value *data =
-        step->op->flags & IR_ITEMIZED ? machine_operand(race->machine, step, IR_DATA) : NULL;
-    visit.op = step->op;
-    visit.kind = (uint8_t)kind_of(step->op);
-    visit.object = object;
-    visit.is_buffer = race->code->ir.objects.items[object].kind == IR_BUFFER;
-    visit.is_local = race->code->ir.objects.items[object].kind == IR_LOCAL;
-    visit.storage = visit.is_buffer ? argument->storage : object;
-    visit.start = region->start + (visit.is_buffer ? argument->offset - argument->slack : 0);
-    visit.has_value = data && value_is_constant(data);
-    visit.value = visit.has_value ? data->constant : 0;
-    if (doubt || (step->op->flags & IR_PER_GROUP && visit.item) ||
-        (visit.is_local && grid_is_open(&race->machine->grid)))
-        return;
-    struct region_stride runs =
-        region->stride_count ? region->strides[0] : (struct region_stride){0, 1};
-    for (uint64_t run = 0; run < runs.count && run < MAX_RUNS_PER_COPY; run++) {
-        visit.end = visit.start + region->size;
-        if (visit.kind != VISIT_READ || !reads_own_write(race, &visit))
-            ARRAY_PUSH(&race->visits, visit);
-        visit.start += runs.stride;
+    uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
+    for (size_t id = 0; id < ir->ops.count; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        bool orders = op->code == IR_BARRIER && !(op->flags & IR_UNORDERING);
+        bool may_race = ir_is_access(op) && !(op->flags & IR_REWRITES) &&
+                        may_be_written(ir, op, arguments_alias);
+        if ((orders || may_race) && !ir->blocks.items[op->block].is_dead)
+            interests[id] = SLICE_WATCHES;
     }
-    if (race->visits.count >= MAX_VISITS)
-        race->machine->steps_left = -1;
-}
-
-/* Any barrier counts for both memories, and so does one that is only possible. */
-static bool watch(struct observer *observer, struct machine *machine, const struct step *step)
-{
-    struct race *race = (struct race *)observer;
-    if (step->op->code == IR_BARRIER)
-        race->current.phase = key_with(race->current.phase, (uintptr_t)step);
-    return step->op->code == IR_BARRIER || machine->is_in_doubt ||
-           touch_watch(observer, machine, step);
-}
-
-/* Gives the steps taken. */
-static int64_t run_group(struct race *race, struct group group, int64_t steps_per_item)
-{
-    struct machine *machine = race->machine;
-    ARRAY_FOREACH (known, &race->groups)
-        if (!memcmp(known, &group, sizeof group))
-            return 0;
-    int64_t steps = 0;
-    uint64_t size = grid_group_size(&machine->grid, group.id);
-    for (uint16_t item = 0; item < size && item < MAX_GROUP_SIZE; item++) {
-        race->current = (struct visit){.group = (uint16_t)race->groups.count, .item = item};
-        race->first_own_visit = race->visits.count;
-        machine->box = grid_item(&machine->grid, group.id, item);
-        machine->steps_left = race->visits.count < MAX_VISITS ? steps_per_item : 0;
-        if (machine_run(machine) != MACHINE_DONE)
-            race->unchecked = "work-item-race followed only the start of a kernel that runs long";
-        steps += steps_per_item - machine->steps_left;
-    }
-    ARRAY_PUSH(&race->groups, group);
-    return steps;
-}
-
-/* Mistakes show between neighbours, at the ends, and between the halves. */
-static int64_t run_sample(struct race *race, int64_t budget)
-{
-    const struct grid *grid = &race->machine->grid;
-    uint64_t x = grid->groups[0] - 1, y = grid->groups[1] - 1, z = grid->groups[2] - 1;
-    const struct group chosen[] = {
-        {{0, 0, 0}},           {{x > 0, 0, 0}},       {{x, y, z}},
-        {{0, y > 0, 0}},       {{0, 0, z > 0}},       {{x - (x > 0), y, z}},
-        {{x, y - (y > 0), z}}, {{(x + 1) / 2, 0, 0}}, {{x, 0, 0}}};
-    uint64_t size = grid_group_size(grid, chosen[0].id), count = (x + 1) * (y + 1) * (z + 1);
-    int64_t steps = 0, steps_per_item = budget / (int64_t)(size * (count < 3 ? count : 3));
-    steps_per_item = steps_per_item < MIN_STEPS_PER_ITEM ? MIN_STEPS_PER_ITEM : steps_per_item;
-    for (size_t i = 0;
-         i < COUNT_OF(chosen) && steps < budget && race->visits.count < MAX_VISITS / 2; i++)
-        steps += run_group(race, chosen[i], steps_per_item);
-    for (uint64_t at = 0; at < count && at * size < FURTHER_ITEMS && at < FURTHER_ITEMS / 8 &&
-                          steps < FURTHER_STEPS && steps < budget;
-         at++)
-        steps += run_group(
-            race, (struct group){{at % (x + 1), at / (x + 1) % (y + 1), at / (x + 1) / (y + 1)}},
-            steps_per_item);
-    return steps;
+    struct slice *slice = slice_new(ir, interests, false);
+    free(interests);
+    return slice;
 }
 
 static enum conflict_doubt doubt_of(const struct race *race, const struct visit *write,
                                     const struct visit *other)
 {
-    if (grid_is_open(&race->machine->grid) && write->phase != other->phase)
+    if (grid_is_open(&race->sample.grid) && write->phase != other->phase)
         return CONFLICT_OPEN_SIZE;
     if (write->kind == VISIT_ATOMIC_WRITE && other->op->flags & IR_VOLATILE)
         return CONFLICT_VOLATILE_READ;
@@ -222,7 +90,7 @@ static void add_conflict(struct race *race, const struct visit *a, const struct 
         return;
     for (int side = 0; side < 2; side++)
         conflict.items[side] =
-            grid_item(&race->machine->grid, race->groups.items[conflict.sides[side].group].id,
+            grid_item(&race->sample.grid, race->sample.groups.items[conflict.sides[side].group].id,
                       conflict.sides[side].item);
     if (slot)
         *slot = conflict;
@@ -281,6 +149,14 @@ static void keep_furthest(const struct visit *furthest[2], const struct visit *v
     }
 }
 
+static void note_clash(struct race *race, const struct visit *a, const struct visit *b)
+{
+    if (!a->doubt && !b->doubt)
+        add_conflict(race, a, b);
+    else if (!race->undecided.doubt)
+        race->undecided = a->doubt ? *a : *b;
+}
+
 static void sweep(struct race *race, enum scope scope)
 {
     static const bool clash[VISIT_KINDS][VISIT_KINDS] = {
@@ -288,72 +164,79 @@ static void sweep(struct race *race, enum scope scope)
         [VISIT_WRITE] = {true, true, true, true},
         [VISIT_ATOMIC_READ] = {[VISIT_WRITE] = true},
         [VISIT_ATOMIC_WRITE] = {[VISIT_READ] = true, [VISIT_WRITE] = true}};
-    if (!race->visits.count)
+    struct visit *first = race->sample.visits.items;
+    if (!first)
         return;
-    qsort_r(race->visits.items, race->visits.count, sizeof(struct visit), compare_visits, &scope);
-    const struct visit *furthest[VISIT_KINDS][2] = {{NULL}};
-    ARRAY_FOREACH (visit, &race->visits) {
-        if (visit > race->visits.items && compare_arenas(visit - 1, visit, scope))
+    qsort_r(first, race->sample.visits.count, sizeof *first, compare_visits, &scope);
+    /* Visits with a doubt are kept apart, so that they hide no certain one. */
+    const struct visit *furthest[VISIT_KINDS][4] = {{NULL}};
+    ARRAY_FOREACH (visit, &race->sample.visits) {
+        if (visit > first && compare_arenas(visit - 1, visit, scope))
             memset(furthest, 0, sizeof furthest);
-        for (unsigned i = 0; i < 2 * VISIT_KINDS; i++) {
-            const struct visit *earlier = furthest[i / 2][i % 2];
-            if (earlier && earlier->end > visit->start && clash[i / 2][visit->kind] &&
-                !have_one_owner(earlier, visit, scope))
-                add_conflict(race, earlier, visit);
-        }
-        keep_furthest(furthest[visit->kind], visit, scope);
+        for (unsigned kind = 0; kind < VISIT_KINDS; kind++)
+            for (size_t i = 0; clash[kind][visit->kind] && i < COUNT_OF(*furthest); i++) {
+                const struct visit *earlier = furthest[kind][i];
+                if (earlier && earlier->end > visit->start &&
+                    !have_one_owner(earlier, visit, scope))
+                    note_clash(race, earlier, visit);
+            }
+        keep_furthest(furthest[visit->kind] + (visit->doubt ? 2 : 0), visit, scope);
     }
 }
 
-static void drop_local_visits(struct race *race)
+static void drop_local_visits(struct sample *sample)
 {
     size_t kept = 0;
-    ARRAY_FOREACH (visit, &race->visits)
+    ARRAY_FOREACH (visit, &sample->visits)
         if (!visit->is_local)
-            race->visits.items[kept++] = *visit;
-    race->visits.count = kept;
+            sample->visits.items[kept++] = *visit;
+    sample->visits.count = kept;
 }
 
-/* Gives the steps taken. */
-static int64_t find_conflicts(struct race *race, const struct slice *slice,
-                              const struct kernel_launch *launch)
+static void find_conflicts(struct race *race, const struct slice *slice)
 {
-    struct grid *grid = &race->machine->grid;
-    if (!machine_load(race->machine, slice, launch, &race->toucher.observer, 0))
-        return 0;
-    /* Where the driver picks the groups, these are only tiles to take samples by. */
-    for (unsigned d = 0; d < 3; d++) {
-        uint64_t side = grid->dimensions == 1 ? 256 : grid->dimensions == 2 ? 16 : 8;
-        if (grid->is_open[d])
-            grid_set_local(grid, d, grid->global[d] < side ? grid->global[d] : side);
-    }
-    race->groups.count = race->visits.count = 0;
-    int64_t budget = code_borrow_steps(race->code, MAX_STEPS), steps = run_sample(race, budget);
-    code_return_steps(race->code, budget - steps);
+    race->sample = sample_take(race->code, slice, race->launch);
+    race->effort.steps += race->sample.steps;
     sweep(race, WITHIN_GROUPS);
-    drop_local_visits(race);
-    sweep(race, grid_is_open(grid) ? BETWEEN_ITEMS : BETWEEN_GROUPS);
-    return steps;
+    drop_local_visits(&race->sample);
+    sweep(race, grid_is_open(&race->sample.grid) ? BETWEEN_ITEMS : BETWEEN_GROUPS);
+    sample_free(&race->sample);
 }
 
-/* A slice that also computes what the clashing writes store, or NULL if none can be known. */
-static struct slice *slice_with_values(const struct race *race, const struct slice *slice)
+/* Looks again, with another interest in each op that the slice watches, if that changes any. */
+static void find_more_conflicts(struct race *race, const struct slice *slice,
+                                enum slice_interest (*interest_in)(const struct ir *,
+                                                                   const struct ir_op *))
 {
     const struct ir *ir = slice->ir;
     uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
-    bool is_worthwhile = false;
-    ARRAY_FOREACH (conflict, &race->conflicts)
-        is_worthwhile |= conflict->doubt == CONFLICT_UNKNOWN_VALUES;
-    ARRAY_FOREACH (step, &slice->steps) {
-        size_t id = (size_t)(step->op - ir->ops.items);
-        interests[id] = step->is_watched;
-        if (step->is_watched && step->op->flags & IR_ITEMIZED &&
-            !(ir->ops.items[ir_operand(ir, step->op, IR_DATA)].traits & IR_LOADED))
-            interests[id] = SLICE_WATCHES_DATA;
+    bool differs = false;
+    ARRAY_FOREACH (step, &slice->steps)
+        if (step->is_watched) {
+            enum slice_interest interest = interest_in(ir, step->op);
+            interests[step->op - ir->ops.items] = (uint8_t)interest;
+            differs |= interest != SLICE_WATCHES;
+        }
+    if (differs) {
+        struct slice *other = slice_new(ir, interests, false);
+        find_conflicts(race, other);
+        slice_free(other);
     }
-    struct slice *wider = is_worthwhile ? slice_new(ir, interests, false) : NULL;
     free(interests);
-    return wider;
+}
+
+static enum slice_interest watch_stored_values(const struct ir *ir, const struct ir_op *op)
+{
+    bool can_be_known =
+        op->flags & IR_ITEMIZED && !(ir->ops.items[ir_operand(ir, op, IR_DATA)].traits & IR_LOADED);
+    return can_be_known ? SLICE_WATCHES_DATA : SLICE_WATCHES;
+}
+
+/* Without the loop over its tiles, a kernel that runs long is followed to where it stores. */
+static enum slice_interest watch_global_memory(const struct ir *ir, const struct ir_op *op)
+{
+    (void)ir;
+    return ir_is_access(op) && op->space == IR_IN_LOCAL ? SLICE_IGNORES : SLICE_WATCHES;
 }
 
 static bool writes_local_memory(const struct ir *ir)
@@ -367,24 +250,27 @@ static bool writes_local_memory(const struct ir *ir)
 struct race_effort race_check(struct kernel_code *code, const struct slice *slice,
                               const struct kernel_launch *launch, struct hazards *hazards)
 {
-    struct race race = {.toucher = {{watch, NULL, PATIENCE, false}, IR_NONE, note_touch},
-                        .code = code,
-                        .machine = &code->analyzer->machine};
-    struct race_effort effort = {find_conflicts(&race, slice, launch), false};
-    hazards->unchecked = race.unchecked;
-    if (effort.steps && grid_is_open(&race.machine->grid) && writes_local_memory(&code->ir))
-        hazards->unchecked =
-            "work-item-race cannot check local memory unless the launch gives a local size";
-    struct slice *wider = slice_with_values(&race, slice);
-    if (wider) {
-        effort.steps += find_conflicts(&race, wider, launch);
-        effort.used_stored_values = true;
+    struct race race = {.code = code, .launch = launch};
+    find_conflicts(&race, slice);
+    if (grid_is_open(&race.sample.grid) && writes_local_memory(&code->ir))
+        hazards_leave_unchecked(hazards,
+                                "work-item-race cannot check the local memory of kernel %s unless "
+                                "the launch gives a local size",
+                                code->name);
+    if (race.sample.is_cut_short) {
+        hazards_leave_unchecked(
+            hazards, "work-item-race followed only the start of kernel %s, which runs long",
+            code->name);
+        find_more_conflicts(&race, slice, watch_global_memory);
     }
     ARRAY_FOREACH (conflict, &race.conflicts)
-        race_report(code, race.machine, conflict, hazards);
-    slice_free(wider);
-    ARRAY_FREE(&race.groups);
-    ARRAY_FREE(&race.visits);
+        race.effort.used_stored_values |= conflict->doubt == CONFLICT_UNKNOWN_VALUES;
+    if (race.effort.used_stored_values)
+        find_more_conflicts(&race, slice, watch_stored_values);
+    ARRAY_FOREACH (conflict, &race.conflicts)
+        race_report(code, launch, &race.sample.grid, conflict, hazards);
+    if (race.undecided.doubt)
+        race_report_undecided(code, &race.undecided, hazards);
     ARRAY_FREE(&race.conflicts);
-    return effort;
+    return race.effort;
 }

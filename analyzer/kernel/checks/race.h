@@ -3,20 +3,7 @@
 #define CLRACE_KERNEL_CHECKS_RACE_H
 
 #include "kernel/checks/hazard.h"
-
-enum visit_kind { VISIT_READ, VISIT_WRITE, VISIT_ATOMIC_READ, VISIT_ATOMIC_WRITE, VISIT_KINDS };
-
-/* One certain access by one work-item. */
-struct visit {
-    uint64_t storage, start, end;
-    uint64_t phase; /* stands for the barriers passed so far */
-    uint64_t value; /* the first lane that a write stores */
-    const struct ir_op *op;
-    uint32_t object;
-    uint16_t group, item; /* the group's place in the sample, and the linear local id */
-    uint8_t kind;
-    bool is_buffer, is_local, has_value;
-};
+#include "kernel/checks/sample.h"
 
 enum conflict_doubt {
     CONFLICT_PROVEN,
@@ -32,7 +19,10 @@ struct conflict {
     enum conflict_doubt doubt;
 };
 
-void race_report(const struct kernel_code *code, const struct machine *machine,
-                 const struct conflict *conflict, struct hazards *hazards);
+void race_report(const struct kernel_code *code, const struct kernel_launch *launch,
+                 const struct grid *grid, const struct conflict *conflict, struct hazards *hazards);
+/* For a visit with a doubt that could be part of a race. */
+void race_report_undecided(const struct kernel_code *code, const struct visit *visit,
+                           struct hazards *hazards);
 
 #endif

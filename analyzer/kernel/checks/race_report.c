@@ -5,8 +5,7 @@
 
 #define ONE_WRITER                                                                           \
     "let one work-item make the store, by a guard on its id; give each its own element; or " \
-    "combine "                                                                               \
-    "the values with an atomic operation."
+    "combine the values with an atomic operation."
 
 static const struct advice in_one_group = {
     "Nothing orders the work-items of a group but a barrier, so the read may see the old value or "
@@ -33,35 +32,31 @@ static const struct advice doubtful[] = {
                              "practice, but OpenCL still counts unordered stores as a data race.",
                              ONE_WRITER},
     [CONFLICT_UNKNOWN_VALUES] =
-        {"Nothing orders the two stores. The trace does not show whether "
-         "they store the same value; if not, which one remains depends on "
-         "the device and the run. OpenCL counts either case as a data race.",
+        {"Nothing orders the two stores. The trace does not show whether they store the same "
+         "value; if not, which one remains depends on the device and the run. OpenCL counts either "
+         "case as a data race.",
          ONE_WRITER},
     [CONFLICT_VOLATILE_READ] =
-        {"A volatile read is not atomic, so it races with the atomic update, "
-         "though on most devices it sees either the old value or the new.",
-         "read the value atomically, with atomic_load() or with atomic_or(p, "
-         "0); or put a barrier between the update and the read."},
+        {"A volatile read is not atomic, so it races with the atomic update, though on most "
+         "devices it sees either the old value or the new.",
+         "read the value atomically, with atomic_load() or with atomic_or(p, 0); or put a barrier "
+         "between the update and the read."},
     [CONFLICT_OPEN_SIZE] = {
-        "A barrier lies between the accesses, but it orders them only if the "
-        "work-items share a group. The launch gives no local size, so the driver "
-        "decides that.",
-        "write the results to a second buffer, split the kernel into two "
-        "launches at the barrier, or launch it as a single work-group."}};
+        "A barrier lies between the accesses, but it orders them only if the work-items share a "
+        "group. The launch gives no local size, so the driver decides that.",
+        "write the results to a second buffer, split the kernel into two launches at the barrier, "
+        "or launch it as a single work-group."}};
 
-static const struct advice *advice_for(const struct machine *machine,
-                                       const struct conflict *conflict)
+static const struct advice *advice_for(const struct grid *grid, const struct conflict *conflict)
 {
     const struct visit *sides = conflict->sides;
-    const uint64_t *groups = machine->grid.groups;
     if (conflict->doubt)
         return &doubtful[conflict->doubt];
     if (sides[0].object != sides[1].object)
         return &aliased;
     if (sides[1].kind == VISIT_WRITE)
         return &different_values;
-    return sides[0].is_local ||
-                   (groups[0] * groups[1] * groups[2] == 1 && !grid_is_open(&machine->grid))
+    return sides[0].is_local || (grid_group_count(grid) == 1 && !grid_is_open(grid))
                ? &in_one_group
                : &in_global_memory;
 }
@@ -76,18 +71,19 @@ static char *name_object(const struct ir *ir, uint32_t object)
                  : alloc_format("argument %" PRIu32, object);
 }
 
-static char *describe_side(const struct ir *ir, const struct machine *machine,
-                           const struct conflict *conflict, int side)
+static char *describe_side(const struct ir *ir, const struct kernel_launch *launch,
+                           const struct grid *grid, const struct conflict *conflict, int side)
 {
     const struct visit *visit = &conflict->sides[side], *other = &conflict->sides[!side];
-    const struct kernel_argument *argument = machine_argument(machine, visit->object);
-    uint64_t origin = visit->is_buffer ? argument->offset - argument->slack : 0;
+    const struct kernel_argument *buffer =
+        visit->is_buffer ? &launch->arguments[visit->object] : NULL;
+    uint64_t origin = buffer ? buffer->offset - buffer->slack : 0;
     uint64_t first = (visit->start > other->start ? visit->start : other->start) - origin;
     uint64_t last = (visit->end < other->end ? visit->end : other->end) - origin - 1;
-    char *item = grid_name_item(&machine->grid, &conflict->items[side]);
-    char *group = grid_name_group(&machine->grid, &conflict->items[side]);
+    char *item = grid_name_item(grid, &conflict->items[side]);
+    char *group = grid_name_group(grid, &conflict->items[side]);
     char *object = name_object(ir, visit->object);
-    bool names_group = !grid_is_open(&machine->grid);
+    bool names_group = !grid_is_open(grid);
     char *text = alloc_format("%s%s%s, %s, bytes %" PRIu64 "..%" PRIu64 "%s", item,
                               names_group ? " in " : "", names_group ? group : "", object, first,
                               last, visit->kind >= VISIT_ATOMIC_READ ? ", atomically" : "");
@@ -97,11 +93,11 @@ static char *describe_side(const struct ir *ir, const struct machine *machine,
     return text;
 }
 
-void race_report(const struct kernel_code *code, const struct machine *machine,
-                 const struct conflict *conflict, struct hazards *hazards)
+void race_report(const struct kernel_code *code, const struct kernel_launch *launch,
+                 const struct grid *grid, const struct conflict *conflict, struct hazards *hazards)
 {
     const struct visit *sides = conflict->sides;
-    const struct advice *advice = advice_for(machine, conflict);
+    const struct advice *advice = advice_for(grid, conflict);
     bool both_write = sides[1].kind == VISIT_WRITE || sides[1].kind == VISIT_ATOMIC_WRITE;
     const char *what = advice == &different_values
                            ? "two work-items store different values in the same bytes"
@@ -115,5 +111,19 @@ void race_report(const struct kernel_code *code, const struct machine *machine,
     for (int side = 0; side < 2; side++)
         hazard_add_witness(hazard, !side || both_write ? "write" : "read",
                            code_place(code, sides[side].op),
-                           describe_side(&code->ir, machine, conflict, side));
+                           describe_side(&code->ir, launch, grid, conflict, side));
+}
+
+void race_report_undecided(const struct kernel_code *code, const struct visit *visit,
+                           struct hazards *hazards)
+{
+    const struct kernel_place *place = code_place(code, visit->op);
+    char *object = name_object(&code->ir, visit->object);
+    char *where = place ? alloc_format(" at %s:%" PRIu32, place->file, place->line) : NULL;
+    hazards_leave_unchecked(
+        hazards, "work-item-race cannot tell whether the %s of %s%s in kernel %s races, as %s",
+        visit->kind == VISIT_READ || visit->kind == VISIT_ATOMIC_READ ? "read" : "write", object,
+        where ? where : "", code->name, visit->doubt);
+    free(object);
+    free(where);
 }

@@ -1,47 +1,7 @@
 /* spin-wait: loops that can go round without coming any nearer to their end. */
-#include "kernel/checks/hazard.h"
+#include "kernel/checks/spin.h"
 
 enum { MAX_REPORTS = 16, MAX_DEPTH = 12, MAX_VISITS = 4096, MAX_LOADS = 256 };
-
-static const struct advice endless = {
-    "No branch leaves this loop. A kernel cannot be interrupted, so the launch hangs until the "
-    "driver resets the device; and a compiler may instead assume that the loop is never reached, "
-    "and remove it with the code around it.",
-    "give the loop an exit that the work-item reaches by its own work. To serve requests as they "
-    "come, let the host launch the kernel once for each batch."};
-
-static const struct advice plain_wait = {
-    "Only another work-item can end this loop, and OpenCL does not promise that the other one runs "
-    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups "
-    "may "
-    "not have started. The read is also neither atomic nor volatile, so the compiler may read once "
-    "and loop for ever, or delete the loop and not wait at all.",
-    "do not wait in a loop. Within a work-group, let the producer write, have every work-item call "
-    "barrier(), then read. Between work-groups, end the kernel and go on in a second launch. "
-    "Making "
-    "the read volatile or atomic keeps the loop, but it can still hang."};
-
-static const struct advice flag_wait = {
-    "Only another work-item can end this loop, and OpenCL does not promise that the other one runs "
-    "meanwhile: work-items of a group may run in lockstep or one after another, and other groups "
-    "may "
-    "not start until this one has finished. It works on some devices and sizes, and hangs on "
-    "others.",
-    "do not wait in a loop. Within a work-group, let the producer write, have every work-item call "
-    "barrier(), then read. Between work-groups, end the kernel and go on in a second launch."};
-
-static const struct advice lock_wait = {
-    "This is a spin lock. OpenCL does not promise that the work-item that holds it runs while "
-    "others "
-    "spin: on a GPU they run in lockstep, so the holder can be parked until the rest leave the "
-    "loop, "
-    "which they never do. Releasing the lock inside the loop does not help, as the compiler may "
-    "move "
-    "that code after it.",
-    "drop the lock. Use one atomic operation such as atomic_add(); or a compare-and-swap loop that "
-    "recomputes from the value it found, which repeats only when another work-item has succeeded; "
-    "or "
-    "a reduction in local memory with barriers."};
 
 enum course { COURSE_NEITHER, COURSE_STALLS, COURSE_ADVANCES };
 
@@ -51,8 +11,8 @@ struct loop {
     bool *matters; /* by op: the exits depend on it */
     ARRAY(uint32_t) work;
     bool *advances; /* by block */
-    uint32_t
-        *ends_towards; /* by block: the successor on the way to which the loop is told to end */
+    /* By block: the successor on the way to which the loop is told to end. */
+    uint32_t *ends_towards;
     const struct ir_op *poll;
     bool has_barrier, has_state, has_steps, writes_poll;
     int visits, loads;
@@ -97,18 +57,6 @@ static bool comes_from_load(struct loop *loop, uint32_t id, bool only_atomic)
     return search_loads(loop, id, only_atomic, MAX_DEPTH);
 }
 
-static bool are_alike(const struct ir *ir, uint32_t a, uint32_t b, unsigned depth)
-{
-    const struct ir_op *x = &ir->ops.items[a], *y = &ir->ops.items[b];
-    if (a == b || !depth || x->code != y->code || x->code <= IR_ADDRESS || x->code == IR_PHI ||
-        x->operands.count != y->operands.count || x->operands.count > 3)
-        return a == b;
-    IR_FOREACH (operand, ir, x->operands)
-        if (!are_alike(ir, operand, ir_operand(ir, y, operand_at), depth - 1))
-            return false;
-    return true;
-}
-
 /* A count that the loop takes back is a semaphore. */
 static bool is_undone(const struct loop *loop, const struct ir_op *count)
 {
@@ -116,7 +64,7 @@ static bool is_undone(const struct loop *loop, const struct ir_op *count)
     for (uint32_t id = loop->first_op; id < loop->end_op; id++) {
         const struct ir_op *op = &ir->ops.items[id];
         if (op->code == IR_ACCESS && op->atomic == IR_ATOMIC_UP + IR_ATOMIC_DOWN - count->atomic &&
-            are_alike(ir, ir_operand(ir, op, 0), ir_operand(ir, count, 0), 6))
+            ir_are_alike(ir, ir_operand(ir, op, 0), ir_operand(ir, count, 0)))
             return true;
     }
     return false;
@@ -138,6 +86,35 @@ static void judge_write(struct loop *loop, const struct ir_op *write, const stru
         loop->advances[write->block - loop->header] = true;
 }
 
+/* Takes the constant offsets off an address, and adds them to `offset`. */
+static uint32_t base_of(const struct ir *ir, uint32_t address, uint64_t *offset)
+{
+    for (const struct ir_op *op; (op = &ir->ops.items[address])->code == IR_OFFSET;
+         address = ir_operand(ir, op, 0)) {
+        const struct ir_op *bytes = &ir->ops.items[ir_operand(ir, op, 1)];
+        if (bytes->code != IR_CONSTANT)
+            break;
+        *offset += bytes->number;
+    }
+    return address;
+}
+
+/* False for another object, and for another member of the structure or array that is read. */
+static bool may_change(const struct loop *loop, const struct ir_op *write, const struct ir_op *load)
+{
+    const struct ir *ir = loop->ir;
+    if (write->code != IR_ACCESS || !(write->uses & IR_ANY_WRITE) ||
+        !ir_share_target(ir, write, load))
+        return false;
+    const struct ir_op *length = &ir->ops.items[ir_operand(ir, write, IR_LENGTH)];
+    uint64_t written = 0, read = load->number;
+    uint32_t base = base_of(ir, ir_operand(ir, write, IR_POINTER), &written);
+    if (is_inside(loop, base) || base != base_of(ir, ir_operand(ir, load, 0), &read) ||
+        length->code != IR_CONSTANT || !load->width || write->flags & (IR_ANYWHERE | IR_PER_GROUP))
+        return true;
+    return read - written < length->number || written - read < load->width / 8U;
+}
+
 static void judge_load(struct loop *loop, const struct ir_op *load)
 {
     const struct ir *ir = loop->ir;
@@ -154,7 +131,7 @@ static void judge_load(struct loop *loop, const struct ir_op *load)
         loop->poll = load;
     for (uint32_t id = loop->first_op; id < loop->end_op; id++) {
         const struct ir_op *op = &ir->ops.items[id];
-        if (op->code == IR_ACCESS && op->uses & IR_ANY_WRITE && ir_share_target(ir, op, load))
+        if (may_change(loop, op, load))
             judge_write(loop, op, load);
     }
 }
@@ -172,8 +149,8 @@ static void follow_exits(struct loop *loop)
             include_branches(loop, ir->blocks.items[op->block].controllers);
         else if (op->code == IR_LOAD)
             judge_load(loop, op);
-        else if (op->code == IR_OPAQUE && op[-1].code == IR_BARRIER)
-            loop->advances[op->block - loop->header] = true; /* clrace does not know the function */
+        else if (op->flags & IR_IMPURE)
+            loop->advances[op->block - loop->header] = true;
     }
 }
 
@@ -346,71 +323,65 @@ static bool can_stall(const struct loop *loop)
     return stalls;
 }
 
-static void report(const struct kernel_code *code, const struct loop *loop, uint32_t exit,
-                   struct hazards *hazards)
+static struct loop loop_new(const struct ir *ir, uint32_t header)
 {
-    const struct ir *ir = loop->ir;
-    const struct ir_op *poll = loop->poll;
-    const struct advice *advice = exit == IR_NONE                        ? &endless
-                                  : !poll || !(poll->traits & IR_POLLED) ? &plain_wait
-                                  : loop->writes_poll                    ? &lock_wait
-                                                                         : &flag_wait;
-    const char *what = advice == &endless     ? "has no exit"
-                       : advice == &lock_wait ? "spins on a lock that another work-item holds"
-                                              : "waits for another work-item";
-    struct kernel_hazard *hazard =
-        hazard_add(hazards, KERNEL_SPIN_WAIT, false, advice,
-                   alloc_format("a loop in kernel %s %s", code->name, what));
-    const struct ir_op *branch = &ir->ops.items[ir->blocks.items[loop->last].branch];
-    hazard_add_witness(hazard, "loop", code_place(code, branch), NULL);
-    if (poll && poll->place != branch->place)
-        hazard_add_witness(hazard, "read", code_place(code, poll),
-                           alloc_string("what the loop waits for"));
-}
-
-static bool check_loop(const struct kernel_code *code, uint32_t header, struct hazards *hazards)
-{
-    const struct ir *ir = &code->ir;
-    uint32_t last = ir->blocks.items[header].last, exit = IR_NONE;
-    struct loop loop = {ir,
-                        header,
-                        last,
-                        ir->blocks.items[header].first_op,
-                        ir->blocks.items[last].branch + 1,
-                        .poll = NULL};
+    uint32_t last = ir->blocks.items[header].last;
+    struct loop loop = {.ir = ir,
+                        .header = header,
+                        .last = last,
+                        .first_op = ir->blocks.items[header].first_op,
+                        .end_op = ir->blocks.items[last].branch + 1};
     loop.matters = alloc_zeroed(loop.end_op - loop.first_op, sizeof(bool));
     loop.advances = alloc_zeroed(last - header + 1, sizeof(bool));
     loop.ends_towards = alloc_zeroed(last - header + 1, sizeof(uint32_t));
     for (uint32_t id = loop.first_op; id < loop.end_op; id++)
         loop.has_barrier |= ir->ops.items[id].code == IR_BARRIER && !ir->ops.items[id].flags;
-    unsigned traits = 0;
-    for (uint32_t block = header; block <= last; block++)
-        if (ir_exits_loop(ir, header, block)) {
-            exit = block;
-            traits |= ir_branch_traits(ir, block) | ir->blocks.items[block].traits;
-            note_exit(&loop, block);
+    return loop;
+}
+
+static void loop_free(struct loop *loop)
+{
+    free(loop->matters);
+    free(loop->advances);
+    free(loop->ends_towards);
+    ARRAY_FREE(&loop->work);
+}
+
+static enum spin_kind judge_loop(struct loop *loop)
+{
+    const struct ir *ir = loop->ir;
+    bool has_exit = false, exit_is_loaded = false;
+    for (uint32_t block = loop->header; block <= loop->last; block++)
+        if (ir_exits_loop(ir, loop->header, block)) {
+            has_exit = true;
+            exit_is_loaded |= ir_branch_traits(ir, block) & IR_LOADED;
+            note_exit(loop, block);
         }
-    bool waits = exit == IR_NONE;
-    if (traits & IR_LOADED) {
-        follow_exits(&loop);
-        find_steps(&loop);
-        judge_variables(&loop);
-        /* The value may also have been read once, before the loop. */
-        waits = (loop.poll || (!loop.has_state && ir_branch_traits(ir, exit) & IR_LOADED)) &&
-                can_stall(&loop);
-    }
-    if (waits && hazards->list.count < MAX_REPORTS)
-        report(code, &loop, exit, hazards);
-    free(loop.matters);
-    free(loop.advances);
-    free(loop.ends_towards);
-    ARRAY_FREE(&loop.work);
-    return waits;
+    if (!has_exit)
+        return SPIN_NO_EXIT;
+    follow_exits(loop);
+    find_steps(loop);
+    judge_variables(loop);
+    if ((!loop->poll && loop->has_state) || !can_stall(loop))
+        return SPIN_NONE;
+    /* A value from memory may also have been read once, before the loop. */
+    if (!loop->poll)
+        return exit_is_loaded ? SPIN_ON_PLAIN_READ : SPIN_FIXED_EXIT;
+    if (!(loop->poll->traits & IR_POLLED))
+        return SPIN_ON_PLAIN_READ;
+    return loop->writes_poll ? SPIN_ON_LOCK : SPIN_ON_FLAG;
 }
 
 void spin_check(const struct kernel_code *code, bool *waits, struct hazards *hazards)
 {
-    for (uint32_t block = 0; block < code->ir.blocks.count; block++)
-        if (code->ir.blocks.items[block].loop == block && !code->ir.blocks.items[block].is_dead)
-            waits[block] = check_loop(code, block, hazards);
+    for (uint32_t block = 0; block < code->ir.blocks.count; block++) {
+        if (code->ir.blocks.items[block].loop != block || code->ir.blocks.items[block].is_dead)
+            continue;
+        struct loop loop = loop_new(&code->ir, block);
+        enum spin_kind kind = judge_loop(&loop);
+        waits[block] = kind != SPIN_NONE;
+        if (waits[block] && hazards->list.count < MAX_REPORTS)
+            spin_report(code, kind, block, loop.poll, hazards);
+        loop_free(&loop);
+    }
 }

@@ -96,11 +96,15 @@ static struct lanes lower_other(struct lowering *to, const struct call *call)
     if (!is_inert)
         lower_unknown_accesses(to, call);
     struct ir_op op = {.code = IR_OPAQUE};
-    if (is_foreign || is_sub_group || starts_with(name, "get_sub_group_") || strstr(name, "clock"))
+    if (is_foreign || is_sub_group || strstr(name, "clock"))
+        op = OP(.code = IR_OPAQUE, .traits = IR_VARYING, .flags = IR_IMPURE);
+    if (starts_with(name, "get_sub_group_"))
         op.traits = IR_VARYING;
     for (unsigned i = 0; !is_inert && i < call->count; i++)
-        if (type_is_pointer(LLVMTypeOf(LLVMGetOperand(call->instruction, i))))
+        if (type_is_pointer(LLVMTypeOf(LLVMGetOperand(call->instruction, i)))) {
             op.traits |= IR_LOADED;
+            op.flags |= IR_IMPURE;
+        }
     return lower_opaque(to, call->instruction, call->count, op);
 }
 
@@ -123,8 +127,8 @@ struct lanes lower_call(struct lowering *to, LLVMValueRef instruction)
     struct call call = {instruction, name, symbol + size, LLVMGetNumArgOperands(instruction)};
     struct lanes result = {0};
     if (!lower_query(to, &call, &result) && !lower_collective(to, &call, &result) &&
-        !lower_image_call(to, &call, &result) && !lower_memory_call(to, &call, &result) &&
-        !lower_arithmetic_call(to, &call, &result))
+        !lower_image_call(to, &call, &result) && !lower_atomic_call(to, &call, &result) &&
+        !lower_transfer_call(to, &call, &result) && !lower_arithmetic_call(to, &call, &result))
         result = lower_other(to, &call);
     free(name);
     return result;

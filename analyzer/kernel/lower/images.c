@@ -1,5 +1,4 @@
 /* The built-in functions on images. */
-#include "kernel/kernel.h"
 #include "kernel/lower/lower.h"
 
 #include <string.h>

@@ -227,10 +227,13 @@ struct lanes lower_operation(struct lowering *to, LLVMValueRef user, LLVMOpcode 
     case LLVMCall:
         return lower_call(to, user);
     case LLVMLoad:
+        return lower_load(to, user);
     case LLVMStore:
+        lower_store(to, user);
+        return (struct lanes){0};
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg:
-        return lower_memory_instruction(to, user);
+        return lower_atomic_instruction(to, user);
     case LLVMBitCast:
         return lower_bit_cast(to, user);
     case LLVMGetElementPtr:

@@ -79,9 +79,13 @@ struct lanes lower_opaque(struct lowering *to, LLVMValueRef user, unsigned count
 struct lanes lower_operation(struct lowering *to, LLVMValueRef user, LLVMOpcode opcode);
 void lower_body(struct lowering *to);
 
-/* memory.c. The functions that take a call give false for one that is not theirs. */
-struct lanes lower_memory_instruction(struct lowering *to, LLVMValueRef instruction);
-bool lower_memory_call(struct lowering *to, const struct call *call, struct lanes *result);
+/* memory.c, atomics.c and transfers.c. A function that takes a call gives false for one that is not
+ * its own. */
+struct lanes lower_load(struct lowering *to, LLVMValueRef load);
+void lower_store(struct lowering *to, LLVMValueRef store);
+struct lanes lower_atomic_instruction(struct lowering *to, LLVMValueRef instruction);
+bool lower_atomic_call(struct lowering *to, const struct call *call, struct lanes *result);
+bool lower_transfer_call(struct lowering *to, const struct call *call, struct lanes *result);
 void lower_unknown_accesses(struct lowering *to, const struct call *call);
 
 /* calls.c, arithmetic.c and images.c */
@@ -91,10 +95,14 @@ void lower_barrier(struct lowering *to, const struct call *call, uint16_t flags)
 bool lower_arithmetic_call(struct lowering *to, const struct call *call, struct lanes *result);
 bool lower_image_call(struct lowering *to, const struct call *call, struct lanes *result);
 
-/* order.c, control.c and facts.c, in the order in which they run around lower_body. */
+/* order.c, which runs before lower_body; then, in turn, control.c, targets.c, traits.c and locks.c.
+ */
 void order_blocks(struct lowering *to, LLVMValueRef kernel);
 uint32_t block_number(const struct lowering *to, LLVMBasicBlockRef block);
 void find_control(struct ir *ir);
-void find_facts(struct ir *ir);
+void find_targets(struct ir *ir);
+void find_uses(struct ir *ir);
+void find_traits(struct ir *ir);
+void find_locks(struct ir *ir);
 
 #endif

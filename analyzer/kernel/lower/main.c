@@ -128,7 +128,10 @@ static bool write_kernel(LLVMModuleRef module, const char *name, FILE *output)
     lower_parameters(&to, kernel);
     lower_body(&to);
     find_control(&to.ir);
-    find_facts(&to.ir);
+    find_targets(&to.ir);
+    find_uses(&to.ir);
+    find_traits(&to.ir);
+    find_locks(&to.ir);
     return ir_write(&to.ir, output);
 }
 

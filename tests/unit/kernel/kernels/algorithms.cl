@@ -213,7 +213,7 @@ kernel void butterfly(global float2 *a, uint span)
     a[i + span] = p - q;
 }
 
-// 256/64 buffer buffer 100 => silent
+// 256/64 buffer buffer 100 => silent, unchecked
 // lint => silent
 kernel void work_queue(global int *next, global float *a, int jobs)
 {
@@ -230,7 +230,7 @@ kernel void work_queue(global int *next, global float *a, int jobs)
     }
 }
 
-// 256/64 buffer buffer buffer => silent
+// 256/64 buffer buffer buffer => silent, unchecked
 kernel void last_group_finishes(global uint *count, volatile global int *part, global int *out)
 {
     local bool is_last;
@@ -248,7 +248,7 @@ kernel void last_group_finishes(global uint *count, volatile global int *part, g
     }
 }
 
-// 256/64 buffer buffer buffer => silent
+// 256/64 buffer buffer buffer => silent, unchecked
 kernel void compact(global const int *in, global int *out, global int *count)
 {
     local int kept, base;
@@ -281,7 +281,7 @@ kernel void sparse_row_per_group(global const int *rows, global const float *v, 
     }
 }
 
-// 256/64 buffer buffer => silent
+// 256/64 buffer buffer => silent, unchecked
 kernel void running_maximum(global const int *in, global int *best)
 {
     if (in[GID] > *best)

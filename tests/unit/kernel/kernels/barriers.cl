@@ -161,7 +161,7 @@ kernel void copy_by_one(global const int *in, local int *tile)
     }
 }
 
-// 128/64 => divergence warning, spin warning
+// 128/64 => divergence warning, spin warning, unchecked
 // lint => divergence warning, spin warning
 kernel void inside_lock_loop(void)
 {
@@ -174,4 +174,13 @@ kernel void inside_lock_loop(void)
         }
         SYNC;
     }
+}
+
+// 4096/64 1000.0 => divergence error
+// 4096/64 1024.0 => silent
+kernel void guard_on_a_float(float limit)
+{
+    if (GID >= limit)
+        return;
+    SYNC;
 }

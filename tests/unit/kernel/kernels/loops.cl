@@ -49,7 +49,7 @@ kernel void barrier_over_groups(volatile global int *arrived)
 }
 
 // lint => spin warning
-// 64/8 buffer => spin warning
+// 64/8 buffer => spin warning, unchecked
 kernel void exchange_lock(volatile global int *a)
 {
     while (atomic_xchg(a, 1)) {}
@@ -130,7 +130,7 @@ kernel void ticket_lock(volatile global int *a)
 }
 
 // lint => spin warning
-// 128/64 buffer buffer => spin warning
+// 128/64 buffer buffer => spin warning, unchecked
 kernel void lock_per_group(volatile global int *lock, global int *sum)
 {
     local int is_held;
@@ -382,4 +382,49 @@ kernel void relax_until_close(global float *a)
             done = 1;
         barrier(CLK_LOCAL_MEM_FENCE);
     } while (!done);
+}
+
+// lint => spin warning
+kernel void step_without_effect(global int *a)
+{
+    for (uint reach = get_local_size(0) / 2; reach > 0; reach >> 1)
+        a[reach] = 0;
+}
+
+// lint => silent
+kernel void runs_once(global int *a, int n)
+{
+    do {
+        if (n)
+            break;
+        a[GID] = 0;
+    } while (0);
+    while (n) {
+        a[GID] = 1;
+        break;
+    }
+}
+
+// lint => silent
+kernel void counts_in_private_memory(int n)
+{
+    for (volatile int i = 0; i < n; i++) {}
+}
+
+typedef struct {
+    int is_ready, turns;
+} mailbox;
+
+// lint => spin warning
+kernel void counts_beside_the_flag(volatile global mailbox *box)
+{
+    while (!box->is_ready)
+        atomic_inc(&box->turns);
+}
+
+// lint => silent
+kernel void counts_what_it_tests(volatile global mailbox *box)
+{
+    while (box->turns < 100)
+        atomic_inc(&box->turns);
 }

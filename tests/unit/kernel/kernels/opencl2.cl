@@ -20,7 +20,7 @@ kernel void multiply_atomically(global atomic_float *a)
     while (!atomic_compare_exchange_weak(a, &old, old * 2)) {}
 }
 
-// 64 buffer buffer => spin warning
+// 64 buffer buffer => spin warning, unchecked
 kernel void lock(global atomic_int *a, global int *sum)
 {
     for (int expected = 0; !atomic_compare_exchange_strong(a, &expected, 1);)
@@ -32,7 +32,7 @@ kernel void lock(global atomic_int *a, global int *sum)
 // lint => spin warning
 kernel void flag_lock(global atomic_flag *a) { while (atomic_flag_test_and_set(a)) {} }
 
-// 128/64 buffer buffer => silent
+// 128/64 buffer buffer => silent, unchecked
 kernel void message(global atomic_int *ready, global int *a)
 {
     if (GID == 0) {
@@ -126,4 +126,39 @@ kernel void layers(read_write image2d_array_t a)
 {
     int4 at = (int4)(GID, get_global_id(1), 1, 0);
     write_imagei(a, at + (int4)(0, 0, get_image_array_size(a) - 3, 0), read_imagei(a, at));
+}
+
+// 128/64 buffer => race error
+kernel void after_a_barrier_of_one_sub_group(global int *a)
+{
+    local int tile[64];
+    if (LID < 32)
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    work_group_barrier(CLK_LOCAL_MEM_FENCE);
+    tile[LID] = a[GID];
+    a[GID] = tile[LID ^ 32];
+}
+
+// 128/64 buffer => silent, unchecked
+kernel void one_slot_per_sub_group(global int *a)
+{
+    local int sums[64];
+    int sum = sub_group_reduce_add(a[GID]);
+    if (get_sub_group_local_id() == 0)
+        sums[get_sub_group_id()] = sum;
+    a[GID] = sums[0];
+}
+
+// 64 buffer buffer => race error
+kernel void after_a_retry_loop(global atomic_int *a, global int *sum)
+{
+    for (int old = atomic_load(a); !atomic_compare_exchange_weak(a, &old, old * 3);) {}
+    *sum += 1;
+}
+
+// lint => silent
+kernel void drain(global int *a, read_only pipe int in)
+{
+    for (int item; read_pipe(in, &item) == 0;)
+        a[GID] += item;
 }

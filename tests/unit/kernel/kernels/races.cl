@@ -17,7 +17,7 @@ kernel void all_store_one_value(global int *a) { a[0] = 7; }
 // 64 buffer buffer => race warning
 kernel void all_store_data(global int *in, global int *a) { a[0] = in[GID]; }
 
-// 64 buffer buffer => silent
+// 64 buffer buffer => silent, unchecked
 kernel void some_raise_a_flag(global int *in, global int *a)
 {
     if (in[GID])
@@ -187,4 +187,133 @@ kernel void long_running(global int *a, int n)
 {
     for (int i = 0; i < n; i++)
         a[GID] += i;
+}
+
+// 1024x1024/16x16 buffer:4194304 buffer:4194304 1024 => silent, unchecked
+// 1024x1024/16x16 buffer:4194304 buffer:4194304 1023 => race error, unchecked
+kernel void stored_after_a_long_loop(global const float *in, global float *out, int pitch)
+{
+    local float tile[16][16];
+    float sum = 0;
+    for (int at = 0; at < 4096; at += 16) {
+        tile[get_local_id(1)][LID] = in[at + LID];
+        SYNC;
+        for (int k = 0; k < 16; k++)
+            sum += tile[k][LID];
+        SYNC;
+    }
+    out[get_global_id(1) * pitch + GID] += sum;
+}
+
+// 1024/256 buffer 150000 => race error, unchecked
+// 256/256 buffer 50000 => silent
+kernel void every_group_does_it_all(global float *a, int n)
+{
+    for (int i = LID; i < n; i += get_local_size(0))
+        a[i] += 1;
+}
+
+// 8192/1024 buffer => silent
+kernel void first_sums_up(global float *a)
+{
+    local float tile[1024];
+    tile[LID] = a[GID];
+    SYNC;
+    for (int i = 1; LID == 0 && i < 1024; i++)
+        a[GID] += tile[i];
+}
+
+// 8192/8192 buffer => race error
+// 16384/16384 buffer => race error, unchecked
+kernel void in_a_large_group(global int *a) { a[GID] = GID ? 0 : a[8000]; }
+
+// 100000/250 buffer => race error
+// 65500/250 buffer => silent
+kernel void index_wraps_round(global int *a) { a[(ushort)GID] += 1; }
+
+// 1048576/256 buffer 300000 => race error
+// 1048576/256 buffer 7 => silent
+kernel void two_far_apart(global int *a, int other)
+{
+    if (GID == 7 || GID == other)
+        a[0] += 1;
+}
+
+// 64 buffer => silent
+kernel void uses_other_lanes(global float4 *a)
+{
+    float4 apart = (a[(GID + 1) % 64] - a[GID]) * 2 + 1;
+    a[GID].w = length(apart.xyz);
+}
+
+// 64 buffer => race error
+kernel void uses_the_same_lane(global float4 *a)
+{
+    float4 apart = (a[(GID + 1) % 64] - a[GID]).wzyx * 2;
+    a[GID].w = apart.x;
+}
+
+// 64 buffer => silent
+kernel void loads_a_spare_lane(global float *a) { vstore3(vload4(0, a + 3 * GID).xyz * 2, GID, a); }
+
+void add_float(volatile global float *sum, float more)
+{
+    int old;
+    do
+        old = as_int(*sum);
+    while (atomic_cmpxchg((volatile global int *)sum, old, as_int(as_float(old) + more)) != old);
+}
+
+// 128/64 buffer buffer 0 => race error
+// 128/64 buffer buffer 1 => silent
+kernel void after_a_retry_loop(global float *sum, global float *a, int has_barrier)
+{
+    local float tile[64];
+    add_float(sum, a[GID]);
+    tile[LID] = a[GID];
+    if (has_barrier)
+        SYNC;
+    a[GID] = tile[63 - LID];
+}
+
+// 128/64 buffer buffer => silent, unchecked
+kernel void under_a_lock_in_one_bit(global int *word, global int *sum)
+{
+    int old;
+    do
+        old = atomic_or(word, 0) & ~1;
+    while (atomic_cmpxchg(word, old, old | 1) != old);
+    *sum += 1;
+    atomic_and(word, ~1);
+}
+
+// 128/64 buffer buffer => spin warning, unchecked
+kernel void under_a_lock_that_is_tested_first(global int *word, global int *sum)
+{
+    for (;;) {
+        int old = atomic_or(word, 0);
+        if (old)
+            continue;
+        if (atomic_cmpxchg(word, old, 1) == old)
+            break;
+    }
+    *sum += 1;
+    atomic_xchg(word, 0);
+}
+
+// 128/64 buffer buffer => silent, unchecked
+kernel void histogram_without_atomics(global const uchar *in, global int *bins) { bins[in[GID]]++; }
+
+// 128/64 buffer buffer => silent
+kernel void scatter_within_own_row(global const int *in, global int *a)
+{
+    if (in[GID] > 0)
+        a[GID * 8 + (in[GID] & 7)]++;
+}
+
+// 128/64 buffer buffer => race error, unchecked
+kernel void possible_write_hides_no_race(global const int *in, global int *a)
+{
+    a[in[GID]] = 0;
+    a[GID / 2] = GID;
 }

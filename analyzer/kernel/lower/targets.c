@@ -1,5 +1,4 @@
-/* What holds for every launch: the objects that each access may reach, and each value's traits. */
-#include "kernel/kernel.h"
+/* The objects that each access may reach in any launch, and so how each object is used. */
 #include "kernel/lower/lower.h"
 
 /* For each op, the set of objects that it may be an address in, or NULL for none. */
@@ -98,7 +97,7 @@ static void list_targets(const struct provenance *facts, struct ir_op *op, uint3
     op->targets = emit_list(ir, targets, count);
 }
 
-static void find_targets(struct ir *ir)
+void find_targets(struct ir *ir)
 {
     struct provenance facts = {ir, ir->objects.count / 64 + 1,
                                alloc_zeroed(ir->ops.count, sizeof(uint64_t *)), NULL};
@@ -134,7 +133,7 @@ static void promote_guesses(struct ir *ir, const struct ir_op *swap, uint32_t id
     }
 }
 
-static void find_uses(struct ir *ir)
+void find_uses(struct ir *ir)
 {
     ARRAY_FOREACH (op, &ir->ops)
         if (op->code == IR_LOAD && op->atomic == IR_ATOMIC_COMPARE)
@@ -143,96 +142,4 @@ static void find_uses(struct ir *ir)
         if (ir_is_access(op) && !ir->blocks.items[op->block].is_dead)
             IR_FOREACH (object, ir, op->targets)
                 ir->objects.items[object].uses |= op->uses;
-}
-
-static bool gain(uint8_t *traits, unsigned more)
-{
-    bool changes = more & ~*traits;
-    *traits |= (uint8_t)more;
-    return changes;
-}
-
-static unsigned traits_of_read(const struct ir *ir, const struct ir_op *op, const uint8_t *contents)
-{
-    unsigned traits = 0;
-    IR_FOREACH (object, ir, op->targets) {
-        if (!ir_is_shared(ir, object))
-            traits |= contents[object];
-        else if (op->atomic)
-            traits |= IR_LOADED | IR_POLLED | IR_VARYING;
-        else
-            traits |= IR_LOADED | (op->flags & IR_VOLATILE ? IR_POLLED : 0);
-    }
-    return traits;
-}
-
-/* `contents` has the traits of what each private object holds. */
-static bool spread_traits(struct ir *ir, struct ir_op *op, uint8_t *contents)
-{
-    const struct ir_block *block = &ir->blocks.items[op->block];
-    unsigned traits = op->code == IR_GLOBAL_ID || op->code == IR_LOCAL_ID ? IR_VARYING : 0;
-    IR_FOREACH (operand, ir, op->operands)
-        traits |= ir->ops.items[operand].traits;
-    if (op->code == IR_PHI)
-        IR_FOREACH (decider, ir, block->deciders)
-            traits |= ir_branch_traits(ir, decider);
-    if (op->code == IR_LOAD || (op->code == IR_ACCESS && op->uses & KERNEL_READS))
-        traits |= traits_of_read(ir, op, contents);
-    if (op->flags & IR_COPIES) /* the read of the source comes just before */
-        traits |= op[-1].traits;
-    if (op->code == IR_COLLECTIVE)
-        traits &= ~(unsigned)IR_VARYING;
-    bool changed = gain(&op->traits, traits);
-    if (op->code != IR_LOAD && op->uses & IR_ANY_WRITE)
-        IR_FOREACH (object, ir, op->targets)
-            changed |= gain(&contents[object], traits | block->traits);
-    return changed;
-}
-
-static void find_traits(struct ir *ir)
-{
-    uint8_t *contents = alloc_zeroed(ir->objects.count, 1);
-    for (bool changed = true; changed;) {
-        changed = false;
-        ARRAY_FOREACH (op, &ir->ops)
-            changed |= spread_traits(ir, op, contents);
-        ARRAY_FOREACH (block, &ir->blocks)
-            IR_FOREACH (controller, ir, block->controllers)
-                changed |= gain(&block->traits, ir->blocks.items[controller].traits |
-                                                    ir_branch_traits(ir, controller));
-    }
-    free(contents);
-}
-
-static bool may_wait(const struct ir *ir, uint32_t header)
-{
-    const struct ir_block *loop = &ir->blocks.items[header];
-    bool has_loaded_exit = false, polls = false;
-    for (uint32_t block = header; block <= loop->last; block++)
-        has_loaded_exit |=
-            ir_exits_loop(ir, header, block) &&
-            (ir_branch_traits(ir, block) | ir->blocks.items[block].traits) & IR_LOADED;
-    for (uint32_t id = loop->first_op; id < ir->blocks.items[loop->last].branch; id++)
-        polls |= ir->ops.items[id].code == IR_LOAD && ir->ops.items[id].traits & IR_POLLED;
-    return has_loaded_exit && polls;
-}
-
-static void mark_after_wait(struct ir *ir, uint32_t number)
-{
-    struct ir_block *block = &ir->blocks.items[number];
-    if (block->may_hold_lock)
-        return;
-    block->may_hold_lock = true;
-    IR_FOREACH (next, ir, block->successors)
-        mark_after_wait(ir, next);
-}
-
-void find_facts(struct ir *ir)
-{
-    find_targets(ir);
-    find_uses(ir);
-    find_traits(ir);
-    for (uint32_t block = 0; block < ir->blocks.count; block++)
-        if (ir->blocks.items[block].loop == block && may_wait(ir, block))
-            mark_after_wait(ir, block);
 }

@@ -1,0 +1,137 @@
+/* The wording of barrier-divergence. */
+#include "kernel/checks/barrier.h"
+
+#define UNDEFINED                                                                                \
+    "Every work-item of a group must reach a barrier if any does, and equally often. Otherwise " \
+    "the result is undefined: some devices hang, and others let the rest pass with nothing "     \
+    "ordered."
+#define HOIST                                                                                      \
+    "make the branch the same for the whole group, or move the barrier out of it: guard the work " \
+    "before and after the barrier, and let every work-item call the barrier itself."
+
+static const struct advice on_ids = {UNDEFINED, HOIST};
+static const struct advice on_open_size = {
+    UNDEFINED " The launch gives no local size, so the driver decides whether these work-items "
+              "share a group.",
+    "pass a local size that keeps whole groups on one side of the branch, or " HOIST};
+static const struct advice on_trial = {
+    UNDEFINED " This was found with a typical local size, not with a real launch.", HOIST};
+static const struct advice on_data = {
+    UNDEFINED " Here the branch depends on a value that each work-item obtains for itself, and the "
+              "trace does not show whether those values agree.",
+    "decide once for the group: read the value at an address that depends only on the group, or "
+    "let one work-item store it in local memory before a barrier. Or loop to the largest count, "
+    "and guard the work but not the barrier."};
+static const struct advice on_lock = {
+    "The barrier is inside a loop that retries a lock. The work-item that wins leaves the loop "
+    "while the others come back to the barrier, so they do not all call it equally often, which is "
+    "undefined. A device that only counts arrivals, as NVIDIA's do, pairs this barrier with "
+    "whichever one the winner reaches next, so the barriers seem to be ignored; others hang.",
+    "drop the lock and the loop, and keep barriers outside anything that work-items leave at "
+    "different times. Use one atomic operation such as atomic_add(), a compare-and-swap loop with "
+    "no barrier in it, or a reduction in local memory; then call barrier() once, after it."};
+
+static const struct kernel_place *branch_place(const struct barrier_check *check, uint32_t block)
+{
+    const struct ir *ir = &check->code->ir;
+    return code_place(check->code, &ir->ops.items[ir_condition(ir, block)]);
+}
+
+static size_t times_passed(const struct journey *journey, const struct ir_op *barrier)
+{
+    size_t count = 0;
+    ARRAY_FOREACH (passage, &journey->passages)
+        count += passage->barrier == barrier;
+    return count;
+}
+
+static char *describe_counts(const struct barrier_check *check, const struct journey *pair,
+                             const struct ir_op *barrier)
+{
+    const struct grid *grid = &check->machine->grid;
+    size_t counts[] = {times_passed(&pair[0], barrier), times_passed(&pair[1], barrier)};
+    size_t more = counts[1] > counts[0];
+    char *first = grid_name_item(grid, &pair[more].box),
+         *second = grid_name_item(grid, &pair[!more].box);
+    char *group = grid_name_group(grid, &pair[0].box);
+    char *where = grid_is_open(grid) ? alloc_string("") : alloc_format("in %s, ", group);
+    char *text =
+        counts[0] == counts[1]
+            ? alloc_format("%s%s and %s reach it at different points", where, first, second)
+        : !counts[!more] ? alloc_format("%s%s reaches it and %s does not", where, first, second)
+                         : alloc_format("%s%s reaches it %zu times and %s only %zu", where, first,
+                                        counts[more], second, counts[!more]);
+    free(first);
+    free(second);
+    free(group);
+    free(where);
+    return text;
+}
+
+void barrier_report_difference(const struct barrier_check *check, const struct journey pair[2])
+{
+    const struct ir *ir = &check->code->ir;
+    bool is_certain = true;
+    const struct ir_op *barrier = NULL;
+    for (size_t at = 0; !barrier; at++) {
+        struct passage next[2] = {{NULL, false}, {NULL, false}};
+        for (int side = 0; side < 2; side++)
+            if (at < pair[side].passages.count)
+                next[side] = pair[side].passages.items[at];
+        is_certain &= !next[0].is_doubtful && !next[1].is_doubtful;
+        if (next[0].barrier != next[1].barrier || next[0].is_doubtful != next[1].is_doubtful)
+            barrier = next[0].barrier ? next[0].barrier : next[1].barrier;
+    }
+    const struct advice *advice = check->is_trial                       ? &on_trial
+                                  : grid_is_open(&check->machine->grid) ? &on_open_size
+                                  : is_certain                          ? &on_ids
+                                                                        : &on_data;
+    struct kernel_hazard *hazard =
+        hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, advice == &on_ids, advice,
+                   alloc_format("work-items of one group %s about %s() in kernel %s",
+                                advice == &on_ids ? "disagree" : "may disagree",
+                                ir->bytes.items + barrier->object, check->code->name));
+    hazard_add_witness(hazard, "barrier", code_place(check->code, barrier),
+                       describe_counts(check, pair, barrier));
+    bool *controls = alloc_zeroed(ir->blocks.count, sizeof *controls);
+    barrier_mark_controllers(ir, barrier->block, controls);
+    for (uint32_t block = 0; block < ir->blocks.count && hazard->witness_count == 1; block++)
+        if (controls[block] && pair[0].decisions[block] != pair[1].decisions[block] &&
+            ir_branch_traits(ir, block) & IR_VARYING)
+            hazard_add_witness(hazard, "branch", branch_place(check, block),
+                               alloc_string("where they part"));
+    free(controls);
+}
+
+void barrier_report_doubt(const struct barrier_check *check, const struct journey *unsure,
+                          const struct box *other)
+{
+    const struct ir *ir = &check->code->ir;
+    const struct grid *grid = &check->machine->grid;
+    bool is_loaded = ir_branch_traits(ir, unsure->unsure_branch) & IR_LOADED, is_in_lock = false;
+    if (check->is_trial && !is_loaded)
+        return;
+    const struct ir_op *barrier = unsure->unsure_barrier;
+    for (uint32_t loop = ir->blocks.items[barrier->block].loop; loop != IR_NONE;
+         loop = ir->blocks.items[loop].outer)
+        is_in_lock |= check->barriers->waits[loop] && ir_in_loop(ir, loop, unsure->unsure_branch);
+    const char *function = ir->bytes.items + barrier->object, *kernel = check->code->name;
+    char *message =
+        is_in_lock
+            ? alloc_format("%s() is inside a spin loop in kernel %s, which work-items leave at "
+                           "different times",
+                           function, kernel)
+            : alloc_format("work-items of one group may disagree about %s() in kernel %s", function,
+                           kernel);
+    const struct advice *advice = is_in_lock                         ? &on_lock
+                                  : grid_is_open(grid) && !is_loaded ? &on_open_size
+                                                                     : &on_data;
+    struct kernel_hazard *hazard =
+        hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, false, advice, message);
+    char *first = grid_name_item(grid, other), *second = grid_name_item(grid, &unsure->box);
+    hazard_add_witness(hazard, "barrier", code_place(check->code, barrier), NULL);
+    hazard_add_witness(hazard, "branch", branch_place(check, unsure->unsure_branch),
+                       alloc_format("%s and %s can go different ways", first, second));
+    free(first);
+    free(second);
+}

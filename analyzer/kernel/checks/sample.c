@@ -1,0 +1,231 @@
+#include "kernel/checks/sample.h"
+
+#include "kernel/run/touch.h"
+
+enum {
+    MAX_STEPS = 12000000,
+    STEPS_PER_VISIT = 12, /* which also bounds their number */
+    MIN_STEPS_PER_ITEM = 500,
+    GROUPS_IN_BUDGET = 3,
+    PATIENCE = 16,
+    /* After the groups that always run, more follow in order up to these limits. */
+    FURTHER_GROUPS = 512,
+    FURTHER_ITEMS = 4096,
+    FURTHER_STEPS = 300000,
+    MAX_LANDMARKS = 8,
+    LANDMARK_STEPS = 50000,
+    OWN_WRITES_SEARCHED = 32
+};
+
+struct sampler {
+    struct toucher toucher;
+    struct machine *machine;
+    struct sample sample;
+    int64_t budget, steps_per_group;
+    /* The work-item that is running. */
+    struct visit current;
+    uint64_t barriers;
+    size_t first_own_visit;
+};
+
+/* Whatever races with a read of the work-item's own write also races with that write. */
+static bool reads_own_write(const struct sampler *sampler, const struct visit *read)
+{
+    for (size_t i = sampler->sample.visits.count, searched = 0;
+         i-- > sampler->first_own_visit && searched < OWN_WRITES_SEARCHED; searched++) {
+        const struct visit *write = &sampler->sample.visits.items[i];
+        if (write->kind == VISIT_WRITE && !write->doubt && write->phase == read->phase &&
+            write->storage == read->storage && write->is_buffer == read->is_buffer &&
+            write->start <= read->start && read->end <= write->end)
+            return true;
+    }
+    return false;
+}
+
+static enum visit_kind kind_of(const struct ir_op *op)
+{
+    if (op->uses & (KERNEL_READS | KERNEL_WRITES))
+        return op->uses & KERNEL_WRITES ? VISIT_WRITE : VISIT_READ;
+    return op->uses & KERNEL_WRITES_ATOMICALLY && op->atomic != IR_ATOMIC_COMPARE
+               ? VISIT_ATOMIC_WRITE
+               : VISIT_ATOMIC_READ;
+}
+
+static struct visit describe_visit(const struct sampler *sampler, const struct step *step,
+                                   uint32_t object, uint64_t start)
+{
+    const struct machine *machine = sampler->machine;
+    const struct ir *ir = machine->slice->ir;
+    const struct kernel_argument *argument = machine_argument(machine, object);
+    const struct value *data =
+        step->op->flags & IR_ITEMIZED ? machine_operand(machine, step, IR_DATA) : NULL;
+    struct visit visit = sampler->current;
+    visit.op = step->op;
+    visit.kind = (uint8_t)kind_of(step->op);
+    visit.object = object;
+    visit.is_buffer = ir->objects.items[object].kind == IR_BUFFER;
+    visit.is_local = ir->objects.items[object].kind == IR_LOCAL;
+    visit.storage = visit.is_buffer ? argument->storage : object;
+    visit.start = start + (visit.is_buffer ? argument->offset - argument->slack : 0);
+    visit.has_value = data && value_is_constant(data);
+    visit.value = visit.has_value ? data->constant : 0;
+    if (ir->blocks.items[step->op->block].may_hold_lock)
+        visit.doubt = "it follows a loop that may take a lock";
+    return visit;
+}
+
+static void note_touch(struct toucher *toucher, const struct step *step, uint32_t object,
+                       const struct region *region, const char *doubt)
+{
+    struct sampler *sampler = (struct sampler *)toucher;
+    struct machine *machine = sampler->machine;
+    struct visit visit = describe_visit(sampler, step, object, region->start);
+    if ((step->op->flags & IR_PER_GROUP && visit.item) ||
+        (visit.is_local && grid_is_open(&machine->grid)))
+        return;
+    visit.doubt = visit.doubt ? visit.doubt : doubt;
+    struct region_stride runs =
+        region->stride_count ? region->strides[0] : (struct region_stride){0, 1};
+    for (uint64_t run = 0; run < runs.count && machine->steps_left >= 0; run++) {
+        machine->steps_left -= STEPS_PER_VISIT;
+        visit.end = visit.start + region->size;
+        if (visit.kind != VISIT_READ || !reads_own_write(sampler, &visit))
+            ARRAY_PUSH(&sampler->sample.visits, visit);
+        visit.start += runs.stride;
+    }
+}
+
+/* Any barrier counts for both memories, and so does one that is only possible. One that part of
+ * the group may skip, such as a sub-group's, counts only until the next that all must reach. */
+static bool watch(struct observer *observer, struct machine *machine, const struct step *step)
+{
+    struct sampler *sampler = (struct sampler *)observer;
+    if (step->op->code != IR_BARRIER)
+        return touch_watch(observer, machine, step);
+    if (step->op->flags & IR_MAY_ORDER)
+        sampler->current.phase = key_with(sampler->current.phase, (uintptr_t)step);
+    else
+        sampler->current.phase = sampler->barriers = key_with(sampler->barriers, (uintptr_t)step);
+    return true;
+}
+
+static bool is_sampled(const struct sample *sample, struct group group)
+{
+    ARRAY_FOREACH (known, &sample->groups)
+        if (!memcmp(known, &group, sizeof group))
+            return true;
+    return false;
+}
+
+/* A work-item may do far more than its share, as one that sums up for its group does, so long as
+ * half a share is left for each of the rest. */
+static void run_group(struct sampler *sampler, struct group group)
+{
+    struct machine *machine = sampler->machine;
+    struct sample *sample = &sampler->sample;
+    if (sample->steps >= sampler->budget || is_sampled(sample, group))
+        return;
+    uint64_t whole = grid_group_size(&sample->grid, group.id);
+    int64_t size = whole < MAX_GROUP_SIZE ? (int64_t)whole : MAX_GROUP_SIZE;
+    int64_t reserve = sampler->steps_per_group / size / 2;
+    int64_t end = sample->steps + sampler->steps_per_group;
+    sample->is_cut_short |= whole > MAX_GROUP_SIZE;
+    for (uint16_t item = 0; item < size; item++) {
+        int64_t steps = end - sample->steps - reserve * (size - 1 - item);
+        steps = steps < MIN_STEPS_PER_ITEM ? MIN_STEPS_PER_ITEM : steps;
+        sampler->current = (struct visit){.group = (uint16_t)sample->groups.count, .item = item};
+        sampler->barriers = 0;
+        sampler->first_own_visit = sample->visits.count;
+        machine->box = grid_item(&sample->grid, group.id, item);
+        machine->steps_left = steps;
+        sample->is_cut_short |= machine_run(machine) != MACHINE_DONE || machine->steps_left < 0;
+        sample->steps += steps - machine->steps_left;
+    }
+    ARRAY_PUSH(&sample->groups, group);
+}
+
+/* Mistakes show between neighbours, at the ends, and between the halves. */
+static void run_usual_groups(struct sampler *sampler)
+{
+    const uint64_t *groups = sampler->sample.grid.groups;
+    uint64_t x = groups[0] - 1, y = groups[1] - 1, z = groups[2] - 1;
+    const struct group usual[] = {
+        {{0, 0, 0}},           {{x > 0, 0, 0}},       {{x, y, z}},
+        {{0, y > 0, 0}},       {{0, 0, z > 0}},       {{x - (x > 0), y, z}},
+        {{x, y - (y > 0), z}}, {{(x + 1) / 2, 0, 0}}, {{x, 0, 0}}};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        run_group(sampler, usual[i]);
+}
+
+static void run_further_groups(struct sampler *sampler, uint64_t count)
+{
+    const struct grid *grid = &sampler->sample.grid;
+    uint64_t size = grid_group_size(grid, (uint64_t[3]){0});
+    for (uint64_t at = 0; at < count && at < FURTHER_GROUPS && at * size < FURTHER_ITEMS &&
+                          sampler->sample.steps < FURTHER_STEPS;
+         at++)
+        run_group(sampler, grid_group(grid, at));
+}
+
+static void ignore_touch(struct toucher *toucher, const struct step *step, uint32_t object,
+                         const struct region *region, const char *doubt)
+{
+    (void)toucher, (void)step, (void)object, (void)region, (void)doubt;
+}
+
+/* Boxes part where a guard changes its answer or an index wraps round, so the groups in which they
+ * start may do something that no other does. */
+static void run_landmark_groups(struct sampler *sampler)
+{
+    struct machine *machine = sampler->machine;
+    struct sample *sample = &sampler->sample;
+    size_t limit = sample->groups.count + MAX_LANDMARKS;
+    int64_t steps = LANDMARK_STEPS;
+    for (machine_start_boxes(machine);
+         steps > 0 && sample->groups.count < limit && machine_next_box(machine);) {
+        struct group group = box_first_group(&machine->box);
+        sampler->toucher.touch = ignore_touch;
+        machine->steps_left = steps;
+        machine_run(machine);
+        sample->steps += steps - machine->steps_left;
+        steps = machine->steps_left;
+        sampler->toucher.touch = note_touch;
+        run_group(sampler, group);
+    }
+}
+
+static void cut_into_tiles(struct grid *grid)
+{
+    uint64_t side = grid->dimensions == 1 ? 256 : grid->dimensions == 2 ? 16 : 8;
+    for (unsigned d = 0; d < 3; d++)
+        if (grid->is_open[d])
+            grid_set_local(grid, d, grid->global[d] < side ? grid->global[d] : side);
+}
+
+struct sample sample_take(struct kernel_code *code, const struct slice *slice,
+                          const struct kernel_launch *launch)
+{
+    struct machine *machine = &code->analyzer->machine;
+    struct sampler sampler = {.toucher = {{watch, NULL, PATIENCE, false}, IR_NONE, note_touch},
+                              .machine = machine};
+    if (!machine_load(machine, slice, launch, &sampler.toucher.observer, 0))
+        return sampler.sample;
+    cut_into_tiles(&machine->grid);
+    sampler.sample.grid = machine->grid;
+    uint64_t count = grid_group_count(&machine->grid);
+    sampler.budget = code_borrow_steps(code, MAX_STEPS);
+    sampler.steps_per_group =
+        sampler.budget / (count < GROUPS_IN_BUDGET ? (int64_t)count : GROUPS_IN_BUDGET);
+    run_usual_groups(&sampler);
+    run_further_groups(&sampler, count);
+    if (sampler.sample.groups.count < count)
+        run_landmark_groups(&sampler);
+    code_return_steps(code, sampler.budget - sampler.sample.steps);
+    return sampler.sample;
+}
+
+void sample_free(struct sample *sample)
+{
+    ARRAY_FREE(&sample->groups);
+    ARRAY_FREE(&sample->visits);
+}

@@ -1,0 +1,36 @@
+/* What the work-items of some groups of a launch touch, one work-item at a time. */
+#ifndef CLRACE_KERNEL_CHECKS_SAMPLE_H
+#define CLRACE_KERNEL_CHECKS_SAMPLE_H
+
+#include "kernel/checks/groups.h"
+#include "kernel/code.h"
+
+enum visit_kind { VISIT_READ, VISIT_WRITE, VISIT_ATOMIC_READ, VISIT_ATOMIC_WRITE, VISIT_KINDS };
+
+/* One access by one work-item. */
+struct visit {
+    uint64_t storage, start, end;
+    uint64_t phase; /* stands for the barriers passed so far */
+    uint64_t value; /* the first lane that a write stores */
+    const struct ir_op *op;
+    const char *doubt; /* NULL if it is certain, and nothing but a barrier could order it */
+    uint32_t object;
+    uint16_t group, item; /* the group's place in the sample, and the linear local id */
+    uint8_t kind;
+    bool is_buffer, is_local, has_value;
+};
+
+struct sample {
+    struct grid grid; /* where the driver picks the groups, these are only tiles to sample by */
+    ARRAY(struct group) groups;
+    ARRAY(struct visit) visits;
+    int64_t steps;
+    bool is_cut_short; /* some work-item of these groups was not followed to its end */
+};
+
+/* The slice watches the accesses that matter, and the barriers. */
+struct sample sample_take(struct kernel_code *code, const struct slice *slice,
+                          const struct kernel_launch *launch);
+void sample_free(struct sample *sample);
+
+#endif

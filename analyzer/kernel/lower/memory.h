@@ -1,0 +1,29 @@
+/* What memory.c emits for atomics.c and transfers.c. */
+#ifndef CLRACE_KERNEL_LOWER_MEMORY_H
+#define CLRACE_KERNEL_LOWER_MEMORY_H
+
+#include "kernel/lower/lower.h"
+
+enum { EVERY_LANE = (1 << MAX_LANES) - 1 };
+
+struct pointer {
+    uint32_t address;
+    uint8_t space;
+    uint16_t flags;
+};
+
+struct pointer pointer_operand(struct lowering *to, LLVMValueRef user, unsigned index);
+uint32_t emit_size(struct lowering *to, uint64_t size);
+struct ir_op access_op(struct pointer pointer, unsigned uses, unsigned flags);
+/* `chosen` has a bit for each lane that counts as touched. */
+struct lanes emit_read(struct lowering *to, struct pointer from, LLVMTypeRef type, unsigned chosen,
+                       enum ir_atomic atomic);
+void emit_write(struct lowering *to, struct pointer into, LLVMTypeRef type, unsigned chosen,
+                const struct lanes *data);
+void emit_atomic_store(struct lowering *to, struct pointer into, uint64_t size, uint32_t value);
+
+/* lanes.c */
+unsigned lanes_assigned_by(LLVMValueRef store);
+unsigned lanes_used_of(LLVMValueRef value);
+
+#endif
