@@ -14,7 +14,7 @@ add_custom_command(
 clrace_part(report
   baseline.c debug_info.c embedded.c excerpt.c files.c fingerprint.c html.c json.c kernel_sources.c
   manual.c merge.c neighbourhood.c pool.c report.c revisit.c rule.c sarif.c search.c stack.c
-  summary.c suppressions.c symbols.c terminal.c text.c timeline.c words.c
+  summary.c suppressing.c suppressions.c symbols.c terminal.c text.c timeline.c words.c
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c
   USES clrace_base clrace_trace clrace_model PkgConfig::REPORT_LIBS ${IBERTY_LIBRARY}
        Threads::Threads)

@@ -1,5 +1,7 @@
 #include "report/debug_info.h"
 
+#include "base/table.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <glib.h>
@@ -8,9 +10,22 @@
 
 enum { DEEPEST_SCOPE = 256 };
 
+struct function_range {
+    Dwarf_Addr start, end;
+    Dwarf_Die function;
+};
+
+/* A C++ unit has so many entries that it is walked only once. */
+struct unit_index {
+    void *unit;
+    ARRAY(struct function_range) ranges;
+    UT_hash_handle hh;
+};
+
 struct debug_info {
     Dwfl *session;
     Dwfl_Module *module;
+    struct unit_index *units;
 };
 
 typedef ARRAY(Dwarf_Die) scopes;
@@ -40,10 +55,18 @@ struct debug_info *debug_info_open(const char *path)
     return NULL;
 }
 
+static void free_index(struct unit_index *index)
+{
+    ARRAY_FREE(&index->ranges);
+    free(index);
+}
+
 void debug_info_close(struct debug_info *info)
 {
-    if (info)
-        dwfl_end(info->session);
+    if (!info)
+        return;
+    TABLE_CLEAR(info->units, free_index);
+    dwfl_end(info->session);
     free(info);
 }
 
@@ -82,18 +105,49 @@ static char *function_name(Dwarf_Die *die, const char *symbol)
     return !linked && name ? alloc_string(name) : readable_name(linked ? linked : symbol);
 }
 
-/* Collects the functions that hold an address, from the innermost. dwarf_getscopes would miss those
- * that are defined inside another's type, as lambdas are. */
-static bool find_functions(Dwarf_Die *parent, Dwarf_Addr address, int depth, scopes *found)
+/* dwarf_getscopes would miss the functions that are defined inside another's type, as lambdas are.
+ */
+static void index_functions(struct unit_index *index, Dwarf_Die *parent, int depth)
+{
+    Dwarf_Die child;
+    if (depth > DEEPEST_SCOPE || dwarf_child(parent, &child) != 0)
+        return;
+    do {
+        index_functions(index, &child, depth + 1);
+        if (dwarf_tag(&child) != DW_TAG_subprogram)
+            continue;
+        Dwarf_Addr base, start, end;
+        for (ptrdiff_t next = 0; (next = dwarf_ranges(&child, next, &base, &start, &end)) > 0;)
+            ARRAY_PUSH(&index->ranges, (struct function_range){start, end, child});
+    } while (dwarf_siblingof(&child, &child) == 0);
+}
+
+static Dwarf_Die *find_function(struct debug_info *info, Dwarf_Die *unit, Dwarf_Addr address)
+{
+    struct unit_index *index;
+    HASH_FIND_PTR(info->units, &unit->addr, index);
+    if (!index) {
+        index = NEW(struct unit_index);
+        index->unit = unit->addr;
+        index_functions(index, unit, 0);
+        HASH_ADD_PTR(info->units, unit, index);
+    }
+    ARRAY_FOREACH (range, &index->ranges)
+        if (range->start <= address && address < range->end)
+            return &range->function;
+    return NULL;
+}
+
+/* Collects the inlined calls that hold an address, from the innermost. */
+static bool find_inlined(Dwarf_Die *parent, Dwarf_Addr address, int depth, scopes *found)
 {
     Dwarf_Die child;
     if (depth > DEEPEST_SCOPE || dwarf_child(parent, &child) != 0)
         return false;
     do {
-        int tag = dwarf_tag(&child);
-        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-        bool holds = is_function && dwarf_haspc(&child, address) > 0;
-        if (find_functions(&child, address, depth + 1, found) || holds) {
+        bool holds =
+            dwarf_tag(&child) == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) > 0;
+        if (find_inlined(&child, address, depth + 1, found) || holds) {
             if (holds)
                 ARRAY_PUSH(found, child);
             return true;
@@ -163,22 +217,23 @@ source_places debug_info_resolve(struct debug_info *info, uint64_t address)
     const char *symbol = symbol_at(info->module, address);
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(info->module, &bias);
-    Dwarf_Die unit, body;
-    scopes functions = {0};
+    Dwarf_Die unit, body, *function = NULL;
     struct source_place place = {0};
     if (dwarf && find_unit(dwarf, address - bias, &unit, &body)) {
         place = line_at(&unit, address - bias);
-        find_functions(&body, address - bias, 0, &functions);
+        function = find_function(info, &body, address - bias);
     }
+    scopes inlined = {0};
+    if (function)
+        find_inlined(function, address - bias, 0, &inlined);
     source_places places = {0};
-    Dwarf_Die *function = functions.items, *end = function ? function + functions.count : NULL;
-    for (; function != end && dwarf_tag(function) == DW_TAG_inlined_subroutine; function++) {
-        place.function = function_name(function, NULL);
+    ARRAY_FOREACH (call, &inlined) {
+        place.function = function_name(call, NULL);
         ARRAY_PUSH(&places, place);
-        place = inlined_at(&unit, function);
+        place = inlined_at(&unit, call);
     }
-    place.function = function != end ? function_name(function, symbol) : readable_name(symbol);
+    place.function = function ? function_name(function, symbol) : readable_name(symbol);
     ARRAY_PUSH(&places, place);
-    ARRAY_FREE(&functions);
+    ARRAY_FREE(&inlined);
     return places;
 }

@@ -1,3 +1,4 @@
+/* Reads suppressions; suppressing.c applies them. */
 #include "report/suppressions.h"
 
 #include "report/files.h"
@@ -6,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
-#include <inttypes.h>
 #include <string.h>
 
 static const char no_break_space[] = "\xc2\xa0";
@@ -37,7 +37,8 @@ static char *parse_line(char *text, struct suppression *line)
     line->rule = strcmp(rule, "*") == 0 ? RULE_COUNT : rule_find(rule, &error);
     if (error)
         return error;
-    if (!*pattern)
+    /* Such a pattern would hide everything by accident. */
+    if (!pattern[strspn(pattern, "^$")])
         return alloc_format("no pattern after '%s:'; '*' matches everything", rule);
     line->pattern = words_inert(pattern);
     return NULL;
@@ -100,106 +101,4 @@ void suppressions_free(struct suppressions *list)
         free(line->file);
     }
     ARRAY_FREE(&list->lines);
-}
-
-bool suppression_matches(const char *pattern, const char *name)
-{
-    if (!name)
-        return false;
-    bool is_tied = *pattern == '^';
-    pattern += is_tied;
-    size_t left = strlen(name);
-    for (;; is_tied = false) {
-        size_t length = strcspn(pattern, "*");
-        if (!pattern[length] && length > 0 && pattern[length - 1] == '$') {
-            length--;
-            return (is_tied ? left == length : left >= length) &&
-                   memcmp(name + left - length, pattern, length) == 0;
-        }
-        const char *found = memmem(name, left, pattern, length);
-        if (!found || (is_tied && found != name))
-            return false;
-        if (!pattern[length])
-            return true;
-        left -= (size_t)(found - name) + length;
-        name = found + length;
-        pattern += length + 1;
-    }
-}
-
-static bool matches_path(const char *pattern, const char *path)
-{
-    return path && (suppression_matches(pattern, path) ||
-                    suppression_matches(pattern, words_file_name(path)));
-}
-
-static bool matches_frame(const char *pattern, const struct frame *frame)
-{
-    if (suppression_matches(pattern, frame->function) || matches_path(pattern, frame->file) ||
-        matches_path(pattern, frame->module))
-        return true;
-    /* Only a pattern that spells out a position is held against one. */
-    bool has_line = frame->file && frame->line;
-    if (has_line ? !strchr(pattern, ':') : !frame->module || !strstr(pattern, "+0x"))
-        return false;
-    char *place =
-        has_line ? alloc_format("%s:%" PRIu32, frame->file, frame->line) : frame_short_name(frame);
-    bool matches = matches_path(pattern, place);
-    free(place);
-    return matches;
-}
-
-static bool matches_stack(const char *pattern, const struct stack *stack)
-{
-    for (size_t i = 0; i < stack->count; i++)
-        if (matches_frame(pattern, &stack->frames[i]))
-            return true;
-    return false;
-}
-
-static bool matches_finding(const struct suppression *line, const struct finding *finding)
-{
-    if (line->rule != RULE_COUNT && line->rule != finding->rule)
-        return false;
-    for (size_t i = 0; i < finding->site_count; i++) {
-        const struct site *site = &finding->sites[i];
-        if (suppression_matches(line->pattern, site->kernel) ||
-            suppression_matches(line->pattern, site->call) ||
-            matches_frame(line->pattern, &site->source) ||
-            matches_stack(line->pattern, site->stack) ||
-            matches_stack(line->pattern, site->nearby_stack))
-            return true;
-    }
-    return strcmp(line->pattern, "*") == 0;
-}
-
-static void note_unused(struct report *report, const struct suppression *line)
-{
-    char *text = alloc_format("%s:%s", line->rule == RULE_COUNT ? "*" : rule_name(line->rule),
-                              line->pattern);
-    ARRAY_PUSH(&report->unused_suppressions,
-               (struct unused_suppression){pool_text(&report->pool, line->file),
-                                           pool_keep(&report->pool, text), line->line});
-}
-
-void suppressions_apply(const struct suppressions *list, struct report *report)
-{
-    bool *is_used = alloc_zeroed(list->lines.count, sizeof *is_used);
-    size_t kept = 0;
-    ARRAY_FOREACH (finding, &report->findings) {
-        bool is_suppressed = false;
-        for (size_t i = 0; i < list->lines.count; i++)
-            if (!(is_suppressed && is_used[i]) && matches_finding(&list->lines.items[i], finding))
-                is_suppressed = is_used[i] = true;
-        if (is_suppressed)
-            ARRAY_FREE(&finding->processes);
-        else
-            report->findings.items[kept++] = *finding;
-    }
-    report->suppressed += report->findings.count - kept;
-    report->findings.count = kept;
-    for (size_t i = 0; i < list->lines.count; i++)
-        if (!is_used[i])
-            note_unused(report, &list->lines.items[i]);
-    free(is_used);
 }

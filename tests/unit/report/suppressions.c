@@ -61,6 +61,22 @@ static void other_rules_and_names_do_not_match(void **state)
     assert_false(suppresses("# memory-race:scale"));
 }
 
+static void a_name_that_one_rule_hides_stays_visible_for_another(void **state)
+{
+    (void)state;
+    struct suppressions list = {0};
+    assert_null(suppressions_parse(&list, "s", "memory-race:main", strlen("memory-race:main")));
+    struct report report = {0};
+    for (int i = 0; i < 3; i++)
+        add_race(&report);
+    report.findings.items[1].rule = RULE_DEADLOCK;
+    suppressions_apply(&list, &report);
+    assert_int_equal(report.suppressed, 2);
+    assert_int_equal(report.findings.items->rule, RULE_DEADLOCK);
+    report_free(&report);
+    suppressions_free(&list);
+}
+
 static void files_work_as_people_save_them(void **state)
 {
     (void)state;
@@ -95,6 +111,7 @@ static void a_bad_line_is_refused_with_its_place_and_cause(void **state)
         {"# a\r\n\r\nscale", "known.supp:3: expected RULE:PATTERN, found 'scale'"},
         {"memory-rase:a", "known.supp:1: unknown rule 'memory-rase'; did you mean 'memory-race'?"},
         {"deadlock: ", "known.supp:1: no pattern after 'deadlock:'; '*' matches everything"},
+        {"deadlock:^", "known.supp:1: no pattern after 'deadlock:'; '*' matches everything"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(cases[i][0], strlen(cases[i][0]), cases[i][1]);
@@ -138,6 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_name_matches),
         cmocka_unit_test(other_rules_and_names_do_not_match),
+        cmocka_unit_test(a_name_that_one_rule_hides_stays_visible_for_another),
         cmocka_unit_test(files_work_as_people_save_them),
         cmocka_unit_test(patterns_agree_with_shell_wildcards),
         cmocka_unit_test(a_bad_line_is_refused_with_its_place_and_cause),
