@@ -23,11 +23,13 @@ foreach(part format record stack host live calls entry)
   add_subdirectory(${part})
 endforeach()
 
-# The files on the path of a clSetKernelArg are optimised together. The rest cannot be: the hooks
+# The files on the path of a set or a launch are optimised together. The rest cannot be: the hooks
 # give their symbols versions in assembly.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_property(SOURCE calls/call.c calls/kernels.c host/host.c live/kernels.c live/live.c
-                      record/clock.c record/record.c stack/stack.c
+  set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/repeats.c calls/set_arg.c
+                      host/flow.c host/host.c host/loan/lending.c live/horizon.c live/kernels.c
+                      live/live.c record/clock.c record/record.c stack/stack.c stack/trails.c
+                      stack/unwind.c
                APPEND PROPERTY COMPILE_OPTIONS -flto)
   target_compile_options(clrace_encoder PRIVATE -flto -ffat-lto-objects)
   target_link_options(clrace_layer PRIVATE -flto=auto)

@@ -1,7 +1,6 @@
 #include "calls/call.h"
 
 #include "calls/repeats.h"
-#include "calls/sharing.h"
 #include "record/thread.h"
 #include "stack/stack.h"
 
@@ -12,11 +11,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* The status of a call that an exception or a cancellation ends. */
-enum { UNWOUND = CL_INVALID_OPERATION };
-
-struct sharing sharing_slots[1 << SHARING_SLOT_BITS];
-
 struct call_block {
     struct call_block *next;
     uint64_t words[];
@@ -26,18 +20,13 @@ static uint32_t take_stack(const struct call *call)
 {
     const struct trace_record *record = &call->record;
     if (!record_is_on()) {
-        bool may_use_kernel = record->kind == TRACE_SET_ARG ||
-                              record->kind == TRACE_SET_EXEC_INFO || record->kind == TRACE_CREATE ||
+        bool may_use_kernel = record->kind == TRACE_SET_EXEC_INFO || record->kind == TRACE_CREATE ||
                               (record->kind == TRACE_ENQUEUE && record->enqueue.object);
         return may_use_kernel ? stack_of_caller(call->return_address) : 0;
     }
-    if (record->kind == TRACE_SET_ARG && !sharing_note_use(record->set_arg.kernel))
-        return stack_of_caller(call->return_address);
     if (record->kind == TRACE_OTHER && !record->use_count)
         return stack_of_caller(call->return_address);
-    if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_LAUNCH)
-        sharing_note_use(record->enqueue.object);
-    return stack_capture();
+    return stack_capture(call->return_address);
 }
 
 void call_begin(struct call *call, enum trace_kind kind, const void *return_address)
@@ -54,12 +43,11 @@ void call_begin(struct call *call, enum trace_kind kind, const void *return_addr
     record->function = call->entrance->name;
     record->actor = thread_actor();
     record->thread = this_thread.id;
-    record->status = UNWOUND;
+    record->status = CALL_UNWOUND;
     record->overlapped = false;
     record->uses = call->uses;
     record->use_count = 0;
-    if (kind != TRACE_SET_ARG)
-        memset(&record->other, 0, sizeof *record - offsetof(struct trace_record, other));
+    memset(&record->other, 0, sizeof *record - offsetof(struct trace_record, other));
     host_enter();
 }
 
@@ -67,8 +55,7 @@ void call_enter(struct call *call)
 {
     struct trace_record *record = &call->record;
     record->stack = take_stack(call);
-    record->entry_ns =
-        thread_stamp_at(record->kind == TRACE_SET_ARG ? clock_now_roughly() : clock_now());
+    record->entry_ns = thread_stamp();
     host_before_driver(&call->host, record);
     record_entry(record, call->entrance->function);
     call->is_entered = true;
@@ -76,7 +63,7 @@ void call_enter(struct call *call)
 
 /* Tells the threads that poll or flush that their next such call is news. It runs after the return
  * is stamped, so a call that sees the news is stamped later still. */
-static __attribute__((noinline)) void announce_changes(const struct trace_record *record)
+static void announce_changes(const struct trace_record *record)
 {
     if (record->kind == TRACE_ENQUEUE && !record->enqueue.command_buffer) {
         repeats_invalidate(record->enqueue.event);
@@ -88,8 +75,6 @@ static __attribute__((noinline)) void announce_changes(const struct trace_record
         repeats_invalidate(record->reference.object.address);
     } else if (record->kind == TRACE_CREATE) {
         repeats_invalidate(record->create.object.address);
-        if (record->create.object.type == TRACE_OBJECT_KERNEL)
-            sharing_forget(record->create.object.address);
     } else if (record->kind == TRACE_UNMODELLED) {
         repeats_invalidate_all_queues();
     }
@@ -111,11 +96,9 @@ void call_end(struct call *call)
     record->return_ns = 0;
     if (call->is_entered) {
         host_after_driver(&call->host, record);
-        /* A set never waits, and `overlapped` tells more of it than a second stamp would. */
-        record->return_ns = record->kind == TRACE_SET_ARG ? this_thread.latest_ns : thread_stamp();
+        record->return_ns = thread_stamp();
         record_return(record, call->ending);
-        if (record->kind != TRACE_SET_ARG)
-            announce_changes(record);
+        announce_changes(record);
     }
     if (call->blocks)
         free_blocks(call->blocks);

@@ -15,6 +15,8 @@
 #include "record/record.h"
 
 enum { CALL_MAX_USES = 4, CALL_SPACE_WORDS = 16 };
+/* The status of a call that an exception or a cancellation ends. */
+enum { CALL_UNWOUND = CL_INVALID_OPERATION };
 
 struct call {
     struct trace_record record;
@@ -44,7 +46,7 @@ static inline uint64_t word(const void *pointer)
     return (uintptr_t)pointer;
 }
 
-/* The payload starts zeroed, except that of TRACE_SET_ARG. */
+/* The payload starts zeroed. */
 void call_begin(struct call *call, enum trace_kind kind, const void *return_address);
 /* Puts the entry on file. A call that is never entered leaves no record. */
 void call_enter(struct call *call);

@@ -60,36 +60,6 @@ cl_int on_create_kernels(cl_program program, cl_uint capacity, cl_kernel *kernel
     return status;
 }
 
-/* The most frequent call by far, so its usual path is inlined into it. */
-__attribute__((flatten)) cl_int on_set_arg(cl_kernel kernel, cl_uint index, size_t size,
-                                           const void *value)
-{
-    CALL(TRACE_SET_ARG);
-    /* It may be a released handle, which must be on file before the driver crashes on it. */
-    bool may_be_handle = kernel && value && size == sizeof(cl_mem);
-    call.record.set_arg = (struct trace_set_arg){.kernel = word(kernel),
-                                                 .index = index,
-                                                 .form = value ? TRACE_ARG_VALUE : TRACE_ARG_NULL,
-                                                 .size = size,
-                                                 .value = {value, may_be_handle ? size : 0}};
-    call_enter(&call);
-    cl_int status = NEXT(clSetKernelArg)(kernel, index, size, value);
-    if (status == CL_SUCCESS && value && !may_be_handle && size <= FORMAT_MAX_ITEMS) {
-        call.record.set_arg.value.size = size;
-        call.ending = FORMAT_RETURN_RESULTS;
-    }
-    return call_status(&call, status);
-}
-
-cl_int on_set_arg_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
-{
-    CALL(TRACE_SET_ARG);
-    call.record.set_arg = (struct trace_set_arg){
-        word(kernel), index, TRACE_ARG_POINTER, sizeof pointer, {&pointer, sizeof pointer}};
-    call_enter(&call);
-    return call_status(&call, NEXT(on_set_arg_pointer)(kernel, index, pointer));
-}
-
 static cl_kernel_exec_info core_exec_info(cl_kernel_exec_info parameter)
 {
     if (parameter == CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM)

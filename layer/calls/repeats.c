@@ -1,5 +1,6 @@
 #include "calls/repeats.h"
 
+#include "host/arena.h"
 #include "record/log.h"
 #include "record/system.h"
 #include "record/thread.h"
@@ -20,7 +21,7 @@ struct table {
 
 static _Atomic uint32_t *generation_of(uint64_t handle)
 {
-    return &generations[repeats_hash(handle) >> (64 - GENERATION_BITS)];
+    return &generations[spread(handle, GENERATION_BITS)];
 }
 
 static uint32_t watch(_Atomic uint32_t *generation)
@@ -49,7 +50,7 @@ void repeats_invalidate_all_queues(void)
 
 static struct repeat *slot_for(struct table *table, const struct repeat *key)
 {
-    size_t at = repeats_hash(key->handle + repeats_hash(key->question)) >> 32;
+    size_t at = spread(mix(key->handle, key->question), 32);
     for (;; at++) {
         struct repeat *slot = &table->slots[at & (table->capacity - 1)];
         if (!slot->count || (slot->handle == key->handle && slot->question == key->question))
@@ -66,7 +67,7 @@ static bool is_current(const struct repeat *repeat)
 /* Keeps what is still current, with room to spare. Past the largest size it starts afresh. */
 static struct table *rebuild(struct thread_log *log)
 {
-    const struct table *old = log->repeats;
+    const struct table *old = log->repeats.pages;
     size_t kept = 0, capacity = FIRST_CAPACITY;
     for (size_t i = 0; old && i < old->capacity; i++)
         kept += is_current(&old->slots[i]);
@@ -87,16 +88,16 @@ static struct table *rebuild(struct thread_log *log)
             table->used++;
         }
     }
-    system_unmap(log->repeats, log->repeats_size);
-    log->repeats_size = size;
-    return log->repeats = table;
+    system_unmap(log->repeats.pages, log->repeats.size);
+    log->repeats = (struct log_table){table, size};
+    return table;
 }
 
 struct repeat repeats_look_up(uint64_t handle, uint32_t question)
 {
     struct repeat repeat = {.handle = handle, .question = question, .flow = this_thread.flow};
     repeat.generation = watch(generation_of(handle)) + (question ? 0 : watch(&all_queues));
-    struct table *table = this_thread.log ? this_thread.log->repeats : NULL;
+    struct table *table = this_thread.log ? this_thread.log->repeats.pages : NULL;
     const struct repeat *known = table ? slot_for(table, &repeat) : &repeat;
     return known->count && known->flow == repeat.flow && known->generation == repeat.generation
                ? *known
@@ -110,7 +111,7 @@ bool repeats_count(struct repeat *repeat, int64_t result)
     repeat->count = repeat->result == result ? repeat->count + 1 : 1;
     repeat->result = result;
     struct thread_log *log = log_get();
-    struct table *table = log ? log->repeats : NULL;
+    struct table *table = log ? log->repeats.pages : NULL;
     if (log && (!table || 2 * table->used >= table->capacity))
         table = rebuild(log);
     if (table) {

@@ -16,11 +16,6 @@ struct repeat {
     int64_t result;
 };
 
-static inline uint64_t repeats_hash(uint64_t key)
-{
-    return key * UINT64_C(0x9e3779b97f4a7c15);
-}
-
 /* Before the driver is called: what is known of this call. */
 struct repeat repeats_look_up(uint64_t handle, uint32_t question);
 

@@ -28,7 +28,7 @@ static __attribute__((noinline)) void *look_up_function(void *handle, const char
 
 /* Everything else goes on to the real dlsym by a jump, since the meaning of RTLD_NEXT and
  * RTLD_DEFAULT depends on who calls. This can run before any constructor. */
-void *dlsym_route(uint32_t unused, const void *return_address, void *const *arguments)
+void *dlsym_route(const void *unused, const void *return_address, void *const *arguments)
 {
     (void)unused, (void)return_address;
     const char *name = arguments[1];

@@ -12,10 +12,18 @@
 #include <string.h>
 
 _Static_assert(FUNCTION_COUNT + SPARE_STUBS <= FORMAT_MAX_FUNCTION, "each needs a number");
+_Static_assert(sizeof(struct entrance) == ENTRANCE_SIZE &&
+                   offsetof(struct entrance, target) == ENTRANCE_TARGET &&
+                   offsetof(struct entrance, handler) == ENTRANCE_HANDLER &&
+                   offsetof(struct thread_state, in_call) == THREAD_IN_CALL &&
+                   offsetof(struct thread_state, in_recorder) == THREAD_IN_RECORDER &&
+                   offsetof(struct thread_state, entrance) == THREAD_ENTRANCE &&
+                   LAYER_WATCHING == STATE_WATCHING,
+               "the stubs read these");
 
-static struct entrance table[FUNCTION_COUNT] = {
+struct entrance entrances[SPARE_STUBS + FUNCTION_COUNT] = {
 #define ROW(name, handler, signature, is_core) \
-    [FUNCTION_##                               \
+    [SPARE_STUBS + FUNCTION_##                 \
         name] = {NULL, (void *)(handler), #name, signature, FUNCTION_##name, is_core, false},
 #define CORE(name, handler, signature) ROW(name, handler, signature, true)
 #define CORE_ANY CORE
@@ -24,10 +32,7 @@ static struct entrance table[FUNCTION_COUNT] = {
 #include "entry/functions.def"
 };
 
-struct entrance entrance_spares[SPARE_STUBS];
-_Static_assert(sizeof(struct entrance) == ENTRANCE_SIZE && offsetof(struct entrance, target) == 0 &&
-                   offsetof(struct thread_state, in_call) == IN_CALL_OFFSET,
-               "the stubs read these");
+static struct entrance *const spares = entrances, *const table = entrances + SPARE_STUBS;
 static atomic_bool spares_lock;
 
 struct entrance *entrance_named(const char *name)
@@ -53,12 +58,12 @@ static bool fill_spare(size_t stub, const struct entrance *like, void *target)
 {
     const char *name = like->function ? like->name : strdup(like->name);
     uint32_t function = like->function ? like->function : FUNCTION_COUNT + (uint32_t)stub;
-    entrance_spares[stub] = (struct entrance){.target = target,
-                                              .handler = like->handler,
-                                              .name = name,
-                                              .signature = like->signature,
-                                              .function = function,
-                                              .takes_properties = like->takes_properties};
+    spares[stub] = (struct entrance){.target = target,
+                                     .handler = like->handler,
+                                     .name = name,
+                                     .signature = like->signature,
+                                     .function = function,
+                                     .takes_properties = like->takes_properties};
     return name != NULL;
 }
 
@@ -69,11 +74,10 @@ void *entrance_open(const struct entrance *like, void *target)
     size_t stub = like->function ? 0 : FIRST_UNKNOWN_STUB;
     size_t end = like->function ? FIRST_UNKNOWN_STUB : SPARE_STUBS;
     system_lock(&spares_lock);
-    while (stub < end && entrance_spares[stub].name &&
-           (entrance_spares[stub].target != target ||
-            strcmp(entrance_spares[stub].name, like->name) != 0))
+    while (stub < end && spares[stub].name &&
+           (spares[stub].target != target || strcmp(spares[stub].name, like->name) != 0))
         stub++;
-    bool is_open = stub < end && (entrance_spares[stub].name || fill_spare(stub, like, target));
+    bool is_open = stub < end && (spares[stub].name || fill_spare(stub, like, target));
     system_unlock(&spares_lock);
     if (is_open)
         return (void *)(spare_stubs + stub * STUB_SIZE);
@@ -99,36 +103,22 @@ static void find_target(struct entrance *entrance, const void *caller)
             other->target = loader_find(other->name, caller);
 }
 
-static __attribute__((cold, noinline)) void *route_rarely(struct entrance *entrance,
-                                                          const void *return_address)
+/* A call that is made while another is being forwarded is that same call, come in again by the
+ * loader's dispatch, or else the driver's own. The program's callbacks, all of which are wrapped,
+ * run with `in_call` cleared. */
+void *entrance_route(struct entrance *entrance, const void *return_address)
 {
     bool is_inside = this_thread.in_call || this_thread.in_recorder;
     bool is_watching = !is_inside && layer_start();
     if (!entrance->target)
         find_target(entrance, return_address);
+    if (entrance->target && !is_watching)
+        return entrance->target;
     this_thread.entrance = entrance;
     if (!entrance->target)
         return (void *)on_missing;
-    if (is_watching && entrance->handler)
+    if (entrance->handler)
         return entrance->handler;
-    if (is_watching)
-        on_unmodelled(return_address);
+    on_unmodelled(return_address);
     return entrance->target;
-}
-
-/* A call that is made while another is being forwarded is that same call, come in again by the
- * loader's dispatch, or else the driver's own. The program's callbacks, all of which are wrapped,
- * run with `in_call` cleared. */
-void *entrance_route(uint32_t stub, const void *return_address)
-{
-    struct entrance *entrance =
-        stub < SPARE_STUBS ? &entrance_spares[stub] : &table[stub - SPARE_STUBS + 1];
-    void *target = atomic_load_explicit(&entrance->target, memory_order_acquire);
-    enum layer_state state = atomic_load_explicit(&layer_state, memory_order_acquire);
-    if (target && (this_thread.in_call || state == LAYER_IDLE))
-        return target;
-    if (!target || state != LAYER_WATCHING || !entrance->handler || this_thread.in_recorder)
-        return route_rarely(entrance, return_address);
-    this_thread.entrance = entrance;
-    return entrance->handler;
 }

@@ -4,18 +4,26 @@
 
 .macro stub number, trampoline
     endbr64
-    movl $\number, %r11d
+    leaq entrances + \number * ENTRANCE_SIZE(%rip), %r11
     jmp \trampoline
 .endm
 
-/* A call that is being forwarded comes in again through the loader's layers, and goes straight on. */
+/* The two usual answers of entrance_route, for which no register need be saved. */
 .macro shortcut trampoline
     movq this_thread@gottpoff(%rip), %r10
-    cmpb $0, %fs:IN_CALL_OFFSET(%r10)
+    cmpq $0, ENTRANCE_TARGET(%r11)
     je \trampoline
-    leaq entrance_spares(%rip), %r10
-    imull $ENTRANCE_SIZE, %r11d, %r11d
-    jmp *(%r10, %r11)
+    cmpb $0, %fs:THREAD_IN_CALL(%r10)
+    je 1f
+    jmp *ENTRANCE_TARGET(%r11)
+1:  cmpl $STATE_WATCHING, layer_state(%rip)
+    jne \trampoline
+    cmpb $0, %fs:THREAD_IN_RECORDER(%r10)
+    jne \trampoline
+    cmpq $0, ENTRANCE_HANDLER(%r11)
+    je \trampoline
+    movq %r11, %fs:THREAD_ENTRANCE(%r10)
+    jmp *ENTRANCE_HANDLER(%r11)
 .endm
 
 .macro trampoline name, route, saves_vectors
@@ -37,7 +45,7 @@
     movups %xmm\n, 48 + 16 * \n(%rsp)
     .endr
     .endif
-    movl %r11d, %edi
+    movq %r11, %rdi
     movq 184(%rsp), %rsi
     movq %rsp, %rdx
     call \route
@@ -65,7 +73,8 @@
 
 .macro stub number, trampoline
     hint 34 /* bti c */
-    mov w17, \number
+    adrp x17, entrances + \number * ENTRANCE_SIZE
+    add x17, x17, :lo12:entrances + \number * ENTRANCE_SIZE
     b \trampoline
 .endm
 
@@ -94,7 +103,7 @@
     stp q4, q5, [sp, 160]
     stp q6, q7, [sp, 192]
     .endif
-    mov w0, w17
+    mov x0, x17
     mov x1, x30
     add x2, sp, 16
     bl \route
@@ -142,7 +151,7 @@
     trampoline dlsym_trampoline, dlsym_route, 0
 
     .p2align 4
-spare_trampoline:
+quick_route:
     .cfi_startproc
     shortcut call_trampoline
     .cfi_endproc
@@ -155,7 +164,7 @@ spare_stubs:
     .cfi_startproc
     .rept SPARE_STUBS
     .if .Lnumber < FIRST_UNKNOWN_STUB
-    stub .Lnumber, spare_trampoline
+    stub .Lnumber, quick_route
     .else
     stub .Lnumber, unknown_call_trampoline
     .endif
@@ -164,7 +173,8 @@ spare_stubs:
     .endr
     .cfi_endproc
 
-#define CORE(name, handler, signature) export name, call_trampoline
+    .set .Lnumber, .Lnumber + 1 /* FUNCTION_NONE has no export */
+#define CORE(name, handler, signature) export name, quick_route
 #define CORE_ANY CORE
 #define EXTENSION(name, handler, signature)
 #define EXTENSION_ANY EXTENSION

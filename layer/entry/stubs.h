@@ -9,20 +9,27 @@
 /* Spare stubs from here on also save the registers of floating-point arguments, which no function
  * in the table has. */
 #define FIRST_UNKNOWN_STUB 1536
-/* Of struct entrance, and of this_thread.in_call. */
+
+/* What the assembly reads of the C side, which entrance.c checks. */
 #define ENTRANCE_SIZE 40
-#define IN_CALL_OFFSET 32
+#define ENTRANCE_TARGET 0
+#define ENTRANCE_HANDLER 8
+#define THREAD_IN_CALL 32
+#define THREAD_IN_RECORDER 33
+#define THREAD_ENTRANCE 48
+#define STATE_WATCHING 2
 
 #ifndef __ASSEMBLER__
 
-#include <stdint.h>
+#include "entry/entrance.h"
 
-/* SPARE_STUBS stubs for pointers that are handed out. They are numbered from 0, and the exports'
- * own stubs after them in the order of the table. */
+/* One for each stub: first the spares, for pointers that are handed out, and then the table of
+ * functions, for the exports. */
+extern struct entrance entrances[SPARE_STUBS + FUNCTION_COUNT];
 extern const char spare_stubs[], end_of_stubs[];
 
-void *entrance_route(uint32_t stub, const void *return_address);
-void *dlsym_route(uint32_t unused, const void *return_address, void *const *arguments);
+void *entrance_route(struct entrance *entrance, const void *return_address);
+void *dlsym_route(const void *unused, const void *return_address, void *const *arguments);
 
 #endif
 #endif

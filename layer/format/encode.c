@@ -163,7 +163,7 @@ void encode_chunk(struct encoder *encoder, void *zeros, size_t size, uint64_t st
     encoder->history = (struct format_history){.time_ns = start_ns};
 }
 
-static __attribute__((noinline)) size_t encode_actor(struct encoder *encoder, uint32_t actor)
+static __attribute__((cold, noinline)) size_t encode_actor(struct encoder *encoder, uint32_t actor)
 {
     struct coder coder;
     if (actor > FORMAT_MAX_ACTOR)
@@ -175,13 +175,16 @@ static __attribute__((noinline)) size_t encode_actor(struct encoder *encoder, ui
     return commit(&coder, encoder, FORMAT_ACTOR);
 }
 
+static inline size_t switch_actor(struct encoder *encoder, uint32_t actor)
+{
+    return actor == encoder->history.actor ? 0 : encode_actor(encoder, actor);
+}
+
 /* The field lists serve the decoder too, so they take no const; the primitives above only read. */
 
-static __attribute__((noinline)) size_t
-put_any_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
 {
-    size_t wanted =
-        record->actor == encoder->history.actor ? 0 : encode_actor(encoder, record->actor);
+    size_t wanted = switch_actor(encoder, record->actor);
     if (wanted)
         return wanted;
     struct coder coder;
@@ -192,8 +195,8 @@ put_any_entry(struct encoder *encoder, const struct trace_record *record, uint32
     return commit(&coder, encoder, FORMAT_ENTRY + record->kind);
 }
 
-static __attribute__((noinline)) size_t
-put_any_return(struct encoder *encoder, const struct trace_record *record, enum format_tag tag)
+size_t encode_return(struct encoder *encoder, const struct trace_record *record,
+                     enum format_tag tag)
 {
     struct coder coder;
     if (begin(&coder, encoder, record->return_ns)) {
@@ -206,45 +209,32 @@ put_any_return(struct encoder *encoder, const struct trace_record *record, enum 
     return commit(&coder, encoder, tag);
 }
 
-/* Sets are most of all calls, and the pages that they fill are much of their cost. */
-
-static inline bool is_short_set(const struct encoder *encoder, const struct trace_record *record)
+size_t encode_short_set(struct encoder *encoder, const struct encode_set *entry)
 {
-    enum { LONGEST_VALUE = 64 };
-    const struct trace_set_arg *set = &record->set_arg;
-    return record->kind == TRACE_SET_ARG && !record->use_count && !record->overlapped &&
-           record->actor == encoder->history.actor && set->form == TRACE_ARG_VALUE &&
-           set->size <= LONGEST_VALUE &&
-           set->value.size == (set->size == sizeof(uint64_t) ? set->size : 0);
-}
-
-size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function)
-{
+    size_t wanted = switch_actor(encoder, entry->actor);
+    if (wanted)
+        return wanted;
     struct coder coder;
-    encoder->short_set = NULL;
-    if (!is_short_set(encoder, record) || !begin(&coder, encoder, record->entry_ns))
-        return put_any_entry(encoder, record, function);
-    put(&coder, function);
-    fields_of_short_set(&coder, (struct trace_record *)record);
-    if (record->set_arg.value.size)
-        memcpy(coder.at, record->set_arg.value.data, sizeof(uint64_t));
-    coder.at += record->set_arg.size;
-    encoder->short_set = encoder->cursor;
-    return commit(&coder, encoder, FORMAT_SHORT_SET);
+    if (!begin(&coder, encoder, entry->ns))
+        return chunk_size_for(coder.needed);
+    put(&coder, entry->function);
+    fields_of_short_set(&coder,
+                        &(struct trace_record){.stack = entry->stack, .set_arg = entry->set});
+    if (entry->set.value.size)
+        memcpy(coder.at, entry->set.value.data, sizeof(uint64_t));
+    uint8_t *record = encoder->short_set = encoder->cursor;
+    encoder->cursor = coder.at + entry->set.size;
+    record[1] = (uint8_t)(encoder->cursor - record - 2);
+    __atomic_store_n(record, FORMAT_SHORT_SET, __ATOMIC_RELEASE);
+    return 0;
 }
 
-size_t encode_return(struct encoder *encoder, const struct trace_record *record,
-                     enum format_tag tag)
+void encode_short_set_done(struct encoder *encoder, const struct trace_set_arg *set)
 {
-    uint8_t *short_set = encoder->short_set;
-    encoder->short_set = NULL;
-    if (!short_set || record->status || record->return_ns != encoder->history.time_ns ||
-        record->set_arg.value.size != record->set_arg.size)
-        return put_any_return(encoder, record, tag);
-    if (tag == FORMAT_RETURN_RESULTS)
-        copy_value(encoder->cursor - record->set_arg.size, record->set_arg.value);
-    __atomic_store_n(short_set, FORMAT_SHORT_SET_DONE, __ATOMIC_RELEASE);
-    return 0;
+    uint8_t *record = encoder->short_set;
+    if (set->size != sizeof(uint64_t))
+        copy_value(encoder->cursor - set->size, set->value);
+    __atomic_store_n(record, FORMAT_SHORT_SET_DONE, __ATOMIC_RELEASE);
 }
 
 size_t encode_function(struct encoder *encoder, uint32_t number, const char *name)

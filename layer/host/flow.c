@@ -166,13 +166,13 @@ void flow_give_slots(struct host_flow *flow)
 }
 
 /* Gives a time at which the trace shows the flow knowing its slot's earlier holders. */
-static uint64_t settle_news(struct host_flow *flow)
+static __attribute__((cold, noinline)) uint64_t settle_news(struct host_flow *flow)
 {
     flow_write_news(flow);
     return thread_stamp();
 }
 
-static void pass_shared_slot(struct host_flow *flow)
+static __attribute__((cold, noinline)) void pass_shared_slot(struct host_flow *flow)
 {
     spin_lock(&slots.lock);
     struct point *last = &slots.last[SHARED_SLOT];
@@ -215,7 +215,7 @@ static size_t list_news(struct host_flow *flow, uint32_t slot, struct trace_know
     return count;
 }
 
-void flow_write_news(struct host_flow *flow)
+__attribute__((cold, noinline)) void flow_write_news(struct host_flow *flow)
 {
     flow->has_news = flow->owes_news = false;
     if (!record_is_on())

@@ -56,7 +56,7 @@ void host_after_fork(void)
     spin_claim_process();
 }
 
-__attribute__((noinline)) static struct host_flow *become_actor(void)
+__attribute__((cold, noinline)) static struct host_flow *become_actor(void)
 {
     threads_runs_program();
     struct host_flow *flow = self_opencl_is_in_use ? self_flow() : NULL;
@@ -90,8 +90,6 @@ void host_leave(uint64_t latest_ns)
 static uint64_t kernel_of(const struct trace_record *record)
 {
     switch (record->kind) {
-    case TRACE_SET_ARG:
-        return record->set_arg.kernel;
     case TRACE_SET_EXEC_INFO:
         return record->set_exec_info.kernel;
     case TRACE_ENQUEUE:
@@ -108,8 +106,7 @@ void host_before_driver(struct host_call *call, struct trace_record *record)
 {
     const struct host_flow *flow = self.flow;
     call->kernel = NULL;
-    if (record->kind != TRACE_SET_ARG)
-        lending_before_driver(call, record);
+    lending_before_driver(call, record);
     /* Before the driver can hand the address out again. */
     if (record->kind == TRACE_RELEASE) {
         if (record->reference.object.type == TRACE_OBJECT_KERNEL)
@@ -120,9 +117,14 @@ void host_before_driver(struct host_call *call, struct trace_record *record)
         return;
     if (record->kind == TRACE_ENQUEUE && follows_horizon)
         horizon_before_enqueue(flow, record);
-    uint64_t kernel = kernel_of(record);
-    if (kernel)
-        live_begin_use(call, record, kernel, flow);
+    call->kernel = kernels_find(kernel_of(record));
+    if (call->kernel)
+        record->overlapped =
+            live_begin_use(call->kernel, record->actor,
+                           record->kind == TRACE_SET_EXEC_INFO ? USER_CHANGING : USER_READING,
+                           (struct use){record->entry_ns, record->function, record->stack,
+                                        record->thread, flow->slot, NO_ARGUMENT},
+                           flow);
 }
 
 static void follow_kernel_life(const struct trace_record *record)
@@ -136,10 +138,10 @@ static void follow_kernel_life(const struct trace_record *record)
 
 void host_after_driver(struct host_call *call, const struct trace_record *record)
 {
-    if (call->kernel)
-        live_end_use(call->kernel, record, self.flow);
-    if (record->kind == TRACE_SET_ARG)
-        return;
+    if (call->kernel && record->kind == TRACE_ENQUEUE && record->status == 0)
+        live_end_launch(call->kernel, record->actor, self.flow);
+    else if (call->kernel)
+        live_end_use(call->kernel, record->actor);
     follow_kernel_life(record);
     if (self.flow && follows_horizon)
         horizon_after_call(self.flow, record);

@@ -8,7 +8,7 @@
  *     host_after_driver(&call, &record);  status and results filled in; the return not yet stamped
  *     host_leave(latest_ns);              last, with the stamp of the return (or of the entry)
  *
- * A call of kind TRACE_OTHER or TRACE_UNMODELLED may leave out the middle two. None of these
+ * A set calls the live check itself in place of the middle two. None of these
  * functions changes errno or calls the driver. */
 #ifndef CLRACE_HOST_HOST_H
 #define CLRACE_HOST_HOST_H
@@ -36,10 +36,10 @@ struct host_call {
     uint64_t mark;
 };
 
-/* Reads kind, function, actor, thread, stack and entry_ns, and the handles of the payload: the
- * kernel and index of a set, queue, command, object and waits of an enqueue, create.kernel.original
- * of a clone (0 in any other creation of a kernel), and the object of a retain or release. Without
- * a trace, `stack` matters only for calls on a kernel, and stack_of_caller is enough. */
+/* Reads kind, function, actor, thread, stack and entry_ns, and the handles of the payload: queue,
+ * command, object and waits of an enqueue, create.kernel.original of a clone (0 in any other
+ * creation of a kernel), and the object of a retain or release. Without a trace, `stack` matters
+ * only for calls on a kernel, and stack_of_caller is enough. */
 void host_before_driver(struct host_call *call, struct trace_record *record);
 /* Reads the whole record. Each kernel of clCreateKernelsInProgram comes through both functions as a
  * TRACE_CREATE. It may write TRACE_LOAN notes, which the return's stamp must follow. */

@@ -10,7 +10,7 @@ struct spin {
     atomic_bool held;
 };
 
-void spin_wait(struct spin *spin);
+__attribute__((cold)) void spin_wait(struct spin *spin);
 /* Gives way to other threads, for longer as `round` grows. */
 void spin_pause(unsigned round);
 /* At start-up, and in the child of a fork once every lock has been reset. */

@@ -106,6 +106,7 @@ void kernels_create(const struct trace_create *create)
     spin_lock(&kernel->lock);
     empty(kernel);
     kernel->references = 1;
+    kernel->latest_thread = kernel->shared_uses_left = 0;
     if (original && original != kernel)
         copy_kernel(kernel, original);
     else

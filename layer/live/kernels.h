@@ -45,10 +45,12 @@ struct clobber {
     struct use lost, stored, launch;
 };
 
+enum user_state { USER_OUTSIDE, USER_READING, USER_CHANGING };
+
 struct user {
     struct user *next;
     uint32_t actor;
-    enum { USER_OUTSIDE, USER_READING, USER_CHANGING } state;
+    enum user_state state;
     bool was_overlapped; /* in its current call */
     struct use read, change;
     uint64_t launch_turn;
@@ -68,6 +70,9 @@ struct live_kernel {
     struct user *users; /* the most recent first */
     struct store *arguments;
     uint32_t argument_capacity;
+    /* Read without the lock. */
+    _Atomic uint32_t latest_thread;
+    _Atomic uint32_t shared_uses_left;
     uint64_t name_hash;
     char name[KERNEL_NAME_SIZE];
 };
@@ -79,9 +84,18 @@ void kernels_retain(uint64_t handle);
 void kernels_release(uint64_t handle);
 void kernels_after_fork(void);
 
+/* Whether another thread's use of it is recent. No verdict depends on this. */
+static inline bool kernel_is_shared(const struct live_kernel *kernel, uint32_t thread)
+{
+    uint32_t latest = atomic_load_explicit(&kernel->latest_thread, memory_order_relaxed);
+    return latest == thread ? atomic_load_explicit(&kernel->shared_uses_left, memory_order_relaxed)
+                            : latest;
+}
+
 /* These need the kernel's lock, and give NULL when memory has run out. */
 struct user *kernel_add_user(struct live_kernel *kernel, uint32_t actor);
-struct store *stores_extend(struct store **stores, uint32_t *capacity, uint32_t index);
+__attribute__((cold)) struct store *stores_extend(struct store **stores, uint32_t *capacity,
+                                                  uint32_t index);
 struct clobber *user_add_clobber(struct user *user);
 
 static inline struct user *kernel_find_user(const struct live_kernel *kernel, uint32_t actor)

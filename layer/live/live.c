@@ -11,6 +11,9 @@
 
 enum { FINDINGS_PER_CALL = 4, MOST_WAITING_CLOBBERS = 16, LONGEST_DELAY_NS = 20000000 };
 
+/* A kernel that one thread has had to itself for this many uses was handed over, not shared. */
+enum { USES_OF_A_HANDOVER = 1000 };
+
 /* Gathered under the kernel's lock and printed after it. Any more are left for a later call. */
 struct findings {
     struct finding items[FINDINGS_PER_CALL];
@@ -38,11 +41,6 @@ static void unlock_and_print(struct live_kernel *kernel, const struct findings *
     spin_unlock(&kernel->lock);
     for (size_t i = 0; i < findings->count; i++)
         finding_print(&findings->items[i], name);
-}
-
-static bool changes_kernel(const struct trace_record *record)
-{
-    return record->kind == TRACE_SET_ARG || record->kind == TRACE_SET_EXEC_INFO;
 }
 
 static const struct use *current_use(const struct user *user)
@@ -108,24 +106,27 @@ static void let_earlier_calls_finish(struct live_kernel *kernel, uint32_t actor)
     }
 }
 
-/* Unlocks the kernel. */
-__attribute__((noinline)) static void meet_others(struct live_kernel *kernel, struct user *user,
-                                                  struct trace_record *record,
+/* Unlocks the kernel, and says whether another thread is inside a call on it. */
+__attribute__((noinline)) static bool meet_others(struct live_kernel *kernel, struct user *user,
                                                   const struct host_flow *flow)
 {
     struct findings findings;
     findings.count = 0;
+    bool has_company = false;
     for (struct user *other = user->next; other; other = other->next) {
-        record->overlapped |= is_inside_with(other, user);
+        has_company |= is_inside_with(other, user);
         check_against(&findings, other, user, flow);
     }
     bool collides = user->was_overlapped;
+    uint32_t actor = user->actor;
     unlock_and_print(kernel, &findings);
     if (collides)
-        let_earlier_calls_finish(kernel, record->actor);
+        let_earlier_calls_finish(kernel, actor);
+    return has_company;
 }
 
-static struct user *bring_to_front(struct live_kernel *kernel, uint32_t actor)
+__attribute__((cold, noinline)) static struct user *bring_to_front(struct live_kernel *kernel,
+                                                                   uint32_t actor)
 {
     struct user **link = &kernel->users;
     while (*link && (*link)->actor != actor)
@@ -133,37 +134,45 @@ static struct user *bring_to_front(struct live_kernel *kernel, uint32_t actor)
     struct user *user = *link;
     if (!user)
         return kernel_add_user(kernel, actor);
-    if (user != kernel->users) {
-        *link = user->next;
-        user->next = kernel->users;
-        kernel->users = user;
-    }
-    return user;
+    *link = user->next;
+    user->next = kernel->users;
+    return kernel->users = user;
 }
 
-void live_begin_use(struct host_call *call, struct trace_record *record, uint64_t handle,
-                    const struct host_flow *flow)
+static void count_use(struct live_kernel *kernel, uint32_t thread)
 {
-    struct live_kernel *kernel = call->kernel = kernels_find(handle);
-    if (!kernel)
+    uint32_t latest = atomic_load_explicit(&kernel->latest_thread, memory_order_relaxed);
+    uint32_t left = atomic_load_explicit(&kernel->shared_uses_left, memory_order_relaxed);
+    if (latest == thread && !left)
         return;
+    left = latest == thread ? left - 1 : latest ? USES_OF_A_HANDOVER : 0;
+    atomic_store_explicit(&kernel->shared_uses_left, left, memory_order_relaxed);
+    atomic_store_explicit(&kernel->latest_thread, thread, memory_order_relaxed);
+}
+
+bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state state,
+                    struct use use, const struct host_flow *flow)
+{
     spin_lock(&kernel->lock);
-    struct user *user = bring_to_front(kernel, record->actor);
+    count_use(kernel, use.thread);
+    struct user *user = kernel->users;
+    if (!user || user->actor != actor)
+        user = bring_to_front(kernel, actor);
     if (user) {
-        bool changes = changes_kernel(record);
-        int32_t argument =
-            record->kind == TRACE_SET_ARG ? (int32_t)record->set_arg.index : NO_ARGUMENT;
-        *(changes ? &user->change : &user->read) =
-            (struct use){record->entry_ns, record->function, record->stack,
-                         record->thread,   flow->slot,       argument};
-        user->state = changes ? USER_CHANGING : USER_READING;
+        *(state == USER_CHANGING ? &user->change : &user->read) = use;
+        user->state = state;
         user->was_overlapped = false;
-        user->first_ns = flow->first_ns ? flow->first_ns : record->entry_ns;
+        user->first_ns = flow->first_ns ? flow->first_ns : use.ns;
+        if (user->next)
+            return meet_others(kernel, user, flow);
     }
-    if (user && user->next)
-        meet_others(kernel, user, record, flow);
-    else
-        spin_unlock(&kernel->lock);
+    spin_unlock(&kernel->lock);
+    return false;
+}
+
+__attribute__((noinline)) static uint64_t hash_value(struct trace_bytes value)
+{
+    return XXH3_64bits(value.data, value.size);
 }
 
 static uint64_t digest(struct trace_bytes value)
@@ -174,7 +183,7 @@ static uint64_t digest(struct trace_bytes value)
         return *(uint64_t *)memcpy(&wide, value.data, sizeof wide);
     if (value.size == sizeof narrow)
         return *(uint32_t *)memcpy(&narrow, value.data, sizeof narrow);
-    return XXH3_64bits(value.data, value.size);
+    return hash_value(value);
 }
 
 /* Before a store replaces another actor's. */
@@ -274,24 +283,40 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
     unlock_and_print(kernel, &findings);
 }
 
-void live_end_use(struct live_kernel *kernel, const struct trace_record *record,
-                  const struct host_flow *flow)
+/* Locks the kernel. */
+static struct user *leave(struct live_kernel *kernel, uint32_t actor)
 {
     spin_lock(&kernel->lock);
-    struct user *user = kernel_find_user(kernel, record->actor);
+    struct user *user = kernel_find_user(kernel, actor);
     if (user)
         user->state = USER_OUTSIDE;
-    if (user && record->status == 0) {
-        if (record->kind == TRACE_SET_ARG) {
-            keep_store(kernel, user, &record->set_arg, flow);
-        } else if (record->kind == TRACE_ENQUEUE) {
-            if (kernel->users->next) {
-                check_launch(kernel, user, flow);
-                return;
-            }
-            user->launch_turn = ++kernel->turn;
-        }
+    return user;
+}
+
+void live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
+                  const struct host_flow *flow)
+{
+    const struct user *user = leave(kernel, actor);
+    if (user)
+        keep_store(kernel, user, set, flow);
+    spin_unlock(&kernel->lock);
+}
+
+void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct host_flow *flow)
+{
+    struct user *user = leave(kernel, actor);
+    if (user && kernel->users->next) {
+        check_launch(kernel, user, flow);
+        return;
     }
+    if (user)
+        user->launch_turn = ++kernel->turn;
+    spin_unlock(&kernel->lock);
+}
+
+void live_end_use(struct live_kernel *kernel, uint32_t actor)
+{
+    leave(kernel, actor);
     spin_unlock(&kernel->lock);
 }
 

@@ -4,15 +4,20 @@
 #define CLRACE_LIVE_LIVE_H
 
 #include "host/flow.h"
-#include "host/host.h"
+#include "live/kernels.h"
 
 void live_start(bool sees_host_synchronisation);
 void live_after_fork(void);
 
-/* Before and after the driver, for a call that changes the kernel or only reads it. */
-void live_begin_use(struct host_call *call, struct trace_record *record, uint64_t handle,
-                    const struct host_flow *flow);
-void live_end_use(struct live_kernel *kernel, const struct trace_record *record,
+/* Before the driver, for a call that changes the kernel or only reads it. Says whether another
+ * thread is inside a call on the kernel. */
+bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state state,
+                    struct use use, const struct host_flow *flow);
+
+/* After the driver, one of these: for a set that succeeded, a launch that did, or anything else. */
+void live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
                   const struct host_flow *flow);
+void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct host_flow *flow);
+void live_end_use(struct live_kernel *kernel, uint32_t actor);
 
 #endif

@@ -15,10 +15,14 @@ struct log_stream {
     bool awaits_return;
 };
 
+/* Pages that their user maps, and that go with the log. */
+struct log_table {
+    void *pages;
+    size_t size;
+};
+
 struct thread_log {
-    /* The table of repeated queries, which calls/repeats.c maps. */
-    void *repeats;
-    size_t repeats_size;
+    struct log_table repeats, trails;
     uint32_t levels_used;
     uint32_t destructor_rounds;
     struct log_level {
@@ -31,7 +35,7 @@ struct thread_log {
 void log_start(void);
 /* The calling thread's, or NULL without memory. */
 struct thread_log *log_get(void);
-/* Unmaps the calling thread's chunks, and forgets its streams and repeated queries. */
+/* Unmaps the calling thread's chunks, and forgets its streams and tables. */
 void log_clear(void);
 
 #endif

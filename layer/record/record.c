@@ -157,26 +157,53 @@ static inline struct log_stream *stream_for(uint32_t level, uint64_t time_ns)
     return NULL;
 }
 
-void record_entry(const struct trace_record *record, uint32_t function)
+static inline struct log_stream *enter_level(uint32_t function, const char *name, uint64_t time_ns)
 {
     if (!atomic_load_explicit(&function_is_on_file[function], memory_order_acquire) && function &&
         record_is_on())
-        record_function(function, record->function);
-    struct log_stream *stream = stream_for(this_thread.level++, record->entry_ns);
-    if (!stream)
-        return;
-    stream->awaits_return = true;
-    APPEND(stream, encode_entry(&stream->encoder, record, function), record->entry_ns);
+        record_function(function, name);
+    struct log_stream *stream = stream_for(this_thread.level++, time_ns);
+    if (stream)
+        stream->awaits_return = true;
+    return stream;
+}
+
+/* After a fork within the call, its entry is in the parent's trace. */
+static inline bool take_return(struct log_stream *stream)
+{
+    if (!stream || !stream->awaits_return)
+        return false;
+    stream->awaits_return = false;
+    return true;
+}
+
+void record_entry(const struct trace_record *record, uint32_t function)
+{
+    struct log_stream *stream = enter_level(function, record->function, record->entry_ns);
+    if (stream)
+        APPEND(stream, encode_entry(&stream->encoder, record, function), record->entry_ns);
 }
 
 void record_return(const struct trace_record *record, enum format_tag tag)
 {
     struct log_stream *stream = stream_for(--this_thread.level, record->return_ns);
-    /* After a fork inside a callback, the entry is in the parent's trace. */
-    if (!stream || !stream->awaits_return)
-        return;
-    APPEND(stream, encode_return(&stream->encoder, record, tag), record->return_ns);
-    stream->awaits_return = false;
+    if (take_return(stream))
+        APPEND(stream, encode_return(&stream->encoder, record, tag), record->return_ns);
+}
+
+struct log_stream *record_short_set(const struct encode_set *entry, const char *function_name)
+{
+    struct log_stream *stream = enter_level(entry->function, function_name, entry->ns);
+    for (size_t wanted; stream && (wanted = encode_short_set(&stream->encoder, entry));)
+        stream = made_room(stream, wanted, entry->ns) ? stream : NULL;
+    return stream;
+}
+
+void record_short_set_done(struct log_stream *stream, const struct trace_set_arg *set)
+{
+    this_thread.level--;
+    if (take_return(stream))
+        encode_short_set_done(&stream->encoder, set);
 }
 
 void record_note(struct trace_record *note)

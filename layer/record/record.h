@@ -3,6 +3,7 @@
 #ifndef CLRACE_RECORD_RECORD_H
 #define CLRACE_RECORD_RECORD_H
 
+#include "format/encode.h"
 #include "record/file.h"
 
 #include <clrace/catalogue.h>
@@ -28,6 +29,9 @@ void record_give_up(const char *cause);
 void record_entry(const struct trace_record *record, uint32_t function);
 /* `tag` says how much of the record has changed since its entry. */
 void record_return(const struct trace_record *record, enum format_tag tag);
+/* In place of those two, under the conditions of encode.h. The first gives the second's stream. */
+struct log_stream *record_short_set(const struct encode_set *entry, const char *function_name);
+void record_short_set_done(struct log_stream *stream, const struct trace_set_arg *set);
 
 /* Writes a note for the current actor, at any point, also in the middle of a call. The caller gives
  * kind, stack and payload; actor, thread and time are filled in. TRACE_THREAD_END is written by

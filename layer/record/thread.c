@@ -43,9 +43,10 @@ void log_clear(void)
         system_unmap(stream->chunk, stream->chunk_size);
         *stream = (struct log_stream){0};
     }
-    system_unmap(log->repeats, log->repeats_size);
-    log->repeats = NULL;
-    log->repeats_size = log->levels_used = 0;
+    system_unmap(log->repeats.pages, log->repeats.size);
+    system_unmap(log->trails.pages, log->trails.size);
+    log->repeats = log->trails = (struct log_table){0};
+    log->levels_used = 0;
 }
 
 /* The program's own destructors may call OpenCL, so this one asks to be run again after them. The

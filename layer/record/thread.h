@@ -27,7 +27,7 @@ struct thread_state {
 extern _Thread_local struct thread_state this_thread;
 
 /* Gives the thread its id and an actor if it has none yet, and returns the current actor. */
-uint32_t thread_become_actor(void);
+__attribute__((cold)) uint32_t thread_become_actor(void);
 
 static inline uint32_t thread_actor(void)
 {

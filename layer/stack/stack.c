@@ -20,38 +20,41 @@ static uint32_t last_id;
 static struct stack_site sites[SITES];
 
 struct capture {
-    struct trace_words addresses;
+    uint64_t caller; /* the innermost address */
     uint64_t hash;
     bool caller_only;
 };
 
 __attribute__((noinline)) static uint32_t
-define(const struct capture *capture, const struct script_frame **scripts, size_t script_count)
+define(struct capture capture, const struct script_frame **scripts, size_t script_count)
 {
     spin_lock(&lock);
     uint32_t id = last_id == UINT32_MAX ? 0 : ++last_id;
     if (id)
-        sites[id % SITES] =
-            (struct stack_site){capture->addresses.items[0], script_count ? scripts[0] : NULL};
+        sites[id % SITES] = (struct stack_site){capture.caller, script_count ? scripts[0] : NULL};
     spin_unlock(&lock);
     if (!id)
         return 0;
 
+    uint64_t addresses[MAX_STACK_DEPTH];
+    struct walk walk = {.addresses = addresses, .limit = options.stack_depth, .count = 1};
+    addresses[0] = capture.caller;
+    if (!capture.caller_only)
+        unwind_stack(&walk);
     struct catalogue_script_frame places[PYTHON_MOST_FRAMES];
     for (size_t i = 0; i < script_count; i++)
         places[i] = scripts[i]->place;
     stack_note_modules();
-    record_stack(&(struct catalogue_stack){id, capture->addresses, capture->caller_only, places,
-                                           script_count});
+    record_stack(&(struct catalogue_stack){
+        id, {addresses, walk.count}, capture.caller_only, places, script_count});
     return id;
 }
 
-static inline uint32_t intern(const struct capture *capture)
+static inline uint32_t intern(struct capture capture)
 {
     const struct script_frame *scripts[PYTHON_MOST_FRAMES];
-    size_t script_count =
-        python_is_present ? python_frames(capture->addresses.items[0], scripts) : 0;
-    uint64_t key = capture->hash + capture->caller_only, id;
+    size_t script_count = python_is_present ? python_frames(capture.caller, scripts) : 0;
+    uint64_t key = capture.hash + capture.caller_only, id;
     for (size_t i = 0; i < script_count; i++)
         key = mix(key, (uintptr_t)scripts[i]);
 
@@ -63,34 +66,38 @@ static inline uint32_t intern(const struct capture *capture)
     return (uint32_t)id;
 }
 
-static uint32_t capture_frames(size_t limit, bool caller_only)
+static inline uint32_t capture_frames(const void *return_address, bool caller_only)
 {
-    uint64_t addresses[MAX_STACK_DEPTH];
-    struct walk walk = {.addresses = addresses, .limit = limit};
+    struct walk walk;
+    walk.addresses = NULL;
+    walk.entry = return_address;
+    walk.limit = caller_only ? 1 : options.stack_depth;
     unwind_stack(&walk);
-    if (!walk.count)
-        return 0;
-    return intern(&(struct capture){{addresses, walk.count}, walk.hash, caller_only});
+    return walk.count ? intern((struct capture){walk.first_address, walk.hash, caller_only}) : 0;
 }
 
-uint32_t stack_capture(void)
+__attribute__((noinline)) uint32_t stack_capture(const void *return_address)
 {
-    return capture_frames(options.stack_depth, false);
+    return capture_frames(return_address, false);
+}
+
+static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_address,
+                                                             struct cached_word *set, uint64_t key)
+{
+    uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
+    if (!hash)
+        return capture_frames(return_address, true);
+    uint32_t id = intern((struct capture){address, hash, true});
+    if (!python_is_present)
+        word_cache_put(set, key, id);
+    return id;
 }
 
 uint32_t stack_of_caller(const void *return_address)
 {
     uint64_t key = word_cache_key((uintptr_t)return_address, modules_epoch()), id;
     struct cached_word *set = ids[key >> (64 - SET_BITS)];
-    if (word_cache_get(set, key, &id))
-        return (uint32_t)id;
-    uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
-    if (!hash)
-        return capture_frames(1, true);
-    id = intern(&(struct capture){{&address, 1}, hash, true});
-    if (!python_is_present)
-        word_cache_put(set, key, id);
-    return (uint32_t)id;
+    return word_cache_get(set, key, &id) ? (uint32_t)id : learn_caller(return_address, set, key);
 }
 
 struct stack_site stack_site(uint32_t id)

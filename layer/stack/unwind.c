@@ -3,12 +3,19 @@
 #include "host/arena.h"
 #include "stack/cfi.h"
 #include "stack/modules.h"
+#include "stack/trails.h"
 #include "stack/word_cache.h"
 
 #include <errno.h>
 #include <unwind.h>
 
 enum { SET_BITS = 12, MOST_FRAMES = 1 << 16 };
+
+#ifdef __x86_64__
+enum { HAS_QUICK_STEPS = true };
+#else
+enum { HAS_QUICK_STEPS = false };
+#endif
 
 static _Alignas(64) struct cached_word steps[1 << SET_BITS][WORD_CACHE_WAYS];
 
@@ -53,8 +60,10 @@ static inline bool add_frame(struct walk *walk, uint64_t address, uint64_t sp, s
 {
     if (step.is_hidden)
         return true;
-    if (!walk->count)
+    if (!walk->count) {
+        walk->first_address = address;
         walk->first_sp = sp;
+    }
     walk->farthest_sp = sp;
     if (walk->addresses)
         walk->addresses[walk->count] = address;
@@ -83,44 +92,58 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
 }
 
 /* Starts from the frame record of a function that keeps one. False if libgcc must do it. */
-static inline bool walk_quickly(struct walk *result, const uint64_t *record, uint64_t epoch)
+static bool walk_quickly(struct walk *result, const uint64_t *record, uint64_t epoch,
+                         struct trail *trail)
 {
     struct walk walk = *result;
-    uint64_t bp = record[0], address = record[1], sp = (uintptr_t)(record + 2);
-    while (address) {
+    /* Where the frame pointer is kept. Most code uses it for other things, so it is read late. */
+    const uint64_t *bp_place = record;
+    uint64_t sp = (uintptr_t)(record + 2);
+    for (uint64_t address; (address = trail_read(trail, (const uint64_t *)sp - 1));) {
         struct step step = step_at(address, epoch);
         if (!add_frame(&walk, address, sp, step) || step.kind == STEP_LAST)
             break;
         if (step.kind == STEP_HARD)
             return false;
-        uint64_t frame = (step.kind == STEP_FROM_SP ? sp : bp) + (uint64_t)(int64_t)step.offset;
-        if (frame <= sp && step.kind != STEP_REALIGNED)
-            break;
+        uint64_t base = step.kind == STEP_FROM_SP ? sp : trail_read(trail, bp_place);
+        uint64_t frame = base + (uint64_t)(int64_t)step.offset;
         if (step.kind == STEP_REALIGNED) {
-            frame = *(const uint64_t *)frame;
-            bp = *(const uint64_t *)bp;
+            frame = trail_read(trail, (const uint64_t *)frame);
+            bp_place = (const uint64_t *)base;
+        } else if (frame <= sp) {
+            break;
         } else if (step.saved_bp) {
-            bp = *((const uint64_t *)frame - step.saved_bp);
+            bp_place = (const uint64_t *)frame - step.saved_bp;
         }
         sp = frame;
-        address = ((const uint64_t *)frame)[-1];
     }
     *result = walk;
     return true;
 }
 
-__attribute__((noinline)) void unwind_stack(struct walk *walk)
+static __attribute__((noinline)) void walk_anew(struct walk *walk, const void *record,
+                                                uint64_t epoch, bool is_kept)
 {
-    walk->count = 0;
-    walk->hash = walk->first_sp = walk->farthest_sp = 0;
-    uint64_t epoch = modules_epoch();
-#ifdef __x86_64__
-    if (walk_quickly(walk, __builtin_frame_address(0), epoch))
+    *walk = (struct walk){.addresses = walk->addresses, .entry = walk->entry, .limit = walk->limit};
+    struct trail *trail = is_kept ? trails_draft(record, epoch) : NULL;
+    if (HAS_QUICK_STEPS && walk_quickly(walk, record, epoch, trail)) {
+        trails_keep(trail, walk);
         return;
-#endif
+    }
     int saved_errno = errno;
     _Unwind_Backtrace(visit, &(struct slow_walk){walk, epoch, 0});
     errno = saved_errno;
+}
+
+__attribute__((noinline)) void unwind_stack(struct walk *walk)
+{
+    const void *record = __builtin_frame_address(0);
+    uint64_t epoch = modules_epoch();
+    bool is_kept = HAS_QUICK_STEPS && walk->entry && !walk->addresses;
+    if (!is_kept || !trails_recall(walk, record, epoch))
+        walk_anew(walk, record, epoch, is_kept);
+    /* A tail call would give up the frame that the walk starts from. */
+    __asm__ volatile("");
 }
 
 uint64_t unwind_hash_of_frame(uint64_t return_address)

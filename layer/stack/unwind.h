@@ -10,9 +10,12 @@
 /* The frames of clrace and of the ICD loader are left out. */
 struct walk {
     uint64_t *addresses; /* may be NULL */
+    /* The return address of the OpenCL call, by which a walk without `addresses` is remembered. */
+    const void *entry;
     size_t limit;
     /* Results. */
     size_t count;
+    uint64_t first_address;
     uint64_t hash;                  /* of the addresses and of the modules that hold them */
     uint64_t first_sp, farthest_sp; /* the stack pointers of the first and the last frame */
 };

@@ -74,7 +74,7 @@ def print_row(name: str, bench: Bench) -> bool:
     try:
         for result in ROWS[name](bench):
             verdict = "met" if result.met else "MISSED"
-            print(f"{verdict:8}{result.label:32}{result.figures:52} {result.target}", flush=True)
+            print(f"{verdict:8}{result.label:32}{result.figures:62} {result.target}", flush=True)
     except Unavailable as reason:
         print(f"{'skipped':8}{name:32}{reason}", flush=True)
     except Failed as reason:

@@ -1,10 +1,12 @@
 /* Loops that show what an interposer adds on the host: callbench LOOP ITERATIONS [THREADS].
  *
- * Each thread has its own kernel, queue and buffers. Prints the wall time of an iteration, the peak
- * resident memory and the device, as lines of key=value. */
+ * Each thread has its own kernel, queue and buffers. It runs one round of the loop, and another for
+ * each line on standard input. It prints the device, the wall time of an iteration in each round,
+ * and the peak resident memory, as lines of key=value. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +32,8 @@ static cl_context context;
 static cl_program program;
 static void (*loop)(struct worker *, int);
 static int iterations;
-static pthread_barrier_t start;
+static pthread_barrier_t round_edge;
+static bool is_over;
 
 #define CHECK(call) check((call), __LINE__)
 
@@ -190,11 +193,15 @@ static void *work(void *argument)
     w->in = create_buffer(sizeof zero, &zero);
     loop(w, warm_up);
 
-    pthread_barrier_wait(&start);
-    w->start_ns = now_ns();
-    loop(w, iterations);
-    w->end_ns = now_ns();
-    return NULL;
+    for (;;) {
+        pthread_barrier_wait(&round_edge);
+        if (is_over)
+            return NULL;
+        w->start_ns = now_ns();
+        loop(w, iterations);
+        w->end_ns = now_ns();
+        pthread_barrier_wait(&round_edge);
+    }
 }
 
 static void open_device(void)
@@ -215,21 +222,33 @@ static void open_device(void)
     CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
 }
 
-static double run_threads(int count)
+static double run_round(const struct worker *workers, int count)
 {
-    static struct worker workers[MAX_THREADS];
-    CHECK(pthread_barrier_init(&start, NULL, (unsigned)count));
-    for (int i = 0; i < count; i++)
-        CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]));
-    double first = 0, last = 0;
-    for (int i = 0; i < count; i++) {
-        CHECK(pthread_join(workers[i].thread, NULL));
-        if (i == 0 || workers[i].start_ns < first)
-            first = workers[i].start_ns;
-        if (workers[i].end_ns > last)
-            last = workers[i].end_ns;
+    pthread_barrier_wait(&round_edge);
+    pthread_barrier_wait(&round_edge);
+    double first = workers->start_ns, last = workers->end_ns;
+    for (int i = 1; i < count; i++) {
+        first = workers[i].start_ns < first ? workers[i].start_ns : first;
+        last = workers[i].end_ns > last ? workers[i].end_ns : last;
     }
     return last - first;
+}
+
+static void run_threads(int count)
+{
+    static struct worker workers[MAX_THREADS];
+    CHECK(pthread_barrier_init(&round_edge, NULL, (unsigned)count + 1));
+    for (int i = 0; i < count; i++)
+        CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]));
+    char line[80];
+    do {
+        printf("wall_ns=%.2f\n", run_round(workers, count) / iterations);
+        fflush(stdout);
+    } while (fgets(line, sizeof line, stdin));
+    is_over = true;
+    pthread_barrier_wait(&round_edge);
+    for (int i = 0; i < count; i++)
+        CHECK(pthread_join(workers[i].thread, NULL));
 }
 
 int main(int argc, char **argv)
@@ -247,7 +266,7 @@ int main(int argc, char **argv)
         return 2;
     }
     open_device();
-    printf("wall_ns=%.2f\n", run_threads(threads) / iterations);
+    run_threads(threads);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("peak_kib=%ld\n", usage.ru_maxrss);

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import os
 import shlex
-import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Mapping, Sequence
+from typing import Iterator, Mapping, Sequence
 
 MIB = 1 << 20
+# A shared machine changes speed within a second, so a loop is cut into this many short rounds.
+ROUNDS = 20
+
+# For each tool, its figure in each repeat.
+Figures = dict[str, list[float]]
 
 
 class Unavailable(Exception):
@@ -62,6 +67,31 @@ def run(command: Sequence[object], variables: Mapping[str, str] | None = None) -
         return Sample(seconds, usage.ru_maxrss * 1024, output.read())
 
 
+class Loop:
+    """A callbench process that runs a round when asked, and otherwise sleeps."""
+
+    def __init__(self, child: subprocess.Popen[str]) -> None:
+        assert child.stdin and child.stdout
+        self.requests, self.answers = child.stdin, child.stdout
+        self.await_round()
+
+    def await_round(self) -> float:
+        output = ""
+        for line in self.answers:
+            if line.startswith("wall_ns="):
+                return float(line.partition("=")[2])
+            output += line
+        raise Failed(f"callbench failed:\n{output[-2000:]}")
+
+    def run_round(self) -> float:
+        print(file=self.requests, flush=True)
+        return self.await_round()
+
+
+def folder_size(folder: str) -> int:
+    return sum(path.stat().st_size for path in Path(folder).rglob("*"))
+
+
 @dataclass
 class Bench:
     """The tools under comparison, and how hard to work."""
@@ -96,21 +126,54 @@ class Bench:
                     "CLI_CallLoggingElapsedTime": "1", "CLI_LogToFile": "1"}
         return {}
 
+    @contextmanager
+    def log_folder(self, tool: str) -> Iterator[str]:
+        with tempfile.TemporaryDirectory() as folder:
+            yield folder
+            if tool != "bare" and folder_size(folder) == 0:
+                raise Failed(f"{tool} recorded nothing")
+
     def once(self, tool: str, command: Sequence[object],
              variables: Mapping[str, str] | None = None) -> Sample:
-        with tempfile.TemporaryDirectory() as folder:
+        with self.log_folder(tool) as folder:
             sample = run(command, {**(variables or {}), **self.variables(tool, folder)})
-            sample.log_bytes = sum(path.stat().st_size for path in Path(folder).rglob("*"))
-        if tool != "bare" and sample.log_bytes == 0:
-            raise Failed(f"{tool} recorded nothing of {command[0]}")
+            sample.log_bytes = folder_size(folder)
         return sample
 
-    def medians(self, figure: Callable[[str], float]) -> dict[str, float]:
-        """Takes each tool's figure in rotating order, after one bare run to fill the caches."""
-        figure("bare")
-        figures: dict[str, list[float]] = {tool: [] for tool in self.tools}
+    def rotated_tools(self, turn: int) -> list[str]:
+        shift = turn % len(self.tools)
+        return self.tools[shift:] + self.tools[:shift]
+
+    def time_program(self, command: Sequence[object], variables: Mapping[str, str]) -> Figures:
+        """Nanoseconds for whole runs, after one bare run to fill the caches."""
+        self.once("bare", command, variables)
+        figures: Figures = {tool: [] for tool in self.tools}
         for repeat in range(self.repeats):
-            shift = repeat % len(self.tools)
-            for tool in self.tools[shift:] + self.tools[:shift]:
-                figures[tool].append(figure(tool))
-        return {tool: statistics.median(values) for tool, values in figures.items()}
+            for tool in self.rotated_tools(repeat):
+                figures[tool].append(self.once(tool, command, variables).seconds * 1e9)
+        return figures
+
+    @contextmanager
+    def start_loop(self, tool: str, arguments: Sequence[object]) -> Iterator[Loop]:
+        with self.log_folder(tool) as folder, subprocess.Popen(
+                [str(word) for word in (self.callbench, *arguments)], text=True,
+                env={**os.environ, **self.variables(tool, folder)}, stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
+            yield Loop(child)
+            child.communicate()
+
+    def time_loop(self, arguments: Mapping[str, Sequence[object]]) -> Figures:
+        """Nanoseconds for an iteration. In each repeat, a new process for each tool takes its
+        rounds in turn. Their mean counts, since only some rounds pay for new trace pages."""
+        figures: Figures = {tool: [] for tool in self.tools}
+        for repeat in range(self.repeats):
+            with ExitStack() as stack:
+                loops = {tool: stack.enter_context(self.start_loop(tool, arguments[tool]))
+                         for tool in self.rotated_tools(repeat)}
+                means = dict.fromkeys(self.tools, 0.0)
+                for turn in range(ROUNDS):
+                    for tool in self.rotated_tools(turn):
+                        means[tool] += loops[tool].run_round() / ROUNDS
+            for tool, mean in means.items():
+                figures[tool].append(mean)
+        return figures

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 import shutil
+import statistics
 from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator
 
-from measure import MIB, Bench, Failed, Result, Sample, Unavailable, run
+from measure import MIB, ROUNDS, Bench, Failed, Figures, Result, Sample, Unavailable, run
 
-LAUNCHES = 100_000
+LAUNCHES = 102_400  # a round is a whole number of batches
 # The peer writes 190 bytes a call, so it gets fewer of the cheap ones.
 PEER_SET_ARG_SHARE = 20
 # Two ratios of medians that differ by less are taken as equal.
@@ -31,32 +33,46 @@ def loop(bench: Bench, tool: str, name: str, count: int, threads: int = 1) -> Sa
     return bench.once(tool, [bench.callbench, name, bench.scaled(count), threads])
 
 
-def loop_ns(bench: Bench, name: str, count: int, threads: int = 1) -> dict[str, float]:
-    def figure(tool: str) -> float:
+def loop_ns(bench: Bench, name: str, count: int, threads: int = 1) -> Figures:
+    def per_round(tool: str) -> int:
         share = PEER_SET_ARG_SHARE if (tool, name) == ("peer", "set-arg") else 1
-        return float(loop(bench, tool, name, count // share, threads).value("wall_ns"))
+        return bench.scaled(count // share // ROUNDS)
 
-    return bench.medians(figure)
-
-
-def added(label: str, ns: dict[str, float], limit: float) -> Result:
-    tools = (f"{tool} {ns[tool] - ns['bare']:+.1f} ns" for tool in ns if tool != "bare")
-    return Result(label, ", ".join([f"bare {ns['bare']:.1f} ns", *tools]), f"<= +{limit:.0f} ns",
-                  ns["clrace"] - ns["bare"] <= limit)
+    return bench.time_loop({tool: [name, per_round(tool), threads] for tool in bench.tools})
 
 
-def ratio(label: str, ns: dict[str, float], limit: float) -> Result:
-    bare = f"{ns['bare'] / 1e3:.2f} us" if ns["bare"] < 1e6 else f"{ns['bare'] / 1e6:.1f} ms"
-    tools = (f"{tool} {ns[tool] / ns['bare']:.3f}x" for tool in ns if tool != "bare")
-    return Result(label, ", ".join([f"bare {bare}", *tools]), f"<= {limit:.2f}x",
-                  ns["clrace"] / ns["bare"] <= limit)
+def against_bare(ns: Figures, compare: Callable[[float, float], float],
+                 tool: str = "clrace") -> float:
+    """The median of the comparisons within each repeat."""
+    return statistics.median(map(compare, ns[tool], ns["bare"]))
+
+
+def comparisons(ns: Figures, compare: Callable[[float, float], float], form: str) -> str:
+    """Each tool's median, and for clrace the middle half of the repeats."""
+    ordered = sorted(map(compare, ns["clrace"], ns["bare"]))
+    low, high = ordered[len(ordered) // 4], ordered[-1 - len(ordered) // 4]
+    text = f"clrace {against_bare(ns, compare):{form}} ({low:{form}} to {high:{form}})"
+    return text + (f", peer {against_bare(ns, compare, 'peer'):{form}}" if "peer" in ns else "")
+
+
+def added(label: str, ns: Figures, limit: float) -> Result:
+    bare = statistics.median(ns["bare"])
+    return Result(label, f"bare {bare:.1f} ns, {comparisons(ns, operator.sub, '+.1f')}",
+                  f"<= +{limit:.0f} ns", against_bare(ns, operator.sub) <= limit)
+
+
+def ratio(label: str, ns: Figures, limit: float) -> Result:
+    bare = statistics.median(ns["bare"])
+    time = f"{bare / 1e3:.2f} us" if bare < 1e6 else f"{bare / 1e6:.1f} ms"
+    return Result(label, f"bare {time}, {comparisons(ns, operator.truediv, '.3f')}",
+                  f"<= {limit:.2f}x", against_bare(ns, operator.truediv) <= limit)
 
 
 def set_arg(bench: Bench) -> Iterator[Result]:
     ns = loop_ns(bench, "set-arg", 4_000_000)
     yield added("clSetKernelArg", ns, 60)
     if bench.peer:
-        times = (ns["peer"] - ns["bare"]) / max(ns["clrace"] - ns["bare"], 0.1)
+        times = against_bare(ns, operator.sub, "peer") / max(against_bare(ns, operator.sub), 0.1)
         yield Result("  against the peer", f"adds {times:.1f} times less", ">= 20", times >= 20)
 
 
@@ -68,7 +84,7 @@ def threads(bench: Bench) -> Iterator[Result]:
     one = loop_ns(bench, "launch", LAUNCHES)
     many = loop_ns(bench, "launch", LAUNCHES // bench.threads, bench.threads)
     result = ratio(f"launches on {bench.threads} threads", many,
-                   one["clrace"] / one["bare"] + RATIO_NOISE)
+                   against_bare(one, operator.truediv) + RATIO_NOISE)
     result.target += f" (1 thread + {RATIO_NOISE})"
     yield result
 
@@ -92,7 +108,7 @@ def malloc(bench: Bench) -> Iterator[Result]:
 
 
 def transfer(bench: Bench) -> Iterator[Result]:
-    yield ratio("write and read of 64 MiB", loop_ns(bench, "transfer", 30), 1.02)
+    yield ratio("write and read of 64 MiB", loop_ns(bench, "transfer", 2 * ROUNDS), 1.02)
 
 
 def growth(bench: Bench) -> Iterator[Result]:
@@ -125,8 +141,7 @@ def program(name: str, bench: Bench) -> Iterator[Result]:
             run([command[0], "-c", "import cv2"])
         except Failed as error:
             raise Unavailable("no python3-opencv; ./dev programs installs it") from error
-    variables = {"OPENCV_OPENCL_DEVICE": ":ALL:0"}
-    ns = bench.medians(lambda tool: bench.once(tool, command, variables).seconds * 1e9)
+    ns = bench.time_program(command, {"OPENCV_OPENCL_DEVICE": ":ALL:0"})
     yield ratio(f"{name}, whole run", ns, 1.03)
 
 

@@ -175,7 +175,14 @@ void writer_add(struct trace_writer *writer, const struct trace_record *record)
         record->kind == TRACE_SET_ARG && record->set_arg.size != sizeof(uint64_t);
     if (value_comes_late)
         entry.set_arg.value.size = 0;
-    while (made_room(writer, stream, encode_entry(encoder, &entry, function), record->entry_ns))
+    bool is_short = record->kind == TRACE_SET_ARG && !record->use_count && !record->overlapped &&
+                    encode_fits_short_set(&entry.set_arg);
+    struct encode_set set = {record->entry_ns, record->actor, function, record->stack,
+                             entry.set_arg};
+    while (made_room(writer, stream,
+                     is_short ? encode_short_set(encoder, &set)
+                              : encode_entry(encoder, &entry, function),
+                     record->entry_ns))
         continue;
     bool is_note = record->kind >= TRACE_FIRST_NOTE;
     if (is_note || end.return_ns < record->entry_ns)
@@ -183,6 +190,11 @@ void writer_add(struct trace_writer *writer, const struct trace_record *record)
     stream->busy_until_ns = end.return_ns;
     if (is_note || end.return_ns == TRACE_NEVER)
         return;
+    if (is_short && !end.status && end.return_ns == record->entry_ns &&
+        end.set_arg.value.size == end.set_arg.size) {
+        encode_short_set_done(encoder, &end.set_arg);
+        return;
+    }
     enum format_tag tag = value_comes_late ? FORMAT_RETURN_RESULTS : FORMAT_RETURN;
     while (made_room(writer, stream, encode_return(encoder, &end, tag), end.return_ns))
         continue;

@@ -1,0 +1,112 @@
+/* Sets are most of all calls, so they take a course of their own, which is that of call.h without
+ * the steps that cannot apply to them. It is inlined whole, and its state stays in registers as
+ * long as no address of it leaves this file's fast path. */
+#include "calls/call.h"
+#include "host/self.h"
+#include "live/live.h"
+#include "record/thread.h"
+#include "stack/stack.h"
+
+struct set_call {
+    struct encode_set entry;
+    const struct entrance *entrance;
+    struct live_kernel *kernel;
+    struct log_stream *stream; /* that holds its entry, if that is a short one */
+    cl_int status;
+};
+
+#define SET_CALL(...)                                       \
+    struct set_call call __attribute__((cleanup(end_set))); \
+    begin_set(&call, (struct trace_set_arg){__VA_ARGS__}, __builtin_return_address(0))
+
+static __attribute__((cold, noinline)) void write_full_entry(struct encode_set entry,
+                                                             const char *name, bool overlapped)
+{
+    record_entry(&(struct trace_record){.kind = TRACE_SET_ARG,
+                                        .function = name,
+                                        .actor = entry.actor,
+                                        .stack = entry.stack,
+                                        .entry_ns = entry.ns,
+                                        .overlapped = overlapped,
+                                        .set_arg = entry.set},
+                 entry.function);
+}
+
+static __attribute__((cold, noinline)) void write_full_return(struct trace_set_arg set,
+                                                              cl_int status)
+{
+    bool value_came_late = set.value.size && set.size != sizeof(cl_mem);
+    record_return(&(struct trace_record){.kind = TRACE_SET_ARG,
+                                         .return_ns = this_thread.latest_ns,
+                                         .status = status,
+                                         .set_arg = set},
+                  value_came_late ? FORMAT_RETURN_RESULTS : FORMAT_RETURN);
+}
+
+/* A whole stack is worth its cost only where a report may name the set. */
+static uint32_t take_stack(const struct live_kernel *kernel, const void *return_address)
+{
+    bool may_be_reported = !kernel || kernel_is_shared(kernel, this_thread.id);
+    return may_be_reported && record_is_on() ? stack_capture(return_address)
+                                             : stack_of_caller(return_address);
+}
+
+static void begin_set(struct set_call *call, struct trace_set_arg set, const void *return_address)
+{
+    this_thread.in_call = true;
+    const struct entrance *entrance = this_thread.entrance;
+    uint32_t actor = thread_actor();
+    host_enter();
+    const struct host_flow *flow = self.flow;
+    struct live_kernel *kernel = flow ? kernels_find(set.kernel) : NULL;
+    uint32_t stack = take_stack(kernel, return_address);
+    uint64_t ns = thread_stamp_at(clock_now_roughly());
+    bool overlapped =
+        kernel && live_begin_use(kernel, actor, USER_CHANGING,
+                                 (struct use){ns, entrance->name, stack, this_thread.id, flow->slot,
+                                              (int32_t)set.index},
+                                 flow);
+    *call = (struct set_call){.entry = {ns, actor, entrance->function, stack, set},
+                              .entrance = entrance,
+                              .kernel = kernel,
+                              .status = CALL_UNWOUND};
+    if (!overlapped && encode_fits_short_set(&set))
+        call->stream = record_short_set(&call->entry, entrance->name);
+    else
+        write_full_entry(call->entry, entrance->name, overlapped);
+}
+
+/* A set never waits, and `overlapped` tells more of it than a second stamp would. */
+static void end_set(struct set_call *call)
+{
+    bool succeeded = call->status == CL_SUCCESS;
+    if (call->kernel && succeeded)
+        live_end_set(call->kernel, call->entry.actor, &call->entry.set, self.flow);
+    else if (call->kernel)
+        live_end_use(call->kernel, call->entry.actor);
+    if (call->stream && succeeded && this_thread.latest_ns == call->entry.ns)
+        record_short_set_done(call->stream, &call->entry.set);
+    else
+        write_full_return(call->entry.set, call->status);
+    host_leave(this_thread.latest_ns);
+    this_thread.in_call = false;
+}
+
+__attribute__((flatten)) cl_int on_set_arg(cl_kernel kernel, cl_uint index, size_t size,
+                                           const void *value)
+{
+    /* It may be a released handle, which must be on file before the driver crashes on it. */
+    bool may_be_handle = kernel && value && size == sizeof(cl_mem);
+    SET_CALL(word(kernel), index, value ? TRACE_ARG_VALUE : TRACE_ARG_NULL, size,
+             {value, may_be_handle ? size : 0});
+    call.status = NEXT(clSetKernelArg)(kernel, index, size, value);
+    if (call.status == CL_SUCCESS && value && size <= FORMAT_MAX_ITEMS)
+        call.entry.set.value.size = size;
+    return call.status;
+}
+
+cl_int on_set_arg_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    SET_CALL(word(kernel), index, TRACE_ARG_POINTER, sizeof pointer, {&pointer, sizeof pointer});
+    return call.status = NEXT(on_set_arg_pointer)(kernel, index, pointer);
+}
