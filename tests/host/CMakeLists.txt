@@ -52,6 +52,10 @@ add_custom_target(host.libomp_plugin ALL DEPENDS libomp_plugin.so)
 add_dependencies(host_programs host.libomp_plugin)
 
 host_program(stacks PROGRAM stacks.c USES OpenCL::OpenCL FLAGS -O2 -fno-optimize-sibling-calls)
+host_program(paths PROGRAM paths.c USES OpenCL::OpenCL FLAGS -O2 -fno-optimize-sibling-calls)
+add_executable(print_stacks print_stacks.c)
+target_link_libraries(print_stacks PRIVATE clrace_trace)
+add_dependencies(host_programs print_stacks)
 host_program(first_plugin PLUGIN plugin.c FLAGS -O2 -DNAME=in_first -DFRAME=256)
 host_program(second_plugin PLUGIN plugin.c FLAGS -O2 -DNAME=in_second -DFRAME=512)
 

@@ -1,9 +1,10 @@
 """Stacks are whole and right, wherever the call is made."""
 
+import subprocess
 import unittest
 from pathlib import Path
 
-from harness import LAYER, PROGRAMS, HostTest
+from harness import LAYER, PROGRAMS, STAND_IN, HostTest
 
 SCRIPT = Path(__file__).resolve().with_name("python_frames.py")
 PLUGINS = ("first_plugin.so", "second_plugin.so")
@@ -36,6 +37,14 @@ class Stacks(HostTest):
 
     def test_as_a_layer(self):
         self.check_awkward_places(preload=None, OPENCL_LAYERS=LAYER)
+
+    def test_each_of_many_like_paths_gets_its_own(self):
+        for options in {}, {"preload": None, "OPENCL_LAYERS": LAYER}:
+            run = self.run_program("paths", "fixed", **STAND_IN, **options)
+            recorded = subprocess.check_output([PROGRAMS / "print_stacks", run.trace], text=True)
+            self.assertGreater(len(set(run.stdout.splitlines())), 500)
+            for pair in zip(recorded.splitlines(), run.stdout.splitlines(), strict=True):
+                self.assertEqual(*pair)
 
     def test_python(self):
         run = self.run_program("/usr/bin/python3", SCRIPT, PYOPENCL_CTX="0")
