@@ -36,12 +36,7 @@ static void free_code(struct kernel_code *code)
 
 static void free_program(struct kernel_program *program)
 {
-    struct kernel_code *code = program->codes;
-    HASH_CLEAR(hh, program->codes);
-    for (struct kernel_code *next; code; code = next) {
-        next = code->hh.next;
-        free_code(code);
-    }
+    TABLE_CLEAR(program->codes, free_code);
     unit_free(program->unit);
     recipe_free(program);
 }
@@ -50,12 +45,7 @@ void kernel_analyzer_free(struct kernel_analyzer *analyzer)
 {
     if (!analyzer)
         return;
-    struct kernel_program *program = analyzer->recipes.table;
-    HASH_CLEAR(hh, analyzer->recipes.table);
-    for (struct kernel_program *next; program; program = next) {
-        next = program->hh.next;
-        free_program(program);
-    }
+    TABLE_CLEAR(analyzer->recipes.table, free_program);
     origins_free(&analyzer->origins);
     footprints_free(analyzer->footprints);
     machine_free(&analyzer->machine);

@@ -49,7 +49,7 @@ static bool gather(struct kernel_program *program, const struct kernel_options *
     return obstacle_set(obstacle, unit->obstacle.remedy, "%s", unit->obstacle.reason);
 }
 
-static struct text lower(const units *list, const char *name, bool as_vendor,
+static struct text lower(const units *list, const char *name, bool is_reversed,
                          struct obstacle *obstacle)
 {
     struct text output = {0};
@@ -62,9 +62,9 @@ static struct text lower(const units *list, const char *name, bool as_vendor,
     bool is_ready = true;
     ARRAY_FOREACH (unit, list) {
         strings_add(&arguments, "%zu.bc", arguments.count);
-        bool differs = as_vendor && (*unit)->vendor_macros.count;
+        bool differs = is_reversed && (*unit)->macros.doubtful.count;
         is_ready &= tools_write(folder, arguments.items[arguments.count - 1],
-                                differs ? (*unit)->vendor_bitcode : (*unit)->bitcode, obstacle);
+                                differs ? (*unit)->reversed_bitcode : (*unit)->bitcode, obstacle);
     }
     if (is_ready)
         output = tools_run(TOOL_LOWER, folder, &arguments, obstacle);
@@ -79,8 +79,8 @@ static bool is_portable(const units *list, const char *name, struct text lowered
 {
     const strings *macros = NULL;
     ARRAY_FOREACH (unit, list)
-        if ((*unit)->vendor_macros.count)
-            macros = &(*unit)->vendor_macros;
+        if ((*unit)->macros.doubtful.count)
+            macros = &(*unit)->macros.doubtful;
     if (!macros)
         return true;
     struct obstacle ignored = {0};
@@ -90,7 +90,8 @@ static bool is_portable(const units *list, const char *name, struct text lowered
     free(other.data);
     obstacle_free(&ignored);
     return is_same ||
-           obstacle_set(obstacle, "choose the variant with a -D option of the program's own",
+           obstacle_set(obstacle,
+                        "choose the variant with -cl-std or with a -D option of the program's own",
                         "the kernel depends on a macro that the driver decides, such as %s",
                         macros->items[0]);
 }
@@ -129,7 +130,7 @@ static char *read_line(struct reader *reader, const struct unit_file *file, uint
             return NULL;
         reader->at = after + 1;
     }
-    const char *text = reader->at + (text_starts_with(reader->at, "\xef\xbb\xbf") ? 3 : 0);
+    const char *text = reader->at + (g_str_has_prefix(reader->at, "\xef\xbb\xbf") ? 3 : 0);
     text += strspn(text, " \t");
     int size = 0;
     while (size < MAX_LINE_SHOWN && !strchr("\r\n", text[size]))

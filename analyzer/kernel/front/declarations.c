@@ -26,9 +26,9 @@ static struct token next(struct token token)
     const char *at = token.start + token.size;
     for (;;) {
         at += strspn(at, " \t\r\n\f\v\\");
-        if (text_starts_with(at, "//"))
+        if (g_str_has_prefix(at, "//"))
             at = past(at, "\n");
-        else if (text_starts_with(at, "/*"))
+        else if (g_str_has_prefix(at, "/*"))
             at = past(at + 2, "*/");
         else
             break;
@@ -46,7 +46,7 @@ static bool is(struct token token, const char *word)
 
 static bool is_keyword(struct token token, const char *word)
 {
-    return is(token, word) || (token.size > 2 && text_starts_with(token.start, "__") &&
+    return is(token, word) || (token.size > 2 && g_str_has_prefix(token.start, "__") &&
                                is((struct token){token.start + 2, token.size - 2}, word));
 }
 

@@ -3,9 +3,14 @@
 #include <ctype.h>
 #include <limits.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { MAX_ARGUMENTS = 16384 };
+
+static const char *const versions[] = {"-cl-std=CL1.0",    "-cl-std=CL1.1",     "-cl-std=CL1.2",
+                                       "-cl-std=CL2.0",    "-cl-std=CL3.0",     "-cl-std=CLC++",
+                                       "-cl-std=CLC++1.0", "-cl-std=CLC++2021", NULL};
+static const char *const switches[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
+                                       "-cl-finite-math-only", NULL};
 
 /* Copies a quoted part, and gives its closing quote. In a macro's value, quotes make a literal
  * unless they are there to hold blanks. */
@@ -51,8 +56,7 @@ static bool is_name_start(char letter)
 static void add_if_folder(strings *arguments, const char *root, const char *path)
 {
     char *joined = alloc_format("%s/%s", root, path), *real = realpath(joined, NULL);
-    struct stat status;
-    if (real && stat(real, &status) == 0 && S_ISDIR(status.st_mode))
+    if (real && g_file_test(real, G_FILE_TEST_IS_DIR))
         strings_add(arguments, "-I%s", real);
     free(real);
     free(joined);
@@ -76,17 +80,30 @@ static const char *find_word(const char *word, const char *const *list)
     return *list;
 }
 
-static bool add_dialect(strings *arguments, const char *word)
+static const char *find_option(const struct kernel_program *build, const char *const *list)
 {
-    static const char *const versions[] = {"-cl-std=CL1.0",    "-cl-std=CL1.1",     "-cl-std=CL1.2",
-                                           "-cl-std=CL2.0",    "-cl-std=CL3.0",     "-cl-std=CLC++",
-                                           "-cl-std=CLC++1.0", "-cl-std=CLC++2021", NULL};
-    static const char *const switches[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
-                                           "-cl-finite-math-only", NULL};
+    struct text words = build->fields[FIELD_OPTIONS];
+    const char *found = NULL;
+    for (size_t at = 0; at < words.size && !found; at += strlen(words.data + at) + 1)
+        found = find_word(words.data + at, list);
+    return found;
+}
+
+bool options_choose_version(const struct kernel_program *build)
+{
+    return find_option(build, versions);
+}
+
+const char *options_adding_source(const struct kernel_program *build)
+{
+    return find_option(build, (const char *[]){"-include", "--include", "-imacros", NULL});
+}
+
+static void add_dialect(strings *arguments, const char *word)
+{
     const char *version = find_word(word, versions), *known = find_word(word, switches);
     if (version || known)
         strings_add(arguments, "%s", version ? version : known);
-    return version;
 }
 
 static void add_extensions(strings *arguments, const char *names)
@@ -101,7 +118,7 @@ static void add_extensions(strings *arguments, const char *names)
             strings_add(arguments, "-cl-ext=+%.*s", size, names);
         }
         /* clang defines only the extensions that it knows. */
-        if (is_name && text_starts_with(names, "cl"))
+        if (is_name && g_str_has_prefix(names, "cl"))
             strings_add(arguments, "-D%.*s=1", size, names);
         names += size;
     }
@@ -112,29 +129,30 @@ static void add_device(strings *arguments, const struct text *fields)
     bool is_narrow = !strcmp(fields[FIELD_ADDRESS_BITS].data, "32");
     strings_add(arguments, "--target=%s", is_narrow ? "spir" : "spir64");
     const char *version = fields[FIELD_VERSION].data;
-    const char *number = text_starts_with(version, "OpenCL ") ? version + strlen("OpenCL ") : "";
+    const char *number = g_str_has_prefix(version, "OpenCL ") ? version + strlen("OpenCL ") : "";
     if (!isdigit((unsigned char)number[0]) || number[1] != '.' ||
         !isdigit((unsigned char)number[2]))
         number = "3.0";
     strings_add(arguments, "-D__OPENCL_VERSION__=%c%c0", number[0], number[2]);
     if (!*version)
         return;
+    if (fields[FIELD_LACKS_IMAGES].size)
+        strings_add(arguments, "-U__IMAGE_SUPPORT__");
     strings_add(arguments, "-Xclang");
     strings_add(arguments, "-cl-ext=-all");
     add_extensions(arguments, fields[FIELD_EXTENSIONS].data);
     add_extensions(arguments, fields[FIELD_FEATURES].data);
 }
 
-bool options_translate(const struct kernel_program *build, const struct kernel_options *options,
+void options_translate(const struct kernel_program *build, const struct kernel_options *options,
                        strings *arguments)
 {
     add_device(arguments, build->fields);
     const char *directory = build->fields[FIELD_DIRECTORY].data;
     struct text words = build->fields[FIELD_OPTIONS];
-    bool has_version = false;
     for (const char *word = words.data; word < words.data + words.size; word += strlen(word) + 1) {
         if (word[0] != '-' || !word[1] || !strchr("DUI", word[1])) {
-            has_version |= add_dialect(arguments, word);
+            add_dialect(arguments, word);
             continue;
         }
         char letter = word[1];
@@ -147,5 +165,4 @@ bool options_translate(const struct kernel_program *build, const struct kernel_o
             add_folder(arguments, directory, word, options);
     }
     add_folder(arguments, directory, ".", options);
-    return has_version;
 }

@@ -7,9 +7,12 @@
 
 /* Splits at blanks outside quotes, and ends each word with a NUL. */
 struct text options_split(struct trace_bytes options);
-/* Adds the target, the device's extensions, and the build's macros, folders and dialect. Gives
- * whether the build chose a version of the language. */
-bool options_translate(const struct kernel_program *build, const struct kernel_options *options,
+/* Whether the build names a version of the language. */
+bool options_choose_version(const struct kernel_program *build);
+/* The first option that would bring in further source, which clrace does not follow; or NULL. */
+const char *options_adding_source(const struct kernel_program *build);
+/* Adds the target, the device's extensions, and the build's macros, folders and dialect. */
+void options_translate(const struct kernel_program *build, const struct kernel_options *options,
                        strings *arguments);
 
 #endif

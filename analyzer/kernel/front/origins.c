@@ -3,11 +3,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_ENTRY_SIZE = ORIGINS_CACHE_SIZE / 4, FORMAT_VERSION = 1, DISK_BLOCK = 4096 };
+enum { MAX_ENTRY_SIZE = ORIGINS_CACHE_SIZE / 4, FORMAT_VERSION = 2, DISK_BLOCK = 4096 };
 
 struct origin {
     UT_hash_handle hh;
@@ -29,36 +28,30 @@ static char *entry_path(const char *folder, uint64_t hash)
     return alloc_format("%s/%016" PRIx64 ".origin", folder, hash);
 }
 
-static void put_word(FILE *stream, uint64_t word)
+static void put_word(GString *entry, uint64_t word)
 {
-    fwrite(&word, sizeof word, 1, stream);
+    g_string_append_len(entry, (const char *)&word, sizeof word);
 }
 
-static void put_recipe(FILE *stream, const struct kernel_program *program)
+static void put_recipe(GString *entry, const struct kernel_program *program)
 {
-    put_word(stream, program->kind);
-    put_word(stream, program->made_ns);
+    put_word(entry, program->kind);
+    put_word(entry, program->made_ns);
     for (size_t i = 0; i < FIELD_EARLIER_RUN; i++) {
-        put_word(stream, program->fields[i].size);
-        fwrite(program->fields[i].data, 1, program->fields[i].size, stream);
+        put_word(entry, program->fields[i].size);
+        g_string_append_len(entry, program->fields[i].data, (gssize)program->fields[i].size);
     }
-    put_word(stream, program->inputs.count);
+    put_word(entry, program->inputs.count);
     ARRAY_FOREACH (input, &program->inputs)
-        put_recipe(stream, *input);
+        put_recipe(entry, *input);
 }
 
 /* The recipe, then a checksum that also stands for the format's version. */
-static struct text encode(const struct kernel_program *program)
+static GString *encode(const struct kernel_program *program)
 {
-    struct text entry;
-    FILE *stream = open_memstream(&entry.data, &entry.size);
-    if (!stream)
-        alloc_failed();
-    put_recipe(stream, program);
-    fflush(stream);
-    put_word(stream, XXH3_64bits_withSeed(entry.data, entry.size, FORMAT_VERSION));
-    if (fclose(stream) != 0)
-        alloc_failed();
+    GString *entry = g_string_new("");
+    put_recipe(entry, program);
+    put_word(entry, XXH3_64bits_withSeed(entry->str, entry->len, FORMAT_VERSION));
     return entry;
 }
 
@@ -155,40 +148,32 @@ static void trim(const char *path)
     closedir(folder);
 }
 
-static void make_folders(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-}
-
 /* A failure shows only later, as a binary of unknown origin. */
 static void store(struct origins *origins, const struct kernel_program *program, uint64_t hash)
 {
     char *folder = program->weight + DISK_BLOCK <= MAX_ENTRY_SIZE ? cache_folder() : NULL;
     if (!folder)
         return;
-    struct text entry = encode(program);
-    char *path = entry_path(folder, hash), *draft = alloc_format("%s.%d", path, (int)gettid());
-    if (origins->room < entry.size + DISK_BLOCK) {
-        make_folders(path);
+    GString *entry = encode(program);
+    if (origins->room < entry->len + DISK_BLOCK) {
+        g_mkdir_with_parents(folder, 0700);
         trim(folder);
         origins->room = MAX_ENTRY_SIZE;
     }
-    origins->room -= entry.size + DISK_BLOCK;
-    if (!text_save(draft, entry) || rename(draft, path) != 0)
-        unlink(draft);
-    free(draft);
+    origins->room -= entry->len + DISK_BLOCK;
+    char *path = entry_path(folder, hash);
+    g_file_set_contents_full(path, entry->str, (gssize)entry->len,
+                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                             0600, NULL);
     free(path);
-    free(entry.data);
+    g_string_free(entry, true);
     free(folder);
 }
 
 static struct origin *origin_of(struct origins *origins, uint64_t hash)
 {
     struct origin *origin;
-    HASH_FIND(hh, origins->table, &hash, sizeof hash, origin);
+    TABLE_FIND(origins->table, &hash, origin);
     return origin;
 }
 
@@ -196,7 +181,7 @@ static void add_origin(struct origins *origins, uint64_t hash, struct kernel_pro
 {
     struct origin *origin = NEW(struct origin);
     *origin = (struct origin){.hash = hash, .program = program};
-    HASH_ADD(hh, origins->table, hash, sizeof hash, origin);
+    TABLE_ADD(origins->table, hash, origin);
 }
 
 void origins_note(struct origins *origins, struct kernel_program *program, uint64_t hash)
@@ -236,11 +221,5 @@ struct kernel_program *origins_find(struct origins *origins, struct recipes *rec
 
 void origins_free(struct origins *origins)
 {
-    struct origin *origin = origins->table;
-    HASH_CLEAR(hh, origins->table);
-    while (origin) {
-        struct origin *next = origin->hh.next;
-        free(origin);
-        origin = next;
-    }
+    TABLE_CLEAR(origins->table, free);
 }

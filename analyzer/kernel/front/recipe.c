@@ -102,6 +102,7 @@ static struct kernel_program *compile(struct recipes *recipes, struct recipe_par
         parts->fields[FIELD_FEATURES] = device->features;
         parts->fields[FIELD_ADDRESS_BITS] =
             (struct trace_bytes){device->address_bits == 32 ? "32" : "64", 2};
+        parts->fields[FIELD_LACKS_IMAGES] = (struct trace_bytes){"1", !device->has_images};
     }
     struct kernel_program *program = recipe_intern(recipes, parts);
     free(words.data);

@@ -2,10 +2,10 @@
 #ifndef CLRACE_KERNEL_FRONT_RECIPE_H
 #define CLRACE_KERNEL_FRONT_RECIPE_H
 
+#include "base/table.h"
 #include "kernel/front/text.h"
 #include "kernel/kernel.h"
 
-#include <uthash.h>
 #include <xxhash.h>
 
 /* The numbers of both enumerations are in the cache of binaries' origins. */
@@ -35,7 +35,8 @@ enum recipe_field {
     FIELD_EXTENSIONS,
     FIELD_FEATURES,
     FIELD_ADDRESS_BITS,
-    FIELD_EARLIER_RUN, /* sets a recipe from the cache apart from this run's */
+    FIELD_LACKS_IMAGES, /* empty for false */
+    FIELD_EARLIER_RUN,  /* sets a recipe from the cache apart from this run's */
     FIELD_COUNT
 };
 

@@ -47,6 +47,16 @@ void sandbox_close(char *folder)
     free(folder);
 }
 
+/* The file must not exist. */
+static bool create_file(const char *path, struct text text)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return false;
+    bool written = !text.size || write(descriptor, text.data, text.size) == (ssize_t)text.size;
+    return close(descriptor) == 0 && written;
+}
+
 bool sandbox_write(const char *folder, const char *name, struct text text)
 {
     char *path = alloc_format("%s/%s", folder, name);
@@ -60,7 +70,7 @@ bool sandbox_write(const char *folder, const char *name, struct text text)
         *slash = '/';
     }
     errno = EACCES;
-    bool written = depth >= 0 && text_save(path, text);
+    bool written = depth >= 0 && create_file(path, text);
     free(path);
     return written;
 }

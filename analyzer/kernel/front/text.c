@@ -1,11 +1,9 @@
 #include "kernel/front/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct text text_copy(const void *bytes, size_t size)
 {
@@ -32,34 +30,6 @@ struct text text_read(const char *path, size_t limit)
     text.size = fread(text.data, 1, (size_t)status.st_size, file);
     fclose(file);
     return text;
-}
-
-bool text_save(const char *path, struct text text)
-{
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return false;
-    bool written = !text.size || write(descriptor, text.data, text.size) == (ssize_t)text.size;
-    return close(descriptor) == 0 && written;
-}
-
-char *text_replace(const char *text, const char *old, const char *replacement)
-{
-    struct text result;
-    FILE *stream = open_memstream(&result.data, &result.size);
-    if (!stream)
-        alloc_failed();
-    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
-        fprintf(stream, "%.*s%s", (int)(found - text), text, replacement);
-    fputs(text, stream);
-    if (fclose(stream) != 0)
-        alloc_failed();
-    return result.data;
-}
-
-bool text_starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
 }
 
 void strings_add(strings *list, const char *format, ...)

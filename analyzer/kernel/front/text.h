@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 
+#include <glib.h>
 #include <stdbool.h>
 
 /* A NUL follows the bytes, unless `data` is NULL. */
@@ -17,11 +18,6 @@ typedef ARRAY(char *) strings;
 struct text text_copy(const void *bytes, size_t size);
 /* Reads a regular file of at most `limit` bytes. On failure `data` is NULL and errno says why. */
 struct text text_read(const char *path, size_t limit);
-/* Creates the file, which must not exist. */
-bool text_save(const char *path, struct text text);
-/* A new string with each `old` replaced. */
-char *text_replace(const char *text, const char *old, const char *replacement);
-bool text_starts_with(const char *text, const char *prefix);
 
 __attribute__((format(printf, 2, 3))) void strings_add(strings *list, const char *format, ...);
 void strings_free(strings *list);

@@ -65,7 +65,7 @@ static void list_lower_paths(strings *paths)
     *strrchr(self, '/') = '\0';
     strings_add(paths, "%s/%s/clrace-lower", self, CLRACE_LOWER_INSTALLED);
     strings_add(paths, "%s/../libexec/clrace/clrace-lower", self);
-    if (text_starts_with(self, CLRACE_BUILD_TREE "/"))
+    if (g_str_has_prefix(self, CLRACE_BUILD_TREE "/"))
         strings_add(paths, "%s/libexec/clrace/clrace-lower", CLRACE_BUILD_TREE);
     free(self);
 }
@@ -75,10 +75,11 @@ static void list_llvm_paths(strings *paths, const char *name)
 {
     strings_add(paths, "%s/%s", CLRACE_LLVM_TOOLS, name);
     strings_add(paths, "/usr/bin/%s-%d", name, CLRACE_LLVM_MAJOR);
-    const char *folders = getenv("PATH");
-    for (const char *at = folders ? folders : ""; *(at += strspn(at, ":")); at += strcspn(at, ":"))
-        if (*at == '/')
-            strings_add(paths, "%.*s/%s-%d", (int)strcspn(at, ":"), at, name, CLRACE_LLVM_MAJOR);
+    char *versioned = alloc_format("%s-%d", name, CLRACE_LLVM_MAJOR);
+    char *on_path = g_find_program_in_path(versioned);
+    if (on_path)
+        ARRAY_PUSH(paths, on_path);
+    free(versioned);
 }
 
 static char *find_tool(enum tool tool)

@@ -3,7 +3,6 @@
 #include "kernel/front/options.h"
 #include "kernel/front/sandbox.h"
 #include "kernel/front/spirv.h"
-#include "kernel/front/vendor.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -59,7 +58,7 @@ static bool is_under_search_path(const struct kernel_options *options, const cha
     bool is_under = false;
     for (size_t i = 0; i < options->search_path_count && !is_under; i++) {
         char *root = realpath(options->search_paths[i], NULL);
-        is_under = root && text_starts_with(path, root) && path[strlen(root)] == '/';
+        is_under = root && g_str_has_prefix(path, root) && path[strlen(root)] == '/';
         free(root);
     }
     return is_under;
@@ -121,12 +120,12 @@ static void prepare_arguments(struct job *job, const char *source)
 
 /* Drivers accept more than the version that OpenCL makes the default, and declare functions that
  * clang knows only from its full header. */
-static void compile_leniently(struct job *job, bool has_version)
+static void compile_leniently(struct job *job)
 {
     static const char *const attempts[] = {"-include opencl-c.h", "-cl-std=CL3.0", "-cl-std=CL2.0"};
     struct unit *unit = job->unit;
     unit->bitcode = tools_run(TOOL_CLANG, job->folder, &job->arguments, &unit->obstacle);
-    for (size_t i = 0; i < (has_version ? 1 : COUNT_OF(attempts)); i++) {
+    for (size_t i = 0; i < (options_choose_version(job->build) ? 1 : COUNT_OF(attempts)); i++) {
         if (!unit->obstacle.diagnostics || strstr(unit->obstacle.diagnostics, "file not found"))
             return;
         add_words(&job->arguments, attempts[i]);
@@ -136,30 +135,56 @@ static void compile_leniently(struct job *job, bool has_version)
     }
 }
 
-static void compile_as_vendor(struct job *job)
+/* An argument would be too early to undo what clang's header defines. */
+static void compile_without_unsupported(struct job *job)
 {
     struct unit *unit = job->unit;
-    const char *platform = job->build->fields[FIELD_PLATFORM].data;
-    ARRAY_FOREACH (file, &unit->files)
-        if (*platform)
-            vendor_find_macros(file->text, platform, &unit->vendor_macros);
-    if (!unit->vendor_macros.count)
-        return;
-    ARRAY_FOREACH (macro, &unit->vendor_macros)
-        vendor_reverse(*macro, &job->arguments);
+    GString *header = g_string_new("");
+    ARRAY_FOREACH (macro, &unit->macros.unsupported)
+        g_string_append_printf(header, "#undef %s\n", *macro);
+    free(unit->bitcode.data);
+    unit->bitcode = (struct text){0};
+    add_words(&job->arguments, "-include clrace-undefined.h");
+    if (tools_write(job->folder, "clrace-undefined.h", (struct text){header->str, header->len},
+                    &unit->obstacle))
+        unit->bitcode = tools_run(TOOL_CLANG, job->folder, &job->arguments, &unit->obstacle);
+    g_string_free(header, true);
+}
+
+static void compile_reversed(struct job *job)
+{
+    struct unit *unit = job->unit;
+    ARRAY_FOREACH (macro, &unit->macros.doubtful)
+        macros_reverse(*macro, &job->arguments);
     struct obstacle ignored = {0};
-    unit->vendor_bitcode = tools_run(TOOL_CLANG, job->folder, &job->arguments, &ignored);
+    unit->reversed_bitcode = tools_run(TOOL_CLANG, job->folder, &job->arguments, &ignored);
     obstacle_free(&ignored);
+}
+
+/* Which macros matter shows only once the includes are known. */
+static void compile_as_the_driver(struct job *job)
+{
+    struct unit *unit = job->unit;
+    read_includes(job);
+    ARRAY_FOREACH (file, &unit->files)
+        macros_find(job->build, file->text, &unit->macros);
+    if (unit->macros.unsupported.count) {
+        compile_without_unsupported(job);
+        read_includes(job);
+    }
+    if (unit->macros.doubtful.count)
+        compile_reversed(job);
 }
 
 static void retitle(char **message, const struct unit_file *source)
 {
     if (!*message)
         return;
-    char *named = text_replace(*message, source->name, source->title);
+    GString *text = g_string_new(*message);
+    g_string_replace(text, source->name, source->title, 0);
+    g_string_replace(text, HEADER_FOLDER, "", 0);
     free(*message);
-    *message = text_replace(named, HEADER_FOLDER, "");
-    free(named);
+    *message = g_string_free(text, false);
 }
 
 static void compile_source(struct job *job)
@@ -170,14 +195,17 @@ static void compile_source(struct job *job)
     /* Units that are linked together must differ in name. */
     char *name = alloc_format("source-%016" PRIx64 ".cl", (uint64_t)source->digest.low64);
     add_file(unit, name, path.size ? path.data : "<source>", text_copy(code.data, code.size));
-    if (tools_write(job->folder, name, code, &unit->obstacle) && write_headers(job)) {
+    const char *option = options_adding_source(job->build);
+    if (option) {
+        obstacle_set(&unit->obstacle, "name the file with #include in the source instead",
+                     "the program is built with %s, which clrace does not pass on", option);
+    } else if (tools_write(job->folder, name, code, &unit->obstacle) && write_headers(job)) {
         prepare_arguments(job, name);
-        compile_leniently(job, options_translate(job->build, job->options, &job->arguments));
+        options_translate(job->build, job->options, &job->arguments);
+        compile_leniently(job);
     }
-    if (unit->bitcode.data) {
-        read_includes(job);
-        compile_as_vendor(job);
-    }
+    if (unit->bitcode.data)
+        compile_as_the_driver(job);
     retitle(&unit->obstacle.reason, unit->files.items);
     retitle(&unit->obstacle.diagnostics, unit->files.items);
     free(name);
@@ -216,8 +244,8 @@ void unit_free(struct unit *unit)
         return;
     obstacle_free(&unit->obstacle);
     free(unit->bitcode.data);
-    free(unit->vendor_bitcode.data);
-    strings_free(&unit->vendor_macros);
+    free(unit->reversed_bitcode.data);
+    macros_free(&unit->macros);
     ARRAY_FOREACH (file, &unit->files) {
         free(file->name);
         free(file->title);

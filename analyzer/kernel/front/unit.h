@@ -2,7 +2,7 @@
 #ifndef CLRACE_KERNEL_FRONT_UNIT_H
 #define CLRACE_KERNEL_FRONT_UNIT_H
 
-#include "kernel/front/recipe.h"
+#include "kernel/front/macros.h"
 #include "kernel/front/tools.h"
 
 struct unit_file {
@@ -14,9 +14,8 @@ struct unit_file {
 struct unit {
     struct obstacle obstacle;
     struct text bitcode;
-    /* If the source tests macros that the driver may define: they, and its other bitcode. */
-    strings vendor_macros;
-    struct text vendor_bitcode;
+    struct macros macros;
+    struct text reversed_bitcode; /* with the other choice for each doubtful macro */
     ARRAY(struct unit_file) files;
 };
 

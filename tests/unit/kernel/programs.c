@@ -166,6 +166,52 @@ static void distrusts_vendor_macros_that_matter(void **state)
     fixture_code(*state, build_for(*state, source, "NVIDIA CUDA", 64), "same");
 }
 
+static struct kernel_program *build_condition(struct kernel_analyzer *analyzer,
+                                              const char *condition, const char *platform,
+                                              const char *options)
+{
+    struct trace_device device = {
+        .address_bits = 64,
+        .platform = fixture_bytes(platform),
+        .version = fixture_bytes("OpenCL 3.0 test"),
+        .extensions = fixture_bytes("cl_khr_subgroup_shuffle_relative"),
+        .features = fixture_bytes("__opencl_c_int64 __opencl_c_atomic_scope_device")};
+    char *source =
+        alloc_format("#if %s\n#define AT 1\n#else\n#define AT 0\n#endif\n%s", condition, store_at);
+    struct kernel_program *program = kernel_program_build(
+        analyzer, fixture_source(analyzer, source),
+        &(struct trace_build){.options = fixture_bytes(options)}, NULL, &device);
+    free(source);
+    return program;
+}
+
+static void distrusts_the_default_version_of_pocl(void **state)
+{
+    const char *test = "__OPENCL_C_VERSION__ >= 200", *pocl = "Portable Computing Language";
+    assert_obstacle(*state, build_condition(*state, test, pocl, ""), "__OPENCL_C_VERSION__");
+    assert_obstacle(*state, build_condition(*state, "__opencl_c_atomic_scope_device", pocl, ""),
+                    "__opencl_c_");
+    assert_stores_at(*state, build_condition(*state, test, pocl, "-cl-std=CL1.2"), 0);
+    assert_stores_at(*state, build_condition(*state, test, "NVIDIA CUDA", ""), 0);
+    assert_stores_at(*state, build_condition(*state, "__OPENCL_C_VERSION__ >= 110", pocl, ""), 1);
+}
+
+static void defines_only_what_the_device_has(void **state)
+{
+    static const char *const truths[] = {
+        "!defined __IMAGE_SUPPORT__",
+        "cl_khr_subgroup_shuffle_relative && !cl_khr_subgroup_shuffle",
+        "__opencl_c_atomic_scope_device && !__opencl_c_work_group_collective_functions"};
+    for (size_t i = 0; i < COUNT_OF(truths); i++)
+        assert_stores_at(*state, build_condition(*state, truths[i], "any", "-cl-std=CL3.0"), 1);
+    assert_obstacle(*state, build_condition(*state, "__GNUC__", "any", ""), "__GNUC__");
+}
+
+static void refuses_source_that_an_option_adds(void **state)
+{
+    assert_obstacle(*state, fixture_build(*state, store_at, "-DAT=0 -include at.h"), "-include");
+}
+
 static void accepts_what_drivers_accept(void **state)
 {
     fixture_code(
@@ -340,14 +386,14 @@ static void passes_on_no_other_option(void **state)
         "--config FOLDER/arguments",
         "-DX=$(touch${IFS}FILE) ;touch FILE"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        char *partly = text_replace(patterns[i], "FILE", file),
-             *options = text_replace(partly, "FOLDER", folder);
+        GString *options = g_string_new(patterns[i]);
+        g_string_replace(options, "FILE", file, 0);
+        g_string_replace(options, "FOLDER", folder, 0);
         assert_stores_at(
-            *state, build_in(*state, "kernel void k(global char *a) { *a = 0; }", options, folder),
-            0);
+            *state,
+            build_in(*state, "kernel void k(global char *a) { *a = 0; }", options->str, folder), 0);
         assert_int_not_equal(access(file, F_OK), 0);
-        free(partly);
-        free(options);
+        g_string_free(options, true);
     }
     free(arguments);
     free(file);
@@ -426,6 +472,9 @@ int main(void)
         FIXTURE_TEST(links_units_with_embedded_headers),
         FIXTURE_TEST(compiles_for_the_device),
         FIXTURE_TEST(distrusts_vendor_macros_that_matter),
+        FIXTURE_TEST(distrusts_the_default_version_of_pocl),
+        FIXTURE_TEST(defines_only_what_the_device_has),
+        FIXTURE_TEST(refuses_source_that_an_option_adds),
         FIXTURE_TEST(accepts_what_drivers_accept),
         FIXTURE_TEST(says_what_cannot_be_followed),
 #ifdef SPIRV

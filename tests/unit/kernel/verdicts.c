@@ -39,7 +39,7 @@ static char *outcome_of(struct kernel_code *code, const char *launch_text, const
     assert_int_equal(launch->argument_count, summary->parameter_count);
     for (size_t i = 0; i < summary->parameter_count; i++) {
         const char *name = summary->parameters[i].name;
-        if (!text_starts_with(expected, name) || expected[strlen(name)] != ':')
+        if (!g_str_has_prefix(expected, name) || expected[strlen(name)] != ':')
             continue;
         char *footprint = fixture_describe(code, launch, i);
         char *text = alloc_format("%s: %s", name, footprint);
@@ -59,7 +59,7 @@ static void check_file(struct kernel_analyzer *analyzer, const char *name, const
     size_t checked = 0, wrong = 0;
     for (char *rest = file.data, *line; (line = strsep(&rest, "\n"));) {
         char *arrow = strstr(line, " => "), kernel[64];
-        if (!arrow || !rest || !text_starts_with(line, "// "))
+        if (!arrow || !rest || !g_str_has_prefix(line, "// "))
             continue;
         *arrow = '\0';
         assert_int_equal(sscanf(strstr(rest, "void "), "void %63[^(]", kernel), 1);
