@@ -13,6 +13,9 @@ static int record(const struct options *options)
     if (launch.ending.kind == ENDING_TIMED_OUT)
         complain("killed %s after the timeout of %g s", options->operands.items[0],
                  options->timeout);
+    if (launch.ending.survivors)
+        complain("%s left processes running, so their traces may be incomplete",
+                 options->operands.items[0]);
     if ((launch.has_failed || launch.leaves_old_trace) && launch.ending.kind != ENDING_NOT_STARTED)
         complain("%s", launch.emptiness);
     int status = launch_status(&launch, STATUS_CLEAN);

@@ -27,11 +27,12 @@ static bool names_a_module(const struct finding *finding, const char *name)
 }
 
 /* Every stack passes through the entry point and through the program, which is often named after
- * its kernel, so their names would hide everything. */
+ * its kernel, and all lambdas share a name. Those names would hide too much. */
 static bool is_particular(const struct finding *finding, const char *name)
 {
-    static const char *const entry_points[] = {"main", "<module>", "MAIN__", NULL};
-    return name && *name && !g_strv_contains(entry_points, name) && !names_a_module(finding, name);
+    static const char *const common[] = {"main",       "<module>", "MAIN__",
+                                         "operator()", "<lambda>", NULL};
+    return name && *name && !g_strv_contains(common, name) && !names_a_module(finding, name);
 }
 
 static const char *own_function(const struct finding *finding, size_t depth)

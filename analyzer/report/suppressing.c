@@ -3,18 +3,20 @@
 #include "report/suppressions.h"
 #include "report/words.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-bool suppression_matches(const char *pattern, const char *name)
+static bool matches(const char *pattern, const char *name, bool is_tied_to_end)
 {
     bool is_tied = *pattern == '^';
     pattern += is_tied;
     size_t left = strlen(name);
     for (;; is_tied = false) {
         size_t length = strcspn(pattern, "*");
-        if (!pattern[length] && length > 0 && pattern[length - 1] == '$') {
-            length--;
+        bool has_dollar = !pattern[length] && length > 0 && pattern[length - 1] == '$';
+        if (has_dollar || (!pattern[length] && is_tied_to_end)) {
+            length -= has_dollar;
             return (is_tied ? left == length : left >= length) &&
                    memcmp(name + left - length, pattern, length) == 0;
         }
@@ -27,6 +29,11 @@ bool suppression_matches(const char *pattern, const char *name)
         name = found + length;
         pattern += length + 1;
     }
+}
+
+bool suppression_matches(const char *pattern, const char *name)
+{
+    return matches(pattern, name, false);
 }
 
 enum name_kind { NAME_PLAIN, NAME_PATH, NAME_LINE, NAME_OFFSET };
@@ -53,8 +60,11 @@ static bool matches_name(const char *pattern, enum name_kind kind, const char *n
     if ((kind == NAME_LINE && !strchr(pattern, ':')) ||
         (kind == NAME_OFFSET && !strstr(pattern, "+0x")))
         return false;
-    return suppression_matches(pattern, name) ||
-           (kind != NAME_PLAIN && suppression_matches(pattern, words_file_name(name)));
+    /* filter.c:58 does not mean line 580. */
+    bool is_whole_number = (kind == NAME_LINE || kind == NAME_OFFSET) &&
+                           isxdigit((unsigned char)pattern[strlen(pattern) - 1]);
+    return matches(pattern, name, is_whole_number) ||
+           (kind != NAME_PLAIN && matches(pattern, words_file_name(name), is_whole_number));
 }
 
 static bool mark_lines(struct matcher *matcher, enum name_kind kind, const char *name)

@@ -83,9 +83,12 @@ class Signals(CommandTest):
         self.clrace("run", "--timeout", PATIENCE, RACE, "fixed")
 
     def test_a_process_that_outlives_the_program_is_mentioned(self):
-        done = self.clrace("run", "sh", "-c", f"'{RACE}' fixed; sleep 1000 >&- 2>&- & echo $!")
-        os.kill(int(done.stdout), signal.SIGKILL)
-        self.assertIn("not checked: 1 process: still running", done.stderr)
+        script = f"'{RACE}' fixed; sleep 1000 >&- 2>&- & echo $!"
+        for command, remark in [("run", "not checked: 1 process: still running"),
+                                ("record", "left processes running")]:
+            done = self.clrace(command, "--trace", "app.clrace", "sh", "-c", script)
+            os.kill(int(done.stdout), signal.SIGKILL)
+            self.assertIn(remark, done.stderr)
 
 
 def heed_interrupts():

@@ -16,7 +16,9 @@ def start_of(event):
 
 
 def end_of(event):
-    return float("inf") if event["ph"] == "B" else start_of(event) + nanoseconds(event.get("dur", 0))
+    if event["ph"] == "B":
+        return float("inf")
+    return start_of(event) + nanoseconds(event.get("dur", 0))
 
 
 class Timeline(CommandTest):

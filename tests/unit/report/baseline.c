@@ -42,13 +42,15 @@ static void another_function_stays_visible(void **state)
                                 race("k", "blur2 a.c:5, main a.c:11", "main a.c:12")));
 }
 
-static void main_is_never_named(void **state)
+static void main_and_lambdas_are_never_named(void **state)
 {
     (void)state;
     assert_false(baseline_hides(race("k", "main a.c:9", "main a.c:10"),
                                 race("k2", "main a.c:11", "main a.c:12")));
     assert_false(baseline_hides(race(NULL, "main a.c:9", "main a.c:10"),
                                 race(NULL, "main a.c:99", "main a.c:100")));
+    assert_false(baseline_hides(race(NULL, "operator() a.c:1, main a.c:9", "main a.c:10"),
+                                race(NULL, "operator() a.c:2, main a.c:11", "main a.c:12")));
 }
 
 /* The fixture's program is /home/app. */
@@ -86,7 +88,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_survives_moved_lines),
         cmocka_unit_test(another_function_stays_visible),
-        cmocka_unit_test(main_is_never_named),
+        cmocka_unit_test(main_and_lambdas_are_never_named),
         cmocka_unit_test(the_programs_own_name_is_never_named),
         cmocka_unit_test(a_helper_that_all_launches_share_is_passed_over),
         cmocka_unit_test(awkward_names_are_still_suppressed),

@@ -48,6 +48,8 @@ static void every_kind_of_name_matches(void **state)
         free(line);
     }
     assert_true(suppresses("*:scale"));
+    assert_true(suppresses("*:src/main.c:34"));
+    assert_true(suppresses("*:main.c:3*"));
 }
 
 static void other_rules_and_names_do_not_match(void **state)
@@ -57,6 +59,7 @@ static void other_rules_and_names_do_not_match(void **state)
     assert_false(suppresses("memory-race:^apply_gain"));
     assert_false(suppresses("memory-race:SCALE"));
     assert_false(suppresses("memory-race:^main.c:3$"));
+    assert_false(suppresses("memory-race:main.c:3"));
     assert_false(suppresses("memory-race:34"));
     assert_false(suppresses("# memory-race:scale"));
 }
