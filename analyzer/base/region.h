@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { REGION_MAX_STRIDES = 6 };
 
@@ -22,6 +23,16 @@ enum region_meeting {
     REGION_MEET,
     REGION_UNDECIDED /* the hulls overlap and the budget ran out */
 };
+
+/* Leaves out the unused strides, which are most of a region. */
+static inline void region_copy(struct region *to, const struct region *from)
+{
+    to->start = from->start;
+    to->size = from->size;
+    to->stride_count = from->stride_count;
+    if (from->stride_count)
+        memcpy(to->strides, from->strides, sizeof to->strides);
+}
 
 /* Sorts the strides and merges the dense ones. False if the set is empty or ends past 2^63. */
 bool region_normalize(struct region *region);

@@ -24,6 +24,8 @@ struct kernel_code {
     struct ir ir;
     struct kernel_place *places;
     struct slice **footprint_slices; /* by argument, then by enum footprint_part */
+    struct shift *shifts;            /* by argument */
+    struct slice *all_accesses;
     struct checks *checks;
 };
 

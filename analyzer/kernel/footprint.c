@@ -2,6 +2,7 @@
 #include "kernel/code.h"
 #include "kernel/merge.h"
 #include "kernel/run/touch.h"
+#include "kernel/shift.h"
 
 enum {
     MAX_STEPS = 5000000,
@@ -112,26 +113,33 @@ static void note_touch(struct toucher *toucher, const struct step *step, uint32_
     }
 }
 
+/* `argument` is IR_NONE for all. */
+static struct slice *slice_of_accesses(const struct ir *ir, uint32_t argument, unsigned uses)
+{
+    uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
+    for (size_t id = 0; id < ir->ops.count; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        if (ir_is_access(op) && op->uses & uses && !ir->blocks.items[op->block].is_dead &&
+            (argument == IR_NONE || ir_list_has(ir, op->targets, argument)))
+            interests[id] = SLICE_WATCHES;
+    }
+    struct slice *slice = slice_new(ir, interests, false);
+    free(interests);
+    return slice;
+}
+
 static const struct slice *slice_for(struct kernel_code *code, size_t argument,
                                      enum footprint_part part)
 {
     const struct ir *ir = &code->ir;
-    if (!code->footprint_slices)
+    if (!code->footprint_slices) {
         code->footprint_slices =
             alloc_zeroed(ir->objects.count * PART_COUNT, sizeof(struct slice *));
-    struct slice **slice = &code->footprint_slices[argument * PART_COUNT + part];
-    if (*slice)
-        return *slice;
-    uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
-    for (size_t id = 0; id < ir->ops.count; id++) {
-        const struct ir_op *op = &ir->ops.items[id];
-        if (ir_is_access(op) && op->uses & part_uses[part] &&
-            !ir->blocks.items[op->block].is_dead &&
-            ir_list_has(ir, op->targets, (uint32_t)argument))
-            interests[id] = SLICE_WATCHES;
+        code->shifts = alloc_zeroed(ir->objects.count, sizeof *code->shifts);
     }
-    *slice = slice_new(ir, interests, false);
-    free(interests);
+    struct slice **slice = &code->footprint_slices[argument * PART_COUNT + part];
+    if (!*slice)
+        *slice = slice_of_accesses(ir, (uint32_t)argument, part_uses[part]);
     return *slice;
 }
 
@@ -232,30 +240,26 @@ static void remember(struct footprints *footprints, struct cached_footprint *slo
     footprints->cached_accesses += result->count;
 }
 
-struct kernel_footprint kernel_footprint(struct kernel_code *code,
-                                         const struct kernel_launch *launch, size_t argument)
+static struct kernel_footprint look_up_or_explore(struct footprints *footprints,
+                                                  struct kernel_code *code,
+                                                  const struct shift_question *question)
 {
-    if (code->summary.obstacle || argument >= code->ir.objects.count)
-        return (struct kernel_footprint){0};
-    struct kernel_argument memory = memory_of(code, launch, argument);
-    unsigned uses = code->ir.objects.items[argument].uses;
-    if (memory.form != KERNEL_ARG_MEMORY || !uses)
-        return (struct kernel_footprint){0};
-    struct footprints *footprints = code->analyzer->footprints;
-    if (!footprints) {
-        footprints = code->analyzer->footprints = NEW(struct footprints);
-        footprints->toucher = (struct toucher){{touch_watch, NULL, PATIENCE, false}, 0, note_touch};
-    }
-    const struct slice *slice = slice_for(code, argument, PART_BOTH);
-    uint64_t key = key_with(key_with(slice_key(slice, launch), memory.size), memory.slack);
+    const struct slice *slice = question->slice;
+    const struct kernel_launch *launch = question->launch;
+    size_t argument = question->argument;
+    uint64_t key = key_with(key_with(slice_key(slice, launch), question->size), question->slack);
     struct cached_footprint *slot =
         &footprints->cache[key_with(key, (uintptr_t)slice) % CACHE_SLOTS];
     if (slot->slice == slice && slot->key == key)
         return (struct kernel_footprint){slot->accesses, slot->count};
     footprints->code = code;
     footprints->result.count = 0;
+    unsigned uses = code->ir.objects.items[argument].uses;
     int64_t steps = explore(footprints, launch, argument, PART_BOTH);
-    if (steps < 0 && uses & part_uses[PART_READS] && uses & part_uses[PART_WRITES])
+    if (steps >= 0)
+        shift_learn(&code->shifts[argument], question, &footprints->result,
+                    &code->analyzer->machine, steps);
+    else if (uses & part_uses[PART_READS] && uses & part_uses[PART_WRITES])
         redo_writes(footprints, launch, argument);
     /* A cheap one is worth keeping only if it comes again. */
     if (steps < 0 || steps > STEPS_WORTH_CACHING || slot->missed_key == key)
@@ -264,11 +268,42 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
     return (struct kernel_footprint){footprints->result.items, footprints->result.count};
 }
 
+struct kernel_footprint kernel_footprint(struct kernel_code *code,
+                                         const struct kernel_launch *launch, size_t argument)
+{
+    if (code->summary.obstacle || argument >= code->ir.objects.count)
+        return (struct kernel_footprint){0};
+    struct kernel_argument memory = memory_of(code, launch, argument);
+    if (memory.form != KERNEL_ARG_MEMORY || !code->ir.objects.items[argument].uses)
+        return (struct kernel_footprint){0};
+    struct footprints *footprints = code->analyzer->footprints;
+    if (!footprints) {
+        footprints = code->analyzer->footprints = NEW(struct footprints);
+        footprints->toucher = (struct toucher){{touch_watch, NULL, PATIENCE, false}, 0, note_touch};
+    }
+    const struct slice *slice = slice_for(code, argument, PART_BOTH);
+    struct shift_question question = {slice, launch, (uint32_t)argument, memory.size, memory.slack};
+    if (!shift_answer(&code->shifts[argument], &question, &footprints->result))
+        return look_up_or_explore(footprints, code, &question);
+    return (struct kernel_footprint){footprints->result.items, footprints->result.count};
+}
+
+uint64_t kernel_footprints_key(struct kernel_code *code, const struct kernel_launch *launch)
+{
+    if (!code->all_accesses)
+        code->all_accesses = slice_of_accesses(&code->ir, IR_NONE, part_uses[PART_BOTH]);
+    return key_with(slice_key(code->all_accesses, launch), (uintptr_t)code);
+}
+
 void footprints_forget_code(struct kernel_code *code)
 {
     for (size_t i = 0; code->footprint_slices && i < code->ir.objects.count * PART_COUNT; i++)
         slice_free(code->footprint_slices[i]);
     free(code->footprint_slices);
+    for (size_t i = 0; code->shifts && i < code->ir.objects.count; i++)
+        shift_free(&code->shifts[i]);
+    free(code->shifts);
+    slice_free(code->all_accesses);
 }
 
 void footprints_free(struct footprints *footprints)

@@ -137,6 +137,10 @@ struct kernel_footprint {
 struct kernel_footprint kernel_footprint(struct kernel_code *code,
                                          const struct kernel_launch *launch, size_t argument);
 
+/* Equal for launches whose footprints are all the same, and works out none of them. Only for code
+ * without an obstacle. */
+uint64_t kernel_footprints_key(struct kernel_code *code, const struct kernel_launch *launch);
+
 enum kernel_hazard_kind { KERNEL_BARRIER_DIVERGENCE, KERNEL_SPIN_WAIT, KERNEL_WORK_ITEM_RACE };
 
 struct kernel_hazard {

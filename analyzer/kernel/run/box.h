@@ -5,7 +5,7 @@
 #include "kernel/ir.h"
 #include "kernel/kernel.h"
 
-enum { AXES = 8, GROUP_IDS = 3, IDS = 6, GRID_MAX_BOXES = 8 };
+enum { AXES = 8, GROUP_IDS = 3, IDS = 6, MOVING_ID = IDS, GRID_MAX_BOXES = 8 };
 
 struct grid {
     uint32_t dimensions;
@@ -15,9 +15,10 @@ struct grid {
 };
 
 /* Ids 0 to 2 are local and 3 to 5 are group ids. Each axis adds step * t to one id, for every
- * t < count. An id with several axes makes division and remainder linear. */
+ * t < count. An id with several axes makes division and remainder linear. MOVING_ID is an
+ * input of the launch that takes many values at once: see kernel/shift.h. */
 struct box {
-    uint64_t origin[IDS];
+    uint64_t origin[IDS + 1];
     uint32_t axis_count;
     struct axis {
         uint64_t count, step;

@@ -13,15 +13,28 @@ static void add_id(const struct box *box, unsigned id, uint64_t factor, struct v
         }
 }
 
-static void global_index(const struct machine *machine, unsigned d, uint64_t offset, unsigned width,
+static void global_index(const struct machine *machine, unsigned d, unsigned width,
                          struct value *result)
 {
     struct value index;
-    value_set(&index, VALUE_EXACT, offset);
+    value_set(&index, VALUE_EXACT, 0);
     add_id(&machine->box, d, 1, &index);
     add_id(&machine->box, GROUP_IDS + d, machine->grid.local[d], &index);
     value_set(result, VALUE_EXACT, 0);
     value_accumulate(result, &index, 1, width);
+}
+
+static void add_global_offset(const struct machine *machine, unsigned d, unsigned width,
+                              struct value *result)
+{
+    if (d != machine->moving_offset) {
+        result->constant += machine->grid.offset[d];
+        return;
+    }
+    struct value offset;
+    value_set(&offset, VALUE_EXACT, 0);
+    add_id(&machine->box, MOVING_ID, 1, &offset);
+    value_accumulate(result, &offset, 1, width);
 }
 
 static void query_dimension(const struct machine *machine, const struct ir_op *op, unsigned d,
@@ -30,9 +43,11 @@ static void query_dimension(const struct machine *machine, const struct ir_op *o
     const struct grid *grid = &machine->grid;
     value_set(result, VALUE_EXACT, 0);
     if (op->code == IR_GLOBAL_ID)
-        global_index(machine, d, grid->offset[d], op->width, result);
-    else if (op->code == IR_GLOBAL_SIZE || op->code == IR_GLOBAL_OFFSET)
-        result->constant = op->code == IR_GLOBAL_SIZE ? grid->global[d] : grid->offset[d];
+        global_index(machine, d, op->width, result);
+    if (op->code == IR_GLOBAL_ID || op->code == IR_GLOBAL_OFFSET)
+        add_global_offset(machine, d, op->width, result);
+    else if (op->code == IR_GLOBAL_SIZE)
+        result->constant = grid->global[d];
     else if (grid->is_open[d])
         value_set_unknown(result, CAUSE_LOCAL_SIZE);
     else if (op->code == IR_LOCAL_ID || op->code == IR_GROUP_ID)
@@ -65,7 +80,11 @@ static void read_argument(const struct machine *machine, const struct ir_op *op,
     const struct kernel_argument *argument = machine_argument(machine, op->object);
     size_t size = op->width / 8;
     value_set(result, VALUE_EXACT, 0);
-    if (argument->form == KERNEL_ARG_VALUE && size && op->number + size <= argument->size)
+    bool moves = op->object == machine->moving_parameter;
+    if (moves && op->number == 0 && size == argument->size)
+        add_id(&machine->box, MOVING_ID, 1, result);
+    else if (!moves && argument->form == KERNEL_ARG_VALUE && size &&
+             op->number + size <= argument->size)
         memcpy(&result->constant, (const char *)argument->value + op->number, size);
     else
         value_set_unknown(result, CAUSE_ARGUMENT);
@@ -128,7 +147,7 @@ static void operate(const struct machine *machine, const struct step *step, stru
         value_operate_on_reals(&operation, op->number, a, b, result);
     else if (op->flags & IR_GLOBAL_INDEX && machine->grid.is_open[op->number] &&
              machine->grid.global[op->number] <= INT32_MAX)
-        global_index(machine, (unsigned)op->number, 0, op->width, result);
+        global_index(machine, (unsigned)op->number, op->width, result);
     else if (op->code != IR_EQUAL || !(compare_with_null(machine, a, b, result) ||
                                        compare_with_null(machine, b, a, result)))
         value_operate(&operation, a, b, result);

@@ -9,6 +9,7 @@ bool machine_load(struct machine *machine, const struct slice *slice,
     machine->launch = launch;
     machine->observer = observer;
     machine->steps_left = steps;
+    machine->moving_parameter = machine->moving_offset = IR_NONE;
     ARRAY_RESERVE(&machine->values, slice->steps.count + 1);
     ARRAY_RESERVE(&machine->arriving, slice->steps.count + 1);
     ARRAY_RESERVE(&machine->loops, slice->ir->blocks.count);

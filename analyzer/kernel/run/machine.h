@@ -43,6 +43,8 @@ struct machine {
     struct observer *observer;
     struct grid grid;
     struct box box;
+    /* The parameter, or the dimension of the global offset, that is MOVING_ID; else IR_NONE. */
+    uint32_t moving_parameter, moving_offset;
     int64_t steps_left;
     struct split split;
     bool is_in_doubt;

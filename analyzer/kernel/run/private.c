@@ -24,7 +24,8 @@ static const unsigned char *fixed_bytes(const struct machine *machine, uint32_t 
     const struct ir_object *object = &ir->objects.items[number];
     const struct kernel_argument *argument = machine_argument(machine, number);
     struct trace_bytes all = {ir->bytes.items + object->data, object->size};
-    if (object->kind == IR_VALUE && argument->form == KERNEL_ARG_VALUE)
+    if (object->kind == IR_VALUE && argument->form == KERNEL_ARG_VALUE &&
+        number != machine->moving_parameter)
         all = (struct trace_bytes){argument->value, argument->size};
     if (object->uses & IR_ANY_WRITE || offset >= all.size || size > all.size - offset)
         return NULL;
