@@ -11,7 +11,7 @@ endfunction()
 # objects keep their plain code too, which the tests link quickly.
 function(clrace_optimise_together command)
   if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-    foreach(part base trace model rules)
+    foreach(part base trace model kernel rules)
       target_compile_options(clrace_${part} PRIVATE -flto -ffat-lto-objects)
     endforeach()
     target_link_options(${command} PRIVATE -flto=auto)

@@ -17,6 +17,11 @@ static void *checked(void *block)
     return block;
 }
 
+void *alloc_bytes(size_t size)
+{
+    return checked(malloc(size ? size : 1));
+}
+
 void *alloc_zeroed(size_t count, size_t size)
 {
     return checked(calloc(count ? count : 1, size ? size : 1));
@@ -29,7 +34,7 @@ void *alloc_resize(void *block, size_t count, size_t size)
 
 void *alloc_copy(const void *bytes, size_t size)
 {
-    void *copy = alloc_resize(NULL, size, 1);
+    void *copy = alloc_bytes(size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 

@@ -9,6 +9,7 @@
 _Noreturn void alloc_failed(void);
 #define uthash_fatal(message) alloc_failed()
 
+__attribute__((returns_nonnull)) void *alloc_bytes(size_t size);
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *alloc_copy(const void *bytes, size_t size);
@@ -16,15 +17,6 @@ __attribute__((returns_nonnull)) char *alloc_string(const char *text);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *alloc_format(const char *format, ...);
 __attribute__((returns_nonnull, format(printf, 1, 0))) char *alloc_vformat(const char *format,
                                                                            va_list arguments);
-
-/* Not zeroed, and quicker for that: for the objects that every command makes. */
-static inline void *alloc_bytes(size_t size)
-{
-    void *block = malloc(size);
-    if (!block)
-        alloc_failed();
-    return block;
-}
 
 #define NEW(type) ((type *)alloc_zeroed(1, sizeof(type)))
 

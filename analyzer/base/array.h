@@ -10,11 +10,11 @@
         size_t count, capacity;  \
     }
 
-#define ARRAY_RESERVE(array, wanted)                \
-    ((wanted) <= (array)->capacity                  \
-         ? (void)0                                  \
-         : (void)((array)->capacity = 2 * (wanted), \
-                  (array)->items =                  \
+#define ARRAY_RESERVE(array, wanted)                    \
+    (__builtin_expect((wanted) <= (array)->capacity, 1) \
+         ? (void)0                                      \
+         : (void)((array)->capacity = 2 * (wanted),     \
+                  (array)->items =                      \
                       alloc_resize((array)->items, (array)->capacity, sizeof *(array)->items)))
 
 /* Variadic so that a compound literal's commas need no brackets. */
@@ -25,13 +25,18 @@
         (array)->count++;                               \
     } while (0)
 
+/* A new last element, for the caller to fill in. */
+#define ARRAY_APPEND(array) \
+    (ARRAY_RESERVE(array, (array)->count + 1), &(array)->items[(array)->count++])
+
 /* `item` points at each element in turn. */
 #define ARRAY_FOREACH(item, array)                             \
     for (__typeof__(*(array)->items) *(item) = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
-#define ARRAY_FREE(array) \
-    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+#define ARRAY_FREE(array)                                                    \
+    ((array)->items ? free((array)->items) : (void)0, (array)->items = NULL, \
+     (array)->count = (array)->capacity = 0)
 
 #define COUNT_OF(fixed) (sizeof(fixed) / sizeof *(fixed))
 

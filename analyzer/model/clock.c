@@ -45,7 +45,7 @@ uint64_t clock_reach_seeking(const struct clock *clock, const struct line *line,
 
 static struct clock *allocate(uint32_t capacity)
 {
-    struct clock *clock = alloc_bytes(sizeof *clock + capacity * sizeof(struct stamp));
+    struct clock *clock = spare_take(clock_size(capacity));
     *clock = (struct clock){.references = 1, .capacity = capacity};
     return clock;
 }
@@ -67,15 +67,13 @@ __attribute__((returns_nonnull)) static struct clock *copy(struct clock **clock,
     return *clock = fresh;
 }
 
-static void unshare(struct clock **clock)
+static void move_to_own_block(struct clock **clock, uint32_t room)
 {
-    struct clock *shared = *clock;
-    if (shared->references == 1)
-        return;
-    *clock = allocate(shared->count + 1);
-    (*clock)->count = shared->count;
-    memcpy((*clock)->stamps, shared->stamps, shared->count * sizeof *shared->stamps);
-    shared->references--;
+    struct clock *old = *clock;
+    *clock = allocate(old->count + room);
+    (*clock)->count = old->count;
+    memcpy((*clock)->stamps, old->stamps, old->count * sizeof *old->stamps);
+    clock_drop(old);
 }
 
 void clock_raise(struct clock **clock, struct stamp stamp)
@@ -86,7 +84,8 @@ void clock_raise(struct clock **clock, struct stamp stamp)
     if (stamp.at <= reach_at(*clock, index, stamp.line))
         return;
     if (holds(*clock, index, stamp.line)) {
-        unshare(clock);
+        if ((*clock)->references > 1)
+            move_to_own_block(clock, 1);
         (*clock)->stamps[index] = stamp;
         return;
     }
@@ -122,6 +121,7 @@ static bool covers(const struct clock *wide, const struct clock *narrow)
 
 static struct clock *merge(const struct clock *left, const struct clock *right)
 {
+    enum { SPARE_STAMPS = 4 };
     const struct stamp *a = left->stamps, *a_end = a + left->count;
     const struct stamp *b = right->stamps, *b_end = b + right->count;
     struct clock *merged = allocate(left->count + right->count);
@@ -137,9 +137,9 @@ static struct clock *merge(const struct clock *left, const struct clock *right)
         append_if_live(merged, *a++);
     while (b < b_end)
         append_if_live(merged, *b++);
-    if (merged->capacity > merged->count + 2)
-        merged->capacity = merged->count + 2;
-    return alloc_resize(merged, 1, sizeof *merged + merged->capacity * sizeof(struct stamp));
+    if (merged->capacity > merged->count + SPARE_STAMPS)
+        move_to_own_block(&merged, 1);
+    return merged;
 }
 
 void clock_join(struct clock **clock, struct clock *other)

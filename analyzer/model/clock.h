@@ -2,6 +2,7 @@
 #ifndef CLRACE_MODEL_CLOCK_H
 #define CLRACE_MODEL_CLOCK_H
 
+#include "base/spare.h"
 #include "model/line.h"
 
 struct clock {
@@ -21,10 +22,15 @@ static inline struct clock *clock_share(struct clock *clock)
     return clock;
 }
 
+static inline size_t clock_size(uint32_t capacity)
+{
+    return sizeof(struct clock) + capacity * sizeof(struct stamp);
+}
+
 static inline void clock_drop(struct clock *clock)
 {
     if (clock && --clock->references == 0)
-        free(clock);
+        spare_give(clock, clock_size(clock->capacity));
 }
 
 /* How far along `line` the clock knows. */

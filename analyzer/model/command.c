@@ -4,13 +4,15 @@
 #include "model/memory.h"
 #include "model/queue.h"
 
+enum { USUAL_OPERANDS = 4 };
+
 void command_drop(struct command *command)
 {
     if (!command || --command->references > 0)
         return;
     object_drop(&command->queue->object);
     launch_drop(command->launch);
-    free(command);
+    spare_give(command, sizeof *command);
 }
 
 bool command_is_known(const struct command *command, struct viewpoint viewpoint)
@@ -32,14 +34,12 @@ bool command_has_ended(const struct command *command)
 
 struct operand *work_add(struct work *work, struct memory *memory)
 {
-    enum { USUAL_OPERANDS = 4 };
     if (!work->operands.items) {
-        work->operands.items = alloc_bytes(USUAL_OPERANDS * sizeof(struct operand));
+        work->operands.items = spare_take(USUAL_OPERANDS * sizeof(struct operand));
         work->operands.capacity = USUAL_OPERANDS;
     }
-    ARRAY_RESERVE(&work->operands, work->operands.count + 1);
     /* Field by field, as the region's unused strides are most of an operand. */
-    struct operand *operand = &work->operands.items[work->operands.count++];
+    struct operand *operand = ARRAY_APPEND(&work->operands);
     operand->memory = memory_share(memory);
     operand->region.start = operand->region.size = operand->region.stride_count = 0;
     operand->uses = 0;
@@ -61,7 +61,10 @@ void work_clear(struct work *work)
 {
     ARRAY_FOREACH (operand, &work->operands)
         memory_drop(operand->memory);
-    ARRAY_FREE(&work->operands);
+    if (work->operands.capacity == USUAL_OPERANDS)
+        spare_give(work->operands.items, USUAL_OPERANDS * sizeof(struct operand));
+    else if (work->operands.items)
+        free(work->operands.items);
     launch_drop(work->launch);
-    work->launch = NULL;
+    *work = (struct work){.kind = work->kind};
 }

@@ -42,7 +42,7 @@ static void add_region(struct model *model, const struct trace_enqueue *record,
     if (!memory_region(memory, given, &region))
         return;
     struct operand *operand = work_add(work, memory);
-    operand->region = region;
+    region_copy(&operand->region, &region);
     operand->uses = given->writes ? KERNEL_WRITES : KERNEL_READS;
     if (record->command == TRACE_NATIVE_KERNEL)
         operand->doubt = "a native kernel's accesses cannot be seen";

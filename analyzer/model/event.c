@@ -15,7 +15,7 @@ const struct object_class event_object_class = {.size = sizeof(struct event_obje
 
 struct event *event_new(enum event_kind kind)
 {
-    struct event *event = alloc_bytes(sizeof *event);
+    struct event *event = spare_take(sizeof *event);
     *event = (struct event){.references = 1, .open = 1, .kind = kind};
     return event;
 }
@@ -43,7 +43,7 @@ void event_drop(struct event *event)
     work_clear(&event->work);
     command_drop(event->command);
     object_drop(event->owner);
-    free(event);
+    spare_give(event, sizeof *event);
 }
 
 void event_store(struct event **slot, struct event *event)

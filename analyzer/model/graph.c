@@ -93,7 +93,7 @@ static void draw_from(struct walk *walk, const struct event *event, enum graph_e
         connect(walk, event->owner->address, false, false);
 }
 
-static void *find(const struct walk *walk, enum trace_object type, uint64_t address)
+static void *find(struct walk *walk, enum trace_object type, uint64_t address)
 {
     return objects_find(&walk->model.objects, (struct trace_handle){type, address});
 }
@@ -173,7 +173,7 @@ static void draw_edges(struct walk *walk, const struct trace_record *record,
         draw_sync(walk, &record->sync);
 }
 
-static struct queue *queue_of(const struct walk *walk, const struct trace_record *record)
+static struct queue *queue_of(struct walk *walk, const struct trace_record *record)
 {
     if (record->kind == TRACE_FINISH)
         return find(walk, TRACE_OBJECT_QUEUE, record->queue);
@@ -185,7 +185,7 @@ static struct queue *queue_of(const struct walk *walk, const struct trace_record
     return batch ? command_buffer_queue(batch) : NULL;
 }
 
-static const char *kernel_of(const struct walk *walk, const struct trace_record *record)
+static const char *kernel_of(struct walk *walk, const struct trace_record *record)
 {
     uint64_t address = record->kind == TRACE_SET_ARG   ? record->set_arg.kernel
                        : record->kind == TRACE_ENQUEUE ? record->enqueue.object

@@ -10,8 +10,7 @@ static void clear_argument(struct argument *argument)
     if (argument->bytes)
         free(argument->bytes);
     memory_drop(argument->memory);
-    if (argument->sampler)
-        object_drop(argument->sampler);
+    object_drop(argument->sampler);
 }
 
 static void destroy_kernel(struct object *object)
@@ -138,28 +137,43 @@ void kernel_object_check_samplers(const struct model *model, const struct kernel
             model_notify(model, NOTICE_STALE_HANDLE, argument->sampler);
 }
 
+/* 0 unless the value fits. The usual sizes need no call to memcpy. */
+static uint64_t word_of(struct trace_bytes value)
+{
+    uint64_t word = 0;
+    if (value.size == sizeof(uint64_t))
+        memcpy(&word, value.data, sizeof(uint64_t));
+    else if (value.size == sizeof(uint32_t))
+        memcpy(&word, value.data, sizeof(uint32_t));
+    else
+        for (size_t i = 0; value.size < sizeof word && i < value.size; i++)
+            word |= (uint64_t)((const uint8_t *)value.data)[i] << 8 * i;
+    return word;
+}
+
 void kernel_object_set_argument(struct model *model, const struct trace_set_arg *record)
 {
     struct kernel_object *kernel = model_use(model, TRACE_OBJECT_KERNEL, record->kernel);
-    struct argument fresh = {.form = record->form, .size = record->size};
-    fresh.is_set = record->form == TRACE_ARG_NULL || record->value.size == record->size;
-    if (record->value.size > 0 && record->value.size <= sizeof fresh.word)
-        memcpy(&fresh.word, record->value.data, record->value.size);
-    struct object *named = named_object(model, kernel, record, fresh.word);
+    uint64_t word = word_of(record->value);
+    struct object *named = named_object(model, kernel, record, word);
     if (!kernel || model->record->status != 0 || record->index >= KERNEL_MAX_ARGUMENTS)
         return;
-    if (named)
-        hold(kernel, &fresh, named);
     while (kernel->arguments.count <= record->index)
         add_argument(model, kernel, (struct argument){0});
     struct argument *argument = &kernel->arguments.items[record->index];
-    if (fresh.is_set && record->form != TRACE_ARG_NULL && record->size > sizeof fresh.word) {
-        fresh.bytes = alloc_copy(record->value.data, record->size);
-        if (!argument->bytes)
-            objects_add_weight(&model->objects, &kernel->object, record->size);
-    }
+    bool has_value = record->form != TRACE_ARG_NULL && record->value.size == record->size;
+    bool is_long = has_value && record->size > sizeof word;
+    if (is_long && !argument->bytes)
+        objects_add_weight(&model->objects, &kernel->object, record->size);
     clear_argument(argument);
-    *argument = fresh;
+    *argument = (struct argument){.is_set = has_value || record->form == TRACE_ARG_NULL,
+                                  .form = record->form,
+                                  .size = record->size,
+                                  .word = word};
+    if (is_long)
+        argument->bytes = alloc_copy(record->value.data, record->size);
+    if (named)
+        hold(kernel, argument, named);
     model_notify(model, NOTICE_KERNEL_CALL, kernel);
 }
 

@@ -47,9 +47,4 @@ void kernel_object_find_code(const struct model *model, struct kernel_object *ke
 /* Notifies of each argument whose sampler has been released. */
 void kernel_object_check_samplers(const struct model *model, const struct kernel_object *kernel);
 
-static inline const void *argument_value(const struct argument *argument)
-{
-    return argument->bytes ? argument->bytes : &argument->word;
-}
-
 #endif

@@ -15,7 +15,7 @@ void launch_drop(struct launch *launch)
         return;
     for (size_t i = 0; i < launch->values.argument_count; i++)
         memory_drop(launch->memories[i]);
-    free(launch);
+    spare_give(launch, launch->weight);
 }
 
 static size_t value_room(const struct argument *argument)
@@ -33,10 +33,11 @@ static struct launch *allocate(const struct kernel_object *kernel, char **values
     size_t size = fixed;
     ARRAY_FOREACH (argument, &kernel->arguments)
         size += value_room(argument);
-    struct launch *launch = alloc_bytes(size);
+    struct launch *launch = spare_take(size);
     struct kernel_argument *arguments = (struct kernel_argument *)(launch + 1);
     launch->references = 1;
     launch->weight = (uint32_t)size;
+    launch->footprints_key = 0;
     launch->name = kernel->name;
     launch->code = kernel->code;
     launch->values.arguments = arguments;
@@ -112,7 +113,10 @@ static void fill_arguments(struct model *model, struct launch *launch,
             out[i] = (struct kernel_argument){.form = argument->word ? KERNEL_ARG_UNSET
                                                                      : KERNEL_ARG_NULL};
         } else {
-            memcpy(values, argument_value(argument), argument->size);
+            if (argument->bytes)
+                memcpy(values, argument->bytes, argument->size);
+            else if (argument->size)
+                memcpy(values, &argument->word, sizeof argument->word);
             out[i] =
                 (struct kernel_argument){KERNEL_ARG_VALUE, values, argument->size, 0, 0, 0, NULL};
             values += value_room(argument);

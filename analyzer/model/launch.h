@@ -11,6 +11,7 @@ struct launch {
     const char *name;
     struct kernel_code *code; /* NULL when the model runs without kernel analysis */
     struct kernel_launch values;
+    uint64_t footprints_key;  /* 0 until it is asked for */
     struct memory **memories; /* per argument, or NULL */
 };
 
@@ -33,6 +34,13 @@ static inline struct launch *launch_share(struct launch *launch)
     if (launch)
         launch->references++;
     return launch;
+}
+
+static inline uint64_t launch_footprints_key(struct launch *launch)
+{
+    if (!launch->footprints_key)
+        launch->footprints_key = kernel_footprints_key(launch->code, &launch->values);
+    return launch->footprints_key;
 }
 
 void launch_drop(struct launch *launch);

@@ -28,15 +28,11 @@ static struct line *take(struct lines *lines, enum line_kind kind)
     return line;
 }
 
-struct stamp lines_advance(struct lines *lines, struct stamp previous, enum line_kind kind,
-                           uint64_t now)
+struct line *lines_open(struct lines *lines, struct stamp previous, enum line_kind kind)
 {
     struct line *line = stamp_is_retired(previous) ? take(lines, kind) : previous.line;
     move_to(lines, line, NULL);
-    /* Host positions must stay equal to the times that the trace's own edges name. */
-    bool may_repeat = kind == LINE_HOST && line->last > line->floor;
-    line->last = now > line->last ? now : line->last + !may_repeat;
-    return (struct stamp){line, line->last};
+    return line;
 }
 
 struct stamp lines_extend_chain(struct lines *lines, struct stamp previous, struct stamp place)

@@ -50,9 +50,22 @@ static inline bool stamp_is_retired(struct stamp stamp)
     return !stamp.line || stamp.at <= stamp.line->floor;
 }
 
-/* The step after `previous`, on a new line if that one is retired. */
-struct stamp lines_advance(struct lines *lines, struct stamp previous, enum line_kind kind,
-                           uint64_t now);
+/* The line of `previous`, no longer finished; or a new one if that is retired. */
+struct line *lines_open(struct lines *lines, struct stamp previous, enum line_kind kind);
+
+/* The step after `previous`. */
+static inline struct stamp lines_advance(struct lines *lines, struct stamp previous,
+                                         enum line_kind kind, uint64_t now)
+{
+    struct line *line = previous.line;
+    if (stamp_is_retired(previous) || line->list)
+        line = lines_open(lines, previous, kind);
+    /* Host positions must stay equal to the times that the trace's own edges name. */
+    bool may_repeat = kind == LINE_HOST && line->last > line->floor;
+    line->last = now > line->last ? now : line->last + !may_repeat;
+    return (struct stamp){line, line->last};
+}
+
 /* Gives the command at `place` a position after `previous` on a chain. */
 struct stamp lines_extend_chain(struct lines *lines, struct stamp previous, struct stamp place);
 void lines_note_completed(struct lines *lines, struct stamp stamp);

@@ -217,4 +217,5 @@ void model_free(struct model *model)
     TABLE_CLEAR(model->strings, free);
     ARRAY_FREE(&model->links);
     lines_free(&model->lines);
+    spares_free();
 }

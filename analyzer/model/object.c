@@ -1,5 +1,6 @@
 #include "model/object.h"
 
+#include <string.h>
 #include <utlist.h>
 
 const struct object_class plain_object_class = {.size = sizeof(struct object)};
@@ -19,31 +20,43 @@ static void move_to(struct objects *objects, struct object *object, struct objec
 
 struct object *object_new(const struct object_class *class, enum trace_object type)
 {
-    struct object *object = alloc_zeroed(1, class->size);
+    struct object *object = memset(spare_take(class->size), 0, class->size);
     object->class = class;
     object->type = type;
     object->references = 1;
     return object;
 }
 
-void object_drop(struct object *object)
+void object_destroy(struct object *object)
 {
-    if (!object || --object->references > 0)
-        return;
     if (object->class->destroy)
         object->class->destroy(object);
     clock_drop(object->releases);
-    free(object);
+    spare_give(object, object->class->size);
 }
 
-struct object *objects_find_any(const struct objects *objects, uint64_t address)
+static size_t shortcut_for(uint64_t address)
+{
+    return address * 0x9e3779b97f4a7c15U >> (64 - OBJECTS_SHORTCUT_BITS);
+}
+
+static __attribute__((noinline)) struct object *find_in_table(struct objects *objects,
+                                                              uint64_t address)
 {
     struct object *object;
     TABLE_FIND(objects->table, &address, object);
+    if (object)
+        objects->shortcuts[shortcut_for(address)] = object;
     return object;
 }
 
-struct object *objects_find(const struct objects *objects, struct trace_handle handle)
+inline struct object *objects_find_any(struct objects *objects, uint64_t address)
+{
+    struct object *object = objects->shortcuts[shortcut_for(address)];
+    return object && object->address == address ? object : find_in_table(objects, address);
+}
+
+struct object *objects_find(struct objects *objects, struct trace_handle handle)
 {
     struct object *object = objects_find_any(objects, handle.address);
     return object && object->type == handle.type ? object : NULL;
@@ -65,6 +78,7 @@ void objects_forget(struct objects *objects, struct object *object)
         return;
     move_to(objects, object, NULL);
     objects->weight -= object->weight;
+    objects->shortcuts[shortcut_for(object->address)] = NULL;
     HASH_DELETE(hh, objects->table, object);
     close_object(objects, object);
 }
@@ -87,6 +101,7 @@ struct object *objects_create(struct objects *objects, const struct object_class
     object->created = site;
     object->is_listed = true;
     TABLE_ADD(objects->table, address, object);
+    objects->shortcuts[shortcut_for(handle.address)] = object;
     objects_add_weight(objects, object, class->size);
     objects_retain(objects, object);
     return object;

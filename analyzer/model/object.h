@@ -53,12 +53,16 @@ struct object {
     UT_hash_handle hh;
 };
 
+enum { OBJECTS_SHORTCUT_BITS = 11 };
+
 struct objects {
     struct object *table;
     struct object *released, *events, *others; /* each oldest first */
     size_t released_count, weight;
     uint32_t counts[TRACE_OBJECT_COUNT];
     struct span_tree *allocations; /* SVM and USM, by address */
+    /* Those of the table that were named lately: each call names several. */
+    struct object *shortcuts[1 << OBJECTS_SHORTCUT_BITS];
 };
 
 /* The table owns the new object, which replaces any other at that address. */
@@ -67,8 +71,8 @@ struct object *objects_create(struct objects *objects, const struct object_class
 /* An object that has no handle. The caller owns it. */
 struct object *object_new(const struct object_class *class, enum trace_object type);
 /* NULL if its creation was not seen. It may have been released. */
-struct object *objects_find(const struct objects *objects, struct trace_handle handle);
-struct object *objects_find_any(const struct objects *objects, uint64_t address);
+struct object *objects_find(struct objects *objects, struct trace_handle handle);
+struct object *objects_find_any(struct objects *objects, uint64_t address);
 void objects_add_weight(struct objects *objects, struct object *object, size_t bytes);
 void objects_retain(struct objects *objects, struct object *object);
 /* Whether that was the program's last reference. */
@@ -93,7 +97,13 @@ static inline void object_share(struct object *object)
     object->references++;
 }
 
-void object_drop(struct object *object);
+void object_destroy(struct object *object);
+
+static inline void object_drop(struct object *object)
+{
+    if (object && --object->references == 0)
+        object_destroy(object);
+}
 
 extern const struct object_class plain_object_class;
 

@@ -75,7 +75,7 @@ struct event *queue_begin(struct model *model, struct queue *queue, struct work 
 
     struct event *event = event_new(EVENT_COMMAND);
     object_share(&queue->object);
-    event->command = alloc_bytes(sizeof *event->command);
+    event->command = spare_take(sizeof *event->command);
     *event->command = (struct command){.references = 1,
                                        .kind = work->kind,
                                        .is_in_order = !queue->is_out_of_order,

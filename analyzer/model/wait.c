@@ -7,7 +7,7 @@
 
 struct call *call_open(struct model *model)
 {
-    struct call *call = alloc_bytes(sizeof *call);
+    struct call *call = spare_take(sizeof *call);
     *call = (struct call){.site = site_of(model->record),
                           .kind = model->record->kind,
                           .return_ns = model->record->return_ns,
@@ -40,7 +40,7 @@ void call_close(struct model *model, struct call *call)
     event_drop(call->awaited);
     event_drop(call->result);
     object_drop(call->source);
-    free(call);
+    spare_give(call, sizeof *call);
 }
 
 struct event *wait_find_event(struct model *model, uint64_t address, struct order *order)

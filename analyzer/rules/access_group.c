@@ -35,7 +35,7 @@ static struct access *make(struct history *history, struct access_group *group,
                            const struct touch *touch, bool needs_footprint)
 {
     const struct region *region = &touch->region;
-    struct access *access = alloc_bytes(sizeof *access);
+    struct access *access = spare_take(sizeof *access);
     access->span.first = region->start;
     access->span.end = region->stride_count ? region_end(region) : region->start + region->size;
     access->span.position = touch->command->place.at;
@@ -65,7 +65,7 @@ static void destroy(struct history *history, struct access_group *group, struct 
     memory_drop(access->memory);
     if (access->strided)
         free(access->strided);
-    free(access);
+    spare_give(access, sizeof *access);
 }
 
 static void discard(struct history *history, struct access_group *group, struct access *access)
@@ -94,14 +94,13 @@ static void read_touch(const struct access *access, struct touch *touch)
     }
 }
 
-/* Whether any conflict with one would be the same finding with the other. */
-static bool is_repeat(const struct access *access, const struct touch *touch)
+static inline bool looks_alike(const struct access *access, const struct touch *touch)
 {
     const struct region *own = access->strided, *region = &touch->region;
-    if (!touch->command || access->command->site.stack != touch->command->site.stack ||
-        access->command->kind != touch->command->kind || access->span.first != region->start ||
-        access->use != touch->use || access->memory != touch->memory ||
-        access->doubt != touch->doubt || access->needs_footprint)
+    if (access->span.first != region->start || access->use != touch->use ||
+        access->memory != touch->memory || access->doubt != touch->doubt || !touch->command ||
+        access->command->site.stack != touch->command->site.stack ||
+        access->command->kind != touch->command->kind)
         return false;
     if (!own)
         return region->stride_count == 0 && access->span.end == region->start + region->size;
@@ -109,12 +108,25 @@ static bool is_repeat(const struct access *access, const struct touch *touch)
            memcmp(own->strides, region->strides, own->stride_count * sizeof *own->strides) == 0;
 }
 
+/* Whether any conflict with one would be the same finding with the other. */
+static inline bool is_repeat(const struct access *access, const struct touch *touch,
+                             bool needs_footprint)
+{
+    if (access->needs_footprint != needs_footprint || !looks_alike(access, touch))
+        return false;
+    return !needs_footprint || (access->argument == touch->argument &&
+                                access->command->recorded_stack == touch->command->recorded_stack &&
+                                launch_footprints_key(access->command->launch) ==
+                                    launch_footprints_key(touch->command->launch));
+}
+
 /* A repeat replaces an access when whoever follows the repeat must follow the access too. */
-static bool replaces(const struct touch *touch, const struct access *access)
+static inline bool replaces(const struct touch *touch, bool needs_footprint,
+                            const struct access *access)
 {
     const struct command *later = touch->command;
-    return access->span.position <= later->place.at && (later->is_in_order || !later->has_event) &&
-           later->kind != TRACE_MAP && is_repeat(access, touch);
+    return is_repeat(access, touch, needs_footprint) && access->span.position <= later->place.at &&
+           (later->is_in_order || !later->has_event) && later->kind != TRACE_MAP;
 }
 
 struct twin_search {
@@ -128,7 +140,7 @@ static bool visit_twin(void *context, struct span *span)
 {
     enum { MAX_VISITS = 16 };
     struct twin_search *search = context;
-    if (span != &search->fresh->span && replaces(&search->touch, (struct access *)span))
+    if (span != &search->fresh->span && replaces(&search->touch, false, (struct access *)span))
         search->found = (struct access *)span;
     return !search->found && span->first == search->fresh->span.first &&
            ++search->visits < MAX_VISITS;
@@ -176,15 +188,28 @@ static struct access *oldest(const struct access_group *group)
                                                                          : group->indexed;
 }
 
+/* A loop with a few commands on the object keeps one access for each. */
+static void discard_replaced(struct history *history, struct access_group *group,
+                             const struct touch *touch, bool needs_footprint)
+{
+    enum { LOOKED_BACK = 4 };
+    struct access *access = group->waiting;
+    for (int i = 0; access && i < LOOKED_BACK && (i == 0 || access != group->waiting); i++) {
+        access = access->prev;
+        if (replaces(touch, needs_footprint, access)) {
+            discard(history, group, access);
+            return;
+        }
+    }
+}
+
 void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint)
 {
-    struct access *last = group->waiting ? group->waiting->prev : NULL;
-    if (group->waiting && last->span.position > touch->command->place.at) {
+    if (group->waiting && group->waiting->prev->span.position > touch->command->place.at) {
         (needs_footprint ? index_footprint : index_touch)(history, group, touch);
     } else {
-        if (group->waiting && !needs_footprint && replaces(touch, last))
-            discard(history, group, last);
+        discard_replaced(history, group, touch, needs_footprint);
         struct access *access = make(history, group, touch, needs_footprint);
         DL_APPEND(group->waiting, access);
     }
@@ -243,7 +268,7 @@ static bool visit(void *context, struct span *span)
         return true;
     }
     if (viewpoint_knows(search->viewpoint, access->command->chain)) {
-        if (is_repeat(access, search->touch))
+        if (is_repeat(access, search->touch, false))
             spend(walk, access);
         return true;
     }
@@ -252,7 +277,7 @@ static bool visit(void *context, struct span *span)
     if (!search->visit(search->context, &earlier))
         return true;
     /* One race repeated for ever needs only its latest instance. */
-    if (walk->last_conflict && is_repeat(walk->last_conflict, &earlier))
+    if (walk->last_conflict && is_repeat(walk->last_conflict, &earlier, false))
         spend(walk, access);
     else
         walk->last_conflict = access;

@@ -93,9 +93,6 @@ static void listen(void *context, enum notice notice, void *subject)
 static void replay(struct rules *rules, const struct trace_step *step)
 {
     const struct trace_record *record = step->record;
-    /* A set-arg's return adds nothing when it has the time of its entry. */
-    if (step->returns && record->kind == TRACE_SET_ARG && record->return_ns == record->entry_ns)
-        return;
     if (record->kind == TRACE_BUILD && trace_info(rules->trace)->created_unix_ns)
         kernel_analyzer_set_time(rules->model.kernels,
                                  trace_info(rules->trace)->created_unix_ns + record->entry_ns);

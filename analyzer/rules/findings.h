@@ -50,12 +50,12 @@ void findings_note_launch(struct findings *findings, uint32_t thread, uint32_t s
 struct verdict findings_finish(struct findings *findings);
 
 /* Text that lasts until the next finding is added. */
-__attribute__((format(printf, 2, 3))) const char *phrase(struct findings *findings,
-                                                         const char *format, ...);
+__attribute__((cold, format(printf, 2, 3))) const char *phrase(struct findings *findings,
+                                                               const char *format, ...);
 const char *phrase_place(struct findings *findings, uint32_t stack);
 
-void finding_explain(struct verdict_finding *finding, const char *message, const char *explanation,
-                     const char *fix);
+__attribute__((cold)) void finding_explain(struct verdict_finding *finding, const char *message,
+                                           const char *explanation, const char *fix);
 /* The result is valid until the next site is added. */
 struct verdict_site *finding_add_site(struct verdict_finding *finding, const char *role,
                                       const char *detail, struct site site);

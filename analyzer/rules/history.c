@@ -196,17 +196,8 @@ void history_add_operand(struct history *history, const struct event *event,
     if (operand->region.size == 0)
         return;
     struct touch touch;
-    touch.command = event->command;
-    touch.memory = operand->memory;
-    touch.region = operand->region;
-    touch.argument = operand->argument;
-    touch.doubt = operand->doubt;
-    touch.place = NULL;
-    /* Without a footprint to tell them apart, a plain use stands for all that conflict with less.
-     */
-    unsigned uses = operand->uses;
-    if (!operand->needs_footprint && uses & KERNEL_WRITES)
-        uses = KERNEL_WRITES;
+    touch_of_operand(&touch, event->command, operand);
+    unsigned uses = operand_distinct_uses(operand);
     const unsigned modes[] = {USES_READING, USES_WRITING};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         touch.use = uses & modes[i];

@@ -64,13 +64,10 @@ static struct user *user_for(struct rules *rules, struct kernel_object *kernel, 
 {
     uint64_t actor = rules->model.actor->id;
     size_t count = sets->users.count;
-    for (size_t i = 0; i < count; i++) {
-        size_t index =
-            sets->last_user + i < count ? sets->last_user + i : sets->last_user + i - count;
-        if (sets->users.items[index].actor == actor) {
-            sets->last_user = index;
-            return &sets->users.items[index];
-        }
+    for (size_t tries = 0; tries < count; tries++) {
+        if (sets->users.items[sets->last_user].actor == actor)
+            return &sets->users.items[sets->last_user];
+        sets->last_user = sets->last_user + 1 < count ? sets->last_user + 1 : 0;
     }
     if (count < KEPT_USERS) {
         ARRAY_PUSH(&sets->users, (struct user){0});

@@ -25,9 +25,9 @@ static void destroy(struct attachment *attachment)
     free(attachment);
 }
 
-static bool changes(const struct use *use)
+static bool changes(enum trace_kind kind)
 {
-    return use->kind == TRACE_SET_ARG || use->kind == TRACE_SET_EXEC_INFO;
+    return kind == TRACE_SET_ARG || kind == TRACE_SET_EXEC_INFO;
 }
 
 static bool calls_overlap(const struct use *earlier, const struct use *later)
@@ -37,12 +37,23 @@ static bool calls_overlap(const struct use *earlier, const struct use *later)
     /* The layer's flag says that some call was open. Beside a change, any call is a conflict. */
     bool was_open = earlier->return_ns > later->site.time_ns;
     bool is_near = was_open || later->site.time_ns - earlier->return_ns < STAMP_MARGIN_NS;
-    if ((later->overlapped && (changes(later) || was_open)) ||
-        (earlier->overlapped && changes(earlier) && is_near))
+    if ((later->overlapped && (changes(later->kind) || was_open)) ||
+        (earlier->overlapped && changes(earlier->kind) && is_near))
         return true;
     return earlier->return_ns != TRACE_NEVER &&
            earlier->return_ns > later->site.time_ns + STAMP_MARGIN_NS &&
            later->return_ns > earlier->site.time_ns + STAMP_MARGIN_NS;
+}
+
+static inline struct use current_use(const struct model *model)
+{
+    const struct trace_record *record = model->record;
+    return (struct use){.site = site_of(record),
+                        .return_ns = record->return_ns,
+                        .stamp = model->actor->stamp,
+                        .kind = record->kind,
+                        .index = record->kind == TRACE_SET_ARG ? record->set_arg.index : 0,
+                        .overlapped = record->overlapped};
 }
 
 static void add_use(struct findings *findings, struct verdict_finding *finding,
@@ -52,7 +63,7 @@ static void add_use(struct findings *findings, struct verdict_finding *finding,
     if (use->kind == TRACE_SET_ARG)
         detail = phrase(findings, "kernel %s, %s", kernel->name,
                         phrase_argument(findings, kernel->code, use->index));
-    const char *role = changes(use) ? "set" : use->kind == TRACE_CREATE ? "clone" : "launch";
+    const char *role = changes(use->kind) ? "set" : use->kind == TRACE_CREATE ? "clone" : "launch";
     struct verdict_site *site = finding_add_site(finding, role, detail, use->site);
     site->kernel = alloc_string(kernel->name);
     site->nearby_stack = use->next_launch_stack;
@@ -76,9 +87,10 @@ static struct verdict_finding *judge(struct rules *rules, const struct use *earl
 }
 
 static void check(struct rules *rules, const struct kernel_object *kernel,
-                  const struct use *earlier, const struct use *later)
+                  const struct use *earlier)
 {
     struct findings *findings = &rules->findings;
+    const struct use current = current_use(&rules->model), *later = &current;
     struct verdict_finding *finding = judge(rules, earlier, later);
     if (!finding)
         return;
@@ -103,24 +115,19 @@ static void check(struct rules *rules, const struct kernel_object *kernel,
                            phrase_place(findings, kernel->object.created.stack)));
 }
 
-static void note_read(struct uses *uses, const struct use *read)
+/* Where the latest read on a line is kept. */
+static struct use *place_for_read(struct uses *uses, const struct line *line)
 {
-    if (read->kind == TRACE_ENQUEUE && uses->change.site.thread == read->site.thread &&
-        !uses->change.next_launch_stack)
-        uses->change.next_launch_stack = read->site.stack;
     struct use *oldest = uses->reads.items;
     ARRAY_FOREACH (known, &uses->reads) {
-        if (known->stamp.line == read->stamp.line) {
-            *known = *read;
-            return;
-        }
+        if (known->stamp.line == line)
+            return known;
         if (known->site.time_ns < oldest->site.time_ns)
             oldest = known;
     }
-    if (oldest && uses->reads.count == KEPT_READERS)
-        *oldest = *read;
-    else
-        ARRAY_PUSH(&uses->reads, *read);
+    if (uses->reads.count == KEPT_READERS)
+        return oldest;
+    return ARRAY_APPEND(&uses->reads);
 }
 
 void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
@@ -132,23 +139,21 @@ void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
     }
     struct uses *uses = (struct uses *)*attachment;
     const struct trace_record *record = rules->model.record;
-    struct use use = {.site = site_of(record),
-                      .return_ns = record->return_ns,
-                      .stamp = rules->model.actor->stamp,
-                      .kind = record->kind,
-                      .index = record->kind == TRACE_SET_ARG ? record->set_arg.index : 0,
-                      .overlapped = record->overlapped};
-    if (uses->change.stamp.line != use.stamp.line)
-        check(rules, kernel, &uses->change, &use);
-    if (!changes(&use)) {
-        note_read(uses, &use);
+    const struct line *own = rules->model.actor->stamp.line;
+    if (uses->change.stamp.line != own)
+        check(rules, kernel, &uses->change);
+    if (changes(record->kind)) {
+        ARRAY_FOREACH (read, &uses->reads)
+            if (read->stamp.line != own)
+                check(rules, kernel, read);
+        uses->reads.count = 0;
+        uses->change = current_use(&rules->model);
         return;
     }
-    ARRAY_FOREACH (read, &uses->reads)
-        if (read->stamp.line != use.stamp.line)
-            check(rules, kernel, read, &use);
-    uses->reads.count = 0;
-    uses->change = use;
+    if (record->kind == TRACE_ENQUEUE && uses->change.site.thread == record->thread &&
+        !uses->change.next_launch_stack)
+        uses->change.next_launch_stack = record->stack;
+    *place_for_read(uses, own) = current_use(&rules->model);
 }
 
 /* The arguments of a command buffer's launches are no safer than a kernel's. */

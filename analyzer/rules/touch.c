@@ -2,9 +2,21 @@
 
 #include "model/opencl.h"
 
-static void add_footprint(touch_array *touches, struct touch touch, const struct operand *operand)
+void touch_of_operand(struct touch *touch, struct command *command, const struct operand *operand)
 {
-    const struct launch *launch = touch.command->launch;
+    touch->command = command;
+    touch->memory = operand->memory;
+    region_copy(&touch->region, &operand->region);
+    touch->use = operand->uses;
+    touch->argument = operand->argument;
+    touch->doubt = operand->doubt;
+    touch->place = NULL;
+}
+
+static void add_footprint(touch_array *touches, struct command *command,
+                          const struct operand *operand)
+{
+    const struct launch *launch = command->launch;
     struct kernel_footprint footprint =
         kernel_footprint(launch->code, &launch->values, (size_t)operand->argument);
     /* The flag settles a write that the code leaves open. */
@@ -14,33 +26,29 @@ static void add_footprint(touch_array *touches, struct touch touch, const struct
         if (!(access->use & operand->uses) ||
             (is_read_only && access->doubt && access->use & USES_WRITING))
             continue;
-        touch.region = access->region;
-        touch.region.start += operand->region.start;
-        touch.use = access->use;
-        touch.doubt = access->doubt;
-        touch.place = access->place;
-        ARRAY_PUSH(touches, touch);
+        struct touch *touch = ARRAY_APPEND(touches);
+        touch_of_operand(touch, command, operand);
+        region_copy(&touch->region, &access->region);
+        touch->region.start += operand->region.start;
+        touch->use = access->use;
+        touch->doubt = access->doubt;
+        touch->place = access->place;
     }
 }
 
 void touches_add(touch_array *touches, struct command *command, const struct operand *operand)
 {
-    struct touch touch = {.command = command,
-                          .memory = operand->memory,
-                          .region = operand->region,
-                          .argument = operand->argument,
-                          .doubt = operand->doubt};
     if (!operand->uses || operand->region.size == 0)
         return;
     if (operand->needs_footprint) {
-        add_footprint(touches, touch, operand);
+        add_footprint(touches, command, operand);
         return;
     }
-    /* A plain write conflicts with all that any other use of the same bytes would. */
-    unsigned uses = operand->uses & KERNEL_WRITES ? KERNEL_WRITES : operand->uses;
-    for (touch.use = 1; touch.use <= uses; touch.use <<= 1)
-        if (touch.use & uses)
-            ARRAY_PUSH(touches, touch);
+    for (unsigned uses = operand_distinct_uses(operand); uses; uses &= uses - 1) {
+        struct touch *touch = ARRAY_APPEND(touches);
+        touch_of_operand(touch, command, operand);
+        touch->use = uses & -uses;
+    }
 }
 
 struct meeting touches_meet(const struct touch *a, const struct touch *b)

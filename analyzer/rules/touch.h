@@ -22,6 +22,15 @@ static inline bool touch_writes(const struct touch *touch)
     return touch->use & USES_WRITING;
 }
 
+/* Over the same bytes, a plain write conflicts with all that any other use would. */
+static inline unsigned operand_distinct_uses(const struct operand *operand)
+{
+    return !operand->needs_footprint && operand->uses & KERNEL_WRITES ? KERNEL_WRITES
+                                                                      : operand->uses;
+}
+
+/* The operand as it was declared: all its uses and all its bytes. */
+void touch_of_operand(struct touch *touch, struct command *command, const struct operand *operand);
 /* Appends what the command really does to an operand, reading its kernel's code if need be. */
 void touches_add(touch_array *touches, struct command *command, const struct operand *operand);
 

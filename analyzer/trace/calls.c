@@ -60,8 +60,10 @@ bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64
         return false;
     struct decoder *decoder = &stream->decoder;
     decoder_reset(decoder);
-    memset(record, 0, sizeof *record);
-    record->kind = is_short_set(tag) ? TRACE_SET_ARG : tag - FORMAT_ENTRY;
+    if (!is_short_set(tag)) {
+        memset(record, 0, sizeof *record);
+        record->kind = tag - FORMAT_ENTRY;
+    }
     record->actor = decoder->history.actor;
     record->thread = stream->run.items->header.thread;
     record->entry_ns = record->return_ns = decoder->history.time_ns;

@@ -133,10 +133,20 @@ bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
                       struct trace_record *record, uint32_t *function, bool is_done)
 {
     struct coder coder = {bytes, decoder, false};
+    record->kind = TRACE_SET_ARG;
+    record->status = 0;
+    record->overlapped = false;
+    record->uses = NULL;
+    record->use_count = 0;
+    record->set_arg.form = TRACE_ARG_VALUE;
     field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
     fields_of_short_set(&coder, record);
     size_t size = record->set_arg.size = (size_t)(coder.bytes.end - coder.bytes.at);
-    take_bytes(&coder, &record->set_arg.value, is_done || size == sizeof(uint64_t) ? size : 0);
+    /* With no return to look for, the window stays where it is. */
+    if (is_done)
+        record->set_arg.value = (struct trace_bytes){coder.bytes.at, size};
+    else
+        take_bytes(&coder, &record->set_arg.value, size == sizeof(uint64_t) ? size : 0);
     return !coder.failed;
 }
 

@@ -48,6 +48,7 @@ bool decode_actor(struct decoder *decoder, struct record_bytes bytes);
 /* `record` is zero but for its kind. */
 bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
                   uint32_t *function);
+/* Fills in all that a set has but its function, actor and times. Its value has no NUL. */
 bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
                       struct trace_record *record, uint32_t *function, bool is_done);
 /* If it fails, the record is still valid as that of a call that did not return. */

@@ -163,7 +163,7 @@ static inline bool precedes(const struct pending_step *a, const struct pending_s
     return a->time_ns < b->time_ns;
 }
 
-static void replace_top(struct trace *trace, struct pending_step step)
+static inline void replace_top(struct trace *trace, struct pending_step step)
 {
     struct pending_step *heap = trace->heap.items;
     size_t count = trace->heap.count, at = 0;
@@ -206,7 +206,7 @@ static void advance_top(struct trace *trace)
 {
     struct lane *lane = trace->heap.items[0].lane;
     struct trace_record *record = &lane->record;
-    bool was_entry = !lane->returns && record->kind < TRACE_FIRST_NOTE;
+    bool was_entry = !lane->returns && !trace_is_instant(record);
     bool is_stuck = was_entry && record->return_ns == TRACE_NEVER;
     lane->returns = was_entry && !is_stuck;
     if (lane->returns) {
@@ -232,7 +232,8 @@ static bool nests_properly(struct trace *trace, const struct lane *lane)
     bool is_callback = lane->record.kind == TRACE_CALLBACK;
     bool is_proper = is_callback ? *activity == (lane->returns ? IN_CALLBACK : 0)
                                  : lane->returns || !(*activity & IN_CALL);
-    *activity ^= is_callback ? IN_CALLBACK : IN_CALL;
+    if (!trace_is_instant(&lane->record))
+        *activity ^= is_callback ? IN_CALLBACK : IN_CALL;
     return is_proper ||
            source_damaged(&trace->source, "calls of actor %" PRIu32 " overlap at %" PRIu64 " ns",
                           lane->record.actor, lane->record.entry_ns);

@@ -52,12 +52,19 @@ struct trace_stack {
     size_t script_count;
 };
 
-/* A call comes twice, whole both times: at its entry and, if it returned, at its return. A note
+/* A call comes twice, whole both times: at its entry and, if it returned, at its return. An instant
  * comes once. The record stays valid until the trace_next after its last step. */
 struct trace_step {
     const struct trace_record *record;
     bool returns;
 };
+
+/* A note, or a set that has one time for its entry and its return. */
+static inline bool trace_is_instant(const struct trace_record *record)
+{
+    return record->kind >= TRACE_FIRST_NOTE ||
+           (record->kind == TRACE_SET_ARG && record->return_ns == record->entry_ns);
+}
 
 /* On failure gives NULL and, in `error`, one line with the cause for the caller to free. */
 struct trace *trace_open(const char *path, char **error);

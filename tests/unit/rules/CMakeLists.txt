@@ -7,5 +7,6 @@ foreach(name against_closure host_memory_race kernel_objects mapped_access memor
   clrace_unit_test(rules_${name} ${name}.c USES clrace_test_scene)
 endforeach()
 if(CLRACE_LLVM_MAJOR)
+  clrace_unit_test(rules_repeated_launches repeated_launches.c USES clrace_test_scene)
   clrace_unit_test(rules_variables variables.c USES clrace_test_scene)
 endif()

@@ -51,7 +51,7 @@ static void assert_holds_samples(const char *path)
         struct trace_record written;
         samples_get(i, &written);
         has_kind[written.kind] = true;
-        for (int returns = 0; returns <= (written.kind < TRACE_FIRST_NOTE); returns++) {
+        for (int returns = 0; returns <= !trace_is_instant(&written); returns++) {
             assert_true(trace_next(trace, &step));
             assert_int_equal(step.returns, returns);
             assert_same_record(step.record, &written);
