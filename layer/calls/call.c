@@ -26,7 +26,7 @@ static uint32_t take_stack(const struct call *call)
     }
     if (record->kind == TRACE_OTHER && !record->use_count)
         return stack_of_caller(call->return_address);
-    return stack_capture(call->return_address);
+    return stack_capture();
 }
 
 void call_begin(struct call *call, enum trace_kind kind, const void *return_address)

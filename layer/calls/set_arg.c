@@ -47,8 +47,7 @@ static __attribute__((cold, noinline)) void write_full_return(struct trace_set_a
 static uint32_t take_stack(const struct live_kernel *kernel, const void *return_address)
 {
     bool may_be_reported = !kernel || kernel_is_shared(kernel, this_thread.id);
-    return may_be_reported && record_is_on() ? stack_capture(return_address)
-                                             : stack_of_caller(return_address);
+    return may_be_reported && record_is_on() ? stack_capture() : stack_of_caller(return_address);
 }
 
 static void begin_set(struct set_call *call, struct trace_set_arg set, const void *return_address)

@@ -29,15 +29,8 @@ static bool read_unproven(uint64_t *sizes, const size_t *from, size_t count)
     return size == (long)to_span.iov_len;
 }
 
-enum { IMAGE_SET_BITS = 12 };
-
-static struct cached_word known_images[1 << IMAGE_SET_BITS][WORD_CACHE_WAYS];
+static struct word_cache known_images;
 static _Atomic uint64_t image_epoch;
-
-static struct cached_word *image_set(uint64_t key)
-{
-    return known_images[key >> (64 - IMAGE_SET_BITS)];
-}
 
 static union image_facts facts_of(const struct trace_memory *image)
 {
@@ -49,7 +42,7 @@ static union image_facts facts_of(const struct trace_memory *image)
 void shape_note_image(uint64_t handle, const struct trace_memory *image)
 {
     uint64_t key = word_cache_key(handle, image_epoch);
-    word_cache_put(image_set(key), key, facts_of(image).word);
+    word_cache_put(&known_images, key, facts_of(image).word);
 }
 
 void shape_forget_images(void)
@@ -65,7 +58,7 @@ static void learn_images(struct shape *shape, bool may_ask)
         if (side->space != TRACE_IN_IMAGE || side->image.word)
             continue;
         uint64_t key = word_cache_key(word(side->base), image_epoch), known;
-        if (word_cache_get(image_set(key), key, &known)) {
+        if (word_cache_get(&known_images, key, &known)) {
             side->image.word = known;
         } else if (may_ask) {
             struct trace_memory image = {0};

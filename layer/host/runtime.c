@@ -8,11 +8,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-enum { SET_BITS = 10, MOST_COPIES = 16 };
+enum { MOST_COPIES = 16 };
 
 _Thread_local const void *runtime_client;
 
-static struct cached_word bindings[1 << SET_BITS][WORD_CACHE_WAYS];
+static struct word_cache bindings;
 /* How many modules were loaded at start-up; 0 until our constructor has run. */
 static _Atomic size_t first_modules;
 
@@ -64,7 +64,7 @@ static int find_copy(struct dl_phdr_info *module, size_t size, void *context)
     struct search *search = context;
     search->position++;
     if (!search->has_passed_clrace) {
-        search->has_passed_clrace = module_holds(module, (uintptr_t)bindings);
+        search->has_passed_clrace = module_holds(module, (uintptr_t)&bindings);
         return 0;
     }
     /* A sanitizer's runtime has no versions; nor has a copy that a plugin keeps to itself. */
@@ -145,23 +145,21 @@ static uint64_t key_for(const struct runtime_symbol *symbol, uint64_t caller)
 static uint64_t bind_for_module(struct runtime_symbol *symbol, const void *caller)
 {
     uint64_t key = key_for(symbol, modules_find((uintptr_t)caller).identity), function;
-    struct cached_word *set = bindings[key >> (64 - SET_BITS)];
-    if (!word_cache_get(set, key, &function) && (function = (uintptr_t)bind(symbol, caller)))
-        word_cache_put(set, key, function);
+    if (!word_cache_get(&bindings, key, &function) && (function = (uintptr_t)bind(symbol, caller)))
+        word_cache_put(&bindings, key, function);
     return function;
 }
 
 void *runtime_find(struct runtime_symbol *symbol, const void *caller)
 {
     uint64_t key = key_for(symbol, (uintptr_t)caller), function;
-    struct cached_word *set = bindings[key >> (64 - SET_BITS)];
-    if (word_cache_get(set, key, &function))
+    if (word_cache_get(&bindings, key, &function))
         return (void *)function;
     int saved_errno = errno;
     function = bind_for_module(symbol, caller);
     errno = saved_errno;
     if (!function)
         return (void *)do_nothing;
-    word_cache_put(set, key, function);
+    word_cache_put(&bindings, key, function);
     return (void *)function;
 }

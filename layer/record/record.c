@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-/* A stream's next chunk is a quarter of what it has had, so that little is left unused. */
-enum { GROWTH_DIVISOR = 4 };
+/* A stream's next chunk is a quarter of what it has had, so that little is left unused. A small
+ * stream doubles, since each chunk costs several system calls. */
+enum { GROWTH_DIVISOR = 4, DOUBLING_LIMIT = 64 << 10 };
 
 static _Atomic uint32_t last_stream;
 static struct log_stream catalogue;
@@ -24,6 +25,8 @@ void record_give_up(const char *cause)
 static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t time_ns)
 {
     size_t size = stream->total_size / GROWTH_DIVISOR;
+    if (size < DOUBLING_LIMIT)
+        size = stream->total_size < DOUBLING_LIMIT ? stream->total_size : DOUBLING_LIMIT;
     size = size < FILE_HUGE_PAGE ? size : FILE_HUGE_PAGE;
     size = size > least_size ? size : least_size;
     void *chunk = file_grow(&size, least_size, time_ns);

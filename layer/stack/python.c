@@ -149,13 +149,11 @@ static size_t collect(void *state, const struct script_frame **frames)
 
 static bool is_called_by_pyopencl(uint64_t caller)
 {
-    enum { SET_BITS = 4 };
-    static struct cached_word callers[1 << SET_BITS][WORD_CACHE_WAYS];
+    static struct word_cache callers;
     uint64_t key = word_cache_key(caller, modules_epoch()), answer;
-    struct cached_word *set = callers[key >> (64 - SET_BITS)];
-    if (!word_cache_get(set, key, &answer)) {
+    if (!word_cache_get(&callers, key, &answer)) {
         answer = modules_find(caller).is_pyopencl;
-        word_cache_put(set, key, answer);
+        word_cache_put(&callers, key, answer);
     }
     return answer;
 }

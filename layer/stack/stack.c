@@ -11,9 +11,9 @@
 #include <errno.h>
 
 /* A program with more stacks than fit here has some of them written again under new ids. */
-enum { SET_BITS = 14, SITES = 1 << 16 };
+enum { SITES = 1 << 16 };
 
-static WHOLE_PAGES struct cached_word ids[1 << SET_BITS][WORD_CACHE_WAYS];
+static struct word_cache ids;
 
 static struct spin lock;
 static uint32_t last_id;
@@ -58,46 +58,41 @@ static inline uint32_t intern(struct capture capture)
     for (size_t i = 0; i < script_count; i++)
         key = mix(key, (uintptr_t)scripts[i]);
 
-    struct cached_word *set = ids[key >> (64 - SET_BITS)];
-    if (!word_cache_get(set, key, &id)) {
+    if (!word_cache_get(&ids, key, &id)) {
         id = define(capture, scripts, script_count);
-        word_cache_put(set, key, id);
+        word_cache_put(&ids, key, id);
     }
     return (uint32_t)id;
 }
 
-static inline uint32_t capture_frames(const void *return_address, bool caller_only)
+static inline uint32_t capture_frames(bool caller_only)
 {
-    struct walk walk;
-    walk.addresses = NULL;
-    walk.entry = return_address;
-    walk.limit = caller_only ? 1 : options.stack_depth;
+    struct walk walk = {.limit = caller_only ? 1 : options.stack_depth};
     unwind_stack(&walk);
     return walk.count ? intern((struct capture){walk.first_address, walk.hash, caller_only}) : 0;
 }
 
-__attribute__((noinline)) uint32_t stack_capture(const void *return_address)
+__attribute__((noinline)) uint32_t stack_capture(void)
 {
-    return capture_frames(return_address, false);
+    return capture_frames(false);
 }
 
 static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_address,
-                                                             struct cached_word *set, uint64_t key)
+                                                             uint64_t key)
 {
     uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
     if (!hash)
-        return capture_frames(return_address, true);
+        return capture_frames(true);
     uint32_t id = intern((struct capture){address, hash, true});
     if (!python_is_present)
-        word_cache_put(set, key, id);
+        word_cache_put(&ids, key, id);
     return id;
 }
 
 uint32_t stack_of_caller(const void *return_address)
 {
     uint64_t key = word_cache_key((uintptr_t)return_address, modules_epoch()), id;
-    struct cached_word *set = ids[key >> (64 - SET_BITS)];
-    return word_cache_get(set, key, &id) ? (uint32_t)id : learn_caller(return_address, set, key);
+    return word_cache_get(&ids, key, &id) ? (uint32_t)id : learn_caller(return_address, key);
 }
 
 struct stack_site stack_site(uint32_t id)
@@ -126,7 +121,7 @@ void stack_note_modules(void)
 void stack_after_fork(void)
 {
     if (last_id)
-        wipe(ids, sizeof ids);
+        wipe(&ids, sizeof ids);
     spin_unlock(&lock);
     modules_after_fork();
     python_after_fork();

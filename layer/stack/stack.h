@@ -10,13 +10,12 @@
 void stack_start(void);
 
 /* The calling thread's stack without the frames of clrace and of the ICD loader: at most
- * CLRACE_STACK_DEPTH frames, and an interpreter's innermost frames if one is running. It is
- * quicker with the __builtin_return_address(0) of an entrance than with NULL. */
-uint32_t stack_capture(const void *return_address);
+ * CLRACE_STACK_DEPTH frames, and an interpreter's innermost frames if one is running. */
+uint32_t stack_capture(void);
 
-/* Just the frame of `return_address`, for a few nanoseconds. Where that says nothing about the
- * program (it lies in the ICD loader, or a Python interpreter made the call) this looks further by
- * itself. */
+/* Just the frame of `return_address`, the __builtin_return_address(0) of an entrance, for a few
+ * nanoseconds. Where that says nothing about the program (it lies in the ICD loader, or a Python
+ * interpreter made the call) this looks further by itself. */
 uint32_t stack_of_caller(const void *return_address);
 
 /* Writes the modules that are loaded now and not yet on file, so that the trace knows the static

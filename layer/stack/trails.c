@@ -5,7 +5,7 @@
 #include "record/system.h"
 #include "record/thread.h"
 
-enum { BUCKET_BITS = 8, MOST_TRIES = 8, SPACE_WORDS = 32 << 10 };
+enum { BUCKET_BITS = 9, SPACE_WORDS = 32 << 10 };
 
 /* When the space is full it starts afresh. Only the pages in use count. */
 struct trails {
@@ -14,9 +14,17 @@ struct trails {
     uint64_t space[SPACE_WORDS];
 };
 
-static struct trail **bucket_of(struct trails *trails, const struct walk *walk, const void *start)
+static struct trail **bucket_of(struct trails *trails, struct trail_key key)
 {
-    return &trails->buckets[spread((uintptr_t)start * 31 + (uintptr_t)walk->entry, BUCKET_BITS)];
+    return &trails->buckets[spread(key.hash + (uintptr_t)key.start, BUCKET_BITS)];
+}
+
+static const struct trail *find(struct trails *trails, struct trail_key key)
+{
+    const struct trail *trail = *bucket_of(trails, key);
+    while (trail && (trail->key.hash != key.hash || trail->key.start != key.start))
+        trail = trail->older;
+    return trail;
 }
 
 static size_t words_for(size_t word_count)
@@ -24,29 +32,23 @@ static size_t words_for(size_t word_count)
     return (sizeof(struct trail) + word_count * sizeof(struct trail_word)) / sizeof(uint64_t);
 }
 
-static bool still_holds(const struct trail *trail)
-{
-    for (size_t i = 0; i < trail->word_count; i++)
-        if (*trail->words[i].address != trail->words[i].value)
-            return false;
-    return true;
-}
-
-bool trails_recall(struct walk *walk, const void *start, uint64_t epoch)
+/* Trails from one start form a tree: the word at which the stack leaves one, such as the return
+ * address into another caller of the same wrapper, leads to the next to try. */
+const struct walk *trails_recall(struct trail_key *key)
 {
     struct trails *trails = this_thread.log ? this_thread.log->trails.pages : NULL;
-    const struct trail *trail = trails ? *bucket_of(trails, walk, start) : NULL;
-    for (int tries = 0; trail && tries < MOST_TRIES; trail = trail->older, tries++) {
-        if (trail->start == start && trail->epoch == epoch && trail->walk.limit == walk->limit &&
-            still_holds(trail)) {
-            *walk = trail->walk;
-            return true;
-        }
+    for (const struct trail *trail; trails && (trail = find(trails, *key));) {
+        const struct trail_word *word = trail->words, *end = word + trail->word_count;
+        while (word < end && *word->address == word->value)
+            word++;
+        if (word == end)
+            return &trail->walk;
+        key->hash = mix(key->hash + (uintptr_t)word, *word->address);
     }
-    return false;
+    return NULL;
 }
 
-struct trail *trails_draft(const void *start, uint64_t epoch)
+struct trail *trails_draft(struct trail_key key)
 {
     struct thread_log *log = this_thread.log;
     if (log && !log->trails.pages)
@@ -60,7 +62,7 @@ struct trail *trails_draft(const void *start, uint64_t epoch)
         trails->used = 0;
     }
     struct trail *draft = (struct trail *)&trails->space[trails->used];
-    *draft = (struct trail){.start = start, .epoch = epoch};
+    *draft = (struct trail){.key = key};
     return draft;
 }
 
@@ -69,7 +71,7 @@ void trails_keep(struct trail *draft, const struct walk *walk)
     if (!draft || draft->word_count > TRAIL_MOST_WORDS)
         return;
     struct trails *trails = this_thread.log->trails.pages;
-    struct trail **bucket = bucket_of(trails, walk, draft->start);
+    struct trail **bucket = bucket_of(trails, draft->key);
     draft->walk = *walk;
     draft->older = *bucket;
     *bucket = draft;

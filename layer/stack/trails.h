@@ -8,10 +8,14 @@
 /* Enough for the deepest stack that is recorded, with a frame pointer in each frame. */
 enum { TRAIL_MOST_WORDS = 288 };
 
+struct trail_key {
+    const void *start;
+    uint64_t hash;
+};
+
 struct trail {
     struct trail *older; /* in its bucket */
-    const void *start;
-    uint64_t epoch;
+    struct trail_key key;
     struct walk walk;
     size_t word_count;
     /* In the order of the walk, so each address is valid if the words before it still match. */
@@ -21,11 +25,12 @@ struct trail {
     } words[];
 };
 
-/* Fills in the results of the walk, if it is known. */
-bool trails_recall(struct walk *walk, const void *start, uint64_t epoch);
+/* The hash starts as that of all else that decides the walk. If the walk is not known, this gives
+ * NULL and leaves the key under which to keep it. */
+const struct walk *trails_recall(struct trail_key *key);
 
 /* Room for a new trail, which is not kept before trails_keep. NULL without memory. */
-struct trail *trails_draft(const void *start, uint64_t epoch);
+struct trail *trails_draft(struct trail_key key);
 void trails_keep(struct trail *draft, const struct walk *walk);
 
 /* Reads a word that decides the walk. The draft may be NULL. */

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <unwind.h>
 
-enum { SET_BITS = 12, MOST_FRAMES = 1 << 16 };
+enum { MOST_FRAMES = 1 << 16 };
 
 #ifdef __x86_64__
 enum { HAS_QUICK_STEPS = true };
@@ -17,15 +17,14 @@ enum { HAS_QUICK_STEPS = true };
 enum { HAS_QUICK_STEPS = false };
 #endif
 
-static _Alignas(64) struct cached_word steps[1 << SET_BITS][WORD_CACHE_WAYS];
+static struct word_cache steps;
 
 union packed_step {
     struct step step;
     uint64_t word;
 };
 
-__attribute__((noinline)) static uint64_t learn_step(struct cached_word *set, uint64_t key,
-                                                     uint64_t address)
+__attribute__((noinline)) static uint64_t learn_step(uint64_t key, uint64_t address)
 {
     int saved_errno = errno;
     struct module_facts module = modules_find(address - 1);
@@ -35,7 +34,7 @@ __attribute__((noinline)) static uint64_t learn_step(struct cached_word *set, ui
     /* Generated code changes without notice. */
     if (!module.identity && packed.step.kind != STEP_LAST)
         packed.step.kind = STEP_HARD;
-    word_cache_put(set, key, packed.word);
+    word_cache_put(&steps, key, packed.word);
     errno = saved_errno;
     return packed.word;
 }
@@ -43,10 +42,9 @@ __attribute__((noinline)) static uint64_t learn_step(struct cached_word *set, ui
 static inline struct step step_at(uint64_t address, uint64_t epoch)
 {
     uint64_t key = word_cache_key(address, epoch);
-    struct cached_word *set = steps[key >> (64 - SET_BITS)];
     union packed_step packed;
-    if (!word_cache_get(set, key, &packed.word))
-        packed.word = learn_step(set, key, address);
+    if (!word_cache_get(&steps, key, &packed.word))
+        packed.word = learn_step(key, address);
     return packed.step;
 }
 
@@ -121,12 +119,12 @@ static bool walk_quickly(struct walk *result, const uint64_t *record, uint64_t e
     return true;
 }
 
-static __attribute__((noinline)) void walk_anew(struct walk *walk, const void *record,
-                                                uint64_t epoch, bool is_kept)
+static __attribute__((noinline)) void walk_anew(struct walk *walk, struct trail_key key,
+                                                uint64_t epoch)
 {
-    *walk = (struct walk){.addresses = walk->addresses, .entry = walk->entry, .limit = walk->limit};
-    struct trail *trail = is_kept ? trails_draft(record, epoch) : NULL;
-    if (HAS_QUICK_STEPS && walk_quickly(walk, record, epoch, trail)) {
+    *walk = (struct walk){.addresses = walk->addresses, .limit = walk->limit};
+    struct trail *trail = HAS_QUICK_STEPS && !walk->addresses ? trails_draft(key) : NULL;
+    if (HAS_QUICK_STEPS && walk_quickly(walk, key.start, epoch, trail)) {
         trails_keep(trail, walk);
         return;
     }
@@ -137,11 +135,13 @@ static __attribute__((noinline)) void walk_anew(struct walk *walk, const void *r
 
 __attribute__((noinline)) void unwind_stack(struct walk *walk)
 {
-    const void *record = __builtin_frame_address(0);
     uint64_t epoch = modules_epoch();
-    bool is_kept = HAS_QUICK_STEPS && walk->entry && !walk->addresses;
-    if (!is_kept || !trails_recall(walk, record, epoch))
-        walk_anew(walk, record, epoch, is_kept);
+    struct trail_key key = {__builtin_frame_address(0), word_cache_key(walk->limit, epoch)};
+    const struct walk *known = walk->addresses ? NULL : trails_recall(&key);
+    if (known)
+        *walk = *known;
+    else
+        walk_anew(walk, key, epoch);
     /* A tail call would give up the frame that the walk starts from. */
     __asm__ volatile("");
 }

@@ -9,9 +9,7 @@
 
 /* The frames of clrace and of the ICD loader are left out. */
 struct walk {
-    uint64_t *addresses; /* may be NULL */
-    /* The return address of the OpenCL call, by which a walk without `addresses` is remembered. */
-    const void *entry;
+    uint64_t *addresses; /* may be NULL, which is much quicker */
     size_t limit;
     /* Results. */
     size_t count;

@@ -1,28 +1,30 @@
-/* A word remembered under a 64-bit key, without a lock. A reader that meets half of a write finds
+/* Words remembered under 64-bit keys, without a lock. A reader that meets half of a write finds
  * that the two fields do not fit its key, and takes it for a miss. */
 #ifndef CLRACE_STACK_WORD_CACHE_H
 #define CLRACE_STACK_WORD_CACHE_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "host/arena.h"
+
+enum { WORD_CACHE_WAYS = 4, WORD_CACHE_NEAR_BITS = 8, WORD_CACHE_FAR_BITS = 14 };
 
 struct cached_word {
     _Atomic uint64_t check, value;
 };
 
-enum { WORD_CACHE_WAYS = 4 };
+/* Most programs fit the near sets, and so pay for a few pages only. What those push out goes to the
+ * far ones. In each set the newest word is first. */
+struct word_cache {
+    WHOLE_PAGES struct cached_word near[1 << WORD_CACHE_NEAR_BITS][WORD_CACHE_WAYS];
+    struct cached_word far[1 << WORD_CACHE_FAR_BITS][WORD_CACHE_WAYS];
+};
 
-/* For an address of code while modules_epoch has one value. The top bits are fit to choose a set.
- */
+/* For an address that keeps its meaning while the epoch lasts. */
 static inline uint64_t word_cache_key(uint64_t address, uint64_t epoch)
 {
     return address * UINT64_C(0x9e3779b97f4a7c15) + epoch * UINT64_C(0xd6e8feb86659fd93);
 }
 
-/* `set` is WORD_CACHE_WAYS entries, and the key is not 0. */
-static inline bool word_cache_get(const struct cached_word *set, uint64_t key, uint64_t *value)
+static inline bool word_set_get(const struct cached_word *set, uint64_t key, uint64_t *value)
 {
     for (size_t i = 0; i < WORD_CACHE_WAYS; i++) {
         uint64_t check = atomic_load_explicit(&set[i].check, memory_order_acquire);
@@ -33,18 +35,15 @@ static inline bool word_cache_get(const struct cached_word *set, uint64_t key, u
     return false;
 }
 
-static inline void word_cache_store(struct cached_word *entry, uint64_t check, uint64_t value)
+/* A key is not 0, and its top bits are well mixed. */
+static inline bool word_cache_get(const struct word_cache *cache, uint64_t key, uint64_t *value)
 {
-    atomic_store_explicit(&entry->value, value, memory_order_relaxed);
-    atomic_store_explicit(&entry->check, check, memory_order_release);
+    const struct cached_word *set = cache->near[key >> (64 - WORD_CACHE_NEAR_BITS)];
+    return word_set_get(set, key, value) ||
+           (set[WORD_CACHE_WAYS - 1].check &&
+            word_set_get(cache->far[key >> (64 - WORD_CACHE_FAR_BITS)], key, value));
 }
 
-/* Pushes out the set's oldest entry. */
-static inline void word_cache_put(struct cached_word *set, uint64_t key, uint64_t value)
-{
-    for (size_t i = WORD_CACHE_WAYS - 1; i > 0; i--)
-        word_cache_store(&set[i], set[i - 1].check, set[i - 1].value);
-    word_cache_store(set, key ^ value, value);
-}
+void word_cache_put(struct word_cache *cache, uint64_t key, uint64_t value);
 
 #endif

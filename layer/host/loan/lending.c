@@ -282,7 +282,7 @@ void lending_before_free(enum trace_loan_fate fate, uint64_t address, uint64_t s
     ledger_close_range(address, address + size, &closed);
     spin_unlock(&ledger_lock);
     if (closed)
-        loans_report_and_free(closed, fate, stack_capture(NULL), address, size);
+        loans_report_and_free(closed, fate, stack_capture(), address, size);
     self_unmute();
 }
 
