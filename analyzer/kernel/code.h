@@ -30,8 +30,7 @@ struct kernel_code {
 };
 
 /* How many steps a question may take, at most `wanted`. Each question earns some, and savings are
- * capped, so a trace of nothing but hard launches is still analysed in time linear in its length.
- */
+ * capped, so even a trace of hard launches takes time linear in its length. */
 int64_t code_borrow_steps(struct kernel_code *code, int64_t wanted);
 void code_return_steps(struct kernel_code *code, int64_t steps);
 
@@ -41,6 +40,11 @@ static inline const struct kernel_place *code_place(const struct kernel_code *co
 {
     return op->place ? &code->places[op->place] : NULL;
 }
+
+/* summary.c. The declaration is for a kernel with an obstacle. */
+void summary_from_ir(struct kernel_code *code);
+void summary_from_declaration(struct kernel_code *code, const struct kernel_program *program);
+void summary_free(struct kernel_summary *summary);
 
 /* footprint.c and checks/check.c */
 void footprints_free(struct footprints *footprints);

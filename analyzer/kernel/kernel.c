@@ -1,6 +1,5 @@
 #include "kernel/code.h"
 #include "kernel/front/compile.h"
-#include "kernel/front/declarations.h"
 #include "kernel/front/unit.h"
 
 #include <errno.h>
@@ -23,10 +22,7 @@ static void free_code(struct kernel_code *code)
     checks_free(code->checks);
     for (size_t i = 0; code->places && i < code->ir.places.count; i++)
         free((char *)code->places[i].text);
-    for (size_t i = 0; i < code->summary.parameter_count; i++)
-        free((char *)code->summary.parameters[i].name);
-    free((void *)code->summary.parameters);
-    free((void *)code->summary.variables);
+    summary_free(&code->summary);
     free(code->places);
     ir_free(&code->ir);
     obstacle_free(&code->obstacle);
@@ -170,49 +166,6 @@ const char *kernel_program_kernel(const struct kernel_program *program, size_t i
     return index < program->kernel_names.count ? program->kernel_names.items[index] : NULL;
 }
 
-static void summarize_variables(const struct ir *ir, struct kernel_summary *summary)
-{
-    ARRAY(struct kernel_variable) variables = {0};
-    ARRAY_FOREACH (object, &ir->objects)
-        if (object->kind == IR_GLOBAL && object->uses)
-            ARRAY_PUSH(&variables, (struct kernel_variable){ir->bytes.items + object->name,
-                                                            object->variable_size, object->uses,
-                                                            (size_t)(object - ir->objects.items)});
-    summary->variables = variables.items;
-    summary->variable_count = variables.count;
-}
-
-static void summarize(struct kernel_code *code)
-{
-    const struct ir *ir = &code->ir;
-    size_t count = ir->header.parameter_count;
-    struct kernel_parameter *parameters = alloc_zeroed(count, sizeof *parameters);
-    for (size_t i = 0; i < count; i++) {
-        const struct ir_object *object = &ir->objects.items[i];
-        const char *name = ir->bytes.items + object->name;
-        bool is_memory = object->kind == IR_BUFFER;
-        parameters[i] = (struct kernel_parameter){*name ? alloc_string(name) : NULL, is_memory,
-                                                  is_memory ? object->uses : 0};
-    }
-    code->summary = (struct kernel_summary){.parameters = parameters,
-                                            .parameter_count = count,
-                                            .indirect_uses = ir->objects.items[count].uses};
-    summarize_variables(ir, &code->summary);
-}
-
-static void summarize_declaration(struct kernel_code *code, const struct kernel_program *program)
-{
-    code->summary = (struct kernel_summary){.obstacle = code->obstacle.reason,
-                                            .remedy = code->obstacle.remedy,
-                                            .indirect_uses = KERNEL_READS | KERNEL_WRITES};
-    while (program->kind != RECIPE_SOURCE && program->inputs.count &&
-           (program->kind != RECIPE_LINKED || program->inputs.count == 1))
-        program = program->inputs.items[0];
-    if (program->kind == RECIPE_SOURCE)
-        code->summary.parameters = declarations_read(program->fields[FIELD_CODE].data, code->name,
-                                                     &code->summary.parameter_count);
-}
-
 struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
                                      struct kernel_program *program, const char *name)
 {
@@ -230,9 +183,9 @@ struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
     HASH_ADD_KEYPTR(hh, program->codes, code->name, strlen(name), code);
     if (compile_kernel(program, &analyzer->options, name, &code->ir, &code->places,
                        &code->obstacle))
-        summarize(code);
+        summary_from_ir(code);
     else
-        summarize_declaration(code, program);
+        summary_from_declaration(code, program);
     return code;
 }
 

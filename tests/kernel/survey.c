@@ -64,12 +64,12 @@ static const struct launch_seen *find_or_measure(struct kernel_code *code,
     for (size_t i = 0; i < launch->argument_count; i++)
         key = key_with_argument(key, &launch->arguments[i]);
     struct launch_seen *seen;
-    HASH_FIND(hh, survey.seen, &key, sizeof key, seen);
+    TABLE_FIND(survey.seen, &key, seen);
     if (seen)
         return seen;
     seen = NEW(struct launch_seen);
     *seen = (struct launch_seen){.key = key, .is_exact = {true, true}};
-    HASH_ADD(hh, survey.seen, key, sizeof key, seen);
+    TABLE_ADD(survey.seen, key, seen);
     for (size_t i = 0; i < launch->argument_count && i < code->summary.parameter_count; i++)
         if (launch->arguments[i].form == KERNEL_ARG_MEMORY && code->summary.parameters[i].uses)
             measure(code, launch, i, seen);
@@ -94,16 +94,6 @@ static char *locate_nowhere(void *context, uint32_t stack)
     return alloc_string("");
 }
 
-static void forget_launches(void)
-{
-    struct launch_seen *seen = survey.seen;
-    HASH_CLEAR(hh, survey.seen);
-    for (struct launch_seen *next; seen; seen = next) {
-        next = seen->hh.next;
-        free(seen);
-    }
-}
-
 static bool replay(const char *path)
 {
     char *error;
@@ -118,7 +108,7 @@ static bool replay(const char *path)
     survey.launches += verdict.totals.launches;
     verdict_free(&verdict);
     trace_close(trace);
-    forget_launches();
+    TABLE_CLEAR(survey.seen, free);
     return true;
 }
 

@@ -138,6 +138,8 @@ static void examine_group(const struct barrier_check *check, struct group group)
             return;
         }
     }
+    if (grid_group_size(grid, group.id) > MAX_GROUP_SIZE)
+        give_up(check);
 }
 
 struct part {

@@ -1,7 +1,7 @@
 /* spin-wait: loops that can go round without coming any nearer to their end. */
 #include "kernel/checks/spin.h"
 
-enum { MAX_REPORTS = 16, MAX_DEPTH = 12, MAX_VISITS = 4096, MAX_LOADS = 256 };
+enum { MAX_REPORTS = 16, MAX_DEPTH = 12, MAX_SEARCHED = 4096, MAX_LOADS = 256 };
 
 enum course { COURSE_NEITHER, COURSE_STALLS, COURSE_ADVANCES };
 
@@ -15,7 +15,7 @@ struct loop {
     uint32_t *ends_towards;
     const struct ir_op *poll;
     bool has_barrier, has_state, has_steps, writes_poll;
-    int visits, loads;
+    int search_budget, loads;
 };
 
 static bool is_inside(const struct loop *loop, uint32_t id)
@@ -43,7 +43,7 @@ static bool search_loads(struct loop *loop, uint32_t id, bool only_atomic, unsig
     const struct ir_op *op = &loop->ir->ops.items[id];
     if (!is_inside(loop, id) || !depth)
         return false;
-    if ((op->code == IR_LOAD && (op->atomic || !only_atomic)) || --loop->visits < 0)
+    if ((op->code == IR_LOAD && (op->atomic || !only_atomic)) || --loop->search_budget < 0)
         return true;
     IR_FOREACH (operand, loop->ir, op->operands)
         if (search_loads(loop, operand, only_atomic, depth - 1))
@@ -53,7 +53,7 @@ static bool search_loads(struct loop *loop, uint32_t id, bool only_atomic, unsig
 
 static bool comes_from_load(struct loop *loop, uint32_t id, bool only_atomic)
 {
-    loop->visits = MAX_VISITS;
+    loop->search_budget = MAX_SEARCHED;
     return search_loads(loop, id, only_atomic, MAX_DEPTH);
 }
 
@@ -79,7 +79,7 @@ static void judge_write(struct loop *loop, const struct ir_op *write, const stru
     loop->writes_poll |= is_poll;
     include_branches(loop, loop->ir->blocks.items[write->block].controllers);
     if (!write->atomic && data != IR_NONE && loop->has_barrier &&
-        comes_from_load(loop, data, true) && loop->visits >= 0)
+        comes_from_load(loop, data, true) && loop->search_budget >= 0)
         include(loop, data); /* it passes the result of a poll on */
     else if (!write->atomic || write->atomic == IR_ATOMIC_BOUND ||
              (counts ? !is_undone(loop, write) : loop->has_barrier && !is_poll))
@@ -249,7 +249,7 @@ static void find_last_turns(struct loop *loop, uint32_t id, uint64_t number, boo
 {
     const struct ir *ir = loop->ir;
     const struct ir_op *op = &ir->ops.items[id];
-    if (!is_inside(loop, id) || !depth || !op->operands.count || --loop->visits < 0)
+    if (!is_inside(loop, id) || !depth || !op->operands.count || --loop->search_budget < 0)
         return;
     uint32_t first = ir_operand(ir, op, 0);
     const struct ir_op *last = &ir->ops.items[ir_operand(ir, op, op->operands.count - 1)];
@@ -277,7 +277,7 @@ static void note_exit(struct loop *loop, uint32_t block)
     struct ir_list successors = ir->blocks.items[block].successors;
     const struct ir_op *branch = &ir->ops.items[ir->blocks.items[block].branch];
     include(loop, ir->blocks.items[block].branch);
-    loop->visits = MAX_VISITS;
+    loop->search_budget = MAX_SEARCHED;
     if (successors.count == 2)
         find_last_turns(loop, ir_operand(ir, branch, 0),
                         ir->ops.items[ir_operand(ir, branch, 1)].number,

@@ -1,11 +1,9 @@
 #include "kernel/front/compile.h"
 
+#include "kernel/front/places.h"
 #include "kernel/front/sandbox.h"
-#include "kernel/front/unit.h"
 
-enum { MAX_LINE_SHOWN = 240, MAX_NAME = 4096 };
-
-typedef ARRAY(const struct unit *) units;
+enum { MAX_NAME = 4096 };
 
 static bool explain_missing_code(enum recipe_kind kind, struct obstacle *obstacle)
 {
@@ -96,62 +94,6 @@ static bool is_portable(const units *list, const char *name, struct text lowered
                         macros->items[0]);
 }
 
-/* Remembers the line last read, since most places follow the one before. */
-struct reader {
-    const struct unit_file *file;
-    bool is_renumbered;
-    const char *at;
-    uint32_t line;
-};
-
-static const struct unit_file *file_named(const units *list, const char *name)
-{
-    ARRAY_FOREACH (unit, list)
-        ARRAY_FOREACH (file, &(*unit)->files)
-            if (!strcmp(file->name, name))
-                return file;
-    return NULL;
-}
-
-static char *read_line(struct reader *reader, const struct unit_file *file, uint32_t line)
-{
-    if (!file->text.data)
-        return NULL;
-    if (reader->file != file)
-        *reader = (struct reader){file, strstr(file->text.data, "#line"), file->text.data, 1};
-    const char *start = file->text.data, *end = start + file->text.size;
-    for (; reader->line > line; reader->line--) {
-        const char *before = memrchr(start, '\n', (size_t)(reader->at - 1 - start));
-        reader->at = before ? before + 1 : start;
-    }
-    for (; reader->line < line; reader->line++) {
-        const char *after = memchr(reader->at, '\n', (size_t)(end - reader->at));
-        if (!after)
-            return NULL;
-        reader->at = after + 1;
-    }
-    const char *text = reader->at + (g_str_has_prefix(reader->at, "\xef\xbb\xbf") ? 3 : 0);
-    text += strspn(text, " \t");
-    int size = 0;
-    while (size < MAX_LINE_SHOWN && !strchr("\r\n", text[size]))
-        size++;
-    return reader->is_renumbered ? NULL : alloc_format("%.*s", size, text);
-}
-
-static struct kernel_place *find_places(const units *list, const struct ir *ir)
-{
-    struct kernel_place *places = alloc_zeroed(ir->places.count, sizeof *places);
-    struct reader reader = {0};
-    for (size_t i = 1; i < ir->places.count; i++) {
-        struct ir_place place = ir->places.items[i];
-        const char *name = ir->bytes.items + place.file;
-        const struct unit_file *file = file_named(list, name);
-        places[i] = (struct kernel_place){file ? file->title : name, place.line,
-                                          file ? read_line(&reader, file, place.line) : NULL};
-    }
-    return places;
-}
-
 bool compile_kernel(struct kernel_program *program, const struct kernel_options *options,
                     const char *name, struct ir *ir, struct kernel_place **places,
                     struct obstacle *obstacle)
@@ -165,7 +107,7 @@ bool compile_kernel(struct kernel_program *program, const struct kernel_options 
         lowered = lower(&list, name, false, obstacle);
     if (lowered.data && is_portable(&list, name, lowered, obstacle)) {
         if (ir_read(ir, lowered.data, lowered.size))
-            *places = find_places(&list, ir);
+            *places = places_find(&list, ir);
         else
             obstacle_set(obstacle, "install clrace again", "clrace-lower is of another release");
     }

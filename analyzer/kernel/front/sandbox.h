@@ -12,8 +12,7 @@ enum sandbox_outcome {
     SANDBOX_NO_TOOL
 };
 
-/* Gives the folder's path, or NULL with errno set. Closing removes the folder and frees the path.
- */
+/* Gives a new folder's path, or NULL with errno set. Closing removes it and frees the path. */
 char *sandbox_open(void);
 void sandbox_close(char *folder);
 /* Creates a file and the folders on its way. False if that fails or `name` leads outside. */

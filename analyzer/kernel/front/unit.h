@@ -19,6 +19,8 @@ struct unit {
     ARRAY(struct unit_file) files;
 };
 
+typedef ARRAY(const struct unit *) units;
+
 /* Compiles a RECIPE_COMPILED the first time that it is asked for. */
 const struct unit *unit_of(struct kernel_program *build, const struct kernel_options *options);
 void unit_free(struct unit *unit);

@@ -5,8 +5,7 @@
 
 typedef ARRAY(uint32_t) numbers;
 
-/* The graph walked backwards from a node, numbered blocks.count, that stands for the kernel's end.
- */
+/* The graph walked backwards from the kernel's end, a node numbered blocks.count. */
 struct reversal {
     const struct ir *ir;
     uint32_t end;

@@ -99,8 +99,8 @@ static const char preamble[] =
     "    if (size == 4) *(global uint *)(out + at) = 0x01010101;\n"
     "    if (size == 16) vstore16((uchar16)(1), 0, out + at);\n"
     "}\n"
-    "kernel void generated(global uchar *out, global const uint *in, uint variant, uint p, uint "
-    "q)\n"
+    "kernel void generated(global uchar *out, global const uint *in, uint variant,\n"
+    "                      uint p, uint q)\n"
     "{\n"
     "    uint x = get_global_id(0), y = q, i = 0, array[4] = {5, 6, 70, 8};\n";
 

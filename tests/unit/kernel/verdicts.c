@@ -3,7 +3,8 @@
  *     // LAUNCH => HAZARDS          with "lint" for no launch, and "silent" for no hazard
  *     // LAUNCH => NAME: FOOTPRINT  for the parameter of that name
  *
- * fixture.h describes launches and footprints. */
+ * ", unchecked" follows the hazards if the verdict admits a gap. fixture.h describes launches and
+ * footprints. */
 #include "fixture.h"
 #include "kernel/front/text.h"
 
