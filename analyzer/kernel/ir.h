@@ -90,7 +90,8 @@ enum ir_flag {
     IR_IS_FLOAT = 1 << 10,
     IR_SAMPLED = 1 << 11,
     IR_REWRITES = 1 << 12, /* a write of the lanes that an assignment to other lanes leaves alone */
-    IR_IMPURE = 1 << 13    /* an opaque result that may change though its operands do not */
+    IR_IMPURE = 1 << 13,   /* an opaque result that may change though its operands do not */
+    IR_ENDS_COPIES = 1 << 14 /* a barrier that waits for asynchronous copies */
 };
 
 enum ir_atomic {

@@ -19,6 +19,11 @@ static const struct advice in_global_memory = {
     "write the results to a second buffer, or split the kernel into two launches at this point. If "
     "each work-item updates the same element, use an atomic operation. A barrier between the "
     "accesses is enough only if the launch is a single work-group."};
+static const struct advice during_a_copy = {
+    "An asynchronous copy may start before other work-items have reached it, and goes on until "
+    "wait_group_events() returns. A barrier does not wait for it.",
+    "call barrier() before the copy if work-items use its source or destination before it, and "
+    "wait_group_events() on its event before they use either again."};
 static const struct advice aliased = {
     "The launch passes the same memory as both arguments, so one work-item overwrites what another "
     "uses, and nothing orders the two.",
@@ -54,6 +59,9 @@ static const struct advice *advice_for(const struct grid *grid, const struct con
         return &doubtful[conflict->doubt];
     if (sides[0].object != sides[1].object)
         return &aliased;
+    if ((sides[0].op->flags | sides[1].op->flags) & IR_PER_GROUP &&
+        sides[0].group == sides[1].group)
+        return &during_a_copy;
     if (sides[1].kind == VISIT_WRITE)
         return &different_values;
     return sides[0].is_local || (grid_group_count(grid) == 1 && !grid_is_open(grid))
@@ -80,7 +88,8 @@ static char *describe_side(const struct ir *ir, const struct kernel_launch *laun
     uint64_t origin = buffer ? buffer->offset - buffer->slack : 0;
     uint64_t first = (visit->start > other->start ? visit->start : other->start) - origin;
     uint64_t last = (visit->end < other->end ? visit->end : other->end) - origin - 1;
-    char *item = grid_name_item(grid, &conflict->items[side]);
+    char *item = visit->op->flags & IR_PER_GROUP ? alloc_string("the copy")
+                                                 : grid_name_item(grid, &conflict->items[side]);
     char *group = grid_name_group(grid, &conflict->items[side]);
     char *object = name_object(ir, visit->object);
     bool names_group = !grid_is_open(grid);

@@ -26,6 +26,7 @@ struct sampler {
     struct visit current;
     uint64_t barriers;
     size_t first_own_visit;
+    ARRAY(struct visit) copies; /* asynchronous ones that have not been waited for */
 };
 
 /* Whatever races with a read of the work-item's own write also races with that write. */
@@ -91,7 +92,22 @@ static void note_touch(struct toucher *toucher, const struct step *step, uint32_
         visit.end = visit.start + region->size;
         if (visit.kind != VISIT_READ || !reads_own_write(sampler, &visit))
             ARRAY_PUSH(&sampler->sample.visits, visit);
+        if (step->op->flags & IR_PER_GROUP)
+            ARRAY_PUSH(&sampler->copies, visit);
         visit.start += runs.stride;
+    }
+}
+
+/* A copy is still under way after a barrier. Any wait is taken to end all of them. */
+static void carry_copies_past(struct sampler *sampler, const struct ir_op *barrier)
+{
+    if (barrier->flags & IR_ENDS_COPIES)
+        sampler->copies.count = 0;
+    ARRAY_FOREACH (copy, &sampler->copies) {
+        if ((sampler->machine->steps_left -= STEPS_PER_VISIT) < 0)
+            return;
+        copy->phase = sampler->current.phase;
+        ARRAY_PUSH(&sampler->sample.visits, *copy);
     }
 }
 
@@ -106,6 +122,7 @@ static bool watch(struct observer *observer, struct machine *machine, const stru
         sampler->current.phase = key_with(sampler->current.phase, (uintptr_t)step);
     else
         sampler->current.phase = sampler->barriers = key_with(sampler->barriers, (uintptr_t)step);
+    carry_copies_past(sampler, step->op);
     return true;
 }
 
@@ -134,7 +151,7 @@ static void run_group(struct sampler *sampler, struct group group)
         int64_t steps = end - sample->steps - reserve * (size - 1 - item);
         steps = steps < MIN_STEPS_PER_ITEM ? MIN_STEPS_PER_ITEM : steps;
         sampler->current = (struct visit){.group = (uint16_t)sample->groups.count, .item = item};
-        sampler->barriers = 0;
+        sampler->barriers = sampler->copies.count = 0;
         sampler->first_own_visit = sample->visits.count;
         machine->box = grid_item(&sample->grid, group.id, item);
         machine->steps_left = steps;
@@ -221,6 +238,7 @@ struct sample sample_take(struct kernel_code *code, const struct slice *slice,
     if (sampler.sample.groups.count < count)
         run_landmark_groups(&sampler);
     code_return_steps(code, sampler.budget - sampler.sample.steps);
+    ARRAY_FREE(&sampler.copies);
     return sampler.sample;
 }
 

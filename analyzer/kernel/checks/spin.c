@@ -335,7 +335,8 @@ static struct loop loop_new(const struct ir *ir, uint32_t header)
     loop.advances = alloc_zeroed(last - header + 1, sizeof(bool));
     loop.ends_towards = alloc_zeroed(last - header + 1, sizeof(uint32_t));
     for (uint32_t id = loop.first_op; id < loop.end_op; id++)
-        loop.has_barrier |= ir->ops.items[id].code == IR_BARRIER && !ir->ops.items[id].flags;
+        loop.has_barrier |= ir->ops.items[id].code == IR_BARRIER &&
+                            !(ir->ops.items[id].flags & (IR_MAY_ORDER | IR_UNORDERING));
     return loop;
 }
 

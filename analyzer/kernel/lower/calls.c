@@ -73,7 +73,7 @@ static bool lower_collective(struct lowering *to, const struct call *call, struc
     static const char *const collectives[] = {"barrier", "work_group_", "wait_group_events", NULL};
     if (!*call->parameters || !is_one_of(call->name, collectives))
         return false;
-    lower_barrier(to, call, 0);
+    lower_barrier(to, call, starts_with(call->name, "wait_") ? IR_ENDS_COPIES : 0);
     struct ir_op op = strstr(call->name, "_scan_") ? OP(.code = IR_OPAQUE, .traits = IR_VARYING)
                                                    : OP(.code = IR_COLLECTIVE);
     *result = lower_opaque(to, call->instruction, call->count, op);

@@ -66,6 +66,30 @@ static void notices_a_late_launch_in_place(void **state)
     }
 }
 
+static void advises_waiting_for_a_copy(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global int *a, local int *tile) {\n"
+                                               "    async_work_group_copy(tile, a + 8, 4, 0);\n"
+                                               "    a[get_local_id(0)] = tile[get_local_id(0)];\n"
+                                               "}\n");
+    struct kernel_verdict verdict = check(code, "4/4 buffer local");
+    assert_int_equal(verdict.count, 1);
+    assert_non_null(strstr(verdict.hazards->fix, "wait_group_events()"));
+    assert_witness(&verdict.hazards->witnesses[0], "write", 2,
+                   "the copy in group 0, argument 1 'tile', bytes 4..7");
+}
+
+static void names_the_access_that_it_cannot_judge(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global int *in, global int *a) {\n"
+                                               "    a[in[get_global_id(0)]] = 1;\n"
+                                               "}\n");
+    assert_string_equal(check(code, "8 buffer buffer").unchecked,
+                        "work-item-race cannot tell whether the write of argument 1 'a' at "
+                        "<source>:2 in kernel k races, as its address depends on data in memory");
+    assert_null(check(code, "1 buffer buffer").unchecked);
+}
+
 static void caches_footprints_by_all_that_matters(void **state)
 {
     struct kernel_code *code = compile(*state, "kernel void k(global char *a, int at) {\n"
@@ -132,6 +156,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {FIXTURE_TEST(names_the_work_items_at_a_barrier),
                                        FIXTURE_TEST(notices_a_late_launch_in_place),
+                                       FIXTURE_TEST(advises_waiting_for_a_copy),
+                                       FIXTURE_TEST(names_the_access_that_it_cannot_judge),
                                        FIXTURE_TEST(caches_footprints_by_all_that_matters),
                                        FIXTURE_TEST(keeps_a_huge_launch_to_a_few_regions),
                                        FIXTURE_TEST(has_no_doubt_once_every_component_is_assigned),

@@ -317,3 +317,25 @@ kernel void possible_write_hides_no_race(global const int *in, global int *a)
     a[in[GID]] = 0;
     a[GID / 2] = GID;
 }
+
+// 128/64 buffer local => race error
+kernel void barrier_is_no_wait(global int *a, local int *tile)
+{
+    event_t e = async_work_group_copy(tile, a + 1024, 64, 0);
+    SYNC;
+    a[GID] = tile[LID];
+    wait_group_events(1, &e);
+}
+
+// 128/64 buffer buffer local => silent
+kernel void copies_ahead(global const int *in, global int *out, local int *tiles)
+{
+    event_t e = async_work_group_copy(tiles, in, 64, 0);
+    for (int k = 0; k < 4; k++) {
+        wait_group_events(1, &e);
+        e = async_work_group_copy(tiles + 64 * (~k & 1), in + 64 * (k + 1), 64, 0);
+        out[GID] += tiles[64 * (k & 1) + 63 - LID];
+        SYNC;
+    }
+    wait_group_events(1, &e);
+}
