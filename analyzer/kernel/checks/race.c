@@ -42,7 +42,8 @@ struct slice *race_slice(const struct ir *ir, bool arguments_alias)
 static enum conflict_doubt doubt_of(const struct race *race, const struct visit *write,
                                     const struct visit *other)
 {
-    if (grid_is_open(&race->sample.grid) && write->phase != other->phase)
+    if (grid_is_open(&race->sample.grid) &&
+        (write->phase != other->phase || write->sub_phase != other->sub_phase))
         return CONFLICT_OPEN_SIZE;
     if (write->kind == VISIT_ATOMIC_WRITE && other->op->flags & IR_VOLATILE)
         return CONFLICT_VOLATILE_READ;
@@ -103,7 +104,7 @@ static void add_conflict(struct race *race, const struct visit *a, const struct 
     return a->field < b->field ? -1 : 1
 
 /* Where the driver picks the groups, any two work-items may be in different ones. */
-enum scope { WITHIN_GROUPS, BETWEEN_GROUPS, BETWEEN_ITEMS };
+enum scope { WITHIN_SUB_PHASES, WITHIN_GROUPS, BETWEEN_GROUPS, BETWEEN_ITEMS };
 
 /* Accesses can race only within one arena: between groups, a storage; within a group, a storage
  * between two barriers. */
@@ -111,10 +112,12 @@ static int compare_arenas(const struct visit *a, const struct visit *b, enum sco
 {
     ORDER_BY(is_buffer);
     ORDER_BY(storage);
-    if (scope == WITHIN_GROUPS) {
+    if (scope <= WITHIN_GROUPS) {
         ORDER_BY(group);
         ORDER_BY(phase);
     }
+    if (scope == WITHIN_SUB_PHASES)
+        ORDER_BY(sub_phase);
     return 0;
 }
 
@@ -149,12 +152,19 @@ static void keep_furthest(const struct visit *furthest[2], const struct visit *v
     }
 }
 
-static void note_clash(struct race *race, const struct visit *a, const struct visit *b)
+static void note_clash(struct race *race, const struct visit *a, const struct visit *b,
+                       enum scope scope)
 {
-    if (!a->doubt && !b->doubt)
+    const struct visit *doubted = a->doubt ? a : b;
+    const char *doubt = doubted->doubt;
+    if (!doubt && scope == WITHIN_GROUPS && a->sub_phase != b->sub_phase)
+        doubt = "only a function of sub-groups, or one that clrace does not know, could order it";
+    if (!doubt) {
         add_conflict(race, a, b);
-    else if (!race->undecided.doubt)
-        race->undecided = a->doubt ? *a : *b;
+    } else if (!race->undecided.doubt) {
+        race->undecided = *doubted;
+        race->undecided.doubt = doubt;
+    }
 }
 
 static void sweep(struct race *race, enum scope scope)
@@ -178,7 +188,7 @@ static void sweep(struct race *race, enum scope scope)
                 const struct visit *earlier = furthest[kind][i];
                 if (earlier && earlier->end > visit->start &&
                     !have_one_owner(earlier, visit, scope))
-                    note_clash(race, earlier, visit);
+                    note_clash(race, earlier, visit, scope);
             }
         keep_furthest(furthest[visit->kind] + (visit->doubt ? 2 : 0), visit, scope);
     }
@@ -197,6 +207,8 @@ static void find_conflicts(struct race *race, const struct slice *slice)
 {
     race->sample = sample_take(race->code, slice, race->launch);
     race->effort.steps += race->sample.steps;
+    if (race->sample.has_sub_phases)
+        sweep(race, WITHIN_SUB_PHASES);
     sweep(race, WITHIN_GROUPS);
     drop_local_visits(&race->sample);
     sweep(race, grid_is_open(&race->sample.grid) ? BETWEEN_ITEMS : BETWEEN_GROUPS);

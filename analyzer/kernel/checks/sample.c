@@ -24,7 +24,6 @@ struct sampler {
     int64_t budget, steps_per_group;
     /* The work-item that is running. */
     struct visit current;
-    uint64_t barriers;
     size_t first_own_visit;
     ARRAY(struct visit) copies; /* asynchronous ones that have not been waited for */
 };
@@ -36,8 +35,9 @@ static bool reads_own_write(const struct sampler *sampler, const struct visit *r
          i-- > sampler->first_own_visit && searched < OWN_WRITES_SEARCHED; searched++) {
         const struct visit *write = &sampler->sample.visits.items[i];
         if (write->kind == VISIT_WRITE && !write->doubt && write->phase == read->phase &&
-            write->storage == read->storage && write->is_buffer == read->is_buffer &&
-            write->start <= read->start && read->end <= write->end)
+            write->sub_phase == read->sub_phase && write->storage == read->storage &&
+            write->is_buffer == read->is_buffer && write->start <= read->start &&
+            read->end <= write->end)
             return true;
     }
     return false;
@@ -107,21 +107,25 @@ static void carry_copies_past(struct sampler *sampler, const struct ir_op *barri
         if ((sampler->machine->steps_left -= STEPS_PER_VISIT) < 0)
             return;
         copy->phase = sampler->current.phase;
+        copy->sub_phase = sampler->current.sub_phase;
         ARRAY_PUSH(&sampler->sample.visits, *copy);
     }
 }
 
-/* Any barrier counts for both memories, and so does one that is only possible. One that part of
- * the group may skip, such as a sub-group's, counts only until the next that all must reach. */
+/* A barrier counts for both memories, even if it is only possible. */
 static bool watch(struct observer *observer, struct machine *machine, const struct step *step)
 {
     struct sampler *sampler = (struct sampler *)observer;
+    struct visit *current = &sampler->current;
     if (step->op->code != IR_BARRIER)
         return touch_watch(observer, machine, step);
-    if (step->op->flags & IR_MAY_ORDER)
-        sampler->current.phase = key_with(sampler->current.phase, (uintptr_t)step);
-    else
-        sampler->current.phase = sampler->barriers = key_with(sampler->barriers, (uintptr_t)step);
+    if (step->op->flags & IR_MAY_ORDER) {
+        current->sub_phase = key_with(current->sub_phase, (uintptr_t)step);
+        sampler->sample.has_sub_phases = true;
+    } else {
+        current->phase = key_with(current->phase, (uintptr_t)step);
+        current->sub_phase = 0;
+    }
     carry_copies_past(sampler, step->op);
     return true;
 }
@@ -147,13 +151,14 @@ static void run_group(struct sampler *sampler, struct group group)
     int64_t reserve = sampler->steps_per_group / size / 2;
     int64_t end = sample->steps + sampler->steps_per_group;
     sample->is_cut_short |= whole > MAX_GROUP_SIZE;
-    for (uint16_t item = 0; item < size; item++) {
+    for (int64_t item = 0; item < size; item++) {
         int64_t steps = end - sample->steps - reserve * (size - 1 - item);
         steps = steps < MIN_STEPS_PER_ITEM ? MIN_STEPS_PER_ITEM : steps;
-        sampler->current = (struct visit){.group = (uint16_t)sample->groups.count, .item = item};
-        sampler->barriers = sampler->copies.count = 0;
+        sampler->current =
+            (struct visit){.group = (uint16_t)sample->groups.count, .item = (uint16_t)item};
+        sampler->copies.count = 0;
         sampler->first_own_visit = sample->visits.count;
-        machine->box = grid_item(&sample->grid, group.id, item);
+        machine->box = grid_item(&sample->grid, group.id, (uint64_t)item);
         machine->steps_left = steps;
         sample->is_cut_short |= machine_run(machine) != MACHINE_DONE || machine->steps_left < 0;
         sample->steps += steps - machine->steps_left;

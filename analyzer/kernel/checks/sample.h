@@ -10,7 +10,9 @@ enum visit_kind { VISIT_READ, VISIT_WRITE, VISIT_ATOMIC_READ, VISIT_ATOMIC_WRITE
 /* One access by one work-item. */
 struct visit {
     uint64_t storage, start, end;
-    uint64_t phase; /* stands for the barriers passed so far */
+    /* These stand for the barriers passed so far, and for the calls since the last one that may
+     * order a part of the group, such as a sub-group's barrier. */
+    uint64_t phase, sub_phase;
     uint64_t value; /* the first lane that a write stores */
     const struct ir_op *op;
     const char *doubt; /* NULL if it is certain, and nothing but a barrier could order it */
@@ -25,6 +27,7 @@ struct sample {
     ARRAY(struct group) groups;
     ARRAY(struct visit) visits;
     int64_t steps;
+    bool has_sub_phases;
     bool is_cut_short; /* some work-item of these groups was not followed to its end */
 };
 

@@ -61,7 +61,7 @@ kernel void guarded_collective(global int *a, int n)
         a[GID] = work_group_scan_inclusive_add(a[GID]);
 }
 
-// 128/64 buffer => silent
+// 128/64 buffer => silent, unchecked
 kernel void within_sub_groups(global int *a)
 {
     local int tile[64];
@@ -161,4 +161,14 @@ kernel void drain(global int *a, read_only pipe int in)
 {
     for (int item; read_pipe(in, &item) == 0;)
         a[GID] += item;
+}
+
+// 128/64 buffer => race error, unchecked
+kernel void between_sub_group_barriers(global int *a)
+{
+    local int tile[64];
+    tile[LID] = 0;
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    tile[LID] = a[GID];
+    a[GID] = tile[LID ^ 1];
 }
