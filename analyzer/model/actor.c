@@ -31,8 +31,8 @@ static void thin(struct actor *actor, size_t count)
 
 void actor_publish(struct actor *actor)
 {
-    struct snapshot fresh = {actor->stamp.at, actor->stamp, clock_share(actor->order.sure),
-                             clock_share(actor->lineage)};
+    struct snapshot fresh = {actor->stamp.at, actor->stamp.at, actor->stamp,
+                             clock_share(actor->order.sure), clock_share(actor->lineage)};
     if (actor->snapshots.count > 0) {
         struct snapshot *previous = latest(actor);
         /* Locks tell a thread's callbacks apart only by time, so a later one implies the earlier.
@@ -100,7 +100,8 @@ static struct stamp stamp_at(const struct snapshot *snapshot, uint64_t time)
     return (struct stamp){snapshot->last.line, time < snapshot->last.at ? time : snapshot->last.at};
 }
 
-static void learn(struct actors *actors, struct actor *actor, const struct trace_knowledge *item)
+static void learn(struct actors *actors, struct actor *actor, const struct trace_knowledge *item,
+                  uint32_t *cursor)
 {
     const struct actor *other = actors_find(actors, item->actor);
     if (!other) {
@@ -115,15 +116,17 @@ static void learn(struct actors *actors, struct actor *actor, const struct trace
     }
     const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
     struct stamp stamp = stamp_at(snapshot, item->until_ns);
+    uint64_t known = clock_reach_next(actor->order.sure, stamp.line, cursor);
     /* Whoever knows a thread's step knows what the thread knew then. */
-    bool is_implied = !other->runs_callbacks && snapshot->from_ns > stamp.line->floor &&
-                      clock_knows(actor->order.sure, (struct stamp){stamp.line, snapshot->from_ns});
+    bool is_implied = !other->runs_callbacks && snapshot->made_ns > stamp.line->floor &&
+                      snapshot->made_ns <= known;
     /* A snapshot that took over an earlier span must not pass on its actor's later steps. */
-    if (clock_reach(snapshot->clock, stamp.line) > stamp.at)
+    if (!is_implied && clock_reach(snapshot->clock, stamp.line) > stamp.at)
         clock_join_except(&actor->order.sure, snapshot->clock, stamp.line, NULL);
     else if (!is_implied)
         clock_join(&actor->order.sure, snapshot->clock);
-    clock_raise(&actor->order.sure, stamp);
+    if (stamp.at > known)
+        clock_raise(&actor->order.sure, stamp);
 }
 
 void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync)
@@ -135,10 +138,11 @@ void actors_synchronise(struct actors *actors, struct actor *actor, const struct
     for (size_t i = 1; i < sync->count; i++)
         if (sync->items[i].until_ns > newest->until_ns)
             newest = &sync->items[i];
-    learn(actors, actor, newest);
+    uint32_t cursor = 0;
+    learn(actors, actor, newest, &cursor);
     for (size_t i = 0; i < sync->count; i++)
         if (&sync->items[i] != newest)
-            learn(actors, actor, &sync->items[i]);
+            learn(actors, actor, &sync->items[i], &cursor);
     actor_publish(actor);
 }
 

@@ -14,6 +14,7 @@ enum { ACTOR_KEPT_SNAPSHOTS = 64, ACTORS_KEPT_ENDED = 2048, ACTORS_KEPT = 1 << 1
  * at any moment, so the past is needed too. */
 struct snapshot {
     uint64_t from_ns;
+    uint64_t made_ns;  /* later than that if it took over an earlier span */
     struct stamp last; /* the actor's own final step in that span */
     struct clock *clock, *lineage;
 };
@@ -27,6 +28,7 @@ struct actor {
     ARRAY(struct snapshot) snapshots;
     struct call *call;         /* the innermost open one that needs its return */
     struct callback *callback; /* the one that it is running */
+    size_t lane_hint;          /* its lane in the queue that it used last */
     bool runs_callbacks, has_called, has_ended;
     struct actor *prev, *next;
     UT_hash_handle hh;

@@ -339,6 +339,28 @@ SCENE_TEST(past_the_memory_budget_a_lost_access_is_a_gap_and_a_kept_one_a_race)
     scene_expect(scene, "memory-race error");
 }
 
+SCENE_TEST(an_old_release_passes_on_the_wait_before_it)
+{
+    for (int earlier_waits = 0; earlier_waits < 4; earlier_waits++) {
+        struct stage s = stage_new();
+        struct scene_lock lock = {0};
+        handle own = scene_buffer(s.scene, 64);
+        for (int i = 0; i < earlier_waits; i++)
+            scene_wait(s.scene, scene_fill(s.scene, s.first, own, 0));
+        scene_hand_over(s.scene, 2);
+        scene_flush(s.scene, s.second);
+        s.scene->actor = 1;
+        scene_wait(s.scene, scene_fill(s.scene, s.first, s.buffer, 0));
+        scene_unlock(s.scene, &lock);
+        for (int i = 0; i < 70; i++)
+            scene_wait(s.scene, scene_fill(s.scene, s.first, own, 0));
+        s.scene->actor = 2;
+        scene_lock(s.scene, &lock);
+        scene_peek(s.scene, s.second, s.buffer, 0);
+        scene_expect(s.scene, "");
+    }
+}
+
 SCENE_TEST(without_host_hooks_only_proof_is_reported)
 {
     struct stage s = stage_new();
@@ -394,6 +416,7 @@ int main(void)
         cmocka_unit_test(a_callback_knows_its_event_but_not_the_callback_before),
         cmocka_unit_test(a_race_is_found_among_many_ranges_and_retired_lines),
         cmocka_unit_test(past_the_memory_budget_a_lost_access_is_a_gap_and_a_kept_one_a_race),
+        cmocka_unit_test(an_old_release_passes_on_the_wait_before_it),
         cmocka_unit_test(without_host_hooks_only_proof_is_reported),
         cmocka_unit_test(sub_devices_are_devices_of_their_own),
     };
