@@ -4,6 +4,8 @@
 
 #include "base/alloc.h"
 
+#include <string.h>
+
 #define ARRAY(type)              \
     struct {                     \
         __typeof__(type) *items; \
@@ -23,6 +25,15 @@
         ARRAY_RESERVE(array, (array)->count + 1);       \
         (array)->items[(array)->count] = (__VA_ARGS__); \
         (array)->count++;                               \
+    } while (0)
+
+#define ARRAY_INSERT(array, index, ...)                                         \
+    do {                                                                        \
+        size_t inserted_at = (index);                                           \
+        ARRAY_RESERVE(array, (array)->count + 1);                               \
+        memmove((array)->items + inserted_at + 1, (array)->items + inserted_at, \
+                ((array)->count++ - inserted_at) * sizeof *(array)->items);     \
+        (array)->items[inserted_at] = (__VA_ARGS__);                            \
     } while (0)
 
 /* A new last element, for the caller to fill in. */

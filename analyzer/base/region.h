@@ -34,6 +34,14 @@ static inline void region_copy(struct region *to, const struct region *from)
         memcpy(to->strides, from->strides, sizeof to->strides);
 }
 
+/* Whether they are written alike, which equal sets need not be. */
+static inline bool region_equals(const struct region *a, const struct region *b)
+{
+    return a->start == b->start && a->size == b->size && a->stride_count == b->stride_count &&
+           (!a->stride_count ||
+            memcmp(a->strides, b->strides, a->stride_count * sizeof *a->strides) == 0);
+}
+
 /* Sorts the strides and merges the dense ones. False if the set is empty or ends past 2^63. */
 bool region_normalize(struct region *region);
 /* One past the last byte. */

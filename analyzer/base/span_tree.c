@@ -2,7 +2,8 @@
  * merges no nodes. */
 #include "base/span_tree.h"
 
-#include "base/alloc.h"
+#include "base/sorted.h"
+#include "base/spare.h"
 
 #include <string.h>
 
@@ -36,18 +37,16 @@ static struct entry entry_for(struct span_tree *node)
 
 static struct span_tree *new_node(bool is_leaf)
 {
-    struct span_tree *node = NEW(struct span_tree);
+    struct span_tree *node = spare_take(sizeof *node);
+    node->count = 0;
     node->is_leaf = is_leaf;
     return node;
 }
 
-/* How many entries begin at or before an address. */
-static unsigned count_up_to(const struct span_tree *node, uint64_t address)
+/* How many entries begin before an address. */
+static unsigned count_before(const struct span_tree *node, uint64_t address)
 {
-    unsigned count = 0;
-    for (unsigned i = 0; i < node->count; i++)
-        count += node->entries[i].bound.first <= address;
-    return count;
+    return (unsigned)COUNT_BELOW(node->entries, node->count, .bound.first, address);
 }
 
 /* Gives the upper part if the node had to be split. */
@@ -74,7 +73,7 @@ static struct span_tree *put(struct span_tree *node, unsigned index, struct entr
 
 static struct span_tree *insert(struct span_tree *node, struct span *span, bool *has_equal)
 {
-    unsigned index = count_up_to(node, span->first);
+    unsigned index = span->first == UINT64_MAX ? node->count : count_before(node, span->first + 1);
     if (node->is_leaf) {
         *has_equal = index > 0 && node->entries[index - 1].bound.first == span->first;
         return put(node, index, (struct entry){*span, span});
@@ -125,7 +124,8 @@ static bool take_out(struct span_tree *node, const struct span *span)
                 *entry = entry_for(child);
             return true;
         }
-        free(child);
+        if (child)
+            spare_give(child, sizeof *child);
         memmove(entry, entry + 1, (--node->count - i) * sizeof *entry);
         return true;
     }
@@ -137,7 +137,7 @@ static void shrink_root(struct span_tree **tree)
     while (*tree && (*tree)->count <= !(*tree)->is_leaf) {
         struct span_tree *root = *tree;
         *tree = root->count ? root->entries[0].below : NULL;
-        free(root);
+        spare_give(root, sizeof *root);
     }
 }
 
@@ -169,10 +169,10 @@ static void take_out_up_to(struct span_tree *node, uint64_t position)
         struct span_tree *child = node->entries[i].below;
         take_out_up_to(child, position);
         if (child->count == 0) {
-            free(child);
+            spare_give(child, sizeof *child);
         } else if (kept > 0 && absorb(node->entries[kept - 1].below, child)) {
             node->entries[kept - 1] = entry_for(node->entries[kept - 1].below);
-            free(child);
+            spare_give(child, sizeof *child);
         } else {
             node->entries[kept++] = entry_for(child);
         }
@@ -189,9 +189,10 @@ void span_remove_up_to(struct span_tree **tree, uint64_t position)
 
 bool span_search(const struct span_tree *tree, const struct span_search *search)
 {
-    if (!tree || search->end == 0)
+    if (!tree)
         return true;
-    for (unsigned i = count_up_to(tree, search->end - 1); i-- > 0;) {
+    prefetch_block(tree, sizeof *tree);
+    for (unsigned i = count_before(tree, search->end); i-- > 0;) {
         const struct entry *entry = &tree->entries[i];
         if (entry->bound.end <= search->first || entry->bound.position <= search->after)
             continue;

@@ -4,23 +4,24 @@
 #define __has_feature(feature) 0
 #endif
 
-_Thread_local struct spare_list spare_lists[SPARE_LISTS];
+_Thread_local struct spares spares;
 
 /* Reuse would hide a use after free from the sanitizer. */
 #if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
-const size_t spare_kept_bytes = 0;
+const size_t spares_kept_bytes = 0;
 #else
-const size_t spare_kept_bytes = 64 << 10;
+/* More than the history forgets at one time. */
+const size_t spares_kept_bytes = 48 << 20;
 #endif
 
 void spares_free(void)
 {
-    for (struct spare_list *list = spare_lists; list < spare_lists + SPARE_LISTS; list++) {
-        while (list->first) {
-            struct spare_block *block = list->first;
-            list->first = block->next;
+    for (size_t index = 0; index < SPARE_LISTS; index++) {
+        while (spares.lists[index]) {
+            struct spare_block *block = spares.lists[index];
+            spares.lists[index] = block->next;
             free(block);
         }
-        list->bytes = 0;
     }
+    spares.bytes = 0;
 }

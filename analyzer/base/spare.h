@@ -1,22 +1,36 @@
-/* Blocks that are made and dropped with every command. Each thread keeps a few of each size for
- * reuse, which costs a tenth of a call to malloc. They are ordinary blocks, so realloc takes them.
- */
+/* Blocks that are made and dropped with every command. Each thread keeps them by size for reuse,
+ * which costs a tenth of malloc and free, and keeps their order in memory. */
 #ifndef CLRACE_BASE_SPARE_H
 #define CLRACE_BASE_SPARE_H
 
 #include "base/alloc.h"
 
+#include <stdint.h>
+
 enum { SPARE_STEP = 16, SPARE_LISTS = 128 };
 
-struct spare_list {
+struct spares {
+    size_t bytes;
     struct spare_block {
         struct spare_block *next;
-    } * first;
-    size_t bytes;
+    } * lists[SPARE_LISTS];
 };
 
-extern _Thread_local struct spare_list spare_lists[SPARE_LISTS];
-extern const size_t spare_kept_bytes; /* per list */
+extern _Thread_local struct spares spares;
+extern const size_t spares_kept_bytes;
+
+/* Frees what this thread keeps. */
+void spares_free(void);
+
+/* Asks for a block that will be needed soon. Any address will do. Unless it is inlined, gcc drops
+ * a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_block(const void *block, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+#pragma GCC unroll 4
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)block + offset));
+}
 
 static inline size_t spare_index(size_t size)
 {
@@ -29,15 +43,16 @@ static inline size_t spare_room(size_t size)
     return spare_index(size) * SPARE_STEP + SPARE_STEP / 2;
 }
 
-/* Not zeroed. */
+/* Not zeroed. It is an ordinary block, so realloc and free take it too. */
 static inline void *spare_take(size_t size)
 {
     size_t index = spare_index(size);
-    struct spare_block *block = index < SPARE_LISTS ? spare_lists[index].first : NULL;
+    struct spare_block *block = index < SPARE_LISTS ? spares.lists[index] : NULL;
     if (!block)
         return alloc_bytes(spare_room(size));
-    spare_lists[index].first = block->next;
-    spare_lists[index].bytes -= spare_room(size);
+    spares.lists[index] = block->next;
+    spares.bytes -= spare_room(size);
+    prefetch_block(block->next, size);
     return block;
 }
 
@@ -45,16 +60,15 @@ static inline void *spare_take(size_t size)
 static inline void spare_give(void *block, size_t size)
 {
     size_t index = spare_index(size);
-    if (index >= SPARE_LISTS || spare_lists[index].bytes >= spare_kept_bytes) {
+    if (index >= SPARE_LISTS) {
         free(block);
         return;
     }
-    ((struct spare_block *)block)->next = spare_lists[index].first;
-    spare_lists[index].first = block;
-    spare_lists[index].bytes += spare_room(size);
+    ((struct spare_block *)block)->next = spares.lists[index];
+    spares.lists[index] = block;
+    spares.bytes += spare_room(size);
+    if (spares.bytes > spares_kept_bytes)
+        spares_free();
 }
-
-/* Frees what this thread keeps. */
-void spares_free(void);
 
 #endif

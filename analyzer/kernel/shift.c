@@ -74,8 +74,9 @@ bool shift_answer(struct shift *shift, const struct shift_question *question, ac
     uint64_t distance = (value - shift->kept_inputs.items[shift->moving]) * (uint64_t)shift->slope;
     footprint->count = 0;
     ARRAY_FOREACH (access, &shift->kept) {
-        ARRAY_PUSH(footprint, *access);
-        footprint->items[footprint->count - 1].region.start += distance;
+        struct kernel_access *moved = ARRAY_APPEND(footprint);
+        *moved = *access;
+        moved->region.start += distance;
     }
     return true;
 }

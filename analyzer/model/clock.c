@@ -1,5 +1,7 @@
 #include "model/clock.h"
 
+#include "base/sorted.h"
+
 #include <string.h>
 
 static bool sorts_before(const struct line *a, const struct line *b)
@@ -9,15 +11,7 @@ static bool sorts_before(const struct line *a, const struct line *b)
 
 static uint32_t find(const struct clock *clock, const struct line *line)
 {
-    uint32_t low = 0;
-    for (uint32_t high = clock_width(clock); low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (sorts_before(clock->stamps[middle].line, line))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return clock ? (uint32_t)COUNT_BELOW(clock->stamps, clock->count, .line, line) : 0;
 }
 
 static bool holds(const struct clock *clock, uint32_t index, const struct line *line)
@@ -102,7 +96,7 @@ void clock_raise(struct clock **clock, struct stamp stamp)
 
 static bool covers(const struct clock *wide, const struct clock *narrow)
 {
-    /* Mostly the two have the same lines. */
+    /* Mostly the two begin with the same lines. */
     uint32_t alike = 0, shorter = wide->count < narrow->count ? wide->count : narrow->count;
     while (alike < shorter && wide->stamps[alike].line == narrow->stamps[alike].line &&
            wide->stamps[alike].at >= narrow->stamps[alike].at)
@@ -142,18 +136,46 @@ static struct clock *merge(const struct clock *left, const struct clock *right)
     return merged;
 }
 
-void clock_join(struct clock **clock, struct clock *other)
+typedef uint64_t stamp_words __attribute__((vector_size(sizeof(struct stamp))));
+
+/* The usual join, of clocks with the same lines. False if they differ. */
+static bool join_alike(struct clock **clock, struct clock *other)
+{
+    struct clock *own = *clock;
+    enum { LINE, AT };
+    /* Each stamp is subtracted whole. A negative difference leaves the top bit set. */
+    stamp_words own_lead = {0}, other_lead = {0};
+    for (uint32_t i = 0; i < own->count; i++) {
+        stamp_words mine, its;
+        memcpy(&mine, &own->stamps[i], sizeof mine);
+        memcpy(&its, &other->stamps[i], sizeof its);
+        own_lead |= mine - its;
+        other_lead |= its - mine;
+    }
+    if (own_lead[LINE] || own_lead[AT] <= INT64_MAX)
+        return !own_lead[LINE];
+    *clock = other_lead[AT] <= INT64_MAX ? clock_share(other) : allocate(own->count + 1);
+    if (*clock != other) {
+        struct stamp *merged = (*clock)->stamps;
+        for (uint32_t i = 0, count = (*clock)->count = own->count; i < count; i++) {
+            uint64_t mine = own->stamps[i].at, its = other->stamps[i].at;
+            merged[i] = (struct stamp){own->stamps[i].line, mine > its ? mine : its};
+        }
+    }
+    clock_drop(own);
+    return true;
+}
+
+void clock_join_distinct(struct clock **clock, struct clock *other)
 {
     enum { FAR_NARROWER = 8 };
     struct clock *own = *clock;
-    if (!other || other == own)
-        return;
     if (other->count * FAR_NARROWER < clock_width(own)) {
         for (uint32_t i = 0; i < other->count; i++)
             clock_raise(clock, other->stamps[i]);
         return;
     }
-    if (own && covers(own, other))
+    if (own && ((own->count == other->count && join_alike(clock, other)) || covers(own, other)))
         return;
     *clock = !own || covers(other, own) ? clock_share(other) : merge(own, other);
     clock_drop(own);

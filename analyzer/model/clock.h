@@ -53,7 +53,14 @@ static inline bool clock_knows(const struct clock *clock, struct stamp stamp)
 }
 
 void clock_raise(struct clock **clock, struct stamp stamp);
-void clock_join(struct clock **clock, struct clock *other);
+void clock_join_distinct(struct clock **clock, struct clock *other);
+
+static inline void clock_join(struct clock **clock, struct clock *other)
+{
+    if (other && other != *clock)
+        clock_join_distinct(clock, other);
+}
+
 /* Leaves out up to two lines. */
 void clock_join_except(struct clock **clock, const struct clock *other, const struct line *a,
                        const struct line *b);

@@ -1,5 +1,6 @@
 #include "model/memory.h"
 
+#include "base/sorted.h"
 #include "model/model.h"
 #include "model/opencl.h"
 
@@ -243,27 +244,38 @@ bool memory_region(const struct memory *memory, const struct trace_region *given
                (uint64_t[]){image->pixel_size, image->pitch[0], image->pitch[1]}, region);
 }
 
+static void forget_retired_uses(struct memory *memory)
+{
+    size_t kept = 0;
+    ARRAY_FOREACH (use, &memory->last_uses) {
+        if (stamp_is_retired(use->event->command->place))
+            event_drop(use->event);
+        else
+            memory->last_uses.items[kept++] = *use;
+    }
+    memory->last_uses.count = kept;
+}
+
+static size_t use_index(const struct memory *memory, const struct line *line)
+{
+    return COUNT_BELOW(memory->last_uses.items, memory->last_uses.count, .line, line);
+}
+
 static void note_use(struct memory *memory, struct event *event)
 {
-    struct last_use *spare = NULL;
-    ARRAY_FOREACH (use, &memory->last_uses) {
+    const struct line *line = event->command->place.line;
+    size_t index = use_index(memory, line);
+    if (index < memory->last_uses.count && memory->last_uses.items[index].line == line) {
+        struct last_use *use = &memory->last_uses.items[index];
         const struct command *earlier = use->event->command;
-        if (earlier->place.line == event->command->place.line) {
-            use->stands_for_more |= use->event != event && !earlier->is_in_order &&
-                                    !command_is_known(earlier, event_viewpoint(event));
-            event_store(&use->event, event);
-            return;
-        }
+        use->stands_for_more |= use->event != event && !earlier->is_in_order &&
+                                !command_is_known(earlier, event_viewpoint(event));
+        event_store(&use->event, event);
+        return;
     }
-    ARRAY_FOREACH (use, &memory->last_uses)
-        if (stamp_is_retired(use->event->command->place))
-            spare = use;
-    if (spare) {
-        spare->stands_for_more = false;
-        event_store(&spare->event, event);
-    } else {
-        ARRAY_PUSH(&memory->last_uses, (struct last_use){event_share(event), false});
-    }
+    forget_retired_uses(memory);
+    ARRAY_INSERT(&memory->last_uses, use_index(memory, line),
+                 (struct last_use){line, event_share(event), false});
 }
 
 void memory_note_use(struct memory *memory, struct event *event)

@@ -22,6 +22,7 @@ enum memory_kind {
 
 /* The last command of one lane that uses an object. */
 struct last_use {
+    const struct line *line;
     struct event *event;
     bool stands_for_more; /* for earlier ones that it may not follow */
 };
@@ -34,9 +35,9 @@ struct memory {
     uint64_t flags;               /* cl_mem_flags */
     bool is_on_host;
     struct kernel_image image;
-    uint64_t level_size; /* of a mip level */
-    uint64_t shared_ns;  /* when it was last released to another API */
-    ARRAY(struct last_use) last_uses;
+    uint64_t level_size;              /* of a mip level */
+    uint64_t shared_ns;               /* when it was last released to another API */
+    ARRAY(struct last_use) last_uses; /* by the address of the line */
     /* Of a root. */
     uint32_t live_views;
     bool is_freed;            /* an allocation: by the host, or by a command that has started */

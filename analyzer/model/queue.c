@@ -46,11 +46,8 @@ static void destroy_queue(struct object *object)
 
 const struct object_class queue_class = {sizeof(struct queue), close_queue, destroy_queue};
 
-static struct lane *own_lane(const struct model *model, struct queue *queue)
+static struct lane *find_or_add_lane(struct queue *queue, uint64_t actor)
 {
-    uint64_t actor = model->actor->id;
-    if (queue->lanes.count > 0 && queue->lanes.items[queue->last_lane].actor == actor)
-        return &queue->lanes.items[queue->last_lane];
     struct lane *oldest = NULL;
     ARRAY_FOREACH (lane, &queue->lanes) {
         if (lane->actor == actor)
@@ -64,6 +61,15 @@ static struct lane *own_lane(const struct model *model, struct queue *queue)
     }
     ARRAY_PUSH(&queue->lanes, (struct lane){.actor = actor});
     return &queue->lanes.items[queue->lanes.count - 1];
+}
+
+static inline struct lane *own_lane(const struct model *model, struct queue *queue)
+{
+    struct actor *actor = model->actor;
+    if (actor->lane_hint >= queue->lanes.count ||
+        queue->lanes.items[actor->lane_hint].actor != actor->id)
+        actor->lane_hint = (size_t)(find_or_add_lane(queue, actor->id) - queue->lanes.items);
+    return &queue->lanes.items[actor->lane_hint];
 }
 
 struct event *queue_begin(struct model *model, struct queue *queue, struct work *work)

@@ -68,12 +68,35 @@ static void destroy(struct history *history, struct access_group *group, struct 
     spare_give(access, sizeof *access);
 }
 
-static void discard(struct history *history, struct access_group *group, struct access *access)
+static void unlist(struct access_group *group, struct access *access)
 {
     struct access **list = access->is_indexed ? &group->indexed : &group->waiting;
     DL_DELETE(*list, access);
     if (access->is_indexed)
         span_remove(&group->tree, &access->span);
+}
+
+static void discard(struct history *history, struct access_group *group, struct access *access)
+{
+    unlist(group, access);
+    destroy(history, group, access);
+}
+
+static void note_lost(struct access_group *group, const struct access *access)
+{
+    widen_hull(group, &access->span);
+    if (group->lost_until == 0 || access->span.first < group->lost_first)
+        group->lost_first = access->span.first;
+    if (access->span.end > group->lost_end)
+        group->lost_end = access->span.end;
+    if (access->span.position > group->lost_until)
+        group->lost_until = access->span.position;
+}
+
+static void lose(struct history *history, struct access_group *group, struct access *access)
+{
+    if (!command_has_completed(access->command) && !access->command->is_void)
+        note_lost(group, access);
     destroy(history, group, access);
 }
 
@@ -104,8 +127,7 @@ static inline bool looks_alike(const struct access *access, const struct touch *
         return false;
     if (!own)
         return region->stride_count == 0 && access->span.end == region->start + region->size;
-    return own->size == region->size && own->stride_count == region->stride_count &&
-           memcmp(own->strides, region->strides, own->stride_count * sizeof *own->strides) == 0;
+    return region_equals(own, region);
 }
 
 /* Whether any conflict with one would be the same finding with the other. */
@@ -203,6 +225,33 @@ static void discard_replaced(struct history *history, struct access_group *group
     }
 }
 
+/* Old accesses have left the cache. Each step asks for what the one after it reads. */
+static inline __attribute__((always_inline)) void prefetch_successors(const struct access *access)
+{
+    enum { USUAL_LAUNCH_SIZE = 512 };
+    const struct access *second = access->next, *third = second ? second->next : NULL;
+    if (!third)
+        return;
+    prefetch_block(third->next, sizeof *third);
+    prefetch_block(third->command, sizeof *third->command);
+    if (second->command->launch)
+        prefetch_block(second->command->launch, USUAL_LAUNCH_SIZE);
+}
+
+/* Forgetting one access for each new one is much quicker than a sweep. */
+static void shed_oldest(struct history *history, struct access_group *group, uint64_t now)
+{
+    while (group->count > HISTORY_KEPT_COMPLETED) {
+        struct access *access = oldest(group);
+        if (!command_has_completed(access->command) &&
+            (access->is_indexed || !history_has_no_room_for(history, access->span.position, now)))
+            return;
+        prefetch_successors(access);
+        unlist(group, access);
+        lose(history, group, access);
+    }
+}
+
 void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint)
 {
@@ -213,8 +262,8 @@ void access_group_add(struct history *history, struct access_group *group,
         struct access *access = make(history, group, touch, needs_footprint);
         DL_APPEND(group->waiting, access);
     }
-    while (group->count > HISTORY_KEPT_COMPLETED && command_has_completed(oldest(group)->command))
-        discard(history, group, oldest(group));
+    if (group->count > HISTORY_KEPT_COMPLETED)
+        shed_oldest(history, group, touch->command->place.at);
 }
 
 static void index_waiting(struct history *history, struct access_group *group, uint64_t known)
@@ -319,24 +368,6 @@ void access_group_search(struct history *history, struct access_group *group,
     history->incomplete_searches += group->lost_until > completed &&
                                     group->lost_first < search->end &&
                                     search->first < group->lost_end;
-}
-
-static void note_lost(struct access_group *group, const struct access *access)
-{
-    widen_hull(group, &access->span);
-    if (group->lost_until == 0 || access->span.first < group->lost_first)
-        group->lost_first = access->span.first;
-    if (access->span.end > group->lost_end)
-        group->lost_end = access->span.end;
-    if (access->span.position > group->lost_until)
-        group->lost_until = access->span.position;
-}
-
-static void lose(struct history *history, struct access_group *group, struct access *access)
-{
-    if (!command_has_completed(access->command) && !access->command->is_void)
-        note_lost(group, access);
-    destroy(history, group, access);
 }
 
 static void forget_in(struct history *history, struct access_group *group, struct access **list,

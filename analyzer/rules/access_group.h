@@ -21,6 +21,13 @@ struct access_group {
 /* With `needs_footprint`, the touch's region is a bound and its use may have several bits. */
 void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint);
+/* True if a search is sure to find nothing, whatever it follows. */
+static inline bool access_group_is_apart(const struct access_group *group,
+                                         const struct history_search *search)
+{
+    return !group->unread_until && (search->first >= group->end || search->end <= group->first);
+}
+
 /* Searches the accesses whose position on `line` is greater than `known`. */
 void access_group_search(struct history *history, struct access_group *group,
                          const struct line *line, uint64_t known,

@@ -1,8 +1,8 @@
 #include "rules/history.h"
 
+#include "base/sorted.h"
 #include "rules/access_group.h"
 
-#include <string.h>
 #include <utlist.h>
 
 struct slot {
@@ -84,6 +84,8 @@ void history_search(struct history *history, const struct history_search *search
     for (int mode = 1; space && mode >= !touch_writes(search->touch); mode--) {
         uint32_t cursor = 0;
         ARRAY_FOREACH (slot, &space->slots[mode]) {
+            if (access_group_is_apart(slot->group, search))
+                continue;
             uint64_t known = reach(slot, search->viewpoint, &cursor);
             if (known < slot->last)
                 access_group_search(history, slot->group, slot->line, known, search);
@@ -115,15 +117,7 @@ static void prune(struct history *history, slot_array *slots)
 
 static size_t slot_index(const slot_array *slots, const struct line *line)
 {
-    size_t low = 0;
-    for (size_t high = slots->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if ((uintptr_t)slots->items[middle].line < (uintptr_t)line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_BELOW(slots->items, slots->count, .line, line);
 }
 
 static struct slot *slot_for(struct history *history, slot_array *slots, const struct line *line)
@@ -133,12 +127,9 @@ static struct slot *slot_for(struct history *history, slot_array *slots, const s
         return &slots->items[index];
     prune(history, slots);
     index = slot_index(slots, line);
-    ARRAY_RESERVE(slots, slots->count + 1);
-    struct slot *slot = &slots->items[index];
-    memmove(slot + 1, slot, (slots->count++ - index) * sizeof *slot);
-    *slot = (struct slot){.line = line, .group = NEW(struct access_group)};
-    history->bytes += sizeof *slot + sizeof *slot->group;
-    return slot;
+    ARRAY_INSERT(slots, index, (struct slot){.line = line, .group = NEW(struct access_group)});
+    history->bytes += sizeof(struct slot) + sizeof(struct access_group);
+    return &slots->items[index];
 }
 
 static struct space *space_for(struct history *history, const struct touch *touch)
@@ -260,8 +251,12 @@ void history_trim(struct history *history, const struct model *model)
         HISTORY_MAX_BYTES - (objects < OBJECTS_KEPT_BYTES ? objects : OBJECTS_KEPT_BYTES);
     bool is_full = history->bytes > limit;
     uint64_t oldest = sweep(history, 0, is_full);
-    while (is_full && history->bytes > limit / 4 * 3 && oldest <= model->now)
-        oldest = sweep(history, oldest + (model->now - oldest) / 3, true);
+    while (is_full && history->bytes > limit / 4 * 3 && oldest <= model->now) {
+        uint64_t until = oldest + (model->now - oldest) / 3;
+        oldest = sweep(history, until, true);
+        history->kept_ns = model->now - until;
+    }
+    history->crowded_bytes = limit / 8 * 7;
     size_t doubled = 2 * history->bytes < limit ? 2 * history->bytes : limit;
     history->next_sweep = (doubled > history->bytes ? doubled : history->bytes) + LEAST_GROWTH;
 }

@@ -19,6 +19,9 @@ enum {
 struct history {
     struct space *spaces, *host;
     size_t bytes, next_sweep;
+    /* Once it has been full: how far back that sweep could keep, and when room is short again. */
+    uint64_t kept_ns;
+    size_t crowded_bytes;
     uint64_t incomplete_searches;
     touch_array scratch;
 };
@@ -46,6 +49,13 @@ void history_add_touch(struct history *history, const struct event *event,
 /* The model's objects share the budget. */
 void history_trim(struct history *history, const struct model *model);
 void history_free(struct history *history);
+
+static inline bool history_has_no_room_for(const struct history *history, uint64_t position,
+                                           uint64_t now)
+{
+    return history->kept_ns && history->bytes > history->crowded_bytes &&
+           position + history->kept_ns < now;
+}
 
 /* The device of a command, or 0 if it is unknown. */
 static inline uint64_t device_of(const struct command *command)

@@ -1,5 +1,6 @@
 /* host-memory-race between a command and the host. The layer notes what happened to lent memory;
  * this judges whether the command still had it, and whether another command could be the cause. */
+#include "base/sorted.h"
 #include "rules/rules.h"
 
 #include <inttypes.h>
@@ -24,6 +25,7 @@ struct loans {
     /* Where writers that were dropped while pending may still write. */
     uint64_t forgotten_first, forgotten_end;
     uint64_t compacted_ns;
+    bool has_ended_writer;
 };
 
 static void clear_loan(struct loan *loan)
@@ -72,7 +74,9 @@ static void excuse_old_loans(struct loans *loans)
 /* A loan is dropped one round after it ended, so that it can still excuse the loans of its time. */
 static void compact(struct rules *rules, struct loans *loans)
 {
-    excuse_old_loans(loans);
+    if (loans->has_ended_writer)
+        excuse_old_loans(loans);
+    loans->has_ended_writer = false;
     loans->compacted_ns = rules->model.now;
     size_t kept = 0, excess = loans->list.count >= MAX_LOANS ? MAX_LOANS / 2 : 0;
     ARRAY_FOREACH (loan, &loans->list) {
@@ -82,6 +86,7 @@ static void compact(struct rules *rules, struct loans *loans)
         }
         if (command_has_ended(loan->command))
             loan->ended_ns = rules->model.now;
+        loans->has_ended_writer |= loan->ended_ns && loan->uses & USES_WRITING;
         loans->list.items[kept++] = *loan;
     }
     loans->list.count = kept;
@@ -254,16 +259,10 @@ void host_loans_on_note(struct rules *rules, const struct trace_loan *note)
     if (!rules->loans)
         return;
     struct loan *items = rules->loans->list.items;
-    size_t low = 0, count = rules->loans->list.count;
-    for (size_t high = count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (items[middle].command->site.time_ns < note->enqueue_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < count && items[low].command->site.time_ns == note->enqueue_ns; low++)
-        judge(rules, &items[low], note);
+    size_t count = rules->loans->list.count;
+    for (size_t i = COUNT_BELOW(items, count, .command->site.time_ns, note->enqueue_ns);
+         i < count && items[i].command->site.time_ns == note->enqueue_ns; i++)
+        judge(rules, &items[i], note);
 }
 
 static void report_unwaited(struct rules *rules, const struct loan *loan)

@@ -13,6 +13,20 @@ void touch_of_operand(struct touch *touch, struct command *command, const struct
     touch->place = NULL;
 }
 
+/* Whether a read is of the very bytes that the launch is sure to write, as in an update in place.
+ */
+static bool is_overwritten(const struct kernel_access *read, struct kernel_footprint footprint)
+{
+    enum { MAX_COMPARED = 8 };
+    for (size_t i = 0; footprint.count <= MAX_COMPARED && i < footprint.count; i++) {
+        const struct kernel_access *other = &footprint.accesses[i];
+        if (other->use == KERNEL_WRITES && !other->doubt &&
+            region_equals(&other->region, &read->region))
+            return true;
+    }
+    return false;
+}
+
 static void add_footprint(touch_array *touches, struct command *command,
                           const struct operand *operand)
 {
@@ -24,7 +38,9 @@ static void add_footprint(touch_array *touches, struct command *command,
     for (size_t i = 0; i < footprint.count; i++) {
         const struct kernel_access *access = &footprint.accesses[i];
         if (!(access->use & operand->uses) ||
-            (is_read_only && access->doubt && access->use & USES_WRITING))
+            (is_read_only && access->doubt && access->use & USES_WRITING) ||
+            (access->use == KERNEL_READS && operand->uses & KERNEL_WRITES &&
+             is_overwritten(access, footprint)))
             continue;
         struct touch *touch = ARRAY_APPEND(touches);
         touch_of_operand(touch, command, operand);

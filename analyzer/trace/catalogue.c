@@ -1,5 +1,6 @@
 #include "trace/catalogue.h"
 
+#include "base/sorted.h"
 #include "trace/stream.h"
 
 #include <string.h>
@@ -35,15 +36,9 @@ static const char *keep_text(struct reading *reading, struct trace_bytes text)
 /* The position of the first loaded module that ends after `address`. */
 static size_t position_after(const struct catalogue *catalogue, uint64_t address)
 {
-    size_t low = 0, high = catalogue->loaded.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (catalogue->loaded.items[middle]->end > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    size_t count = catalogue->loaded.count;
+    return address == UINT64_MAX ? count
+                                 : COUNT_BELOW(catalogue->loaded.items, count, ->end, address + 1);
 }
 
 const struct trace_module *catalogue_module_at(const struct catalogue *catalogue, uint64_t address)
