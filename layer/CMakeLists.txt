@@ -16,6 +16,9 @@ target_compile_options(clrace_layer PRIVATE -fexceptions -ftls-model=initial-exe
 set_source_files_properties(calls/call.c PROPERTIES COMPILE_OPTIONS -fno-builtin-memset)
 # Lazy binding would run the dynamic linker on small stacks, and calls arrive after any dlclose.
 target_link_options(clrace_layer PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,noexecstack)
+# Keeps the small variables that each call reads together, and not between the large tables.
+target_compile_options(clrace_layer PRIVATE -fdata-sections)
+target_link_options(clrace_layer PRIVATE -fdata-sections LINKER:--sort-section=alignment)
 target_link_libraries(clrace_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS clrace_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 

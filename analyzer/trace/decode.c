@@ -140,7 +140,7 @@ bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
     record->use_count = 0;
     record->set_arg.form = TRACE_ARG_VALUE;
     field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
-    fields_of_short_set(&coder, record);
+    fields_of_short_set(&coder, &record->stack, &record->set_arg);
     size_t size = record->set_arg.size = (size_t)(coder.bytes.end - coder.bytes.at);
     /* With no return to look for, the window stays where it is. */
     if (is_done)

@@ -1,5 +1,6 @@
 #include "calls/callback.h"
 
+#include "host/arena.h"
 #include "record/thread.h"
 
 #include <errno.h>
@@ -31,7 +32,7 @@ struct run {
 
 uint64_t callback_new_id(void)
 {
-    static _Atomic uint64_t last_id;
+    static BUSY _Atomic uint64_t last_id;
     return ++last_id;
 }
 
@@ -87,7 +88,7 @@ static void retire(struct closure *closure)
     static struct closure *_Atomic quarantine[QUARANTINE_SIZE];
     if (!closure || atomic_exchange(&closure->is_retired, true))
         return;
-    static atomic_uint retired_count;
+    static BUSY atomic_uint retired_count;
     int saved_errno = errno;
     free(atomic_exchange(&quarantine[retired_count++ % QUARANTINE_SIZE], closure));
     errno = saved_errno;

@@ -11,7 +11,8 @@ struct set_call {
     struct encode_set entry;
     const struct entrance *entrance;
     struct live_kernel *kernel;
-    struct log_stream *stream; /* that holds its entry, if that is a short one */
+    bool is_short;
+    struct log_stream *stream; /* that a short entry went to; NULL without a trace */
     cl_int status;
 };
 
@@ -65,11 +66,13 @@ static void begin_set(struct set_call *call, struct trace_set_arg set, const voi
                                  (struct use){ns, entrance->name, stack, this_thread.id, flow->slot,
                                               (int32_t)set.index},
                                  flow);
-    *call = (struct set_call){.entry = {ns, actor, entrance->function, stack, set},
-                              .entrance = entrance,
-                              .kernel = kernel,
-                              .status = CALL_UNWOUND};
-    if (!overlapped && encode_fits_short_set(&set))
+    call->entry = (struct encode_set){ns, actor, entrance->function, stack, set};
+    call->entrance = entrance;
+    call->kernel = kernel;
+    call->status = CALL_UNWOUND;
+    call->is_short = !overlapped && encode_fits_short_set(&set);
+    call->stream = NULL;
+    if (call->is_short)
         call->stream = record_short_set(&call->entry, entrance->name);
     else
         write_full_entry(call->entry, entrance->name, overlapped);
@@ -83,7 +86,7 @@ static void end_set(struct set_call *call)
         live_end_set(call->kernel, call->entry.actor, &call->entry.set, self.flow);
     else if (call->kernel)
         live_end_use(call->kernel, call->entry.actor);
-    if (call->stream && succeeded && this_thread.latest_ns == call->entry.ns)
+    if (call->is_short && succeeded && this_thread.latest_ns == call->entry.ns)
         record_short_set_done(call->stream, &call->entry.set);
     else
         write_full_return(call->entry.set, call->status);

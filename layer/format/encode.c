@@ -218,8 +218,7 @@ size_t encode_short_set(struct encoder *encoder, const struct encode_set *entry)
     if (!begin(&coder, encoder, entry->ns))
         return chunk_size_for(coder.needed);
     put(&coder, entry->function);
-    fields_of_short_set(&coder,
-                        &(struct trace_record){.stack = entry->stack, .set_arg = entry->set});
+    fields_of_short_set(&coder, (uint32_t *)&entry->stack, (struct trace_set_arg *)&entry->set);
     if (entry->set.value.size)
         memcpy(coder.at, entry->set.value.data, sizeof(uint64_t));
     uint8_t *record = encoder->short_set = encoder->cursor;

@@ -15,6 +15,9 @@ enum { ARENA_SIZES = 16, ARENA_SMALLEST = 32 };
 /* Declares a static table that wipe can clear without touching its pages. */
 #define WHOLE_PAGES _Alignas(4096)
 
+/* Declares a variable that threads change often, away from those that every call only reads. */
+#define BUSY _Alignas(64)
+
 struct arena {
     size_t limit; /* on the bytes that it maps */
     size_t mapped;

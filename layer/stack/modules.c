@@ -32,7 +32,8 @@ static struct {
     char path[2 * PATH_MAX];
 } on_file;
 
-static atomic_uint walks, forks;
+static BUSY atomic_uint walks;
+static atomic_uint forks;
 static _Thread_local bool is_forking;
 
 int modules_walk(module_visitor *visit, void *context)

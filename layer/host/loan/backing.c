@@ -6,7 +6,7 @@ atomic_bool backing_has_objects;
 
 static WHOLE_PAGES struct backing objects[1 << OBJECT_BITS];
 static struct arena block_arena = {.limit = 64 << 20};
-static struct range *blocks[DRIVER_MEMORY_KINDS];
+static BUSY struct range *blocks[DRIVER_MEMORY_KINDS];
 /* If a block of SVM could not be kept, any pointer may be SVM. */
 static bool has_lost_track;
 

@@ -2,11 +2,11 @@
 
 enum { TABLE_WINDOW = 8 };
 
-struct spin ledger_lock;
+BUSY struct spin ledger_lock;
 struct arena ledger_arena = {.limit = 32 << 20};
-_Atomic uint32_t ledger_open_loans;
+BUSY _Atomic uint32_t ledger_open_loans;
 
-static struct range *by_kind[LOAN_KINDS];
+static BUSY struct range *by_kind[LOAN_KINDS];
 WHOLE_PAGES _Atomic uint32_t ledger_page_counts[LEDGER_PAGE_COUNTS];
 
 /* Only the lock's holder writes, so this needs no atomic addition. */

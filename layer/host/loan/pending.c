@@ -30,8 +30,8 @@ struct event {
     struct milestone milestone;
 };
 
-_Atomic uint64_t pending_last_number;
-_Atomic uint32_t pending_count;
+BUSY _Atomic uint64_t pending_last_number;
+BUSY _Atomic uint32_t pending_count;
 
 static WHOLE_PAGES struct command commands[MOST_COMMANDS];
 static WHOLE_PAGES struct queue queues[1 << QUEUE_BITS];

@@ -206,11 +206,11 @@ FIELDS fields_of_set_arg(struct coder *coder, struct trace_set_arg *set)
 }
 
 /* The rest of a short set is its value. */
-FIELDS fields_of_short_set(struct coder *coder, struct trace_record *record)
+FIELDS fields_of_short_set(struct coder *coder, uint32_t *stack, struct trace_set_arg *set)
 {
-    field_number(coder, &record->stack);
-    field_kernel(coder, &record->set_arg.kernel);
-    field_number(coder, &record->set_arg.index);
+    field_number(coder, stack);
+    field_kernel(coder, &set->kernel);
+    field_number(coder, &set->index);
 }
 
 FIELDS fields_of_callback(struct coder *coder, uint64_t *callback, enum trace_callback_kind *kind,
