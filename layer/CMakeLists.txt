@@ -22,7 +22,7 @@ target_link_options(clrace_layer PRIVATE -fdata-sections LINKER:--sort-section=a
 target_link_libraries(clrace_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS clrace_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
-foreach(part format record stack host live calls entry)
+foreach(part base format record stack host live calls entry)
   add_subdirectory(${part})
 endforeach()
 
@@ -31,7 +31,7 @@ endforeach()
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/repeats.c calls/set_arg.c
                       host/flow.c host/host.c host/loan/lending.c live/horizon.c live/kernels.c
-                      live/live.c record/clock.c record/record.c stack/stack.c stack/trails.c
+                      live/clobber.c live/race.c record/clock.c record/record.c stack/stack.c stack/trails.c
                       stack/unwind.c
                APPEND PROPERTY COMPILE_OPTIONS -flto)
   target_compile_options(clrace_encoder PRIVATE -flto -ffat-lto-objects)

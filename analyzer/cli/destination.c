@@ -2,24 +2,12 @@
 
 #include "cli/traces.h"
 
+#include <clrace/rank.h>
 #include <errno.h>
 #include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* The variables from which the layer takes %r. */
-static bool is_later_rank(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
-                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *rank = getenv(names[i]);
-        if (rank && g_ascii_isdigit(*rank))
-            return strtol(rank, NULL, 10) > 0;
-    }
-    return false;
-}
 
 /* Each rank's clrace begins a run of its own, so the ranks would replace each other's trace. */
 static const char *ending_for(const char *path)
@@ -28,7 +16,7 @@ static const char *ending_for(const char *path)
         return "";
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return "/";
-    return is_later_rank() && !strstr(path, "%r") && !strstr(path, "%p") ? ".%r" : "";
+    return rank_of_this_process() > 0 && !strstr(path, "%r") && !strstr(path, "%p") ? ".%r" : "";
 }
 
 /* A relative path is made absolute, since the program may change folder before it starts others. */

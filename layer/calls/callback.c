@@ -1,6 +1,6 @@
 #include "calls/callback.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
 #include "record/thread.h"
 
 #include <errno.h>

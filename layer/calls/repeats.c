@@ -1,9 +1,11 @@
 #include "calls/repeats.h"
 
-#include "host/arena.h"
+#include "base/hash.h"
+#include "base/pages.h"
 #include "record/log.h"
-#include "record/system.h"
 #include "record/thread.h"
+
+#include <stdatomic.h>
 
 enum { GENERATION_BITS = 16, FIRST_CAPACITY = 128, LARGEST_CAPACITY = 1 << 19 };
 
@@ -78,7 +80,7 @@ static struct table *rebuild(struct thread_log *log)
         old = NULL;
     }
     size_t size = sizeof(struct table) + capacity * sizeof(struct repeat);
-    struct table *table = system_pages(size);
+    struct table *table = pages_map(size);
     if (!table)
         return NULL;
     table->capacity = capacity;
@@ -88,7 +90,7 @@ static struct table *rebuild(struct thread_log *log)
             table->used++;
         }
     }
-    system_unmap(log->repeats.pages, log->repeats.size);
+    pages_unmap(log->repeats.pages, log->repeats.size);
     log->repeats = (struct log_table){table, size};
     return table;
 }

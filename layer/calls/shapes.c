@@ -1,7 +1,7 @@
 #include "calls/shapes.h"
 
+#include "base/word_cache.h"
 #include "calls/query.h"
-#include "stack/word_cache.h"
 
 #include <errno.h>
 #include <string.h>

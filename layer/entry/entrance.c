@@ -1,11 +1,11 @@
 #include "entry/entrance.h"
 
+#include "base/spin.h"
 #include "calls/handlers.h"
 #include "entry/loader.h"
 #include "entry/start.h"
 #include "entry/stubs.h"
 #include "record/message.h"
-#include "record/system.h"
 #include "record/thread.h"
 
 #include <clrace/format.h>
@@ -33,7 +33,7 @@ struct entrance entrances[SPARE_STUBS + FUNCTION_COUNT] = {
 };
 
 static struct entrance *const spares = entrances, *const table = entrances + SPARE_STUBS;
-static atomic_bool spares_lock;
+static struct spin spares_lock;
 
 struct entrance *entrance_named(const char *name)
 {
@@ -73,12 +73,12 @@ void *entrance_open(const struct entrance *like, void *target)
         return target;
     size_t stub = like->function ? 0 : FIRST_UNKNOWN_STUB;
     size_t end = like->function ? FIRST_UNKNOWN_STUB : SPARE_STUBS;
-    system_lock(&spares_lock);
+    spin_lock(&spares_lock);
     while (stub < end && spares[stub].name &&
            (spares[stub].target != target || strcmp(spares[stub].name, like->name) != 0))
         stub++;
     bool is_open = stub < end && (spares[stub].name || fill_spare(stub, like, target));
-    system_unlock(&spares_lock);
+    spin_unlock(&spares_lock);
     if (is_open)
         return (void *)(spare_stubs + stub * STUB_SIZE);
     message_line("calls of %s are not seen: too many function pointers are in use", like->name);
@@ -87,7 +87,7 @@ void *entrance_open(const struct entrance *like, void *target)
 
 void entrance_after_fork(void)
 {
-    spares_lock = false;
+    spin_unlock(&spares_lock);
 }
 
 /* A look-up takes the dynamic linker's lock, which a thread that is waiting for this one may hold.

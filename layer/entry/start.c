@@ -1,5 +1,6 @@
 #include "entry/start.h"
 
+#include "base/spin.h"
 #include "entry/entrance.h"
 #include "entry/loader.h"
 #include "host/host.h"
@@ -7,22 +8,22 @@
 #include "record/log.h"
 #include "record/options.h"
 #include "record/record.h"
-#include "record/system.h"
 #include "record/thread.h"
 #include "stack/modules.h"
 #include "stack/stack.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
 _Atomic enum layer_state layer_state;
 
-static atomic_bool start_lock;
+static struct spin start_lock;
 
 /* A child that never calls OpenCL, as most do not, gets no trace. */
 static void restart_in_child(void)
 {
-    start_lock = false;
+    spin_unlock(&start_lock);
     if (layer_state == LAYER_WATCHING)
         layer_state = LAYER_UNSTARTED;
     record_after_fork();
@@ -95,10 +96,10 @@ bool layer_start(void)
     this_thread.in_call = true;
     host_enter();
     prepare();
-    system_lock(&start_lock);
+    spin_lock(&start_lock);
     if (layer_state == LAYER_UNSTARTED)
         layer_state = start_process();
-    system_unlock(&start_lock);
+    spin_unlock(&start_lock);
     host_leave(0);
     this_thread.in_call = false;
     pthread_setcancelstate(cancel_state, NULL);

@@ -1,6 +1,6 @@
 target_sources(
   clrace_layer
-  PRIVATE arena.c flow.c host.c next.c runtime.c spin.c symbols.c sync.c threads.c
+  PRIVATE flow.c host.c next.c runtime.c symbols.c sync.c threads.c
           hook/annotations.c hook/cxx.c hook/glib.c hook/libgomp.c hook/libomp.c hook/locks.c
           hook/memory.c hook/openmp.c hook/tasks.c hook/threads.c
           loan/backing.c loan/ledger.c loan/lender.c loan/lending.c loan/pending.c loan/ranges.c

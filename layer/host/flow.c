@@ -1,6 +1,6 @@
 #include "host/flow.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
 #include "record/record.h"
 #include "record/thread.h"
 

@@ -6,6 +6,7 @@
 #include "host/runtime.h"
 #include "host/sync.h"
 #include "host/threads.h"
+#include "live/finding.h"
 #include "live/horizon.h"
 #include "live/kernels.h"
 #include "live/live.h"
@@ -39,7 +40,7 @@ void host_start(void)
     bool has_hooks = host_has_hooks();
     follows_horizon = has_hooks && options.live != LIVE_OFF;
     stack_start();
-    live_start(has_hooks);
+    live_can_judge_order = has_hooks;
     if (has_hooks)
         memory_hooks_start();
     self_opencl_is_in_use = true;
@@ -50,7 +51,9 @@ void host_after_fork(void)
     threads_after_fork();
     if (self_opencl_is_in_use) {
         sync_after_fork();
-        live_after_fork();
+        kernels_after_fork();
+        finding_after_fork();
+        horizon_after_fork();
         lending_after_fork();
     }
     spin_claim_process();

@@ -1,9 +1,9 @@
 #include "host/runtime.h"
 
-#include "host/arena.h"
+#include "base/hash.h"
+#include "base/word_cache.h"
 #include "host/symbols.h"
 #include "stack/modules.h"
-#include "stack/word_cache.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -4,7 +4,8 @@
 #ifndef CLRACE_HOST_SYNC_H
 #define CLRACE_HOST_SYNC_H
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "host/self.h"
 
 enum { SYNC_CELL_BITS = 14 };

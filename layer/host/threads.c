@@ -1,9 +1,10 @@
 #include "host/threads.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "host/loan/lender.h"
+#include "record/file.h"
 #include "record/options.h"
-#include "record/record.h"
 
 #include <unistd.h>
 
@@ -135,7 +136,7 @@ static void end_thread(void *value)
     lender_end_thread(thread->lender);
     flow_give_slots(thread->flow);
     if (thread->is_counted)
-        record_count_threads(-1);
+        file_count_threads(-1);
     thread->is_counted = thread->is_watched = false;
     self_unmute();
 }
@@ -199,7 +200,7 @@ struct host_thread *threads_prepare(void *routine, void *argument)
         thread->is_drivers = is_drivers;
         thread->is_counted = !is_drivers;
         if (thread->is_counted)
-            record_count_threads(1);
+            file_count_threads(1);
         thread->flow = creator ? flow_new() : NULL;
         if (thread->flow)
             flow_descend(thread->flow, creator);
@@ -216,7 +217,7 @@ void threads_created(struct host_thread *thread, const pthread_t *id)
     if (id && !thread->was_listed)
         list_in_front(thread, *id);
     if (!id && thread->is_counted)
-        record_count_threads(-1);
+        file_count_threads(-1);
     thread->references -= !id;
     drop(thread);
     unlock_table();
@@ -251,14 +252,14 @@ struct join threads_begin_join(pthread_t id, bool waits)
         join.thread->references++;
     unlock_table();
     if (join.is_idle)
-        record_count_threads(-1);
+        file_count_threads(-1);
     return join;
 }
 
 void threads_end_join(struct join *join)
 {
     if (join->is_idle)
-        record_count_threads(1);
+        file_count_threads(1);
     struct host_thread *thread = join->thread;
     if (!thread)
         return;

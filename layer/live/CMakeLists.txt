@@ -1,1 +1,1 @@
-target_sources(clrace_layer PRIVATE finding.c horizon.c kernels.c live.c)
+target_sources(clrace_layer PRIVATE clobber.c finding.c horizon.c kernels.c race.c)

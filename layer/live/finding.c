@@ -1,6 +1,7 @@
 #include "live/finding.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "record/message.h"
 #include "record/options.h"
 #include "stack/python.h"
@@ -42,13 +43,20 @@ static bool mark(uint64_t key)
     }
 }
 
-bool finding_claim(const struct finding *finding)
+/* Whether it is the first with its kind and its two sites. */
+static bool claim(const struct finding *finding)
 {
     uint64_t pair = hash_site(&finding->first) + hash_site(&finding->second);
     /* Proof of a race is worth a second report; a suspicion after the proof is not. */
     if (finding->kind == FINDING_OVERLAP)
         mark(mix(pair, FINDING_UNORDERED));
     return !mark(mix(pair, finding->kind));
+}
+
+void findings_add(struct findings *findings, const struct finding *finding)
+{
+    if (options.live != LIVE_OFF && findings->count < FINDINGS_PER_CALL && claim(finding))
+        findings->items[findings->count++] = *finding;
 }
 
 struct text {
@@ -102,7 +110,7 @@ static void add_use(struct text *text, const struct use *use)
              site);
 }
 
-void finding_print(const struct finding *finding, const char *kernel_name)
+static void print(const struct finding *finding, const char *kernel_name)
 {
     static const struct {
         const char *heading, *problem, *fix;
@@ -138,6 +146,16 @@ void finding_print(const struct finding *finding, const char *kernel_name)
     if (options.live == LIVE_ABORT && finding->kind != FINDING_UNORDERED)
         abort();
     errno = saved_errno;
+}
+
+void findings_unlock_and_print(struct live_kernel *kernel, const struct findings *findings)
+{
+    char name[KERNEL_NAME_SIZE];
+    if (findings->count)
+        copy_bytes(name, kernel->name, sizeof name);
+    spin_unlock(&kernel->lock);
+    for (size_t i = 0; i < findings->count; i++)
+        print(&findings->items[i], name);
 }
 
 void finding_after_fork(void)

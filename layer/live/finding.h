@@ -12,10 +12,18 @@ struct finding {
     struct use launch; /* of a clobber */
 };
 
-/* Whether it is the first of its kind at these sites, which it then no longer is. */
-bool finding_claim(const struct finding *finding);
-/* Aborts on an error if the options say so. Hold no lock: this asks the dynamic linker. */
-void finding_print(const struct finding *finding, const char *kernel_name);
+enum { FINDINGS_PER_CALL = 4 };
+
+/* Gathered under the kernel's lock and printed after it. Any more are left for a later call. */
+struct findings {
+    struct finding items[FINDINGS_PER_CALL];
+    size_t count;
+};
+
+/* Skips one that has been seen at the same sites. */
+void findings_add(struct findings *findings, const struct finding *finding);
+/* Aborts on an error if the options say so. Hold no other lock: this asks the dynamic linker. */
+void findings_unlock_and_print(struct live_kernel *kernel, const struct findings *findings);
 void finding_after_fork(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "live/horizon.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "record/clock.h"
 
 enum { QUEUE_BITS = 12, EVENT_BITS = 14, SLOT_BITS = 10, CLOCK_SLACK_NS = 1000 };

@@ -1,6 +1,7 @@
 #include "live/kernels.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 
 enum { TABLE_BITS = 17, TABLE_SIZE = 1 << TABLE_BITS, WINDOW = 32, MOST_USERS = 32 };
 enum { NEVER_USED, VACATED };

@@ -2,7 +2,7 @@
 #ifndef CLRACE_LIVE_KERNELS_H
 #define CLRACE_LIVE_KERNELS_H
 
-#include "host/spin.h"
+#include "base/spin.h"
 
 #include <clrace/records.h>
 

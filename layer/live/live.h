@@ -6,8 +6,8 @@
 #include "host/flow.h"
 #include "live/kernels.h"
 
-void live_start(bool sees_host_synchronisation);
-void live_after_fork(void);
+/* Whether the program's synchronisation is seen. Set before the first call. */
+extern bool live_can_judge_order;
 
 /* Before the driver, for a call that changes the kernel or only reads it. Says whether another
  * thread is inside a call on the kernel. */

@@ -1,16 +1,17 @@
 #include "record/file.h"
 
+#include "base/pages.h"
 #include "record/message.h"
 #include "record/options.h"
 #include "record/path.h"
-#include "record/record.h"
-#include "record/system.h"
 
+#include <clrace/rank.h>
+#include <clrace/records.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
+#include <time.h>
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
@@ -56,7 +57,7 @@ static void *map_writable(int file, uint64_t offset, size_t size)
     /* One call is cheaper than a fault per page, and where a fault would be SIGBUS it just fails.
      * Kernels before 5.14 do not know it. */
     if (syscall(SYS_madvise, pages, size, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) {
-        system_unmap(pages, size);
+        pages_unmap(pages, size);
         errno = ENOSPC;
         return NULL;
     }
@@ -77,7 +78,7 @@ static void publish_thread_count(void)
     } while (count != active_threads);
 }
 
-void record_count_threads(int change)
+void file_count_threads(int change)
 {
     active_threads += change;
     publish_thread_count();
@@ -96,7 +97,7 @@ static bool create(bool has_host_hooks)
                                    .stop_ns = TRACE_NEVER,
                                    .exited = exited,
                                    .pid = (uint32_t)getpid(),
-                                   .rank = path_rank(),
+                                   .rank = rank_of_this_process(),
                                    .has_host_hooks = has_host_hooks};
     first.created_unix_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     memcpy(first.magic, FORMAT_MAGIC, sizeof first.magic);
@@ -135,7 +136,7 @@ bool file_create(bool has_host_hooks)
 void file_abandon(void)
 {
     file_state = FILE_ABSENT;
-    system_unmap(atomic_exchange(&header, NULL), sizeof *header);
+    pages_unmap(atomic_exchange(&header, NULL), sizeof *header);
     active_threads = 1;
 }
 

@@ -1,9 +1,9 @@
 #include "record/options.h"
 
+#include "base/pages.h"
 #include "record/message.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -127,12 +127,22 @@ static uint64_t job_id(void)
     return 0;
 }
 
+/* Not setenv, which frees the old list. As an ICD layer this library is loaded while other threads
+ * may be reading that, and shells define a setenv of their own that is not ready before main. */
 void options_export(const char *name, const char *value)
 {
-    /* Shells define a setenv of their own, which is not ready before their main. */
-    __typeof__(setenv) *set = dlsym(RTLD_NEXT, "setenv");
-    if (set)
-        set(name, value, true);
+    size_t count = 0, name_size = strlen(name);
+    while (environ && environ[count])
+        count++;
+    char **list = pages_map((count + 2) * sizeof *list + name_size + strlen(value) + 2);
+    if (!list)
+        return;
+    char **end = list, *entry = (char *)(list + count + 2);
+    stpcpy(stpcpy(stpcpy(entry, name), "="), value);
+    for (size_t i = 0; i < count && (*end = environ[i]); i++)
+        end += strncmp(*end, entry, name_size + 1) != 0;
+    *end = entry;
+    __atomic_store_n(&environ, list, __ATOMIC_RELEASE);
 }
 
 /* Processes that start elsewhere still put their traces beside this one's. */

@@ -1,9 +1,10 @@
 #include "record/path.h"
 
+#include "base/spin.h"
 #include "record/message.h"
 #include "record/options.h"
-#include "record/system.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,24 +12,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { MOST_ATTEMPTS = 1000, LOCK_ATTEMPTS = 10000 };
+enum { MOST_ATTEMPTS = 1000, LOCK_ATTEMPTS = 5000 };
 
 enum claim { CLAIMED, TAKEN_BY_THIS_RUN, TRY_AGAIN, NOT_A_TRACE, FAILED };
-
-int32_t path_rank(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
-                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *text = getenv(names[i]);
-        char *end;
-        long rank = text ? strtol(text, &end, 10) : -1;
-        if (rank >= 0 && rank <= INT32_MAX && end != text && !*end)
-            return (int32_t)rank;
-    }
-    return -1;
-}
 
 /* Gives false once the path has grown too long. */
 __attribute__((format(printf, 2, 3))) static bool append(char *path, const char *format, ...)
@@ -130,8 +119,9 @@ static enum claim try_claim(const char *path, const struct format_header *header
     *file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (*file < 0)
         return FAILED;
-    for (int i = 0; i < LOCK_ATTEMPTS && flock(*file, LOCK_EX | LOCK_NB) && errno == EAGAIN; i++)
-        system_pause();
+    for (unsigned i = 0; i < LOCK_ATTEMPTS && flock(*file, LOCK_EX | LOCK_NB) && errno == EAGAIN;
+         i++)
+        spin_pause(i);
     enum claim claim = claim_locked(*file, path, header);
     int cause = errno;
     flock(*file, LOCK_UN);

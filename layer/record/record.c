@@ -1,9 +1,10 @@
 #include "record/record.h"
 
+#include "base/pages.h"
+#include "base/spin.h"
 #include "record/file.h"
 #include "record/log.h"
 #include "record/options.h"
-#include "record/system.h"
 #include "record/thread.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ enum { GROWTH_DIVISOR = 4, DOUBLING_LIMIT = 64 << 10 };
 
 static _Atomic uint32_t last_stream;
 static struct log_stream catalogue;
-static atomic_bool catalogue_lock;
+static struct spin catalogue_lock;
 static atomic_bool function_is_on_file[FORMAT_MAX_FUNCTION + 1];
 
 void record_give_up(const char *cause)
@@ -35,7 +36,7 @@ static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t ti
     encode_chunk(&stream->encoder, chunk, size, time_ns);
     if (!stream->chunk)
         file_count_stream();
-    system_unmap(stream->chunk, stream->chunk_size);
+    pages_unmap(stream->chunk, stream->chunk_size);
     stream->chunk = chunk;
     stream->chunk_size = size;
     stream->total_size += size;
@@ -62,16 +63,16 @@ static bool lock_catalogue(void)
     if (!record_is_on() || this_thread.in_recorder)
         return false;
     this_thread.in_recorder = true;
-    system_lock(&catalogue_lock);
+    spin_lock(&catalogue_lock);
     if (record_is_on())
         return true;
-    system_unlock(&catalogue_lock);
+    spin_unlock(&catalogue_lock);
     return this_thread.in_recorder = false;
 }
 
 static void unlock_catalogue(void)
 {
-    system_unlock(&catalogue_lock);
+    spin_unlock(&catalogue_lock);
     this_thread.in_recorder = false;
 }
 
@@ -112,10 +113,10 @@ void record_open(bool has_host_hooks)
     if (!options.trace)
         return;
     /* Other threads' hooks may record as soon as there is a file; the catalogue is to be first. */
-    system_lock(&catalogue_lock);
+    spin_lock(&catalogue_lock);
     if (file_create(has_host_hooks))
         take_chunk(&catalogue, FORMAT_ALIGNMENT, 0);
-    system_unlock(&catalogue_lock);
+    spin_unlock(&catalogue_lock);
 }
 
 void record_after_fork(void)
@@ -124,7 +125,7 @@ void record_after_fork(void)
     log_clear();
     /* Another thread may have been changing it, so its chunk is not unmapped. */
     catalogue = (struct log_stream){0};
-    catalogue_lock = false;
+    spin_unlock(&catalogue_lock);
     for (size_t number = 0; number <= FORMAT_MAX_FUNCTION; number++)
         atomic_store_explicit(&function_is_on_file[number], false, memory_order_relaxed);
     this_thread.id = 0;

@@ -42,8 +42,4 @@ void record_note(struct trace_record *note);
 void record_module(const struct catalogue_module *module);
 void record_stack(const struct catalogue_stack *stack);
 
-/* Changes the header's count of the program's threads that are alive and not waiting in a join. It
- * starts at 1, also in the child of a fork, and is kept before the trace is open. */
-void record_count_threads(int change);
-
 #endif

@@ -1,8 +1,8 @@
 #include "record/thread.h"
 
+#include "base/pages.h"
 #include "record/log.h"
 #include "record/record.h"
-#include "record/system.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -40,11 +40,11 @@ void log_clear(void)
         return;
     for (uint32_t level = 0; level < log->levels_used; level++) {
         struct log_stream *stream = &log->levels[level].stream;
-        system_unmap(stream->chunk, stream->chunk_size);
+        pages_unmap(stream->chunk, stream->chunk_size);
         *stream = (struct log_stream){0};
     }
-    system_unmap(log->repeats.pages, log->repeats.size);
-    system_unmap(log->trails.pages, log->trails.size);
+    pages_unmap(log->repeats.pages, log->repeats.size);
+    pages_unmap(log->trails.pages, log->trails.size);
     log->repeats = log->trails = (struct log_table){0};
     log->levels_used = 0;
 }
@@ -62,7 +62,7 @@ static void end_thread(void *value)
         record_note(&(struct trace_record){.kind = TRACE_THREAD_END});
     log_clear();
     this_thread.log = NULL;
-    system_unmap(log, sizeof *log);
+    pages_unmap(log, sizeof *log);
 }
 
 void log_start(void)
@@ -73,7 +73,7 @@ void log_start(void)
 struct thread_log *log_get(void)
 {
     if (!this_thread.log) {
-        this_thread.log = system_pages(sizeof *this_thread.log);
+        this_thread.log = pages_map(sizeof *this_thread.log);
         if (this_thread.log && has_log_key)
             pthread_setspecific(log_key, this_thread.log);
     }

@@ -1,6 +1,7 @@
 #include "stack/modules.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "host/next.h"
 #include "record/options.h"
 #include "record/record.h"

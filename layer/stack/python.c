@@ -1,8 +1,9 @@
 #include "stack/python.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/word_cache.h"
 #include "stack/modules.h"
-#include "stack/word_cache.h"
 
 #include <dlfcn.h>
 #include <errno.h>

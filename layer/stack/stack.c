@@ -1,12 +1,13 @@
 #include "stack/stack.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/word_cache.h"
 #include "record/options.h"
 #include "record/record.h"
 #include "stack/modules.h"
 #include "stack/python.h"
 #include "stack/unwind.h"
-#include "stack/word_cache.h"
 
 #include <errno.h>
 

@@ -1,8 +1,9 @@
 #include "stack/trails.h"
 
-#include "host/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/pages.h"
 #include "record/log.h"
-#include "record/system.h"
 #include "record/thread.h"
 
 enum { BUCKET_BITS = 9, SPACE_WORDS = 32 << 10 };
@@ -52,8 +53,7 @@ struct trail *trails_draft(struct trail_key key)
 {
     struct thread_log *log = this_thread.log;
     if (log && !log->trails.pages)
-        log->trails =
-            (struct log_table){system_pages(sizeof(struct trails)), sizeof(struct trails)};
+        log->trails = (struct log_table){pages_map(sizeof(struct trails)), sizeof(struct trails)};
     struct trails *trails = log ? log->trails.pages : NULL;
     if (!trails)
         return NULL;

@@ -1,10 +1,10 @@
 #include "stack/unwind.h"
 
-#include "host/arena.h"
+#include "base/hash.h"
+#include "base/word_cache.h"
 #include "stack/cfi.h"
 #include "stack/modules.h"
 #include "stack/trails.h"
-#include "stack/word_cache.h"
 
 #include <errno.h>
 #include <unwind.h>

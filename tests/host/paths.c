@@ -27,24 +27,31 @@ static APART void arrive(void)
 
 #define GO_ON(path, left) ((left) ? hops[*(path)]((path) + 1, (left)-1) : arrive())
 
-/* Twins differ in nothing but their address, and frames of changing size make up for each other. */
-#define TWINS(kind, body) \
-    static APART void kind##_one(const int *path, int left) body static APART void kind##_other(const int *path, int left) body
+/* Frames of changing size make up for each other. */
+#define GROW() *(volatile char *)alloca(16 + 16 * (size_t)(rand_r(&seed) % 3)) = 0
+
+/* Each comes in twins that differ in nothing but their address. */
+#define HOPS(twin)                                                \
+    static APART void plain_##twin(const int *path, int left)     \
+    {                                                             \
+        GO_ON(path, left);                                        \
+    }                                                             \
+    static APART void growing_##twin(const int *path, int left)   \
+    {                                                             \
+        GROW();                                                   \
+        GO_ON(path, left);                                        \
+    }                                                             \
+    static APART void realigned_##twin(const int *path, int left) \
+    {                                                             \
+        _Alignas(64) volatile char aligned[64] = {0};             \
+        GROW();                                                   \
+        GO_ON(path, left);                                        \
+        aligned[0]++;                                             \
+    }
 
 /* clang-format off */
-TWINS(plain, { GO_ON(path, left); })
-TWINS(growing, {
-    volatile char *block = alloca(16 + 16 * (size_t)(rand_r(&seed) % 3));
-    block[0] = 0;
-    GO_ON(path, left);
-})
-TWINS(realigned, {
-    _Alignas(64) volatile char aligned[64];
-    volatile char *block = alloca(16 + 16 * (size_t)(rand_r(&seed) % 3));
-    block[0] = aligned[0] = 0;
-    GO_ON(path, left);
-    block[0] = aligned[0];
-})
+HOPS(one)
+HOPS(other)
 /* clang-format on */
 
 static hop *const hops[KINDS] = {plain_one, plain_other, growing_one, growing_other, realigned_one, realigned_other};
@@ -55,7 +62,7 @@ int main(int argc, char **argv)
     queue = case_queue(IN_ORDER);
     for (int call = 0; call < CALLS; call++) {
         /* Short paths come again and again; long ones fill the layer's memory of them. */
-        int path[DEEPEST], length = rand_r(&seed) % (call % 8 ? 4 : DEEPEST);
+        int path[DEEPEST] = {0}, length = rand_r(&seed) % (call % 8 ? 4 : DEEPEST);
         for (int i = 0; i < length; i++)
             path[i] = rand_r(&seed) % KINDS;
         GO_ON(path, length);

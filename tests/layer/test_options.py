@@ -1,11 +1,24 @@
 """The CLRACE_* variables, and where the trace goes."""
 import os
 import socket
+import sys
 import unittest
 
-from harness import CALLS, FAULTS, LayerTest, finishes, header
+from harness import CALLS, FAULTS, LAYER, LayerTest, finishes, header
 
 PLAIN = [FAULTS, "plain"]
+# As a thread would that is inside getenv while the loader opens the layer.
+READS_OLD_ENVIRONMENT = """
+import ctypes, os
+os.putenv("MOVES_THE_LIST_TO_THE_HEAP", "1")
+libc = ctypes.CDLL(None)
+old = ctypes.cast(ctypes.c_void_p.in_dll(libc, "environ").value, ctypes.POINTER(ctypes.c_void_p))
+before = old[:len(os.environ) + 2]
+ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+libc.getenv.restype = ctypes.c_char_p
+assert libc.getenv(b"CLRACE_RUN_ID") and libc.getenv(b"CLRACE_TRACE").startswith(b"/")
+assert before[-1] is None and old[:len(before)] == before
+"""
 
 
 class Variables(LayerTest):
@@ -39,6 +52,10 @@ class Variables(LayerTest):
     def test_the_run_id_is_stored(self):
         self.run_traced(*PLAIN, CLRACE_RUN_ID="fedcba9876543210")
         self.assertEqual(header(self.trace).run_id, 0xfedcba9876543210)
+
+    def test_exporting_leaves_the_old_environment_to_its_readers(self):
+        self.run_traced(sys.executable, "-c", READS_OLD_ENVIRONMENT, LD_PRELOAD=None,
+                        OPENCL_LAYERS=LAYER)
 
 
 class Paths(LayerTest):

@@ -1,5 +1,6 @@
 #include "host/hook/tasks.h"
 
+#include "base/hash.h"
 #include "host/sync.h"
 
 enum { THUNK_BITS = 8, THUNKS = 1 << THUNK_BITS };

@@ -1,5 +1,7 @@
 #include "host/loan/ledger.h"
 
+#include "base/hash.h"
+
 enum { TABLE_WINDOW = 8 };
 
 BUSY struct spin ledger_lock;

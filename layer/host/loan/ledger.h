@@ -3,7 +3,7 @@
 #ifndef CLRACE_HOST_LOAN_LEDGER_H
 #define CLRACE_HOST_LOAN_LEDGER_H
 
-#include "host/arena.h"
+#include "base/arena.h"
 #include "host/loan/ranges.h"
 #include "host/loan/sample.h"
 

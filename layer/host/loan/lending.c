@@ -1,5 +1,6 @@
 #include "host/loan/lending.h"
 
+#include "base/hash.h"
 #include "host/loan/backing.h"
 #include "host/loan/lender.h"
 #include "host/loan/pending.h"

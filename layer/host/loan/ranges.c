@@ -1,7 +1,9 @@
 /* A treap, ordered by start and then by the node's address, whose hash is its priority. */
 #include "host/loan/ranges.h"
 
-#include "host/arena.h"
+#include "base/hash.h"
+
+#include <stdbool.h>
 
 static bool comes_before(const struct range *a, const struct range *b)
 {

@@ -1,9 +1,10 @@
 set(layer ${PROJECT_SOURCE_DIR}/layer)
-add_library(host_parts STATIC recorder.c ${layer}/host/arena.c ${layer}/host/flow.c
-            ${layer}/host/spin.c ${layer}/host/sync.c ${layer}/host/loan/ranges.c
+add_library(host_parts STATIC recorder.c ${layer}/base/arena.c ${layer}/host/flow.c
+            ${layer}/base/spin.c ${layer}/base/word_cache.c ${layer}/host/sync.c
+            ${layer}/host/loan/ranges.c
             ${layer}/host/loan/sample.c)
 target_include_directories(host_parts PUBLIC ${layer} ${layer}/include)
 
-foreach(name flows ranges samples)
+foreach(name flows ranges samples word_cache)
   clrace_unit_test(host_${name} ${name}.c USES host_parts)
 endforeach()

@@ -1,4 +1,4 @@
-#include "stack/word_cache.h"
+#include "base/word_cache.h"
 
 static void store(struct cached_word *entry, uint64_t check, uint64_t value)
 {

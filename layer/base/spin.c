@@ -1,4 +1,4 @@
-#include "host/spin.h"
+#include "base/spin.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

@@ -1,4 +1,4 @@
-#include "host/arena.h"
+#include "base/arena.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -2,10 +2,10 @@
  *
  * A sanitizer in the program watches libc's memset and memcpy but cannot see a spin lock, so memory
  * that threads share is filled and copied with these functions instead. */
-#ifndef CLRACE_HOST_ARENA_H
-#define CLRACE_HOST_ARENA_H
+#ifndef CLRACE_BASE_ARENA_H
+#define CLRACE_BASE_ARENA_H
 
-#include "host/spin.h"
+#include "base/spin.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -39,17 +39,5 @@ void arena_restart(struct arena *arena);
 /* Both are multiples of 8. */
 void wipe(void *start, size_t size);
 void copy_bytes(void *to, const void *from, size_t size);
-
-/* The top `bits` bits of a hash that keeps neighbouring addresses apart. */
-static inline size_t spread(uint64_t key, unsigned bits)
-{
-    return (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - bits));
-}
-
-static inline uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * UINT64_C(0xd6e8feb86659fd93);
-    return hash ^ (hash >> 32);
-}
 
 #endif

@@ -1,7 +1,7 @@
 /* The lock of code that runs inside the program's own locks and allocators. It is held briefly,
  * keeps errno and is no cancellation point. */
-#ifndef CLRACE_HOST_SPIN_H
-#define CLRACE_HOST_SPIN_H
+#ifndef CLRACE_BASE_SPIN_H
+#define CLRACE_BASE_SPIN_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,9 +1,9 @@
 /* Words remembered under 64-bit keys, without a lock. A reader that meets half of a write finds
  * that the two fields do not fit its key, and takes it for a miss. */
-#ifndef CLRACE_STACK_WORD_CACHE_H
-#define CLRACE_STACK_WORD_CACHE_H
+#ifndef CLRACE_BASE_WORD_CACHE_H
+#define CLRACE_BASE_WORD_CACHE_H
 
-#include "host/arena.h"
+#include "base/arena.h"
 
 enum { WORD_CACHE_WAYS = 4, WORD_CACHE_NEAR_BITS = 8, WORD_CACHE_FAR_BITS = 14 };
 
