@@ -93,6 +93,11 @@ static void add_trace_gaps(struct rules *rules)
                          "the program was killed or left without its exit handlers, so the trace "
                          "ends at its last call",
                          NULL, NULL, 0);
+    if (info->unwatched_loans)
+        findings_add_gap(findings,
+                         "host memory that a command reads could not be watched for changes",
+                         "if the program runs in a sandbox, allow it process_vm_readv", "range",
+                         info->unwatched_loans);
     if (!info->has_host_hooks)
         findings_add_gap(
             findings,

@@ -110,6 +110,7 @@ struct trace *trace_open(const char *path, char **error)
                                       .pid = header->pid,
                                       .rank = header->rank < 0 ? -1 : header->rank,
                                       .has_host_hooks = header->has_host_hooks,
+                                      .unwatched_loans = header->unwatched_loans,
                                       .active_threads = header->active_threads};
     chunks_index(&trace->index, &trace->source, header);
     catalogue_read(&trace->catalogue, &trace->source, trace->index.catalogue);

@@ -22,6 +22,7 @@ struct trace_info {
     int32_t rank; /* under MPI, else -1 */
     /* Whether locks, threads and frees were seen: not so as an ICD layer alone. */
     bool has_host_hooks;
+    uint32_t unwatched_loans;
     /* The program's own threads that were alive at the end and not waiting in a join. */
     uint32_t active_threads;
     /* These two are final once trace_next has returned false. */

@@ -242,6 +242,12 @@ void file_count_stream(void)
     __atomic_fetch_add(&header->stream_count, 1, __ATOMIC_RELAXED);
 }
 
+void file_count_unwatched_loan(void)
+{
+    if (header && __atomic_load_n(&header->unwatched_loans, __ATOMIC_RELAXED) < INT32_MAX)
+        __atomic_fetch_add(&header->unwatched_loans, 1, __ATOMIC_RELAXED);
+}
+
 void file_note_loss(uint64_t time_ns)
 {
     uint64_t stop_ns = __atomic_load_n(&header->stop_ns, __ATOMIC_RELAXED);

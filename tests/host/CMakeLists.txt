@@ -38,6 +38,7 @@ set_target_properties(host.cxx_steps PROPERTIES POSITION_INDEPENDENT_CODE ON COM
 target_include_directories(host.cxx_steps PRIVATE ${includes})
 host_program(cxx PROGRAM cxx.c USES OpenCL::OpenCL host.cxx_steps)
 
+host_program(sandbox PROGRAM sandbox.c)
 host_program(plugin_host PROGRAM plugin_host.c)
 host_program(gomp_plugin PLUGIN openmp.c USES OpenCL::OpenCL OpenMP::OpenMP_C FLAGS ${loops})
 host_program(glib_plugin PLUGIN glib.c USES OpenCL::OpenCL PkgConfig::HOST_GLIB)

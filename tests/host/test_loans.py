@@ -3,7 +3,9 @@
 import os
 import unittest
 
-from harness import LAYER, HostTest
+from harness import LAYER, PROGRAMS, HostTest
+
+UNWATCHED = "could not be watched"
 
 
 class Loans(HostTest):
@@ -24,6 +26,12 @@ class Loans(HostTest):
         run = self.run_program("loans", "fixed")
         self.assertEqual(run.notes("loan"), [])
         self.assertEqual(run.findings(), [])
+        self.assertNotIn(UNWATCHED, run.clrace("analyze"))
+
+    def test_the_report_says_when_memory_cannot_be_read(self):
+        run = self.run_program("sandbox", PROGRAMS / "loans", "fixed")
+        self.assertEqual(run.findings(), [])
+        self.assertIn(UNWATCHED, run.clrace("analyze"))
 
     def test_outputs_in_host_memory_do_not_grow_the_trace(self):
         run = self.run_program("stress", "fixed", "outputs")

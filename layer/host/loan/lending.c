@@ -6,6 +6,7 @@
 #include "host/loan/pending.h"
 #include "host/threads.h"
 #include "live/kernels.h"
+#include "record/file.h"
 #include "record/thread.h"
 #include "stack/stack.h"
 
@@ -66,10 +67,13 @@ static void draft_loan(struct draft *draft, const struct trace_region *region, b
         return;
     if (region->writes)
         stop_sampling(&shape, NULL);
-    struct loan *loan =
-        record->enqueue.blocking ? NULL : arena_take(&ledger_arena, sizeof(struct loan));
-    if (!loan)
+    if (record->enqueue.blocking)
         return;
+    struct loan *loan = arena_take(&ledger_arena, sizeof *loan);
+    if (!loan) {
+        file_count_unwatched_loan();
+        return;
+    }
     loan->range.start = shape.start;
     loan->range.end = shape_end(&shape);
     loan->kind = region->writes ? LOAN_WRITTEN : is_sampled ? LOAN_SAMPLED : LOAN_UNSAMPLED;
@@ -140,8 +144,10 @@ static void take_samples(struct loan *loans)
         if (lender)
             lender_note_address(lender, loan->range.start);
         if (loan->kind == LOAN_SAMPLED &&
-            !(lender && sample_take(&loan->sample, &loan->shape, &lender->room)))
+            !(lender && sample_take(&loan->sample, &loan->shape, &lender->room))) {
             loan->kind = LOAN_UNSAMPLED;
+            file_count_unwatched_loan();
+        }
     }
     spin_lock(&ledger_lock);
 }

@@ -38,7 +38,8 @@ struct format_header {
     uint32_t has_host_hooks;
     uint32_t active_threads;
     uint32_t stream_count;
-    uint32_t reserved[13];
+    uint32_t unwatched_loans; /* ranges of lent host memory whose changes could not be seen */
+    uint32_t reserved[12];
     uint64_t created_unix_ns; /* no earlier than time 0 of the records; 0 if unknown */
     char host[128];
     char command[3840];
