@@ -164,18 +164,13 @@ cl_int *call_errcode(struct call *call, cl_int *errcode)
     return call->errcode = errcode ? errcode : &call->own_errcode;
 }
 
-bool call_gave(struct call *call, const void *result)
-{
-    cl_int status = !result && call->errcode ? *call->errcode : CL_SUCCESS;
-    /* clSVMAlloc does not say why it fails. */
-    call_status(call, result || status ? status : CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    return result != NULL;
-}
-
 bool call_created(struct call *call, const void *object)
 {
     call->record.create.object.address = word(object);
     if (object)
         call_restate(call);
-    return call_gave(call, object);
+    cl_int status = !object && call->errcode ? *call->errcode : CL_SUCCESS;
+    /* clSVMAlloc does not say why it fails. */
+    call_status(call, object || status ? status : CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    return object != NULL;
 }

@@ -78,9 +78,8 @@ struct trace_words call_hash_binaries(struct call *call, const void *const *bina
 void call_enter_create(struct call *call, enum trace_object type, cl_context context);
 /* What to pass as errcode_ret, so that the status is known even if the program does not ask. */
 cl_int *call_errcode(struct call *call, cl_int *errcode);
-/* Takes the status from there, and says whether there is a result. */
-bool call_gave(struct call *call, const void *result);
-/* The same for a TRACE_CREATE, whose payload may then be completed. */
+/* Takes the status from there, and says whether there is an object, whose payload may then be
+ * completed. */
 bool call_created(struct call *call, const void *object);
 
 #endif
