@@ -80,10 +80,10 @@ struct actor *actors_step(struct actors *actors, struct lines *lines, uint32_t i
     if (!actor)
         return NULL;
     bool starts_line = stamp_is_retired(actor->stamp);
-    actor->stamp = lines_advance(lines, actor->stamp, LINE_HOST, now);
+    struct stamp stamp = actor->stamp = lines_advance(lines, actor->stamp, LINE_HOST, now);
     if (starts_line)
         actor_publish(actor);
-    latest(actor)->last = actor->stamp;
+    latest(actor)->last.at = stamp.at;
     return actor;
 }
 

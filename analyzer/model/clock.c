@@ -170,14 +170,18 @@ void clock_join_distinct(struct clock **clock, struct clock *other)
 {
     enum { FAR_NARROWER = 8 };
     struct clock *own = *clock;
-    if (other->count * FAR_NARROWER < clock_width(own)) {
+    if (!own) {
+        *clock = clock_share(other);
+        return;
+    }
+    if (other->count * FAR_NARROWER < own->count) {
         for (uint32_t i = 0; i < other->count; i++)
             clock_raise(clock, other->stamps[i]);
         return;
     }
-    if (own && ((own->count == other->count && join_alike(clock, other)) || covers(own, other)))
+    if ((own->count == other->count && join_alike(clock, other)) || covers(own, other))
         return;
-    *clock = !own || covers(other, own) ? clock_share(other) : merge(own, other);
+    *clock = covers(other, own) ? clock_share(other) : merge(own, other);
     clock_drop(own);
 }
 

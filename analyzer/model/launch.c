@@ -59,26 +59,40 @@ static struct memory *pointed_to(const struct model *model, const struct argumen
     return device && !device->facts.has_system_svm ? allocation : NULL;
 }
 
-static struct kernel_argument in_memory(const struct memory *memory, uint64_t slack)
+static void describe_memory(struct kernel_argument *out, const struct memory *memory, uint64_t slack)
 {
-    return (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
-                                    .size = memory->size - slack,
-                                    .storage = memory->is_on_host ? 1 : (uintptr_t)memory->root,
-                                    .offset = memory->offset + slack,
-                                    .slack = slack,
-                                    .image = memory->kind == MEMORY_IMAGE ? &memory->image : NULL};
+    out->form = KERNEL_ARG_MEMORY;
+    out->size = memory->size - slack;
+    out->storage = memory->is_on_host ? 1 : (uintptr_t)memory->root;
+    out->offset = memory->offset + slack;
+    out->slack = slack;
+    out->image = memory->kind == MEMORY_IMAGE ? &memory->image : NULL;
 }
 
-static struct kernel_argument describe_pointer(const struct memory *memory, uint64_t pointer)
+static void describe_pointer(struct kernel_argument *out, const struct memory *memory, uint64_t pointer)
 {
     if (memory)
-        return in_memory(memory, pointer - memory->object.address);
-    if (!pointer)
-        return (struct kernel_argument){.form = KERNEL_ARG_NULL};
-    return (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
+        describe_memory(out, memory, pointer - memory->object.address);
+    else if (!pointer)
+        out->form = KERNEL_ARG_NULL;
+    else
+        *out = (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
                                     .size = system_reach,
                                     .storage = 1,
                                     .offset = pointer % (1ULL << 60)};
+}
+
+/* Gives the room after the copy. */
+static char *describe_value(struct kernel_argument *out, const struct argument *argument, char *room)
+{
+    out->form = KERNEL_ARG_VALUE;
+    out->value = room;
+    out->size = argument->size;
+    if (argument->bytes)
+        memcpy(room, argument->bytes, argument->size);
+    else if (argument->size)
+        memcpy(room, &argument->word, sizeof argument->word);
+    return room + value_room(argument);
 }
 
 static const struct kernel_parameter *parameter_of(const struct kernel_summary *summary,
@@ -98,28 +112,24 @@ static void fill_arguments(struct model *model, struct launch *launch,
         const struct kernel_parameter *parameter = parameter_of(summary, i);
         bool is_plain = parameter && !summary->obstacle && !parameter->is_memory;
         struct memory *memory = NULL;
-        if (!argument->is_set) {
-            out[i] = (struct kernel_argument){.form = KERNEL_ARG_UNSET};
-        } else if (argument->form == TRACE_ARG_NULL) {
-            out[i] = (struct kernel_argument){.form = KERNEL_ARG_NULL, .size = argument->size};
+        out[i] = (struct kernel_argument){.form = KERNEL_ARG_UNSET};
+        launch->memories[i] = NULL;
+        if (!argument->is_set)
+            continue;
+        if (argument->form == TRACE_ARG_NULL) {
+            out[i].form = KERNEL_ARG_NULL;
+            out[i].size = argument->size;
         } else if (argument->form == TRACE_ARG_POINTER) {
             memory = pointed_to(model, argument, device);
-            out[i] = describe_pointer(memory, argument->word);
+            describe_pointer(&out[i], memory, argument->word);
         } else if (argument->memory && !is_plain) {
             memory = argument->memory;
-            out[i] = in_memory(memory, 0);
+            describe_memory(&out[i], memory, 0);
         } else if (parameter && parameter->is_memory) {
             model->gaps[MODEL_GAP_MEMORY] += argument->word != 0;
-            out[i] = (struct kernel_argument){.form = argument->word ? KERNEL_ARG_UNSET
-                                                                     : KERNEL_ARG_NULL};
+            out[i].form = argument->word ? KERNEL_ARG_UNSET : KERNEL_ARG_NULL;
         } else {
-            if (argument->bytes)
-                memcpy(values, argument->bytes, argument->size);
-            else if (argument->size)
-                memcpy(values, &argument->word, sizeof argument->word);
-            out[i] =
-                (struct kernel_argument){KERNEL_ARG_VALUE, values, argument->size, 0, 0, 0, NULL};
-            values += value_room(argument);
+            values = describe_value(&out[i], argument, values);
         }
         launch->memories[i] = memory_share(memory);
     }

@@ -45,10 +45,10 @@ static bool calls_overlap(const struct use *earlier, const struct use *later)
            later->return_ns > earlier->site.time_ns + STAMP_MARGIN_NS;
 }
 
-static inline struct use current_use(const struct model *model)
+static void note_call(struct use *use, const struct model *model)
 {
     const struct trace_record *record = model->record;
-    return (struct use){.site = site_of(record),
+    *use = (struct use){.site = site_of(record),
                         .return_ns = record->return_ns,
                         .stamp = model->actor->stamp,
                         .kind = record->kind,
@@ -90,7 +90,8 @@ static void check(struct rules *rules, const struct kernel_object *kernel,
                   const struct use *earlier)
 {
     struct findings *findings = &rules->findings;
-    const struct use current = current_use(&rules->model), *later = &current;
+    struct use current, *later = &current;
+    note_call(later, &rules->model);
     struct verdict_finding *finding = judge(rules, earlier, later);
     if (!finding)
         return;
@@ -147,13 +148,13 @@ void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
             if (read->stamp.line != own)
                 check(rules, kernel, read);
         uses->reads.count = 0;
-        uses->change = current_use(&rules->model);
+        note_call(&uses->change, &rules->model);
         return;
     }
     if (record->kind == TRACE_ENQUEUE && uses->change.site.thread == record->thread &&
         !uses->change.next_launch_stack)
         uses->change.next_launch_stack = record->stack;
-    *place_for_read(uses, own) = current_use(&rules->model);
+    note_call(place_for_read(uses, own), &rules->model);
 }
 
 /* The arguments of a command buffer's launches are no safer than a kernel's. */
