@@ -52,7 +52,7 @@ static inline void *spare_take(size_t size)
         return alloc_bytes(spare_room(size));
     spares.lists[index] = block->next;
     spares.bytes -= spare_room(size);
-    prefetch_block(block->next, size);
+    __builtin_prefetch(block->next);
     return block;
 }
 

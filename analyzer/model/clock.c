@@ -193,6 +193,25 @@ void clock_join_except(struct clock **clock, const struct clock *other, const st
             clock_raise(clock, other->stamps[i]);
 }
 
+void clock_join_outside_lane(struct clock **clock, const struct clock *other,
+                             const struct line *lane)
+{
+    const struct stamp *mine = *clock ? (*clock)->stamps : NULL;
+    for (uint32_t i = 0, count = clock_width(other), left = clock_width(*clock); i < count; i++) {
+        struct stamp stamp = other->stamps[i];
+        if (stamp.line->lane == lane || stamp.at <= stamp.line->floor)
+            continue;
+        for (; left > 0 && sorts_before(mine->line, stamp.line); left--)
+            mine++;
+        if (left > 0 && mine->line == stamp.line && mine->at >= stamp.at)
+            continue;
+        clock_raise(clock, stamp);
+        uint32_t index = find(*clock, stamp.line);
+        mine = (*clock)->stamps + index;
+        left = (*clock)->count - index;
+    }
+}
+
 static uint64_t age_mark(const struct line *line)
 {
     return line->kind == LINE_CHAIN ? line->last_in_lane : line->last;

@@ -64,6 +64,9 @@ static inline void clock_join(struct clock **clock, struct clock *other)
 /* Leaves out up to two lines. */
 void clock_join_except(struct clock **clock, const struct clock *other, const struct line *a,
                        const struct line *b);
+/* Leaves out the chains of a lane. */
+void clock_join_outside_lane(struct clock **clock, const struct clock *other,
+                             const struct line *lane);
 /* Keeps a clock to a width that stays cheap, by retiring its oldest lines. */
 void clock_narrow(struct clock **clock, struct lines *lines);
 

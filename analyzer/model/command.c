@@ -57,7 +57,7 @@ struct work work_copy(const struct work *work)
     return copy;
 }
 
-void work_clear(struct work *work)
+void work_drop_contents(struct work *work)
 {
     ARRAY_FOREACH (operand, &work->operands)
         memory_drop(operand->memory);

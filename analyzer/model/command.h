@@ -59,6 +59,12 @@ bool command_has_ended(const struct command *command);
 /* A new operand, empty but for its memory. */
 struct operand *work_add(struct work *work, struct memory *memory);
 struct work work_copy(const struct work *work);
-void work_clear(struct work *work);
+void work_drop_contents(struct work *work);
+
+static inline void work_clear(struct work *work)
+{
+    if (work->operands.items || work->launch)
+        work_drop_contents(work);
+}
 
 #endif

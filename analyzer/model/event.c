@@ -105,13 +105,7 @@ static void raise_unless_implied(struct event *event, struct stamp stamp, struct
 
 static void absorb_into_lane(struct event *join, const struct event *from)
 {
-    const struct clock *clock = from->order.sure;
-    for (uint32_t i = 0, cursor = 0; i < clock_width(clock); i++) {
-        struct stamp stamp = clock->stamps[i];
-        if (stamp.at > clock_reach_next(join->order.sure, stamp.line, &cursor) &&
-            stamp.line->lane != join->place.line)
-            clock_raise(&join->order.sure, stamp);
-    }
+    clock_join_outside_lane(&join->order.sure, from->order.sure, join->place.line);
     clock_join(&join->order.lucky, from->order.lucky);
     order_doubt(&join->order, from->order.doubt_until, from->order.doubt);
     raise_unless_implied(join, from->issuer, join->issuer);

@@ -164,7 +164,7 @@ static void enter(struct model *model, const struct trace_record *record)
     }
 }
 
-static void leave(struct model *model, const struct trace_record *record)
+static __attribute__((noinline)) void leave(struct model *model, const struct trace_record *record)
 {
     struct call *call = call_returning(model);
     if (call && call->awaited)

@@ -16,11 +16,14 @@ struct access {
     bool needs_footprint, is_indexed;
 };
 
-static size_t weight(const struct access *access)
+static size_t weight_of_command(const struct command *command)
 {
-    const struct launch *launch = access->command->launch;
-    return sizeof *access + sizeof *access->command + (launch ? launch->weight : 0) +
-           (access->strided ? sizeof *access->strided : 0);
+    return sizeof *command + (command->launch ? command->launch->weight : 0);
+}
+
+static size_t own_weight(const struct access *access)
+{
+    return sizeof *access + (access->strided ? sizeof *access->strided : 0);
 }
 
 static void widen_hull(struct access_group *group, const struct span *span)
@@ -31,6 +34,19 @@ static void widen_hull(struct access_group *group, const struct span *span)
         group->end = span->end;
 }
 
+/* Sets all that two repeats need not share. */
+static inline void give_to_command(struct history *history, struct access_group *group,
+                                   struct access *access, const struct touch *touch)
+{
+    access->command = command_share(touch->command);
+    access->span.position = touch->command->place.at;
+    access->place = touch->place;
+    access->argument = touch->argument;
+    if (access->needs_footprint && access->span.position > group->unread_until)
+        group->unread_until = access->span.position;
+    history->bytes += weight_of_command(touch->command);
+}
+
 static struct access *make(struct history *history, struct access_group *group,
                            const struct touch *touch, bool needs_footprint)
 {
@@ -38,28 +54,23 @@ static struct access *make(struct history *history, struct access_group *group,
     struct access *access = spare_take(sizeof *access);
     access->span.first = region->start;
     access->span.end = region->stride_count ? region_end(region) : region->start + region->size;
-    access->span.position = touch->command->place.at;
-    access->command = command_share(touch->command);
     access->memory = memory_share(touch->memory);
     access->strided = region->stride_count ? alloc_copy(region, sizeof *region) : NULL;
-    access->place = touch->place;
     access->doubt = touch->doubt;
-    access->argument = touch->argument;
     access->use = (uint8_t)touch->use;
     access->needs_footprint = needs_footprint;
     access->is_indexed = false;
+    give_to_command(history, group, access, touch);
     if (!needs_footprint)
         widen_hull(group, &access->span);
-    else if (access->span.position > group->unread_until)
-        group->unread_until = access->span.position;
-    history->bytes += weight(access);
+    history->bytes += own_weight(access);
     group->count++;
     return access;
 }
 
 static void destroy(struct history *history, struct access_group *group, struct access *access)
 {
-    history->bytes -= weight(access);
+    history->bytes -= own_weight(access) + weight_of_command(access->command);
     group->count--;
     command_drop(access->command);
     memory_drop(access->memory);
@@ -123,6 +134,7 @@ static inline bool looks_alike(const struct access *access, const struct touch *
     if (access->span.first != region->start || access->use != touch->use ||
         access->memory != touch->memory || access->doubt != touch->doubt || !touch->command ||
         access->command->site.stack != touch->command->site.stack ||
+        access->command->recorded_stack != touch->command->recorded_stack ||
         access->command->kind != touch->command->kind)
         return false;
     if (!own)
@@ -137,7 +149,6 @@ static inline bool is_repeat(const struct access *access, const struct touch *to
     if (access->needs_footprint != needs_footprint || !looks_alike(access, touch))
         return false;
     return !needs_footprint || (access->argument == touch->argument &&
-                                access->command->recorded_stack == touch->command->recorded_stack &&
                                 launch_footprints_key(access->command->launch) ==
                                     launch_footprints_key(touch->command->launch));
 }
@@ -210,18 +221,30 @@ static struct access *oldest(const struct access_group *group)
                                                                          : group->indexed;
 }
 
-/* A loop with a few commands on the object keeps one access for each. */
-static void discard_replaced(struct history *history, struct access_group *group,
-                             const struct touch *touch, bool needs_footprint)
+/* The waiting access that the touch replaces, or NULL. So a loop with a few commands on the object
+ * keeps one access for each. */
+static struct access *find_replaced(const struct access_group *group, const struct touch *touch,
+                                    bool needs_footprint)
 {
     enum { LOOKED_BACK = 4 };
     struct access *access = group->waiting;
     for (int i = 0; access && i < LOOKED_BACK && (i == 0 || access != group->waiting); i++) {
         access = access->prev;
-        if (replaces(touch, needs_footprint, access)) {
-            discard(history, group, access);
-            return;
-        }
+        if (replaces(touch, needs_footprint, access))
+            return access;
+    }
+    return NULL;
+}
+
+static void renew(struct history *history, struct access_group *group, struct access *access,
+                  const struct touch *touch)
+{
+    history->bytes -= weight_of_command(access->command);
+    command_drop(access->command);
+    give_to_command(history, group, access, touch);
+    if (access->next) {
+        DL_DELETE(group->waiting, access);
+        DL_APPEND(group->waiting, access);
     }
 }
 
@@ -255,11 +278,14 @@ static void shed_oldest(struct history *history, struct access_group *group, uin
 void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint)
 {
-    if (group->waiting && group->waiting->prev->span.position > touch->command->place.at) {
+    bool is_late = group->waiting && group->waiting->prev->span.position > touch->command->place.at;
+    struct access *access = is_late ? NULL : find_replaced(group, touch, needs_footprint);
+    if (access) {
+        renew(history, group, access, touch);
+    } else if (is_late) {
         (needs_footprint ? index_footprint : index_touch)(history, group, touch);
     } else {
-        discard_replaced(history, group, touch, needs_footprint);
-        struct access *access = make(history, group, touch, needs_footprint);
+        access = make(history, group, touch, needs_footprint);
         DL_APPEND(group->waiting, access);
     }
     if (group->count > HISTORY_KEPT_COMPLETED)

@@ -26,7 +26,8 @@ bool rules_trace_is_partial(const struct rules *rules)
     return ending != TRACE_EXITED && ending != TRACE_KILLED;
 }
 
-static void on_enqueue(struct rules *rules, const struct event *event)
+/* No handler is inlined, so that a notice pays for no other handler's frame. */
+static __attribute__((noinline)) void on_enqueue(struct rules *rules, const struct event *event)
 {
     if (event->command->kind == TRACE_LAUNCH)
         kernel_code_on_launch(rules, event->command);
@@ -35,23 +36,32 @@ static void on_enqueue(struct rules *rules, const struct event *event)
     host_loans_on_enqueue(rules, event);
 }
 
-static void on_start(struct rules *rules, const struct event *event)
+static __attribute__((noinline)) void on_start(struct rules *rules, const struct event *event)
 {
     rules->starts++;
     rules->touches.count = rules->operands.count = 0;
     for (size_t i = 0; i < event->work.operands.count; i++)
         ARRAY_PUSH(&rules->operands, (struct operand_touches){0});
-    use_after_release_on_start(rules, event);
-    mapped_access_on_start(rules, event);
+    if (rules->model.objects.counts[TRACE_OBJECT_ALLOCATION] > 0)
+        use_after_release_on_start(rules, event);
+    if (rules->mappings)
+        mapped_access_on_start(rules, event);
     enum trace_command kind = event->command->kind;
     if (kind != TRACE_MAP && kind != TRACE_UNMAP && kind != TRACE_FREE)
         memory_race_on_start(rules, event);
     history_trim(&rules->history, &rules->model);
 }
 
-static void listen(void *context, enum notice notice, void *subject)
+static __attribute__((noinline)) void on_kernel_call(struct rules *rules,
+                                                     struct kernel_object *kernel)
 {
-    struct rules *rules = context;
+    kernel_arg_race_on_call(rules, kernel);
+    kernel_arg_clobber_on_call(rules, kernel);
+}
+
+static __attribute__((noinline)) void on_other_notice(struct rules *rules, enum notice notice,
+                                                      void *subject)
+{
     switch (notice) {
     case NOTICE_STALE_HANDLE:
         use_after_release_on_handle(rules, subject);
@@ -59,18 +69,8 @@ static void listen(void *context, enum notice notice, void *subject)
     case NOTICE_STALE_ARGUMENT:
         use_after_release_on_argument(rules, subject);
         break;
-    case NOTICE_KERNEL_CALL:
-        kernel_arg_race_on_call(rules, subject);
-        kernel_arg_clobber_on_call(rules, subject);
-        break;
     case NOTICE_BATCH_CHANGED:
         kernel_arg_race_on_batch(rules, subject);
-        break;
-    case NOTICE_ENQUEUED:
-        on_enqueue(rules, subject);
-        break;
-    case NOTICE_STARTED:
-        on_start(rules, subject);
         break;
     case NOTICE_FLUSHED:
         missing_flush_on_flush(rules, subject);
@@ -87,7 +87,21 @@ static void listen(void *context, enum notice notice, void *subject)
     case NOTICE_FREED:
         use_after_release_on_free(rules, subject);
         break;
+    default:
+        break;
     }
+}
+
+static void listen(void *rules, enum notice notice, void *subject)
+{
+    if (notice == NOTICE_KERNEL_CALL)
+        on_kernel_call(rules, subject);
+    else if (notice == NOTICE_ENQUEUED)
+        on_enqueue(rules, subject);
+    else if (notice == NOTICE_STARTED)
+        on_start(rules, subject);
+    else
+        on_other_notice(rules, notice, subject);
 }
 
 static void replay(struct rules *rules, const struct trace_step *step)

@@ -201,8 +201,10 @@ static void defer(struct sets *sets, const struct clobber *clobber)
         ARRAY_PUSH(&sets->unconfirmed, *clobber);
 }
 
-static void check_argument(struct rules *rules, const struct kernel_object *kernel,
-                           struct sets *sets, const struct set *own, size_t index)
+static __attribute__((noinline)) void check_argument(struct rules *rules,
+                                                     const struct kernel_object *kernel,
+                                                     struct sets *sets, const struct set *own,
+                                                     size_t index)
 {
     const struct user *holder;
     const struct set *other = set_in_place(sets, index, &holder);

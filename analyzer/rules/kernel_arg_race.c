@@ -86,8 +86,8 @@ static struct verdict_finding *judge(struct rules *rules, const struct use *earl
                         later->site.time_ns);
 }
 
-static void check(struct rules *rules, const struct kernel_object *kernel,
-                  const struct use *earlier)
+static __attribute__((noinline)) void check(struct rules *rules, const struct kernel_object *kernel,
+                                            const struct use *earlier)
 {
     struct findings *findings = &rules->findings;
     struct use current, *later = &current;

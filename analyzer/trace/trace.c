@@ -13,6 +13,7 @@
 struct lane {
     struct trace_record record;
     bool returns; /* the next step is the record's return */
+    bool is_instant;
     struct stream stream;
 };
 
@@ -188,7 +189,14 @@ static void push(struct trace *trace, struct pending_step step)
     heap[at] = step;
 }
 
-static void begin_next_stream(struct trace *trace)
+static bool read_call(const struct trace *trace, struct lane *lane)
+{
+    bool is_read = calls_next(&lane->stream, &trace->catalogue, trace->horizon_ns, &lane->record);
+    lane->is_instant = trace_is_instant(&lane->record);
+    return is_read;
+}
+
+static __attribute__((noinline)) void begin_next_stream(struct trace *trace)
 {
     if (!source_claim(&trace->source, sizeof(struct lane))) {
         trace->finished = true;
@@ -197,7 +205,7 @@ static void begin_next_stream(struct trace *trace)
     struct lane *lane = NEW(struct lane);
     stream_open(&lane->stream, &trace->source, trace->index.streams.items[trace->streams_begun++]);
     look_ahead_to_next_stream(trace);
-    if (calls_next(&lane->stream, &trace->catalogue, trace->horizon_ns, &lane->record))
+    if (read_call(trace, lane))
         push(trace, (struct pending_step){lane->record.entry_ns, lane});
     else
         close_lane(trace, lane);
@@ -207,13 +215,12 @@ static void advance_top(struct trace *trace)
 {
     struct lane *lane = trace->heap.items[0].lane;
     struct trace_record *record = &lane->record;
-    bool was_entry = !lane->returns && !trace_is_instant(record);
+    bool was_entry = !lane->returns && !lane->is_instant;
     bool is_stuck = was_entry && record->return_ns == TRACE_NEVER;
     lane->returns = was_entry && !is_stuck;
     if (lane->returns) {
         replace_top(trace, (struct pending_step){record->return_ns, lane});
-    } else if (!is_stuck &&
-               calls_next(&lane->stream, &trace->catalogue, trace->horizon_ns, record)) {
+    } else if (!is_stuck && read_call(trace, lane)) {
         replace_top(trace, (struct pending_step){record->entry_ns, lane});
     } else {
         close_lane(trace, lane);
@@ -233,7 +240,7 @@ static bool nests_properly(struct trace *trace, const struct lane *lane)
     bool is_callback = lane->record.kind == TRACE_CALLBACK;
     bool is_proper = is_callback ? *activity == (lane->returns ? IN_CALLBACK : 0)
                                  : lane->returns || !(*activity & IN_CALL);
-    if (!trace_is_instant(&lane->record))
+    if (!lane->is_instant)
         *activity ^= is_callback ? IN_CALLBACK : IN_CALL;
     return is_proper ||
            source_damaged(&trace->source, "calls of actor %" PRIu32 " overlap at %" PRIu64 " ns",
@@ -244,8 +251,8 @@ static const struct lane *find_next_step(struct trace *trace)
 {
     if (trace->top_was_given)
         advance_top(trace);
-    while (!trace->finished && trace->streams_begun < trace->index.streams.count &&
-           (!trace->heap.count || trace->next_stream_ns <= trace->heap.items[0].time_ns))
+    while ((!trace->heap.count || trace->next_stream_ns <= trace->heap.items[0].time_ns) &&
+           !trace->finished && trace->streams_begun < trace->index.streams.count)
         begin_next_stream(trace);
     if (trace->finished || !trace->heap.count || trace->heap.items[0].time_ns >= trace->horizon_ns)
         return NULL;

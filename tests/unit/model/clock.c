@@ -36,6 +36,28 @@ static void joins_and_raises_match_arrays(__attribute__((unused)) void **state)
     lines_free(&lines);
 }
 
+static void a_join_can_leave_out_the_chains_of_a_lane(__attribute__((unused)) void **state)
+{
+    struct lines lines = {0};
+    struct stamp lanes[2], chains[LINES];
+    struct clock *all = NULL, *joined = NULL;
+    for (int i = 0; i < 2; i++)
+        lanes[i] = lines_advance(&lines, (struct stamp){0}, LINE_QUEUE, 1);
+    for (int i = 0; i < LINES; i++) {
+        chains[i] = lines_extend_chain(&lines, (struct stamp){0}, lanes[i % 2]);
+        if (i % 6 == 1)
+            clock_raise(&joined, chains[i]);
+        chains[i] = lines_extend_chain(&lines, chains[i], lanes[i % 2]);
+        clock_raise(&all, chains[i]);
+    }
+    clock_join_outside_lane(&joined, all, lanes[0].line);
+    for (int i = 0; i < LINES; i++)
+        assert_int_equal(clock_knows(joined, chains[i]), i % 2);
+    clock_drop(all);
+    clock_drop(joined);
+    lines_free(&lines);
+}
+
 static void
 finished_lines_are_reused_without_ordering_new_steps(__attribute__((unused)) void **state)
 {
@@ -77,6 +99,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joins_and_raises_match_arrays),
+        cmocka_unit_test(a_join_can_leave_out_the_chains_of_a_lane),
         cmocka_unit_test(finished_lines_are_reused_without_ordering_new_steps),
         cmocka_unit_test(narrowing_retires_the_oldest_and_counts_them),
     };
