@@ -35,8 +35,7 @@ void actor_publish(struct actor *actor)
                              clock_share(actor->order.sure), clock_share(actor->lineage)};
     if (actor->snapshots.count > 0) {
         struct snapshot *previous = latest(actor);
-        /* Locks tell a thread's callbacks apart only by time, so a later one implies the earlier.
-         */
+        /* Locks tell a thread's callbacks apart only by time: a later one implies the earlier. */
         if (actor->runs_callbacks) {
             clock_join(&fresh.clock, previous->clock);
             if (previous->last.line != actor->stamp.line)

@@ -50,6 +50,11 @@ static inline struct command *command_share(struct command *command)
     return command;
 }
 
+static inline bool command_maps_or_unmaps(const struct command *command)
+{
+    return command->kind == TRACE_MAP || command->kind == TRACE_UNMAP;
+}
+
 void command_drop(struct command *command);
 bool command_is_known(const struct command *command, struct viewpoint viewpoint);
 /* Whether some thread has seen it complete; and complete or fail. */

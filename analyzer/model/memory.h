@@ -43,7 +43,7 @@ struct memory {
     bool is_freed;            /* an allocation: by the host, or by a command that has started */
     struct span addresses;    /* of an allocation */
     struct space *space;      /* belongs to rules/history.c */
-    struct mapping *mappings; /* belongs to rules/mapped_access.c */
+    struct mapping *mappings; /* belongs to rules/mappings.c */
 };
 
 void memory_create(struct model *model, const struct trace_create *record);

@@ -4,6 +4,8 @@
 #define CLRACE_MODEL_MODEL_H
 
 #include "model/actor.h"
+#include "model/call.h"
+#include "model/device.h"
 #include "model/program.h"
 #include "model/queue.h"
 #include "trace/trace.h"
@@ -34,19 +36,6 @@ enum model_gap {
     MODEL_GAP_UPDATED,
     MODEL_GAP_COMMAND_BUFFER,
     MODEL_GAP_COUNT
-};
-
-/* A call between its entry and its return. */
-struct call {
-    struct site site;
-    enum trace_kind kind;
-    uint64_t return_ns;
-    struct actor *actor;
-    struct event *result;  /* of an enqueue */
-    struct event *awaited; /* if it blocks or polls */
-    struct object *source; /* what a clone copies, or a blocking free frees */
-    struct call *outer;
-    struct call *prev, *next;
 };
 
 struct model {

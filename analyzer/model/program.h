@@ -1,4 +1,4 @@
-/* Devices, and the recipes of programs as the kernel analysis needs them. */
+/* Programs, and their recipes as the kernel analysis needs them. */
 #ifndef CLRACE_MODEL_PROGRAM_H
 #define CLRACE_MODEL_PROGRAM_H
 
@@ -6,13 +6,6 @@
 #include "model/object.h"
 
 struct model;
-
-struct device {
-    uint64_t address;
-    struct trace_device facts;
-    bool has_queue;
-    UT_hash_handle hh;
-};
 
 struct program {
     struct object object;
@@ -25,10 +18,6 @@ struct pending_link {
     struct kernel_program *recipe;
     struct site site;
 };
-
-void device_add(struct model *model, const struct trace_device *record);
-struct device *device_find(const struct model *model, uint64_t address);
-void devices_free(struct model *model);
 
 void program_create(struct model *model, const struct trace_create *record);
 void program_build(struct model *model, const struct trace_build *record);

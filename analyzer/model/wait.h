@@ -1,16 +1,8 @@
-/* Open calls, and how the host learns that commands have ended. */
+/* How the host learns that commands have ended. */
 #ifndef CLRACE_MODEL_WAIT_H
 #define CLRACE_MODEL_WAIT_H
 
 #include "model/model.h"
-
-/* Opens the current call. */
-struct call *call_open(struct model *model);
-/* The call will return only after the event, and takes over the caller's reference to it. */
-void call_await(struct model *model, struct call *call, struct event *event);
-/* The current call, if it was opened; and its end. */
-struct call *call_returning(const struct model *model);
-void call_close(struct model *model, struct call *call);
 
 /* The event behind a handle of the current call. NULL, with a doubt in `order`, if unknown. */
 struct event *wait_find_event(struct model *model, uint64_t address, struct order *order);

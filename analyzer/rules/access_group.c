@@ -1,30 +1,8 @@
 #include "rules/access_group.h"
 
-#include <string.h>
+#include "rules/access.h"
+
 #include <utlist.h>
-
-struct access {
-    struct span span; /* the hull, at its command's position */
-    struct command *command;
-    struct memory *memory;
-    struct region *strided; /* NULL if it fills its hull */
-    const struct kernel_place *place;
-    const char *doubt;
-    struct access *prev, *next;
-    int argument;
-    uint8_t use;
-    bool needs_footprint, is_indexed;
-};
-
-static size_t weight_of_command(const struct command *command)
-{
-    return sizeof *command + (command->launch ? command->launch->weight : 0);
-}
-
-static size_t own_weight(const struct access *access)
-{
-    return sizeof *access + (access->strided ? sizeof *access->strided : 0);
-}
 
 static void widen_hull(struct access_group *group, const struct span *span)
 {
@@ -34,49 +12,36 @@ static void widen_hull(struct access_group *group, const struct span *span)
         group->end = span->end;
 }
 
-/* Sets all that two repeats need not share. */
-static inline void give_to_command(struct history *history, struct access_group *group,
-                                   struct access *access, const struct touch *touch)
+static void count_in(struct history *history, struct access_group *group,
+                     const struct access *access)
 {
-    access->command = command_share(touch->command);
-    access->span.position = touch->command->place.at;
-    access->place = touch->place;
-    access->argument = touch->argument;
-    if (access->needs_footprint && access->span.position > group->unread_until)
+    if (!access->needs_footprint)
+        widen_hull(group, &access->span);
+    else if (access->span.position > group->unread_until)
         group->unread_until = access->span.position;
-    history->bytes += weight_of_command(touch->command);
+    history->bytes += access_weight(access);
+    group->count++;
+}
+
+static void count_out(struct history *history, struct access_group *group,
+                      const struct access *access)
+{
+    history->bytes -= access_weight(access);
+    group->count--;
 }
 
 static struct access *make(struct history *history, struct access_group *group,
                            const struct touch *touch, bool needs_footprint)
 {
-    const struct region *region = &touch->region;
-    struct access *access = spare_take(sizeof *access);
-    access->span.first = region->start;
-    access->span.end = region->stride_count ? region_end(region) : region->start + region->size;
-    access->memory = memory_share(touch->memory);
-    access->strided = region->stride_count ? alloc_copy(region, sizeof *region) : NULL;
-    access->doubt = touch->doubt;
-    access->use = (uint8_t)touch->use;
-    access->needs_footprint = needs_footprint;
-    access->is_indexed = false;
-    give_to_command(history, group, access, touch);
-    if (!needs_footprint)
-        widen_hull(group, &access->span);
-    history->bytes += own_weight(access);
-    group->count++;
+    struct access *access = access_new(touch, needs_footprint);
+    count_in(history, group, access);
     return access;
 }
 
 static void destroy(struct history *history, struct access_group *group, struct access *access)
 {
-    history->bytes -= own_weight(access) + weight_of_command(access->command);
-    group->count--;
-    command_drop(access->command);
-    memory_drop(access->memory);
-    if (access->strided)
-        free(access->strided);
-    spare_give(access, sizeof *access);
+    count_out(history, group, access);
+    access_free(access);
 }
 
 static void unlist(struct access_group *group, struct access *access)
@@ -111,57 +76,6 @@ static void lose(struct history *history, struct access_group *group, struct acc
     destroy(history, group, access);
 }
 
-static void read_touch(const struct access *access, struct touch *touch)
-{
-    touch->command = access->command;
-    touch->memory = access->memory;
-    touch->use = access->use;
-    touch->argument = access->argument;
-    touch->doubt = access->doubt;
-    touch->place = access->place;
-    if (access->strided) {
-        touch->region = *access->strided;
-    } else {
-        touch->region.start = access->span.first;
-        touch->region.size = access->span.end - access->span.first;
-        touch->region.stride_count = 0;
-    }
-}
-
-static inline bool looks_alike(const struct access *access, const struct touch *touch)
-{
-    const struct region *own = access->strided, *region = &touch->region;
-    if (access->span.first != region->start || access->use != touch->use ||
-        access->memory != touch->memory || access->doubt != touch->doubt || !touch->command ||
-        access->command->site.stack != touch->command->site.stack ||
-        access->command->recorded_stack != touch->command->recorded_stack ||
-        access->command->kind != touch->command->kind)
-        return false;
-    if (!own)
-        return region->stride_count == 0 && access->span.end == region->start + region->size;
-    return region_equals(own, region);
-}
-
-/* Whether any conflict with one would be the same finding with the other. */
-static inline bool is_repeat(const struct access *access, const struct touch *touch,
-                             bool needs_footprint)
-{
-    if (access->needs_footprint != needs_footprint || !looks_alike(access, touch))
-        return false;
-    return !needs_footprint || (access->argument == touch->argument &&
-                                launch_footprints_key(access->command->launch) ==
-                                    launch_footprints_key(touch->command->launch));
-}
-
-/* A repeat replaces an access when whoever follows the repeat must follow the access too. */
-static inline bool replaces(const struct touch *touch, bool needs_footprint,
-                            const struct access *access)
-{
-    const struct command *later = touch->command;
-    return is_repeat(access, touch, needs_footprint) && access->span.position <= later->place.at &&
-           (later->is_in_order || !later->has_event) && later->kind != TRACE_MAP;
-}
-
 struct twin_search {
     const struct access *fresh;
     struct touch touch;
@@ -173,7 +87,8 @@ static bool visit_twin(void *context, struct span *span)
 {
     enum { MAX_VISITS = 16 };
     struct twin_search *search = context;
-    if (span != &search->fresh->span && replaces(&search->touch, false, (struct access *)span))
+    if (span != &search->fresh->span &&
+        access_yields_to((struct access *)span, &search->touch, false))
         search->found = (struct access *)span;
     return !search->found && span->first == search->fresh->span.first &&
            ++search->visits < MAX_VISITS;
@@ -189,7 +104,7 @@ static void index_access(struct history *history, struct access_group *group, st
     if (!span_insert(&group->tree, &access->span))
         return;
     struct twin_search twin = {.fresh = access};
-    read_touch(access, &twin.touch);
+    access_read(access, &twin.touch);
     uint64_t first = access->span.first;
     span_search(group->tree, &(struct span_search){first, first + 1, 0, visit_twin, &twin});
     if (twin.found)
@@ -230,7 +145,7 @@ static struct access *find_replaced(const struct access_group *group, const stru
     struct access *access = group->waiting;
     for (int i = 0; access && i < LOOKED_BACK && (i == 0 || access != group->waiting); i++) {
         access = access->prev;
-        if (replaces(touch, needs_footprint, access))
+        if (access_yields_to(access, touch, needs_footprint))
             return access;
     }
     return NULL;
@@ -239,9 +154,9 @@ static struct access *find_replaced(const struct access_group *group, const stru
 static void renew(struct history *history, struct access_group *group, struct access *access,
                   const struct touch *touch)
 {
-    history->bytes -= weight_of_command(access->command);
-    command_drop(access->command);
-    give_to_command(history, group, access, touch);
+    count_out(history, group, access);
+    access_renew(access, touch);
+    count_in(history, group, access);
     if (access->next) {
         DL_DELETE(group->waiting, access);
         DL_APPEND(group->waiting, access);
@@ -304,7 +219,7 @@ static void index_waiting(struct history *history, struct access_group *group, u
         DL_DELETE(group->waiting, access);
         if (access->needs_footprint) {
             struct touch touch;
-            read_touch(access, &touch);
+            access_read(access, &touch);
             index_footprint(history, group, &touch);
             destroy(history, group, access);
         } else {
@@ -343,16 +258,16 @@ static bool visit(void *context, struct span *span)
         return true;
     }
     if (viewpoint_knows(search->viewpoint, access->command->chain)) {
-        if (is_repeat(access, search->touch, false))
+        if (access_is_repeat(access, search->touch, false))
             spend(walk, access);
         return true;
     }
     struct touch earlier;
-    read_touch(access, &earlier);
+    access_read(access, &earlier);
     if (!search->visit(search->context, &earlier))
         return true;
     /* One race repeated for ever needs only its latest instance. */
-    if (walk->last_conflict && is_repeat(walk->last_conflict, &earlier, false))
+    if (walk->last_conflict && access_is_repeat(walk->last_conflict, &earlier, false))
         spend(walk, access);
     else
         walk->last_conflict = access;

@@ -18,7 +18,7 @@ struct access_group {
     uint64_t lost_until, lost_first, lost_end;
 };
 
-/* With `needs_footprint`, the touch's region is a bound and its use may have several bits. */
+/* `needs_footprint` is as for access_new. */
 void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint);
 /* True if a search is sure to find nothing, whatever it follows. */

@@ -31,8 +31,8 @@ static __attribute__((noinline)) void on_enqueue(struct rules *rules, const stru
 {
     if (event->command->kind == TRACE_LAUNCH)
         kernel_code_on_launch(rules, event->command);
-    else if (event->command->kind == TRACE_MAP || event->command->kind == TRACE_UNMAP)
-        mapped_access_on_enqueue(rules, event);
+    else if (command_maps_or_unmaps(event->command))
+        mappings_on_enqueue(rules, event);
     host_loans_on_enqueue(rules, event);
 }
 
@@ -141,9 +141,9 @@ struct verdict analysis_run(struct trace *trace, const struct analysis_options *
     deadlock_on_end(&rules);
     missing_flush_on_end(&rules);
     host_loans_on_end(&rules);
-    mapped_access_on_end(&rules);
     coverage_on_end(&rules);
 
+    mappings_free(&rules);
     history_free(&rules.history);
     ARRAY_FREE(&rules.touches);
     ARRAY_FREE(&rules.operands);

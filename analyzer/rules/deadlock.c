@@ -43,8 +43,7 @@ void deadlock_on_call(struct rules *rules)
     finding_explain(
         finding, "a callback makes a blocking call",
         "A callback may run on the very thread that the driver needs to finish that call, so "
-        "OpenCL "
-        "leaves this undefined even if it returned here.",
+        "OpenCL leaves this undefined even if it returned here.",
         record->kind == TRACE_ENQUEUE
             ? phrase(findings,
                      "make the call at %s non-blocking, flush its queue, and wait for it outside "
@@ -124,7 +123,7 @@ static void add_chain(struct findings *findings, struct verdict_finding *finding
     if (command && command->site.time_ns != hold->call->site.time_ns)
         finding_add_command(findings, finding, "held", command,
                             phrase(findings, "%s, which waits for %s",
-                                   phrase_actor_of(findings, command, NO_ARGUMENT), cause));
+                                   phrase_operation(findings, command, NO_ARGUMENT), cause));
 }
 
 static const char *fix_for(struct findings *findings, const struct hold *hold, const char *when)

@@ -215,8 +215,7 @@ static void destroy_space(struct history *history, struct space *space)
 }
 
 /* Forgets the accesses up to a time, which is also a position. Completed ones go whatever their age
- * if their memory is released, or with `all_completed`. Returns the oldest position that remains.
- */
+ * if their memory is released, or with `all_completed`. Gives the oldest position that is left. */
 static uint64_t sweep(struct history *history, uint64_t until, bool all_completed)
 {
     uint64_t oldest = UINT64_MAX;

@@ -116,7 +116,7 @@ void host_loans_on_enqueue(struct rules *rules, const struct event *event)
 {
     const struct trace_enqueue *record = &rules->model.record->enqueue;
     struct command *command = event->command;
-    bool maps = command->kind == TRACE_MAP || command->kind == TRACE_UNMAP;
+    bool maps = command_maps_or_unmaps(command);
     if (command->kind == TRACE_MAP && record->mapped_size > 0)
         add(rules, command, record->mapped_pointer, record->mapped_pointer + record->mapped_size,
             KERNEL_WRITES);
@@ -158,7 +158,7 @@ static bool has_other_cause(const struct loans *loans, const struct loan *loan,
                             const struct trace_loan *note)
 {
     if (loan->is_excused || overlaps(loans->forgotten_first, loans->forgotten_end, note) ||
-        (loan->memory && mapped_access_is_open(loan->memory)))
+        (loan->memory && mappings_are_open(loan->memory)))
         return true;
     const struct loan *items = loans->list.items;
     size_t index = (size_t)(loan - items), count = loans->list.count;
@@ -169,8 +169,7 @@ static bool has_other_cause(const struct loans *loans, const struct loan *loan,
     return false;
 }
 
-/* The touch of the loan that shows the conflict best. False if the command uses none of the bytes.
- */
+/* The touch of the loan that shows the conflict best. False if it uses none of the bytes. */
 static bool find_witness(const struct loan *loan, const struct trace_loan *note,
                          struct touch *witness)
 {

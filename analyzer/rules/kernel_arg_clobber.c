@@ -139,7 +139,8 @@ static void report(struct rules *rules, const struct kernel_object *kernel,
     if (!finding)
         return;
     const char *argument = phrase_argument(findings, kernel->code, clobber->index);
-    const char *detail = phrase(findings, "kernel %s, %s", kernel->name, argument);
+    const char *detail =
+        phrase_kernel_argument(findings, kernel->name, kernel->code, clobber->index);
     finding_add_site(finding, "set", detail, clobber->own)->nearby_stack = clobber->launch.stack;
     finding_add_site(finding, "clobber", phrase(findings, "%s, to another value", detail),
                      clobber->other)
@@ -157,13 +158,7 @@ static void report(struct rules *rules, const struct kernel_object *kernel,
     finding_explain(
         finding,
         phrase(findings, "kernel %s is launched with another thread's %s", kernel->name, argument),
-        explanation,
-        phrase(findings,
-               "give each thread its own kernel object (repeat the call at %s, or use "
-               "clCloneKernel), or hold one mutex from the first set until the launch at "
-               "%s returns.",
-               phrase_place(findings, kernel->object.created.stack),
-               phrase_place(findings, clobber->launch.stack)));
+        explanation, phrase_shared_kernel_fix(findings, &kernel->object, clobber->launch.stack));
 }
 
 static const char *doubt_about(const struct rules *rules, const struct set *own,

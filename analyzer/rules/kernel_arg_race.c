@@ -61,8 +61,7 @@ static void add_use(struct findings *findings, struct verdict_finding *finding,
 {
     const char *detail = phrase(findings, "%s, kernel %s", use->site.function, kernel->name);
     if (use->kind == TRACE_SET_ARG)
-        detail = phrase(findings, "kernel %s, %s", kernel->name,
-                        phrase_argument(findings, kernel->code, use->index));
+        detail = phrase_kernel_argument(findings, kernel->name, kernel->code, use->index);
     const char *role = changes(use->kind) ? "set" : use->kind == TRACE_CREATE ? "clone" : "launch";
     struct verdict_site *site = finding_add_site(finding, role, detail, use->site);
     site->kernel = alloc_string(kernel->name);
@@ -109,11 +108,7 @@ static __attribute__((noinline)) void check(struct rules *rules, const struct ke
                overlap ? "These calls overlapped." : timing_explanation),
         has_clone ? "clone the kernel before the other thread starts, or hold one mutex around "
                     "every call on it."
-                  : phrase(findings,
-                           "give each thread its own kernel object (repeat the call at %s, or use "
-                           "clCloneKernel), or hold one mutex from the first set until the launch "
-                           "returns.",
-                           phrase_place(findings, kernel->object.created.stack)));
+                  : phrase_shared_kernel_fix(findings, &kernel->object, 0));
 }
 
 /* Where the latest read on a line is kept. */

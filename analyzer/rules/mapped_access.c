@@ -2,104 +2,6 @@
  * start before the map are found in the history, and later ones are checked against a list. */
 #include "rules/rules.h"
 
-#include <utlist.h>
-
-enum { MAX_MAPPINGS = 1 << 14, KEPT_COMPLETED_PER_OBJECT = 16 };
-
-struct mapping {
-    struct touch touch; /* of the map */
-    uint64_t pointer, size;
-    uint64_t return_ns;
-    bool has_started;
-    struct command *unmap;               /* once it is enqueued */
-    struct mapping *prev, *next;         /* of its root, oldest first */
-    struct mapping *any_prev, *any_next; /* of the analysis */
-};
-
-static void discard(struct rules *rules, struct mapping *mapping)
-{
-    DL_DELETE(mapping->touch.memory->root->mappings, mapping);
-    DL_DELETE2(rules->mappings, mapping, any_prev, any_next);
-    rules->mapping_count--;
-    command_drop(mapping->touch.command);
-    command_drop(mapping->unmap);
-    memory_drop(mapping->touch.memory);
-    free(mapping);
-}
-
-bool mapped_access_is_open(const struct memory *memory)
-{
-    for (const struct mapping *mapping = memory->root->mappings; mapping; mapping = mapping->next)
-        if (!mapping->unmap)
-            return true;
-    return false;
-}
-
-static void open_mapping(struct rules *rules, const struct event *event,
-                         const struct operand *operand)
-{
-    const struct trace_record *record = rules->model.record;
-    if (rules->mapping_count == MAX_MAPPINGS) {
-        const struct command *unmap = rules->mappings->unmap;
-        if (!unmap || !command_has_ended(unmap))
-            findings_add_gap(&rules->findings, "too many mappings were open to follow them all",
-                             NULL, "command", 1);
-        discard(rules, rules->mappings);
-    }
-    struct mapping *mapping = NEW(struct mapping);
-    mapping->touch = (struct touch){.command = command_share(event->command),
-                                    .memory = memory_share(operand->memory),
-                                    .region = operand->region,
-                                    .use = operand->uses,
-                                    .argument = NO_ARGUMENT};
-    mapping->pointer = record->enqueue.mapped_pointer;
-    mapping->size = record->enqueue.mapped_size;
-    if (memory_is_allocation(operand->memory)) {
-        mapping->pointer = operand->memory->object.address + operand->region.start;
-        mapping->size = 0;
-    }
-    mapping->return_ns = record->return_ns;
-    DL_APPEND(operand->memory->root->mappings, mapping);
-    DL_APPEND2(rules->mappings, mapping, any_prev, any_next);
-    rules->mapping_count++;
-}
-
-/* Two mappings can give one pointer. The unmap most likely ends one that its own thread made. */
-static struct mapping *mapping_ended_by(const struct command *unmap, const struct memory *memory,
-                                        uint64_t pointer)
-{
-    struct mapping *found = NULL;
-    for (struct mapping *mapping = memory->root->mappings; mapping; mapping = mapping->next) {
-        if (mapping->unmap || mapping->pointer != pointer || mapping->touch.memory != memory)
-            continue;
-        const struct command *map = mapping->touch.command;
-        if (map->site.thread == unmap->site.thread && map->queue == unmap->queue)
-            return mapping;
-        if (!found || map->site.thread == unmap->site.thread)
-            found = mapping;
-    }
-    return found;
-}
-
-void mapped_access_on_enqueue(struct rules *rules, const struct event *event)
-{
-    const struct operand *operand = event->work.operands.items;
-    if (event->work.operands.count == 0 || !operand->memory)
-        return;
-    if (event->command->kind == TRACE_MAP) {
-        open_mapping(rules, event, operand);
-        return;
-    }
-    struct mapping *mapping = mapping_ended_by(event->command, operand->memory,
-                                               rules->model.record->enqueue.mapped_pointer);
-    if (!mapping)
-        return;
-    mapping->unmap = command_share(event->command);
-    /* The driver may give the view's addresses to anyone once the unmap has run. */
-    if (!operand->memory->is_on_host)
-        mapping->touch.command->has_lost_view = true;
-}
-
 struct clash {
     const struct mapping *mapping;
     const struct touch *touch;
@@ -253,7 +155,7 @@ static bool visit_earlier(void *context, const struct touch *earlier)
 {
     const struct earlier_check *check = context;
     if (!earlier->memory || earlier->memory->root != check->mapping->touch.memory->root ||
-        earlier->command->kind == TRACE_MAP || earlier->command->kind == TRACE_UNMAP)
+        command_maps_or_unmaps(earlier->command))
         return false;
     struct excuse excuse = excuse_for(&check->rules->model, earlier->command, &check->event->order);
     return judge(check->rules, (struct clash){check->mapping, earlier, true, {0}, excuse});
@@ -273,26 +175,6 @@ static struct touch view_of(const struct mapping *mapping, struct command *comma
     return touch;
 }
 
-static void forget_superseded(struct rules *rules, const struct mapping *latest,
-                              const struct event *event)
-{
-    size_t completed = 0;
-    for (struct mapping *mapping = latest->touch.memory->root->mappings->prev, *previous; mapping;
-         mapping = previous) {
-        previous = mapping == latest->touch.memory->root->mappings ? NULL : mapping->prev;
-        if (!mapping->unmap || mapping == latest)
-            continue;
-        bool is_repeat = mapping->touch.command->site.stack == latest->touch.command->site.stack &&
-                         mapping->touch.memory == latest->touch.memory &&
-                         mapping->touch.use == latest->touch.use &&
-                         mapping->touch.region.start == latest->touch.region.start &&
-                         region_end(&mapping->touch.region) == region_end(&latest->touch.region);
-        if ((is_repeat && command_is_known(mapping->unmap, event_viewpoint(event))) ||
-            (command_has_ended(mapping->unmap) && ++completed > KEPT_COMPLETED_PER_OBJECT))
-            discard(rules, mapping);
-    }
-}
-
 static void start_map(struct rules *rules, const struct event *event, struct mapping *mapping)
 {
     const struct memory *root = mapping->touch.memory->root;
@@ -309,7 +191,7 @@ static void start_map(struct rules *rules, const struct event *event, struct map
         history_add_touch(&rules->history, event, &view);
     }
     mapping->has_started = true;
-    forget_superseded(rules, mapping, event);
+    mappings_forget_superseded(rules, mapping, event);
 }
 
 static bool may_outlast(const struct mapping *mapping, const struct event *event)
@@ -363,7 +245,7 @@ static void start_unmap(struct rules *rules, const struct event *event,
         if (view.memory)
             history_add_touch(&rules->history, event, &view);
     }
-    if (view.memory || mapped_access_is_open(mapping->touch.memory))
+    if (view.memory || mappings_are_open(mapping->touch.memory))
         return;
     view.use = KERNEL_WRITES;
     for (const struct mapping *other = mapping->touch.memory->root->mappings; other;
@@ -390,22 +272,4 @@ void mapped_access_on_start(struct rules *rules, const struct event *event)
         else if (mapping->unmap == event->command)
             start_unmap(rules, event, mapping);
     }
-}
-
-void mapped_access_search(const struct history_search *search)
-{
-    for (const struct mapping *mapping = search->touch->memory->root->mappings; mapping;
-         mapping = mapping->next) {
-        struct touch touch = mapping->touch;
-        if (mapping->unmap && touch_writes(&touch))
-            touch.command = mapping->unmap;
-        if (!touch.command->is_void && !command_is_known(touch.command, search->viewpoint))
-            search->visit(search->context, &touch);
-    }
-}
-
-void mapped_access_on_end(struct rules *rules)
-{
-    while (rules->mappings)
-        discard(rules, rules->mappings);
 }

@@ -68,16 +68,11 @@ static void add_return_edge(struct findings *findings, const struct command *fro
     finding->fix = fix;
 }
 
-static bool is_atomic(const struct touch *touch)
-{
-    return touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
-}
-
 /* A map fills the host's view of its own object, which the mapping rules judge. */
 static bool is_own_mapping(const struct touch *a, const struct touch *b)
 {
-    bool a_maps = a->command->kind == TRACE_MAP || a->command->kind == TRACE_UNMAP;
-    bool b_maps = b->command->kind == TRACE_MAP || b->command->kind == TRACE_UNMAP;
+    bool a_maps = command_maps_or_unmaps(a->command);
+    bool b_maps = command_maps_or_unmaps(b->command);
     return (a_maps && b_maps) || ((a_maps || b_maps) && a->memory && root_of(a) == root_of(b));
 }
 
@@ -104,7 +99,7 @@ static bool visit(void *context, const struct touch *earlier)
     const struct touch *touch = check->touch;
     struct rules *rules = check->rules;
     bool devices_differ = device_of(earlier->command) != device_of(touch->command);
-    bool both_atomic = is_atomic(earlier) && is_atomic(touch);
+    bool both_atomic = touch_is_atomic(earlier) && touch_is_atomic(touch);
     if ((both_atomic && !devices_differ) || is_own_mapping(earlier, touch) ||
         repeats_device_side(earlier, touch) || repeats_device_side(touch, earlier))
         return false;

@@ -4,7 +4,7 @@
 
 #include "model/command_buffer.h"
 #include "model/wait.h"
-#include "rules/history.h"
+#include "rules/mappings.h"
 #include "rules/wording.h"
 
 /* A wait that lacks a flush, unless another thread yet makes it. */
@@ -65,12 +65,7 @@ void host_loans_on_enqueue(struct rules *rules, const struct event *event);
 void host_loans_on_note(struct rules *rules, const struct trace_loan *note);
 void host_loans_on_end(struct rules *rules);
 
-void mapped_access_on_enqueue(struct rules *rules, const struct event *event);
 void mapped_access_on_start(struct rules *rules, const struct event *event);
-void mapped_access_on_end(struct rules *rules);
-bool mapped_access_is_open(const struct memory *memory);
-/* Like history_search over a whole root, for the maps and writing unmaps that it does not hold. */
-void mapped_access_search(const struct history_search *search);
 
 void missing_flush_on_wait(struct rules *rules, const struct call *call);
 void missing_flush_on_poll(struct rules *rules, struct event *event);

@@ -22,6 +22,11 @@ static inline bool touch_writes(const struct touch *touch)
     return touch->use & USES_WRITING;
 }
 
+static inline bool touch_is_atomic(const struct touch *touch)
+{
+    return touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
+}
+
 /* Over the same bytes, a plain write conflicts with all that any other use would. */
 static inline unsigned operand_distinct_uses(const struct operand *operand)
 {

@@ -85,8 +85,8 @@ void use_after_release_on_argument(struct rules *rules, const struct stale_argum
     if (!finding)
         return;
     add_release(findings, finding, object);
-    const char *detail = phrase(findings, "kernel %s, %s", launch->name,
-                                phrase_argument(findings, launch->code, argument->index));
+    const char *detail =
+        phrase_kernel_argument(findings, launch->name, launch->code, argument->index);
     finding_add_site(finding, "launch", detail, site_of(record))->kernel =
         alloc_string(launch->name);
     finding_explain(
@@ -156,7 +156,7 @@ static void check_free(struct free_check check, struct memory *allocation,
         .memory = allocation, .region = memory_whole(allocation), .use = KERNEL_WRITES};
     struct history_search search = {&all, 0, UINT64_MAX, viewpoint, visit_pending, &check};
     history_search(&check.rules->history, &search);
-    mapped_access_search(&search);
+    mappings_search(&search);
 }
 
 /* A held command is not in the history yet, and it may never start. */
@@ -194,7 +194,7 @@ static void report_freed(struct rules *rules, const struct command *command,
         return;
     add_release(findings, finding, object);
     finding_add_command(findings, finding, "use", command,
-                        phrase_actor_of(findings, command, operand->argument));
+                        phrase_operation(findings, command, operand->argument));
     finding_explain(
         finding,
         phrase(findings, "a command can use %s after it is freed", phrase_object(findings, object)),

@@ -103,15 +103,20 @@ const char *phrase_argument(struct findings *findings, struct kernel_code *code,
                 : phrase(findings, "argument %zu", index);
 }
 
-const char *phrase_actor_of(struct findings *findings, const struct command *command, int argument)
+const char *phrase_kernel_argument(struct findings *findings, const char *kernel,
+                                   struct kernel_code *code, size_t index)
+{
+    return phrase(findings, "kernel %s, %s", kernel, phrase_argument(findings, code, index));
+}
+
+const char *phrase_operation(struct findings *findings, const struct command *command, int argument)
 {
     const struct launch *launch = command->launch;
     if (!launch)
         return command->site.function;
     if (argument == NO_ARGUMENT || (size_t)argument >= launch->values.argument_count)
         return phrase(findings, "kernel %s", launch->name);
-    return phrase(findings, "kernel %s, %s", launch->name,
-                  phrase_argument(findings, launch->code, (size_t)argument));
+    return phrase_kernel_argument(findings, launch->name, launch->code, (size_t)argument);
 }
 
 static const char *event_fix(struct findings *findings, const struct command *from,
@@ -153,6 +158,17 @@ const char *phrase_ordering_fix(struct findings *findings, const struct command 
                   "%s Or hand over with a mutex or a join after the wait. If atomics already do "
                   "that, mark them with clrace/annotate.h.",
                   fix);
+}
+
+const char *phrase_shared_kernel_fix(struct findings *findings, const struct object *kernel,
+                                     uint32_t launch)
+{
+    return phrase(
+        findings,
+        "give each thread its own kernel object (repeat the call at %s, or use "
+        "clCloneKernel), or hold one mutex from the first set until the launch%s returns.",
+        phrase_place(findings, kernel->created.stack),
+        launch ? phrase(findings, " at %s", phrase_place(findings, launch)) : "");
 }
 
 static const char *lack_of_order(struct findings *findings, const struct command *a,
@@ -199,7 +215,7 @@ struct verdict_site *finding_add_command(struct findings *findings, struct verdi
     const struct queue *queue = queue_visible(command->queue);
     finding_add_object(findings, finding, &queue->object);
     if (!detail)
-        detail = phrase_actor_of(findings, command, NO_ARGUMENT);
+        detail = phrase_operation(findings, command, NO_ARGUMENT);
 
     struct verdict_site *site = finding_add_site(finding, role, detail, command->site);
     site->queue = queue->object.number;
@@ -240,10 +256,9 @@ static const char *phrase_bytes(struct findings *findings, const struct touch *t
 void finding_add_touch(struct findings *findings, struct verdict_finding *finding,
                        const struct touch *touch)
 {
-    bool is_atomic = touch->use & (KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY);
     const char *detail =
-        phrase(findings, "%s, %s%s", phrase_actor_of(findings, touch->command, touch->argument),
-               phrase_bytes(findings, touch), is_atomic ? ", atomically" : "");
+        phrase(findings, "%s, %s%s", phrase_operation(findings, touch->command, touch->argument),
+               phrase_bytes(findings, touch), touch_is_atomic(touch) ? ", atomically" : "");
     if (touch->memory)
         finding_add_object(findings, finding, &touch->memory->object);
     const char *role = touch->command->kind == TRACE_MAP     ? "map"

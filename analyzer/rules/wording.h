@@ -14,12 +14,20 @@ const char *phrase_object(struct findings *findings, const struct object *object
 const char *phrase_queue(struct findings *findings, const struct command *command);
 /* "the launch at filter.c:58". */
 const char *phrase_command(struct findings *findings, const struct command *command);
-/* "kernel scale, argument 0 'samples'"; without an argument, the kernel or the function. */
-const char *phrase_actor_of(struct findings *findings, const struct command *command, int argument);
+/* "argument 0 'samples'". */
 const char *phrase_argument(struct findings *findings, struct kernel_code *code, size_t index);
+/* "kernel scale, argument 0 'samples'". */
+const char *phrase_kernel_argument(struct findings *findings, const char *kernel,
+                                   struct kernel_code *code, size_t index);
+/* The same for a command; without an argument, its kernel or its function. */
+const char *phrase_operation(struct findings *findings, const struct command *command,
+                             int argument);
 /* What to change so that `to` runs after `from`. */
 const char *phrase_ordering_fix(struct findings *findings, const struct command *from,
                                 const struct command *to, struct excuse excuse);
+/* What to change so that threads do not share a kernel's arguments. `launch` is 0 for any. */
+const char *phrase_shared_kernel_fix(struct findings *findings, const struct object *kernel,
+                                     uint32_t launch);
 /* Why they are not ordered, and what keeps that from being proof. */
 const char *phrase_missing_order(struct findings *findings, const struct command *a,
                                  const struct command *b, struct excuse excuse, const char *doubt);

@@ -1,2 +1,3 @@
-clrace_part(trace calls.c catalogue.c chunks.c decode.c describe.c source.c stream.c trace.c
-            USES clrace_base)
+clrace_part(trace
+  calls.c catalogue.c chunks.c decode.c describe.c printer.c source.c stream.c trace.c
+  USES clrace_base)

@@ -1,194 +1,79 @@
 #include "trace/describe.h"
 
-#include "base/array.h"
+#include "trace/printer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { LONGEST_TEXT = 120, LONGEST_VALUE = 32, LONGEST_LIST = 64, NS_PER_SECOND = 1000000000 };
+enum { NS_PER_SECOND = 1000000000 };
 
-struct line {
-    FILE *out;
-    const char *separator;
-};
-
-static const char *const object_names[TRACE_OBJECT_COUNT] = {
-    "context", "queue", "memory",  "pointer",        "program",
-    "kernel",  "event", "sampler", "command_buffer", "semaphore"};
-
-static FILE *field(struct line *line, const char *name)
+static void describe_memory(struct printer *to, const struct trace_memory *memory)
 {
-    fprintf(line->out, "%s%s=", line->separator, name);
-    line->separator = ", ";
-    return line->out;
+    print_address(to, "flags", memory->flags);
+    print_number_if_any(to, "size", memory->size);
+    print_address_if_any(to, "parent", memory->parent);
+    print_number_if_any(to, "origin", memory->origin);
+    print_address_if_any(to, "host_pointer", memory->host_pointer);
+    print_address_if_any(to, "image_type", memory->image_type);
+    print_number_if_any(to, "pixel_size", memory->pixel_size);
+    print_number_if_any(to, "width", memory->width);
+    print_number_if_any(to, "height", memory->height);
+    print_number_if_any(to, "depth", memory->depth);
+    print_number_if_any(to, "layers", memory->layers);
+    print_number_if_any(to, "mip_levels", memory->mip_levels);
+    print_number_if_any(to, "row_pitch", memory->row_pitch);
+    print_number_if_any(to, "slice_pitch", memory->slice_pitch);
 }
 
-static void address(struct line *line, const char *name, uint64_t value)
-{
-    fprintf(field(line, name), "%#" PRIx64, value);
-}
-
-static void number(struct line *line, const char *name, uint64_t value)
-{
-    fprintf(field(line, name), "%" PRIu64, value);
-}
-
-static void address_if_any(struct line *line, const char *name, uint64_t value)
-{
-    if (value)
-        address(line, name, value);
-}
-
-static void number_if_any(struct line *line, const char *name, uint64_t value)
-{
-    if (value)
-        number(line, name, value);
-}
-
-static void word(struct line *line, const char *name, const char *value)
-{
-    fputs(value, field(line, name));
-}
-
-static void handle(struct line *line, struct trace_handle object)
-{
-    address(line, object_names[object.type], object.address);
-}
-
-static void list(struct line *line, const char *name, struct trace_words words)
-{
-    if (!words.count)
-        return;
-    FILE *out = field(line, name);
-    for (size_t i = 0; i < words.count && i < LONGEST_LIST; i++)
-        fprintf(out, "%c%#" PRIx64, i ? ' ' : '[', words.items[i]);
-    if (words.count > LONGEST_LIST)
-        fprintf(out, " and %zu more", words.count - LONGEST_LIST);
-    fputc(']', out);
-}
-
-static void print_escaped(FILE *out, const unsigned char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size && i < LONGEST_TEXT; i++) {
-        if (bytes[i] == '"' || bytes[i] == '\\')
-            fprintf(out, "\\%c", bytes[i]);
-        else if (bytes[i] == '\n')
-            fputs("\\n", out);
-        else
-            fprintf(out, bytes[i] >= ' ' && bytes[i] <= '~' ? "%c" : "\\x%02x", bytes[i]);
-    }
-}
-
-static void text(struct line *line, const char *name, struct trace_bytes bytes)
-{
-    if (!bytes.size)
-        return;
-    fputc('"', field(line, name));
-    print_escaped(line->out, bytes.data, bytes.size);
-    fputc('"', line->out);
-    if (bytes.size > LONGEST_TEXT)
-        fprintf(line->out, "...(%zu bytes)", bytes.size);
-}
-
-/* Up to a word it reads as a number, so that a handle looks the same everywhere. */
-static void value(struct line *line, struct trace_bytes bytes)
-{
-    uint64_t small = 0;
-    if (!bytes.size)
-        return;
-    if (bytes.size <= sizeof small) {
-        memcpy(&small, bytes.data, bytes.size);
-        address(line, "value", small);
-        return;
-    }
-    FILE *out = field(line, "bytes");
-    for (size_t i = 0; i < bytes.size && i < LONGEST_VALUE; i++)
-        fprintf(out, "%02x", ((const unsigned char *)bytes.data)[i]);
-    fputs(bytes.size > LONGEST_VALUE ? "..." : "", out);
-}
-
-static void print_sizes(FILE *out, const uint64_t *sizes, uint32_t count, const char *separator)
-{
-    for (uint32_t i = 0; i < count; i++)
-        fprintf(out, "%s%" PRIu64, i ? separator : "", sizes[i]);
-}
-
-static void execution_status(struct line *line, int32_t status)
-{
-    static const char *const names[] = {"CL_COMPLETE", "CL_RUNNING", "CL_SUBMITTED", "CL_QUEUED"};
-    if (status >= 0 && (size_t)status < COUNT_OF(names))
-        word(line, "status", names[status]);
-    else
-        fprintf(field(line, "status"), "%" PRId32, status);
-}
-
-static void describe_memory(struct line *line, const struct trace_memory *memory)
-{
-    address(line, "flags", memory->flags);
-    number_if_any(line, "size", memory->size);
-    address_if_any(line, "parent", memory->parent);
-    number_if_any(line, "origin", memory->origin);
-    address_if_any(line, "host_pointer", memory->host_pointer);
-    address_if_any(line, "image_type", memory->image_type);
-    number_if_any(line, "pixel_size", memory->pixel_size);
-    number_if_any(line, "width", memory->width);
-    number_if_any(line, "height", memory->height);
-    number_if_any(line, "depth", memory->depth);
-    number_if_any(line, "layers", memory->layers);
-    number_if_any(line, "mip_levels", memory->mip_levels);
-    number_if_any(line, "row_pitch", memory->row_pitch);
-    number_if_any(line, "slice_pitch", memory->slice_pitch);
-}
-
-static void describe_create(struct line *line, const struct trace_create *create)
+static void describe_create(struct printer *to, const struct trace_create *create)
 {
     static const char *const allocations[] = {"coarse", "fine", "host", "device", "shared"};
     static const char *const origins[] = {"source", "il", "binary", "built_in"};
-    handle(line, create->object);
-    address_if_any(line, "context", create->context);
+    print_handle(to, create->object);
+    print_address_if_any(to, "context", create->context);
     switch (create->object.type) {
     case TRACE_OBJECT_QUEUE:
-        address(line, "device", create->queue.device);
-        address(line, "properties", create->queue.properties);
+        print_address(to, "device", create->queue.device);
+        print_address(to, "properties", create->queue.properties);
         break;
     case TRACE_OBJECT_MEMORY:
-        describe_memory(line, &create->memory);
+        describe_memory(to, &create->memory);
         break;
     case TRACE_OBJECT_ALLOCATION:
-        word(line, "kind", allocations[create->allocation.kind]);
-        number(line, "size", create->allocation.size);
+        print_word(to, "kind", allocations[create->allocation.kind]);
+        print_number(to, "size", create->allocation.size);
         break;
     case TRACE_OBJECT_PROGRAM:
-        text(line, origins[create->program.origin], create->program.code);
-        list(line, "hashes", create->program.hashes);
+        print_text(to, origins[create->program.origin], create->program.code);
+        print_list(to, "hashes", create->program.hashes);
         break;
     case TRACE_OBJECT_KERNEL:
-        address_if_any(line, "program", create->kernel.program);
-        address_if_any(line, "original", create->kernel.original);
-        text(line, "name", create->kernel.name);
+        print_address_if_any(to, "program", create->kernel.program);
+        print_address_if_any(to, "original", create->kernel.original);
+        print_text(to, "name", create->kernel.name);
         break;
     case TRACE_OBJECT_COMMAND_BUFFER:
-        list(line, "queues", create->queues);
+        print_list(to, "queues", create->queues);
         break;
     default:
         break;
     }
 }
 
-static void describe_build(struct line *line, const struct trace_build *build)
+static void describe_build(struct printer *to, const struct trace_build *build)
 {
-    address(line, "program", build->program);
-    address(line, "device", build->device);
-    number(line, "blocking", build->blocking);
-    text(line, "options", build->options);
-    list(line, "inputs", build->inputs);
-    text(line, "headers", build->header_names);
+    print_address(to, "program", build->program);
+    print_address(to, "device", build->device);
+    print_number(to, "blocking", build->blocking);
+    print_text(to, "options", build->options);
+    print_list(to, "inputs", build->inputs);
+    print_text(to, "headers", build->header_names);
 }
 
-static void describe_region(struct line *line, const struct trace_region *region)
+static void describe_region(struct printer *to, const struct trace_region *region)
 {
     static const char *const spaces[] = {"buffer", "image", "object", "pointer"};
-    FILE *out = field(line, region->writes ? "writes" : "reads");
+    FILE *out = print_name(to, region->writes ? "writes" : "reads");
     fprintf(out, "%s:%#" PRIx64, spaces[region->space], region->base);
     if (region->space == TRACE_IN_OBJECT)
         return;
@@ -204,171 +89,171 @@ static void describe_region(struct line *line, const struct trace_region *region
     fputc(']', out);
 }
 
-static void describe_geometry(struct line *line, const struct trace_geometry *geometry)
+static void describe_geometry(struct printer *to, const struct trace_geometry *geometry)
 {
     if (!geometry->dimensions)
         return;
     if (geometry->offset[0] || geometry->offset[1] || geometry->offset[2])
-        print_sizes(field(line, "offset"), geometry->offset, geometry->dimensions, ",");
-    print_sizes(field(line, "global"), geometry->global, geometry->dimensions, "x");
+        print_sizes(print_name(to, "offset"), geometry->offset, geometry->dimensions, ",");
+    print_sizes(print_name(to, "global"), geometry->global, geometry->dimensions, "x");
     if (geometry->local[0])
-        print_sizes(field(line, "local"), geometry->local, geometry->dimensions, "x");
+        print_sizes(print_name(to, "local"), geometry->local, geometry->dimensions, "x");
 }
 
-static void describe_enqueue(struct line *line, const struct trace_enqueue *enqueue)
+static void describe_enqueue(struct printer *to, const struct trace_enqueue *enqueue)
 {
-    address(line, "queue", enqueue->queue);
-    address_if_any(line, "recorded_in", enqueue->command_buffer);
-    address_if_any(line,
-                   enqueue->command == TRACE_LAUNCH               ? "kernel"
-                   : enqueue->command == TRACE_RUN_COMMAND_BUFFER ? "command_buffer"
-                                                                  : "memory",
-                   enqueue->object);
-    describe_geometry(line, &enqueue->geometry);
-    number_if_any(line, "blocking", enqueue->blocking);
-    for (size_t i = 0; i < enqueue->region_count && i < LONGEST_LIST; i++)
-        describe_region(line, &enqueue->regions[i]);
-    if (enqueue->region_count > LONGEST_LIST)
-        number(line, "more_regions", enqueue->region_count - LONGEST_LIST);
-    address_if_any(line, "mapped", enqueue->mapped_pointer);
-    number_if_any(line, "mapped_size", enqueue->mapped_size);
-    list(line, "semaphores", enqueue->semaphores);
-    number_if_any(line, "callback", enqueue->callback);
-    list(line, "waits", enqueue->waits);
-    address_if_any(line, "event", enqueue->event);
+    print_address(to, "queue", enqueue->queue);
+    print_address_if_any(to, "recorded_in", enqueue->command_buffer);
+    print_address_if_any(to,
+                         enqueue->command == TRACE_LAUNCH               ? "kernel"
+                         : enqueue->command == TRACE_RUN_COMMAND_BUFFER ? "command_buffer"
+                                                                        : "memory",
+                         enqueue->object);
+    describe_geometry(to, &enqueue->geometry);
+    print_number_if_any(to, "blocking", enqueue->blocking);
+    for (size_t i = 0; i < enqueue->region_count && i < PRINTER_LONGEST_LIST; i++)
+        describe_region(to, &enqueue->regions[i]);
+    if (enqueue->region_count > PRINTER_LONGEST_LIST)
+        print_number(to, "more_regions", enqueue->region_count - PRINTER_LONGEST_LIST);
+    print_address_if_any(to, "mapped", enqueue->mapped_pointer);
+    print_number_if_any(to, "mapped_size", enqueue->mapped_size);
+    print_list(to, "semaphores", enqueue->semaphores);
+    print_number_if_any(to, "callback", enqueue->callback);
+    print_list(to, "waits", enqueue->waits);
+    print_address_if_any(to, "event", enqueue->event);
 }
 
-static void describe_callback(struct line *line, uint64_t callback, enum trace_callback_kind kind,
+static void describe_callback(struct printer *to, uint64_t callback, enum trace_callback_kind kind,
                               struct trace_handle object, int32_t status)
 {
     static const char *const kinds[] = {"event", "destruction", "build", "command"};
-    number(line, "callback", callback);
-    word(line, "on", kinds[kind]);
+    print_number(to, "callback", callback);
+    print_word(to, "on", kinds[kind]);
     if (object.address)
-        handle(line, object);
+        print_handle(to, object);
     if (kind == TRACE_ON_EVENT)
-        execution_status(line, status);
+        print_execution_status(to, status);
 }
 
-static void describe_sync(struct line *line, const struct trace_sync *sync)
+static void describe_sync(struct printer *to, const struct trace_sync *sync)
 {
-    for (size_t i = 0; i < sync->count && i < LONGEST_LIST; i++) {
+    for (size_t i = 0; i < sync->count && i < PRINTER_LONGEST_LIST; i++) {
         const struct trace_knowledge *item = &sync->items[i];
-        fprintf(field(line, "follows"), "actor %" PRIu32 " to %" PRIu64 " ns", item->actor,
+        fprintf(print_name(to, "follows"), "actor %" PRIu32 " to %" PRIu64 " ns", item->actor,
                 item->until_ns);
-        number_if_any(line, "by_lineage_ns", item->by_lineage_ns);
+        print_number_if_any(to, "by_lineage_ns", item->by_lineage_ns);
     }
-    if (sync->count > LONGEST_LIST)
-        number(line, "more", sync->count - LONGEST_LIST);
+    if (sync->count > PRINTER_LONGEST_LIST)
+        print_number(to, "more", sync->count - PRINTER_LONGEST_LIST);
 }
 
-static void describe_loan(struct line *line, const struct trace_loan *loan)
+static void describe_loan(struct printer *to, const struct trace_loan *loan)
 {
     static const char *const fates[] = {"changed", "freed", "unmapped", "off_stack"};
-    word(line, "fate", fates[loan->fate]);
-    address(line, "address", loan->address);
-    number(line, "size", loan->size);
-    number(line, "lender", loan->actor);
-    number(line, "lent_ns", loan->enqueue_ns);
+    print_word(to, "fate", fates[loan->fate]);
+    print_address(to, "address", loan->address);
+    print_number(to, "size", loan->size);
+    print_number(to, "lender", loan->actor);
+    print_number(to, "lent_ns", loan->enqueue_ns);
 }
 
-static void describe_device(struct line *line, const struct trace_device *device)
+static void describe_device(struct printer *to, const struct trace_device *device)
 {
-    address(line, "device", device->device);
+    print_address(to, "device", device->device);
     if (device->root != device->device)
-        address(line, "root", device->root);
-    text(line, "name", device->name);
-    text(line, "platform", device->platform);
-    text(line, "version", device->version);
-    text(line, "c_version", device->c_version);
-    number(line, "address_bits", device->address_bits);
+        print_address(to, "root", device->root);
+    print_text(to, "name", device->name);
+    print_text(to, "platform", device->platform);
+    print_text(to, "version", device->version);
+    print_text(to, "c_version", device->c_version);
+    print_number(to, "address_bits", device->address_bits);
 }
 
-static void describe_payload(struct line *line, const struct trace_record *record)
+static void describe_payload(struct printer *to, const struct trace_record *record)
 {
     switch (record->kind) {
     case TRACE_OTHER:
-        list(line, "arguments", record->other.arguments);
+        print_list(to, "arguments", record->other.arguments);
         break;
     case TRACE_CREATE:
-        describe_create(line, &record->create);
+        describe_create(to, &record->create);
         break;
     case TRACE_RETAIN:
     case TRACE_RELEASE:
-        handle(line, record->reference.object);
+        print_handle(to, record->reference.object);
         break;
     case TRACE_QUERY_HANDLES:
-        handle(line, record->query_handles.holder);
-        address(line, "parameter", record->query_handles.parameter);
-        list(line, "gave", record->query_handles.handles);
+        print_handle(to, record->query_handles.holder);
+        print_address(to, "parameter", record->query_handles.parameter);
+        print_list(to, "gave", record->query_handles.handles);
         break;
     case TRACE_BUILD:
-        describe_build(line, &record->build);
+        describe_build(to, &record->build);
         break;
     case TRACE_SPECIALIZE:
-        address(line, "program", record->specialize.program);
-        number(line, "constant", record->specialize.constant);
-        value(line, record->specialize.value);
+        print_address(to, "program", record->specialize.program);
+        print_number(to, "constant", record->specialize.constant);
+        print_value(to, record->specialize.value);
         break;
     case TRACE_QUERY_BINARIES:
-        address(line, "program", record->query_binaries.program);
-        list(line, "hashes", record->query_binaries.hashes);
+        print_address(to, "program", record->query_binaries.program);
+        print_list(to, "hashes", record->query_binaries.hashes);
         break;
     case TRACE_SET_ARG:
-        address(line, "kernel", record->set_arg.kernel);
-        number(line, "index", record->set_arg.index);
-        number(line, "size", record->set_arg.size);
+        print_address(to, "kernel", record->set_arg.kernel);
+        print_number(to, "index", record->set_arg.index);
+        print_number(to, "size", record->set_arg.size);
         if (record->set_arg.form == TRACE_ARG_NULL)
-            word(line, "value", "NULL");
-        value(line, record->set_arg.value);
+            print_word(to, "value", "NULL");
+        print_value(to, record->set_arg.value);
         break;
     case TRACE_SET_EXEC_INFO:
-        address(line, "kernel", record->set_exec_info.kernel);
-        address(line, "parameter", record->set_exec_info.parameter);
-        list(line, "values", record->set_exec_info.values);
+        print_address(to, "kernel", record->set_exec_info.kernel);
+        print_address(to, "parameter", record->set_exec_info.parameter);
+        print_list(to, "values", record->set_exec_info.values);
         break;
     case TRACE_SET_QUEUE_ORDER:
-        address(line, "queue", record->set_queue_order.queue);
-        number(line, "out_of_order", record->set_queue_order.out_of_order);
+        print_address(to, "queue", record->set_queue_order.queue);
+        print_number(to, "out_of_order", record->set_queue_order.out_of_order);
         break;
     case TRACE_ENQUEUE:
-        describe_enqueue(line, &record->enqueue);
+        describe_enqueue(to, &record->enqueue);
         break;
     case TRACE_CHANGE_COMMAND_BUFFER:
-        address(line, "command_buffer", record->change_command_buffer.command_buffer);
+        print_address(to, "command_buffer", record->change_command_buffer.command_buffer);
         break;
     case TRACE_FLUSH:
     case TRACE_FINISH:
-        address(line, "queue", record->queue);
+        print_address(to, "queue", record->queue);
         break;
     case TRACE_WAIT:
-        list(line, "events", record->events);
+        print_list(to, "events", record->events);
         break;
     case TRACE_POLL:
     case TRACE_SET_USER_EVENT:
-        address(line, "event", record->event_status.event);
-        execution_status(line, record->event_status.status);
+        print_address(to, "event", record->event_status.event);
+        print_execution_status(to, record->event_status.status);
         break;
     case TRACE_REGISTER_CALLBACK:
-        describe_callback(line, record->register_callback.callback, record->register_callback.kind,
+        describe_callback(to, record->register_callback.callback, record->register_callback.kind,
                           record->register_callback.object, record->register_callback.on_status);
         break;
     case TRACE_CALLBACK:
-        describe_callback(line, record->callback.callback, record->callback.kind,
+        describe_callback(to, record->callback.callback, record->callback.kind,
                           record->callback.object, record->callback.status);
         break;
     case TRACE_SYNC:
-        describe_sync(line, &record->sync);
+        describe_sync(to, &record->sync);
         break;
     case TRACE_LOAN:
-        describe_loan(line, &record->loan);
+        describe_loan(to, &record->loan);
         break;
     case TRACE_DEVICE:
-        describe_device(line, &record->device);
+        describe_device(to, &record->device);
         break;
     case TRACE_NAME:
-        address(line, "address", record->name.address);
-        text(line, "name", record->name.name);
+        print_address(to, "address", record->name.address);
+        print_text(to, "name", record->name.name);
         break;
     case TRACE_UNMODELLED:
     case TRACE_THREAD_END:
@@ -407,10 +292,10 @@ void trace_describe(FILE *out, const struct trace_record *record)
     const char *name = name_of(record);
     print_escaped(out, (const unsigned char *)name, strlen(name));
     fputc('(', out);
-    struct line line = {out, ""};
-    for (size_t i = 0; i < record->use_count && i < LONGEST_LIST; i++)
-        handle(&line, record->uses[i]);
-    describe_payload(&line, record);
+    struct printer to = {out, ""};
+    for (size_t i = 0; i < record->use_count && i < PRINTER_LONGEST_LIST; i++)
+        print_handle(&to, record->uses[i]);
+    describe_payload(&to, record);
     fputc(')', out);
     print_result(out, record);
     fputc('\n', out);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* A stream that has begun and not ended, and the call at its head. */
-struct lane {
+struct reader {
     struct trace_record record;
     bool returns; /* the next step is the record's return */
     bool is_instant;
@@ -19,7 +19,7 @@ struct lane {
 
 struct pending_step {
     uint64_t time_ns;
-    struct lane *lane;
+    struct reader *reader;
 };
 
 enum activity { IN_CALL = 1, IN_CALLBACK = 2 };
@@ -123,12 +123,12 @@ struct trace *trace_open(const char *path, char **error)
     return trace;
 }
 
-static void close_lane(struct trace *trace, struct lane *lane)
+static void close_reader(struct trace *trace, struct reader *reader)
 {
-    trace->finished |= lane->stream.state == STREAM_DAMAGED;
-    stream_close(&lane->stream);
-    source_return(&trace->source, sizeof *lane);
-    free(lane);
+    trace->finished |= reader->stream.state == STREAM_DAMAGED;
+    stream_close(&reader->stream);
+    source_return(&trace->source, sizeof *reader);
+    free(reader);
 }
 
 void trace_close(struct trace *trace)
@@ -136,7 +136,7 @@ void trace_close(struct trace *trace)
     if (!trace)
         return;
     ARRAY_FOREACH (step, &trace->heap)
-        close_lane(trace, step->lane);
+        close_reader(trace, step->reader);
     ARRAY_FREE(&trace->heap);
     catalogue_free(&trace->catalogue, &trace->source);
     chunks_free(&trace->index);
@@ -149,7 +149,7 @@ void trace_close(struct trace *trace)
 }
 
 /* At one time returns go first, and what is nested, being in a later stream, stays inside. */
-static bool precedes_at_same_time(const struct lane *a, const struct lane *b)
+static bool precedes_at_same_time(const struct reader *a, const struct reader *b)
 {
     if (a->returns != b->returns)
         return a->returns;
@@ -161,7 +161,7 @@ static bool precedes_at_same_time(const struct lane *a, const struct lane *b)
 static inline bool precedes(const struct pending_step *a, const struct pending_step *b)
 {
     if (__builtin_expect(a->time_ns == b->time_ns, false))
-        return precedes_at_same_time(a->lane, b->lane);
+        return precedes_at_same_time(a->reader, b->reader);
     return a->time_ns < b->time_ns;
 }
 
@@ -189,65 +189,67 @@ static void push(struct trace *trace, struct pending_step step)
     heap[at] = step;
 }
 
-static bool read_call(const struct trace *trace, struct lane *lane)
+static bool read_call(const struct trace *trace, struct reader *reader)
 {
-    bool is_read = calls_next(&lane->stream, &trace->catalogue, trace->horizon_ns, &lane->record);
-    lane->is_instant = trace_is_instant(&lane->record);
+    bool is_read =
+        calls_next(&reader->stream, &trace->catalogue, trace->horizon_ns, &reader->record);
+    reader->is_instant = trace_is_instant(&reader->record);
     return is_read;
 }
 
 static __attribute__((noinline)) void begin_next_stream(struct trace *trace)
 {
-    if (!source_claim(&trace->source, sizeof(struct lane))) {
+    if (!source_claim(&trace->source, sizeof(struct reader))) {
         trace->finished = true;
         return;
     }
-    struct lane *lane = NEW(struct lane);
-    stream_open(&lane->stream, &trace->source, trace->index.streams.items[trace->streams_begun++]);
+    struct reader *reader = NEW(struct reader);
+    stream_open(&reader->stream, &trace->source,
+                trace->index.streams.items[trace->streams_begun++]);
     look_ahead_to_next_stream(trace);
-    if (read_call(trace, lane))
-        push(trace, (struct pending_step){lane->record.entry_ns, lane});
+    if (read_call(trace, reader))
+        push(trace, (struct pending_step){reader->record.entry_ns, reader});
     else
-        close_lane(trace, lane);
+        close_reader(trace, reader);
 }
 
 static void advance_top(struct trace *trace)
 {
-    struct lane *lane = trace->heap.items[0].lane;
-    struct trace_record *record = &lane->record;
-    bool was_entry = !lane->returns && !lane->is_instant;
+    struct reader *reader = trace->heap.items[0].reader;
+    struct trace_record *record = &reader->record;
+    bool was_entry = !reader->returns && !reader->is_instant;
     bool is_stuck = was_entry && record->return_ns == TRACE_NEVER;
-    lane->returns = was_entry && !is_stuck;
-    if (lane->returns) {
-        replace_top(trace, (struct pending_step){record->return_ns, lane});
-    } else if (!is_stuck && read_call(trace, lane)) {
-        replace_top(trace, (struct pending_step){record->entry_ns, lane});
+    reader->returns = was_entry && !is_stuck;
+    if (reader->returns) {
+        replace_top(trace, (struct pending_step){record->return_ns, reader});
+    } else if (!is_stuck && read_call(trace, reader)) {
+        replace_top(trace, (struct pending_step){record->entry_ns, reader});
     } else {
-        close_lane(trace, lane);
+        close_reader(trace, reader);
         if (--trace->heap.count)
             replace_top(trace, trace->heap.items[trace->heap.count]);
     }
 }
 
 /* An actor is in one call at a time, and that call may be inside its one callback. */
-static bool nests_properly(struct trace *trace, const struct lane *lane)
+static bool nests_properly(struct trace *trace, const struct reader *reader)
 {
-    if (lane->record.kind >= TRACE_FIRST_NOTE)
+    if (reader->record.kind >= TRACE_FIRST_NOTE)
         return true;
-    while (trace->activities.count <= lane->record.actor)
+    while (trace->activities.count <= reader->record.actor)
         ARRAY_PUSH(&trace->activities, 0);
-    uint8_t *activity = &trace->activities.items[lane->record.actor];
-    bool is_callback = lane->record.kind == TRACE_CALLBACK;
-    bool is_proper = is_callback ? *activity == (lane->returns ? IN_CALLBACK : 0)
-                                 : lane->returns || !(*activity & IN_CALL);
-    if (!lane->is_instant)
+    uint8_t *activity = &trace->activities.items[reader->record.actor];
+    bool is_callback = reader->record.kind == TRACE_CALLBACK;
+    bool is_proper = is_callback ? *activity == (reader->returns ? IN_CALLBACK : 0)
+                                 : reader->returns || !(*activity & IN_CALL);
+    if (!reader->is_instant)
         *activity ^= is_callback ? IN_CALLBACK : IN_CALL;
     return is_proper ||
            source_damaged(&trace->source, "calls of actor %" PRIu32 " overlap at %" PRIu64 " ns",
-                          lane->record.actor, lane->record.entry_ns);
+                          reader->record.actor, reader->record.entry_ns);
 }
 
-static const struct lane *find_next_step(struct trace *trace)
+static const struct reader *find_next_step(struct trace *trace)
 {
     if (trace->top_was_given)
         advance_top(trace);
@@ -256,20 +258,20 @@ static const struct lane *find_next_step(struct trace *trace)
         begin_next_stream(trace);
     if (trace->finished || !trace->heap.count || trace->heap.items[0].time_ns >= trace->horizon_ns)
         return NULL;
-    const struct lane *lane = trace->heap.items[0].lane;
-    return nests_properly(trace, lane) ? lane : NULL;
+    const struct reader *reader = trace->heap.items[0].reader;
+    return nests_properly(trace, reader) ? reader : NULL;
 }
 
 bool trace_next(struct trace *trace, struct trace_step *step)
 {
-    const struct lane *lane = find_next_step(trace);
-    trace->top_was_given = lane != NULL;
-    if (!lane) {
+    const struct reader *reader = find_next_step(trace);
+    trace->top_was_given = reader != NULL;
+    if (!reader) {
         trace->finished = true;
         update_ending(trace);
         return false;
     }
-    *step = (struct trace_step){&lane->record, lane->returns};
+    *step = (struct trace_step){&reader->record, reader->returns};
     return true;
 }
 
