@@ -54,7 +54,9 @@ void actor_publish(struct actor *actor)
 
 struct actor *actors_find(const struct actors *actors, uint64_t id)
 {
-    struct actor *actor;
+    struct actor *actor = actors->shortcuts[id % ACTORS_SHORTCUTS];
+    if (actor && actor->id == id)
+        return actor;
     TABLE_FIND(actors->table, &id, actor);
     return actor;
 }
@@ -68,6 +70,7 @@ static struct actor *find_or_add(struct actors *actors, uint32_t id, uint64_t no
     actor->id = id;
     actor->first_ns = now;
     TABLE_ADD(actors->table, id, actor);
+    actors->shortcuts[id % ACTORS_SHORTCUTS] = actor;
     return actor;
 }
 
@@ -182,6 +185,8 @@ static void forget_oldest(struct actors *actors)
     clock_join(&actors->forgotten, latest(actor)->clock);
     clock_raise(&actors->forgotten, latest(actor)->last);
     HASH_DELETE(hh, actors->table, actor);
+    if (actors->shortcuts[actor->id % ACTORS_SHORTCUTS] == actor)
+        actors->shortcuts[actor->id % ACTORS_SHORTCUTS] = NULL;
     destroy(actor);
 }
 

@@ -34,10 +34,13 @@ struct actor {
     UT_hash_handle hh;
 };
 
+enum { ACTORS_SHORTCUTS = 1024 };
+
 struct actors {
     struct actor *table, *current, *ended;
     size_t ended_count;
-    struct clock *forgotten; /* what the actors that are no longer kept knew */
+    struct clock *forgotten;                   /* what the actors that are no longer kept knew */
+    struct actor *shortcuts[ACTORS_SHORTCUTS]; /* the newest with each remainder of the id */
 };
 
 /* Makes the actor current and moves it to `now`. NULL if there are too many. */
