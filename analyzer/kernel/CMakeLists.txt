@@ -56,8 +56,8 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68)
 clrace_part(kernel
   footprint.c ir.c kernel.c merge.c summary.c shift.c
-  checks/barrier.c checks/barrier_report.c checks/check.c checks/hazard.c checks/race.c
-  checks/race_report.c checks/sample.c checks/spin.c checks/spin_report.c
+  checks/barrier.c checks/barrier_report.c checks/check.c checks/groups.c checks/hazard.c
+  checks/race.c checks/race_report.c checks/sample.c checks/spin.c checks/spin_report.c
   front/compile.c front/declarations.c front/macros.c front/options.c front/origins.c
   front/places.c front/recipe.c front/sandbox.c front/spirv.c front/text.c front/tools.c
   front/unit.c

@@ -47,15 +47,25 @@ void barriers_free(struct barriers *barriers)
     free(barriers->controls);
 }
 
+static uint64_t turns_around(const struct machine *machine, const struct ir_op *barrier)
+{
+    const struct ir_block *blocks = machine->slice->ir->blocks.items;
+    uint64_t turns = 0;
+    for (uint32_t loop = blocks[barrier->block].loop; loop != IR_NONE; loop = blocks[loop].outer)
+        turns = key_with(turns, machine->loops.items[loop].number);
+    return turns;
+}
+
 static bool watch_barrier(struct observer *observer, struct machine *machine,
                           const struct step *step)
 {
     struct journey *journey = (struct journey *)observer;
-    journey->digest = key_with(journey->digest, (uintptr_t)step + machine->is_in_doubt);
+    uint64_t turns = machine->is_in_doubt ? 0 : turns_around(machine, step->op);
+    journey->digest = key_with(journey->digest, (uintptr_t)step + machine->is_in_doubt + turns);
     if (journey->unsure_branch != IR_NONE && !journey->unsure_barrier && machine->is_in_doubt)
         journey->unsure_barrier = step->op;
     if (journey->decisions)
-        ARRAY_PUSH(&journey->passages, (struct passage){step->op, machine->is_in_doubt});
+        ARRAY_PUSH(&journey->passages, (struct passage){step->op, turns, machine->is_in_doubt});
     return true;
 }
 

@@ -14,6 +14,7 @@ struct barrier_check {
 
 struct passage {
     const struct ir_op *barrier;
+    uint64_t turns; /* stands for the turn that each loop around it is in; 0 in doubt */
     bool is_doubtful;
 };
 

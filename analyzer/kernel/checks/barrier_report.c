@@ -1,6 +1,8 @@
 /* The wording of barrier-divergence. */
 #include "kernel/checks/barrier.h"
 
+#include "kernel/checks/groups.h"
+
 #define UNDEFINED                                                                                \
     "Every work-item of a group must reach a barrier if any does, and equally often. Otherwise " \
     "the result is undefined: some devices hang, and others let the rest pass with nothing "     \
@@ -16,6 +18,11 @@ static const struct advice on_open_size = {
     "pass a local size that keeps whole groups on one side of the branch, or " HOIST};
 static const struct advice on_trial = {
     UNDEFINED " This was found with a typical local size, not with a real launch.", HOIST};
+static const struct advice on_turns = {
+    "The work-items call the barrier equally often, but in different turns of a loop. OpenCL asks "
+    "that all of them reach it in the same turn. A device that only counts arrivals lets this "
+    "pass.",
+    HOIST};
 static const struct advice on_data = {
     UNDEFINED " Here the branch depends on a value that each work-item obtains for itself, and the "
               "trace does not show whether those values agree.",
@@ -68,24 +75,43 @@ static char *describe_counts(const struct barrier_check *check, const struct jou
     return text;
 }
 
+struct difference {
+    const struct ir_op *barrier;
+    const struct advice *advice;
+};
+
+static struct passage passage_at(const struct journey *journey, size_t at)
+{
+    return at < journey->passages.count ? journey->passages.items[at] : (struct passage){0};
+}
+
+/* The first barrier that only one passes; failing that, the first that they pass in other turns. */
+static struct difference find_difference(const struct journey pair[2])
+{
+    struct difference in_turns = {NULL, &on_turns};
+    bool is_certain = true;
+    for (size_t at = 0; at < pair[0].passages.count || at < pair[1].passages.count; at++) {
+        struct passage a = passage_at(&pair[0], at), b = passage_at(&pair[1], at);
+        is_certain &= !a.is_doubtful && !b.is_doubtful;
+        if (a.barrier != b.barrier || a.is_doubtful != b.is_doubtful)
+            return (struct difference){a.barrier ? a.barrier : b.barrier,
+                                       is_certain ? &on_ids : &on_data};
+        if (a.turns != b.turns && !in_turns.barrier)
+            in_turns.barrier = a.barrier;
+    }
+    return in_turns;
+}
+
 void barrier_report_difference(const struct barrier_check *check, const struct journey pair[2])
 {
     const struct ir *ir = &check->code->ir;
-    bool is_certain = true;
-    const struct ir_op *barrier = NULL;
-    for (size_t at = 0; !barrier; at++) {
-        struct passage next[2] = {{NULL, false}, {NULL, false}};
-        for (int side = 0; side < 2; side++)
-            if (at < pair[side].passages.count)
-                next[side] = pair[side].passages.items[at];
-        is_certain &= !next[0].is_doubtful && !next[1].is_doubtful;
-        if (next[0].barrier != next[1].barrier || next[0].is_doubtful != next[1].is_doubtful)
-            barrier = next[0].barrier ? next[0].barrier : next[1].barrier;
-    }
+    struct difference difference = find_difference(pair);
+    const struct ir_op *barrier = difference.barrier;
+    if (!barrier)
+        return;
     const struct advice *advice = check->is_trial                       ? &on_trial
                                   : grid_is_open(&check->machine->grid) ? &on_open_size
-                                  : is_certain                          ? &on_ids
-                                                                        : &on_data;
+                                                                        : difference.advice;
     struct kernel_hazard *hazard =
         hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, advice == &on_ids, advice,
                    alloc_format("work-items of one group %s about %s() in kernel %s",

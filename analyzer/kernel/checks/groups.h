@@ -1,4 +1,4 @@
-/* The groups of a launch, taken one at a time. */
+/* The groups and work-items of a launch, taken one at a time. */
 #ifndef CLRACE_KERNEL_CHECKS_GROUPS_H
 #define CLRACE_KERNEL_CHECKS_GROUPS_H
 
@@ -11,22 +11,19 @@ struct group {
     uint64_t id[3];
 };
 
-static inline uint64_t grid_group_count(const struct grid *grid)
-{
-    return grid->groups[0] * grid->groups[1] * grid->groups[2];
-}
-
+bool grid_is_open(const struct grid *grid);
+uint64_t grid_group_count(const struct grid *grid);
 /* The group with this linear id. */
-static inline struct group grid_group(const struct grid *grid, uint64_t index)
-{
-    uint64_t row = index / grid->groups[0];
-    return (struct group){{index % grid->groups[0], row % grid->groups[1], row / grid->groups[1]}};
-}
+struct group grid_group(const struct grid *grid, uint64_t index);
+uint64_t grid_group_size(const struct grid *grid, const uint64_t group[3]);
+/* The box of one work-item: that with this linear local id in this group. */
+struct box grid_item(const struct grid *grid, const uint64_t group[3], uint64_t index);
+/* "work-item 70" or "work-item (6, 1)", by global id. The caller frees it. */
+char *grid_name_item(const struct grid *grid, const struct box *item);
+char *grid_name_group(const struct grid *grid, const struct box *item);
 
-static inline struct group box_first_group(const struct box *box)
-{
-    const uint64_t *id = box->origin + GROUP_IDS;
-    return (struct group){{id[0], id[1], id[2]}};
-}
+struct group box_first_group(const struct box *box);
+/* The values that one id takes. */
+struct region box_ids(const struct box *box, unsigned id);
 
 #endif

@@ -1,7 +1,5 @@
 #include "kernel/run/box.h"
 
-#include <inttypes.h>
-
 #define MAX_WORK_ITEMS (UINT64_C(1) << 48)
 
 void grid_set_local(struct grid *grid, unsigned dimension, uint64_t size)
@@ -28,21 +26,10 @@ bool grid_from(struct grid *grid, const struct ir *ir, const struct trace_geomet
     return items <= MAX_WORK_ITEMS && geometry->dimensions >= 1 && geometry->dimensions <= 3;
 }
 
-bool grid_is_open(const struct grid *grid)
-{
-    return grid->is_open[0] || grid->is_open[1] || grid->is_open[2];
-}
-
 uint64_t grid_local_size(const struct grid *grid, unsigned dimension, uint64_t group)
 {
     uint64_t left = grid->global[dimension] - group * grid->local[dimension];
     return left < grid->local[dimension] ? left : grid->local[dimension];
-}
-
-uint64_t grid_group_size(const struct grid *grid, const uint64_t group[3])
-{
-    return grid_local_size(grid, 0, group[0]) * grid_local_size(grid, 1, group[1]) *
-           grid_local_size(grid, 2, group[2]);
 }
 
 static void add_axis(struct box *box, unsigned id, uint64_t count, uint64_t step)
@@ -72,40 +59,6 @@ size_t grid_boxes(const struct grid *grid, struct box boxes[GRID_MAX_BOXES])
     return count;
 }
 
-struct box grid_item(const struct grid *grid, const uint64_t group[3], uint64_t index)
-{
-    struct box item = {0};
-    for (unsigned d = 0; d < 3; d++) {
-        uint64_t size = grid_local_size(grid, d, group[d]);
-        item.origin[GROUP_IDS + d] = group[d];
-        item.origin[d] = index % size;
-        index /= size;
-    }
-    return item;
-}
-
-static char *name_point(const char *noun, uint32_t dimensions, const uint64_t at[3])
-{
-    if (dimensions == 1)
-        return alloc_format("%s %" PRIu64, noun, at[0]);
-    if (dimensions == 2)
-        return alloc_format("%s (%" PRIu64 ", %" PRIu64 ")", noun, at[0], at[1]);
-    return alloc_format("%s (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", noun, at[0], at[1], at[2]);
-}
-
-char *grid_name_item(const struct grid *grid, const struct box *item)
-{
-    uint64_t id[3];
-    for (unsigned d = 0; d < 3; d++)
-        id[d] = grid->offset[d] + item->origin[GROUP_IDS + d] * grid->local[d] + item->origin[d];
-    return name_point("work-item", grid->dimensions, id);
-}
-
-char *grid_name_group(const struct grid *grid, const struct box *item)
-{
-    return name_point("group", grid->dimensions, item->origin + GROUP_IDS);
-}
-
 static void set_count(struct box *box, unsigned axis, uint64_t count)
 {
     box->axes[axis].count = count;
@@ -133,15 +86,4 @@ struct split box_halve(const struct box *box, unsigned axes)
         if (axes >> axis & 1 && box->axes[axis].count > box->axes[longest].count)
             longest = (uint8_t)axis;
     return (struct split){box->axes[longest].count / 2, longest, false};
-}
-
-struct region box_ids(const struct box *box, unsigned id)
-{
-    struct region ids = {.start = box->origin[id], .size = 1};
-    for (uint32_t axis = 0; axis < box->axis_count; axis++)
-        if (box->axes[axis].id == id && ids.stride_count < REGION_MAX_STRIDES)
-            ids.strides[ids.stride_count++] =
-                (struct region_stride){box->axes[axis].step, box->axes[axis].count};
-    region_normalize(&ids);
-    return ids;
 }

@@ -3,7 +3,6 @@
 #define CLRACE_KERNEL_RUN_BOX_H
 
 #include "kernel/ir.h"
-#include "kernel/kernel.h"
 
 enum { AXES = 8, GROUP_IDS = 3, IDS = 6, MOVING_ID = IDS, GRID_MAX_BOXES = 8 };
 
@@ -36,23 +35,14 @@ struct split {
 /* False for a launch that is empty or beyond what any device runs. */
 bool grid_from(struct grid *grid, const struct ir *ir, const struct trace_geometry *geometry);
 void grid_set_local(struct grid *grid, unsigned dimension, uint64_t size);
-bool grid_is_open(const struct grid *grid);
 /* Of the group with that id, which may be a smaller last one. */
 uint64_t grid_local_size(const struct grid *grid, unsigned dimension, uint64_t group);
-uint64_t grid_group_size(const struct grid *grid, const uint64_t group[3]);
 /* Covers the launch with boxes in each of which all groups have one size. */
 size_t grid_boxes(const struct grid *grid, struct box boxes[GRID_MAX_BOXES]);
-/* The box of one work-item: that with this linear local id in this group. */
-struct box grid_item(const struct grid *grid, const uint64_t group[3], uint64_t index);
-/* "work-item 70" or "work-item (6, 1)", by global id. The caller frees it. */
-char *grid_name_item(const struct grid *grid, const struct box *item);
-char *grid_name_group(const struct grid *grid, const struct box *item);
 
 /* Gives the number of parts, 1 or 2. */
 size_t box_split(const struct box *box, struct split split, struct box parts[2]);
 /* Halves the longest of the axes in a mask. */
 struct split box_halve(const struct box *box, unsigned axes);
-/* The values that one id takes. */
-struct region box_ids(const struct box *box, unsigned id);
 
 #endif

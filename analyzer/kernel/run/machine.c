@@ -147,13 +147,14 @@ static bool goes_round(struct machine *machine, uint32_t header)
 }
 
 /* False if the box must be split first. */
-static bool run_block(struct machine *machine, uint32_t number)
+static bool run_block(struct machine *machine, uint32_t number, bool returns)
 {
     const struct slice *slice = machine->slice;
     const struct slice_block *block = &slice->blocks[number];
     machine->steps_left -= block->end - block->first + 1;
-    machine->loops.items[number] =
-        (struct machine_loop){machine->memory_version, machine->is_in_doubt, false};
+    struct machine_loop *loop = &machine->loops.items[number];
+    *loop = (struct machine_loop){machine->memory_version, returns ? loop->number + 1 : 0,
+                                  machine->is_in_doubt, false};
     for (uint32_t phi = block->first; phi < block->first_plain; phi++)
         machine->values.items[phi] = machine->arriving.items[phi];
     for (uint32_t index = block->first_plain; index < block->end; index++) {
@@ -194,7 +195,7 @@ enum machine_outcome machine_run(struct machine *machine)
         bool returns = (uint32_t)key;
         uint32_t block = returns ? ~(uint32_t)key : (uint32_t)(key >> 32);
         machine->is_in_doubt = machine->waiting.count || machine->has_ended_a_way;
-        if ((!returns || goes_round(machine, block)) && !run_block(machine, block)) {
+        if ((!returns || goes_round(machine, block)) && !run_block(machine, block, returns)) {
             push_parts(machine);
             return MACHINE_NEEDS_SPLIT;
         }

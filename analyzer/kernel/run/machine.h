@@ -34,6 +34,7 @@ struct cell {
 /* The latest turn of a loop. */
 struct machine_loop {
     uint64_t memory_version;
+    uint32_t number; /* from 0 each time that the loop is entered */
     bool began_in_doubt, has_decided;
 };
 

@@ -3,7 +3,6 @@
 #define CLRACE_KERNEL_RUN_SLICE_H
 
 #include "kernel/ir.h"
-#include "kernel/kernel.h"
 
 enum slice_interest {
     SLICE_IGNORES,

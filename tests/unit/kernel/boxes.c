@@ -1,5 +1,6 @@
 /* Boxes must give the same bytes as running every work-item on its own. */
 #include "generator.h"
+#include "kernel/checks/groups.h"
 #include "kernel/code.h"
 #include "kernel/run/touch.h"
 
@@ -34,10 +35,10 @@ static void run_every_item(const struct slice *slice, const struct kernel_launch
 {
     struct machine machine = {0};
     assert_true(machine_load(&machine, slice, launch, &painter->toucher.observer, INT64_MAX));
-    for (uint64_t at = 0; at < machine.grid.groups[0] * machine.grid.groups[1]; at++) {
-        uint64_t group[3] = {at % machine.grid.groups[0], at / machine.grid.groups[0], 0};
-        for (uint64_t item = 0; item < grid_group_size(&machine.grid, group); item++) {
-            machine.box = grid_item(&machine.grid, group, item);
+    for (uint64_t at = 0; at < grid_group_count(&machine.grid); at++) {
+        struct group group = grid_group(&machine.grid, at);
+        for (uint64_t item = 0; item < grid_group_size(&machine.grid, group.id); item++) {
+            machine.box = grid_item(&machine.grid, group.id, item);
             assert_int_equal(machine_run(&machine), MACHINE_DONE);
         }
     }

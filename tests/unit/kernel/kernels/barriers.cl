@@ -184,3 +184,20 @@ kernel void guard_on_a_float(float limit)
         return;
     SYNC;
 }
+
+// 128/64 => divergence warning
+kernel void in_different_turns(void)
+{
+    for (int i = 0; i < 2; i++)
+        if (i == LID % 2)
+            SYNC;
+}
+
+// 128/64 => silent
+kernel void in_the_first_of_several_turns(void)
+{
+    for (int row = 0; row < 3; row++)
+        for (int i = 0; i <= LID; i++)
+            if (i == 0)
+                SYNC;
+}
