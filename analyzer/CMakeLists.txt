@@ -11,12 +11,8 @@ endfunction()
 # objects keep their plain code too, which the tests link quickly.
 function(clrace_optimise_together command)
   if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-    # For a struct of 100 bytes gcc would choose a string instruction, which is slow to start.
-    if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-      set(clearing -mstringop-strategy=libcall)
-    endif()
     foreach(part base trace model kernel rules)
-      target_compile_options(clrace_${part} PRIVATE -O3 -flto -ffat-lto-objects ${clearing})
+      target_compile_options(clrace_${part} PRIVATE -O3 -flto -ffat-lto-objects)
     endforeach()
     target_link_options(${command} PRIVATE -flto=auto)
   endif()

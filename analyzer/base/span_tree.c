@@ -46,7 +46,7 @@ static struct span_tree *new_node(bool is_leaf)
 /* How many entries begin before an address. */
 static unsigned count_before(const struct span_tree *node, uint64_t address)
 {
-    return (unsigned)COUNT_BELOW(node->entries, node->count, .bound.first, address);
+    return (unsigned)COUNT_BELOW(node->entries, node->count, bound.first, address);
 }
 
 /* Gives the upper part if the node had to be split. */

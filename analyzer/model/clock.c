@@ -11,7 +11,7 @@ static bool sorts_before(const struct line *a, const struct line *b)
 
 static uint32_t find(const struct clock *clock, const struct line *line)
 {
-    return clock ? (uint32_t)COUNT_BELOW(clock->stamps, clock->count, .line, line) : 0;
+    return clock ? (uint32_t)COUNT_BELOW(clock->stamps, clock->count, line, line) : 0;
 }
 
 static bool holds(const struct clock *clock, uint32_t index, const struct line *line)
@@ -207,8 +207,8 @@ void clock_join_outside_lane(struct clock **clock, const struct clock *other,
             continue;
         clock_raise(clock, stamp);
         uint32_t index = find(*clock, stamp.line);
-        mine = (*clock)->stamps + index;
-        left = (*clock)->count - index;
+        mine = *clock ? (*clock)->stamps + index : NULL;
+        left = clock_width(*clock) - index;
     }
 }
 

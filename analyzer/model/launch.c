@@ -59,7 +59,8 @@ static struct memory *pointed_to(const struct model *model, const struct argumen
     return device && !device->facts.has_system_svm ? allocation : NULL;
 }
 
-static void describe_memory(struct kernel_argument *out, const struct memory *memory, uint64_t slack)
+static void describe_memory(struct kernel_argument *out, const struct memory *memory,
+                            uint64_t slack)
 {
     out->form = KERNEL_ARG_MEMORY;
     out->size = memory->size - slack;
@@ -69,7 +70,8 @@ static void describe_memory(struct kernel_argument *out, const struct memory *me
     out->image = memory->kind == MEMORY_IMAGE ? &memory->image : NULL;
 }
 
-static void describe_pointer(struct kernel_argument *out, const struct memory *memory, uint64_t pointer)
+static void describe_pointer(struct kernel_argument *out, const struct memory *memory,
+                             uint64_t pointer)
 {
     if (memory)
         describe_memory(out, memory, pointer - memory->object.address);
@@ -77,13 +79,14 @@ static void describe_pointer(struct kernel_argument *out, const struct memory *m
         out->form = KERNEL_ARG_NULL;
     else
         *out = (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
-                                    .size = system_reach,
-                                    .storage = 1,
-                                    .offset = pointer % (1ULL << 60)};
+                                        .size = system_reach,
+                                        .storage = 1,
+                                        .offset = pointer % (1ULL << 60)};
 }
 
 /* Gives the room after the copy. */
-static char *describe_value(struct kernel_argument *out, const struct argument *argument, char *room)
+static char *describe_value(struct kernel_argument *out, const struct argument *argument,
+                            char *room)
 {
     out->form = KERNEL_ARG_VALUE;
     out->value = room;

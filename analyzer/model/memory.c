@@ -258,7 +258,7 @@ static void forget_retired_uses(struct memory *memory)
 
 static size_t use_index(const struct memory *memory, const struct line *line)
 {
-    return COUNT_BELOW(memory->last_uses.items, memory->last_uses.count, .line, line);
+    return COUNT_BELOW(memory->last_uses.items, memory->last_uses.count, line, line);
 }
 
 static void note_use(struct memory *memory, struct event *event)

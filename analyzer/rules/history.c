@@ -117,7 +117,7 @@ static void prune(struct history *history, slot_array *slots)
 
 static size_t slot_index(const slot_array *slots, const struct line *line)
 {
-    return COUNT_BELOW(slots->items, slots->count, .line, line);
+    return COUNT_BELOW(slots->items, slots->count, line, line);
 }
 
 static struct slot *slot_for(struct history *history, slot_array *slots, const struct line *line)

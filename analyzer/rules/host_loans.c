@@ -259,7 +259,7 @@ void host_loans_on_note(struct rules *rules, const struct trace_loan *note)
         return;
     struct loan *items = rules->loans->list.items;
     size_t count = rules->loans->list.count;
-    for (size_t i = COUNT_BELOW(items, count, .command->site.time_ns, note->enqueue_ns);
+    for (size_t i = COUNT_BELOW(items, count, command->site.time_ns, note->enqueue_ns);
          i < count && items[i].command->site.time_ns == note->enqueue_ns; i++)
         judge(rules, &items[i], note);
 }

@@ -37,16 +37,18 @@ static const char *keep_text(struct reading *reading, struct trace_bytes text)
 static size_t position_after(const struct catalogue *catalogue, uint64_t address)
 {
     size_t count = catalogue->loaded.count;
-    return address == UINT64_MAX ? count
-                                 : COUNT_BELOW(catalogue->loaded.items, count, ->end, address + 1);
+    return address == UINT64_MAX
+               ? count
+               : COUNT_BELOW(catalogue->loaded.items, count, module->end, address + 1);
 }
 
 const struct trace_module *catalogue_module_at(const struct catalogue *catalogue, uint64_t address)
 {
     size_t position = position_after(catalogue, address);
-    if (position == catalogue->loaded.count || catalogue->loaded.items[position]->start > address)
+    if (position == catalogue->loaded.count ||
+        catalogue->loaded.items[position].module->start > address)
         return NULL;
-    return catalogue->loaded.items[position];
+    return catalogue->loaded.items[position].module;
 }
 
 /* `module` is NULL to leave the range empty. */
@@ -54,14 +56,14 @@ static void replace_range(struct catalogue *catalogue, uint64_t start, uint64_t 
                           const struct trace_module *module)
 {
     ARRAY_RESERVE(&catalogue->loaded, catalogue->loaded.count + 1);
-    const struct trace_module **items = catalogue->loaded.items;
+    struct loaded_module *items = catalogue->loaded.items;
     size_t first = position_after(catalogue, start), after = first, added = module != NULL;
-    while (after < catalogue->loaded.count && items[after]->start < end)
+    while (after < catalogue->loaded.count && items[after].module->start < end)
         after++;
     size_t rest = catalogue->loaded.count - after;
     memmove(items + first + added, items + after, rest * sizeof *items);
     if (module)
-        items[first] = module;
+        items[first].module = module;
     catalogue->loaded.count = first + added + rest;
 }
 

@@ -5,9 +5,13 @@
 #include "trace/chunks.h"
 #include "trace/trace.h"
 
+struct loaded_module {
+    const struct trace_module *module;
+};
+
 struct catalogue {
     const char *functions[FORMAT_MAX_FUNCTION + 1]; /* NULL where undefined */
-    ARRAY(const struct trace_module *) loaded;      /* by address, with no overlaps */
+    ARRAY(struct loaded_module) loaded;             /* by address, with no overlaps */
     struct known_stack *stacks;
     struct pool pool;
 };

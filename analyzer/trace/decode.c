@@ -150,7 +150,9 @@ bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
     return !coder.failed;
 }
 
-static __attribute__((noinline)) bool decode_restated(struct decoder *decoder, const uint8_t *at, const uint8_t *end, struct trace_record *record)
+static __attribute__((noinline)) bool decode_restated(struct decoder *decoder, const uint8_t *at,
+                                                      const uint8_t *end,
+                                                      struct trace_record *record)
 {
     struct coder coder = {{at, end}, decoder, false};
     struct trace_record restated = {.kind = record->kind,
@@ -172,7 +174,8 @@ bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct tr
     field_signed(&coder, &status);
     if (tag == FORMAT_RETURN_RESULTS)
         fields_of_results(&coder, record);
-    else if (tag == FORMAT_RETURN_RESTATED && !decode_restated(decoder, coder.bytes.at, coder.bytes.end, record))
+    else if (tag == FORMAT_RETURN_RESTATED &&
+             !decode_restated(decoder, coder.bytes.at, coder.bytes.end, record))
         return false;
     if (!coder.failed)
         record->status = status;

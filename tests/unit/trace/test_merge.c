@@ -68,6 +68,22 @@ static void a_call_that_never_returns_holds_no_other_up(void **state)
     assert_int_equal(reading.ending, TRACE_KILLED);
 }
 
+static void a_set_comes_once_unless_it_took_time(void **state)
+{
+    (void)state;
+    struct trace_writer *writer = writer_open(scratch_path());
+    for (uint64_t i = 0; i < 3; i++)
+        writer_add(writer,
+                   &(struct trace_record){TRACE_SET_ARG, "clSetKernelArg", 1, .entry_ns = 10 + i,
+                                          .return_ns = i < 2 ? 10 + i : 20,
+                                          .set_arg = {.size = sizeof i, .value = {&i, sizeof i}}});
+    writer_close(writer);
+    struct reading reading = read_scratch();
+    assert_int_equal(reading.entries, 3);
+    assert_int_equal(reading.returns, 1);
+    assert_int_equal(reading.ending, TRACE_EXITED);
+}
+
 static void all_threads_end_where_recording_stopped(void **state)
 {
     (void)state;
@@ -94,6 +110,7 @@ int main(void)
         cmocka_unit_test(many_threads_come_out_in_order_of_time),
         cmocka_unit_test(a_call_is_whole_before_and_after_what_nests_in_it),
         cmocka_unit_test(a_call_that_never_returns_holds_no_other_up),
+        cmocka_unit_test(a_set_comes_once_unless_it_took_time),
         cmocka_unit_test(all_threads_end_where_recording_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
