@@ -87,11 +87,12 @@ static bool visit_twin(void *context, struct span *span)
 {
     enum { MAX_VISITS = 16 };
     struct twin_search *search = context;
-    if (span != &search->fresh->span &&
-        access_yields_to((struct access *)span, &search->touch, false))
-        search->found = (struct access *)span;
-    return !search->found && span->first == search->fresh->span.first &&
-           ++search->visits < MAX_VISITS;
+    struct access *access = (struct access *)span;
+    if (access != search->fresh && access_yields_to(access, &search->touch, false)) {
+        search->found = access;
+        return false;
+    }
+    return span->first == search->fresh->span.first && ++search->visits < MAX_VISITS;
 }
 
 static void index_access(struct history *history, struct access_group *group, struct access *access)

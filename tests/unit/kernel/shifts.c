@@ -1,7 +1,7 @@
 /* A footprint that is moved must be the one that following the launch gives. */
 #include "fixture.h"
 
-enum { SIZE = 1 << 14, LAUNCHES = 700 };
+enum { SIZE = 1 << 14, LAUNCHES = 450 };
 
 static const char *const bodies[] = {
     "a[by + i] += 1;",

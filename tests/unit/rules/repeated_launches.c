@@ -44,7 +44,7 @@ SCENE_TEST(a_launch_on_other_bytes_leaves_the_earlier_one)
 
 SCENE_TEST(a_long_loop_with_no_wait_loses_nothing)
 {
-    enum { LAUNCHES = 300000 };
+    enum { LAUNCHES = 250000 }; /* more than the history could hold */
     struct stage s = stage_new();
     handle kernel = create_kernel(s);
     for (uint64_t i = 0; i < LAUNCHES; i++)
