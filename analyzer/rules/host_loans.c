@@ -16,6 +16,7 @@ struct loan {
     int argument;
     uint8_t uses;
     bool needs_footprint, is_doubtful, needs_wait;
+    bool is_held;    /* its command could not start until a later call of the host */
     bool is_excused; /* by a writer that is no longer listed */
 };
 
@@ -26,6 +27,7 @@ struct loans {
     uint64_t forgotten_first, forgotten_end;
     uint64_t compacted_ns;
     bool has_ended_writer;
+    struct command *native_kernel; /* the latest; its function may write any host memory */
 };
 
 static void clear_loan(struct loan *loan)
@@ -95,12 +97,17 @@ static void compact(struct rules *rules, struct loans *loans)
         loans->next_compaction = MAX_LOANS;
 }
 
-static struct loan *add(struct rules *rules, struct command *command, uint64_t first, uint64_t end,
-                        unsigned uses)
+static struct loans *loans_of(struct rules *rules)
 {
     if (!rules->loans)
         rules->loans = NEW(struct loans);
-    struct loans *loans = rules->loans;
+    return rules->loans;
+}
+
+static struct loan *add(struct rules *rules, struct command *command, uint64_t first, uint64_t end,
+                        unsigned uses)
+{
+    struct loans *loans = loans_of(rules);
     if (loans->list.count >= loans->next_compaction)
         compact(rules, loans);
     ARRAY_PUSH(&loans->list, (struct loan){.command = command_share(command),
@@ -117,6 +124,10 @@ void host_loans_on_enqueue(struct rules *rules, const struct event *event)
     const struct trace_enqueue *record = &rules->model.record->enqueue;
     struct command *command = event->command;
     bool maps = command_maps_or_unmaps(command);
+    if (command->kind == TRACE_NATIVE_KERNEL) {
+        command_drop(loans_of(rules)->native_kernel);
+        rules->loans->native_kernel = command_share(command);
+    }
     if (command->kind == TRACE_MAP && record->mapped_size > 0)
         add(rules, command, record->mapped_pointer, record->mapped_pointer + record->mapped_size,
             KERNEL_WRITES);
@@ -130,6 +141,7 @@ void host_loans_on_enqueue(struct rules *rules, const struct event *event)
         loan->argument = operand->argument;
         loan->needs_footprint = operand->needs_footprint;
         loan->is_doubtful = operand->doubt != NULL;
+        loan->is_held = event->open > 1;
         loan->needs_wait =
             !operand->memory && command->kind == TRACE_TRANSFER && uses & USES_WRITING;
     }
@@ -201,7 +213,29 @@ static bool find_witness(const struct loan *loan, const struct trace_loan *note,
     return found;
 }
 
-static void describe(struct rules *rules, struct verdict_finding *finding,
+static const char *fix_for(struct findings *findings, const struct loan *loan,
+                           enum trace_loan_fate fate)
+{
+    static const char *const deeds[] = {[TRACE_LOAN_CHANGED] = "changing the memory",
+                                        [TRACE_LOAN_FREED] = "freeing the memory",
+                                        [TRACE_LOAN_GONE] = "unmapping the memory",
+                                        [TRACE_LOAN_OFF_STACK] = "the function returns"};
+    const char *command = phrase_command(findings, loan->command);
+    /* Waiting first would hang. */
+    if (loan->is_held)
+        return phrase(findings,
+                      "%stake an event from %s and wait for it before %s, but only after setting "
+                      "any user event that holds it back.",
+                      fate == TRACE_LOAN_CHANGED ? "fill the memory before the enqueue; or " : "",
+                      command, deeds[fate]);
+    const char *other_way = !loan->memory                ? ", or make that call blocking"
+                            : fate == TRACE_LOAN_CHANGED ? "; to change it, use clEnqueueMapBuffer"
+                                                         : "";
+    return phrase(findings, "take an event from %s and wait for it before %s%s.", command,
+                  deeds[fate], other_way);
+}
+
+static void describe(struct rules *rules, struct verdict_finding *finding, const struct loan *loan,
                      const struct touch *touch, const struct trace_loan *note, const char *doubt)
 {
     static const char *const messages[] = {
@@ -211,10 +245,6 @@ static void describe(struct rules *rules, struct verdict_finding *finding,
         [TRACE_LOAN_GONE] = "host memory was unmapped while a command was pending on it",
         [TRACE_LOAN_OFF_STACK] =
             "a function returned while a command was pending on its local variable"};
-    static const char *const deeds[] = {[TRACE_LOAN_CHANGED] = "changing the memory",
-                                        [TRACE_LOAN_FREED] = "freeing the memory",
-                                        [TRACE_LOAN_GONE] = "unmapping the memory",
-                                        [TRACE_LOAN_OFF_STACK] = "the function returns"};
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
     finding_add_touch(findings, finding, touch);
@@ -228,12 +258,17 @@ static void describe(struct rules *rules, struct verdict_finding *finding,
     const char *explanation = "The memory is lent to the command from its enqueue until it "
                               "completes, and no thread had waited for that.";
     explanation = phrase_with_doubt(findings, explanation, doubt);
-    const char *other_way =
-        touch->memory ? "; to change it, use clEnqueueMapBuffer" : ", or make that call blocking";
     finding_explain(finding, messages[note->fate], explanation,
-                    phrase(findings, "take an event from %s and wait for it before %s%s.",
-                           phrase_command(findings, touch->command), deeds[note->fate],
-                           touch->memory && note->fate != TRACE_LOAN_CHANGED ? "" : other_way));
+                    fix_for(findings, loan, note->fate));
+}
+
+static const char *doubt_about_author(const struct loans *loans, const struct loan *loan)
+{
+    struct order known = {.sure = loan->known};
+    return loans->native_kernel &&
+                   !command_is_known(loans->native_kernel, (struct viewpoint){&known, {0}})
+               ? "a native kernel was pending, and may have made the change"
+               : NULL;
 }
 
 static void judge(struct rules *rules, struct loan *loan, const struct trace_loan *note)
@@ -245,12 +280,14 @@ static void judge(struct rules *rules, struct loan *loan, const struct trace_loa
         return;
     struct excuse excuse = excuse_for(&rules->model, loan->command, &rules->model.actor->order);
     const char *doubt = excuse.doubt ? excuse.doubt : witness.doubt;
+    if (!doubt && note->fate == TRACE_LOAN_CHANGED)
+        doubt = doubt_about_author(rules->loans, loan);
     loan->needs_wait = false;
     struct finding_key key = {RULE_HOST_MEMORY_RACE, {loan->command->site.stack}, 1};
     struct verdict_finding *finding = findings_add(
         &rules->findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, note->enqueue_ns);
     if (finding)
-        describe(rules, finding, &witness, note, doubt);
+        describe(rules, finding, loan, &witness, note, doubt);
 }
 
 void host_loans_on_note(struct rules *rules, const struct trace_loan *note)
@@ -308,6 +345,7 @@ void host_loans_on_end(struct rules *rules)
             report_unwaited(rules, loan);
         clear_loan(loan);
     }
+    command_drop(rules->loans->native_kernel);
     ARRAY_FREE(&rules->loans->list);
     free(rules->loans);
 }

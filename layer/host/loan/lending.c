@@ -43,14 +43,18 @@ void lending_before_driver(struct host_call *call, struct trace_record *record)
 {
     call->mark = atomic_load_explicit(&pending_last_number, memory_order_relaxed);
     const struct trace_enqueue *enqueue = &record->enqueue;
-    if (record->kind != TRACE_ENQUEUE || !ledger_open_loans || !lends_regions(enqueue))
+    if (record->kind != TRACE_ENQUEUE || !ledger_open_loans)
+        return;
+    /* Even a map for reading may rewrite the host bytes. */
+    bool maps = enqueue->command == TRACE_MAP;
+    if (!maps && !lends_regions(enqueue))
         return;
     struct lender *lender = lender_self();
     bool has_looked = false;
     spin_lock(&ledger_lock);
     for (size_t i = 0; i < enqueue->region_count; i++) {
         struct shape shape;
-        if (enqueue->regions[i].writes && backing_locate(&enqueue->regions[i], &shape))
+        if ((maps || enqueue->regions[i].writes) && backing_locate(&enqueue->regions[i], &shape))
             has_looked |= stop_sampling(&shape, lender);
     }
     spin_unlock(&ledger_lock);

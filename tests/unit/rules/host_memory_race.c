@@ -50,6 +50,32 @@ SCENE_TEST(a_change_is_excused_by_a_download_that_was_pending)
     }
 }
 
+SCENE_TEST(a_pending_native_kernel_may_have_made_a_change_but_not_a_free)
+{
+    for (int way = 0; way < 3; way++) {
+        struct stage s = stage_new();
+        scene_enqueue(s.scene, (struct scene_command){TRACE_NATIVE_KERNEL, .queue = s.first});
+        if (way == 1)
+            scene_finish(s.scene, s.first);
+        transfer(s, s.first, HEAP, false, 0);
+        note(s.scene, s.scene->entry_ns, way == 2 ? TRACE_LOAN_FREED : TRACE_LOAN_CHANGED);
+        scene_expect(s.scene, way ? "host-memory-race error" : "host-memory-race warning");
+    }
+}
+
+SCENE_TEST(no_fix_blocks_on_a_command_that_the_host_holds_back)
+{
+    for (int is_held = 0; is_held < 2; is_held++) {
+        struct stage s = stage_new();
+        transfer(s, s.first, HEAP, false, is_held ? scene_user_event(s.scene) : 0);
+        note(s.scene, s.scene->entry_ns, TRACE_LOAN_CHANGED);
+        const char *fix = scene_analyse(s.scene)->findings.items[0].fix;
+        assert_int_equal(strstr(fix, "blocking") == NULL, is_held);
+        assert_int_equal(strstr(fix, "before the enqueue") != NULL, is_held);
+        scene_expect(s.scene, "host-memory-race error");
+    }
+}
+
 SCENE_TEST(thousands_of_other_transfers_neither_lose_nor_make_an_excuse)
 {
     for (int overlaps = 0; overlaps < 2; overlaps++) {
@@ -224,6 +250,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fate_is_an_error_only_while_the_command_is_pending),
         cmocka_unit_test(a_change_is_excused_by_a_download_that_was_pending),
+        cmocka_unit_test(a_pending_native_kernel_may_have_made_a_change_but_not_a_free),
+        cmocka_unit_test(no_fix_blocks_on_a_command_that_the_host_holds_back),
         cmocka_unit_test(thousands_of_other_transfers_neither_lose_nor_make_an_excuse),
         cmocka_unit_test(two_commands_race_on_host_memory_unless_chained),
         cmocka_unit_test(only_static_memory_warns_when_timing_orders_it),
