@@ -1,6 +1,5 @@
 #include "record/options.h"
 
-#include "base/pages.h"
 #include "record/message.h"
 
 #include <ctype.h>
@@ -131,18 +130,26 @@ static uint64_t job_id(void)
  * may be reading that, and shells define a setenv of their own that is not ready before main. */
 void options_export(const char *name, const char *value)
 {
+    /* On the heap and chained, so that a program's leak checker reaches them and what they hold. */
+    static struct environment {
+        struct environment *older;
+        char *entries[];
+    } *volatile latest;
     size_t count = 0, name_size = strlen(name);
     while (environ && environ[count])
         count++;
-    char **list = pages_map((count + 2) * sizeof *list + name_size + strlen(value) + 2);
-    if (!list)
+    struct environment *copy = calloc(1, sizeof *copy + (count + 2) * sizeof *copy->entries +
+                                             name_size + strlen(value) + 2);
+    if (!copy)
         return;
-    char **end = list, *entry = (char *)(list + count + 2);
+    copy->older = latest;
+    latest = copy;
+    char **end = copy->entries, *entry = (char *)(end + count + 2);
     stpcpy(stpcpy(stpcpy(entry, name), "="), value);
     for (size_t i = 0; i < count && (*end = environ[i]); i++)
         end += strncmp(*end, entry, name_size + 1) != 0;
     *end = entry;
-    __atomic_store_n(&environ, list, __ATOMIC_RELEASE);
+    __atomic_store_n(&environ, copy->entries, __ATOMIC_RELEASE);
 }
 
 /* Processes that start elsewhere still put their traces beside this one's. */

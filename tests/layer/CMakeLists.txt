@@ -16,6 +16,8 @@ add_library(layer_other MODULE other_layer.c)
 add_executable(layer_opener opener.c)
 add_library(layer_early_and_late SHARED early_and_late.c)
 add_executable(layer_faults faults.c endings.c hazards.c processes.c threads.c)
+add_executable(layer_own_variable own_variable.c)
+target_link_options(layer_own_variable PRIVATE -fsanitize=leak)
 add_executable(layer_exceptions exceptions.cpp)
 set_property(TARGET layer_exceptions PROPERTY COMPILE_OPTIONS -Wall -Wextra -fno-sanitize=all)
 set(linked layer_workload layer_early_and_late layer_faults layer_exceptions)
@@ -32,7 +34,7 @@ foreach(target ${linked})
   target_link_libraries(${target} PRIVATE OpenCL::OpenCL)
 endforeach()
 add_custom_target(layer_tests DEPENDS ${linked} layer_workload_by_dlsym layer_opener
-                                      layer_frozen_clock layer_other)
+                                      layer_frozen_clock layer_other layer_own_variable)
 
 foreach(name calls entrances extensions faults invalid options)
   add_test(NAME layer/${name} COMMAND Python3::Interpreter -B

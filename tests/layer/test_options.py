@@ -4,7 +4,7 @@ import socket
 import sys
 import unittest
 
-from harness import CALLS, FAULTS, LAYER, LayerTest, finishes, header
+from harness import CALLS, FAULTS, LAYER, PROGRAMS, LayerTest, finishes, header
 
 PLAIN = [FAULTS, "plain"]
 # As a thread would that is inside getenv while the loader opens the layer.
@@ -52,6 +52,10 @@ class Variables(LayerTest):
     def test_the_run_id_is_stored(self):
         self.run_traced(*PLAIN, CLRACE_RUN_ID="fedcba9876543210")
         self.assertEqual(header(self.trace).run_id, 0xfedcba9876543210)
+
+    def test_exporting_shows_a_leak_checker_no_leak(self):
+        self.run_traced(PROGRAMS / "layer_own_variable",
+                        LSAN_OPTIONS="use_stacks=0:use_registers=0")
 
     def test_exporting_leaves_the_old_environment_to_its_readers(self):
         self.run_traced(sys.executable, "-c", READS_OLD_ENVIRONMENT, LD_PRELOAD=None,
