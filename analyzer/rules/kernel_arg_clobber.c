@@ -14,6 +14,7 @@ struct set {
     uint64_t value; /* a digest */
     struct clock *lineage;
     bool is_pending;       /* its thread has not launched since */
+    bool was_launched;     /* by a thread that knew of it and had no value of its own waiting */
     bool follows_previous; /* for sure, the set that it replaced */
 };
 
@@ -82,14 +83,13 @@ static struct user *user_for(struct rules *rules, struct kernel_object *kernel, 
 }
 
 /* The set whose value the argument holds, or NULL. */
-static const struct set *set_in_place(const struct sets *sets, size_t index,
-                                      const struct user **user)
+static struct set *set_in_place(const struct sets *sets, size_t index, const struct user **user)
 {
     size_t holder = index < sets->holders.count ? sets->holders.items[index] : 0;
     if (holder == 0)
         return NULL;
     *user = &sets->users.items[holder - 1];
-    const struct set *set = index < (*user)->sets.count ? &(*user)->sets.items[index] : NULL;
+    struct set *set = index < (*user)->sets.count ? &(*user)->sets.items[index] : NULL;
     return set && set->stamp.line ? set : NULL;
 }
 
@@ -123,6 +123,7 @@ static void on_set(struct rules *rules, const struct kernel_object *kernel, stru
                         digest(&kernel->arguments.items[index]),
                         lineage,
                         true,
+                        false,
                         follows};
     sets->holders.items[index] = sets->last_user + 1;
 }
@@ -165,6 +166,9 @@ static const char *doubt_about(const struct rules *rules, const struct set *own,
                                const struct set *other)
 {
     const struct model *model = &rules->model;
+    if (own->was_launched)
+        return "another thread has already launched with the first value, so the threads may be "
+               "taking turns at setting and launching on purpose";
     bool set_came_later =
         other->follows_previous || other->site.time_ns > own->site.time_ns + STAMP_MARGIN_NS;
     bool launch_came_later = actor_knows(model->actor, other->stamp) ||
@@ -217,6 +221,19 @@ static __attribute__((noinline)) void check_argument(struct rules *rules,
         defer(sets, &clobber);
 }
 
+static void note_borrowed_sets(const struct actor *actor, struct sets *sets,
+                               const struct user *user)
+{
+    for (size_t index = 0; index < sets->holders.count; index++) {
+        const struct user *holder;
+        struct set *set = set_in_place(sets, index, &holder);
+        const struct set *own = index < user->sets.count ? &user->sets.items[index] : NULL;
+        bool has_own = own && own->is_pending && !own->was_launched;
+        if (set && set->is_pending && !has_own && actor_knows(actor, set->stamp))
+            set->was_launched = true;
+    }
+}
+
 static void on_launch(struct rules *rules, const struct kernel_object *kernel, struct sets *sets,
                       struct user *user)
 {
@@ -229,6 +246,8 @@ static void on_launch(struct rules *rules, const struct kernel_object *kernel, s
         report(rules, kernel, clobber, user->launch_stack);
         *clobber = sets->unconfirmed.items[--sets->unconfirmed.count];
     }
+    if (sets->users.count > 1)
+        note_borrowed_sets(rules->model.actor, sets, user);
     for (size_t index = 0; index < user->sets.count; index++) {
         struct set *own = &user->sets.items[index];
         if (own->is_pending && sets->users.count > 1)

@@ -54,6 +54,7 @@ static void keep_store(struct live_kernel *kernel, const struct user *user,
     store->turn = ++kernel->turn;
     store->actor = user->actor;
     store->is_doubtful = user->was_overlapped;
+    store->was_launched = false;
 }
 
 static bool is_same_clobber(const struct clobber *a, const struct clobber *b)
@@ -84,8 +85,8 @@ static bool was_replaced(const struct store *own, const struct store *current,
     bool is_same =
         own->value.word == current->value.word && own->value.shape == current->value.shape;
     bool came_back = own->was_handed_over && current->use.ns <= flow->lineage[current->use.slot].ns;
-    return current->actor != own->actor && !is_same && !came_back && !own->is_doubtful &&
-           !current->is_doubtful;
+    return current->actor != own->actor && !is_same && !came_back && !own->was_launched &&
+           !own->is_doubtful && !current->is_doubtful;
 }
 
 /* Where threads are not seen, one that appeared after the set may have been created and joined
@@ -93,6 +94,20 @@ static bool was_replaced(const struct store *own, const struct store *current,
 static bool may_be_helper(const struct user *other, const struct store *own)
 {
     return !live_can_judge_order && other->first_ns > own->use.ns;
+}
+
+static void note_borrowed_stores(struct live_kernel *kernel, const struct user *user,
+                                 const struct host_flow *flow)
+{
+    for (uint32_t i = 0; i < kernel->argument_capacity; i++) {
+        struct store *store = &kernel->arguments[i];
+        bool lost_own = i < user->displaced_capacity &&
+                        user->displaced[i].turn > user->launch_turn &&
+                        !user->displaced[i].was_launched;
+        if (store->actor != user->actor && !lost_own &&
+            flow_may_follow(flow, store->use.slot, store->use.ns))
+            store->was_launched = true;
+    }
 }
 
 /* Unlocks the kernel. */
@@ -116,6 +131,7 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
         else if (other)
             await_launch(other, &clobber);
     }
+    note_borrowed_stores(kernel, user, flow);
     user->launch_turn = ++kernel->turn;
     findings_unlock_and_print(kernel, &findings);
 }

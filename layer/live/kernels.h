@@ -38,6 +38,7 @@ struct store {
     uint64_t turn; /* its place among the kernel's sets and launches; 0 for none */
     uint32_t actor;
     bool is_doubtful;     /* it overlapped another call, so its place is a guess */
+    bool was_launched;    /* by another actor, for which it seems to have been meant */
     bool was_handed_over; /* the latest store since follows it through creating and joining alone */
 };
 

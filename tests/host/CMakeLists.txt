@@ -26,7 +26,7 @@ function(host_program name kind)
   add_dependencies(host_programs host.${name})
 endfunction()
 
-foreach(name clobbers loans locks odd_name opencl_order overlap stress threads)
+foreach(name clobbers loans locks odd_name opencl_order overlap stress threads turns)
   host_program(${name} PROGRAM ${name}.c USES OpenCL::OpenCL)
 endforeach()
 # Clang warns about the code that it generates for a taskloop.

@@ -16,6 +16,14 @@ class Live(HostTest):
     def test_clobbers(self):
         self.check_scenarios("clobbers")
 
+    def test_a_value_that_was_set_for_another_threads_launch_is_no_error(self):
+        run = self.run_program("turns", "fixed")
+        self.assertEqual(run.stderr, "")
+        self.assertEqual(run.reported(), {"warning kernel-arg-clobber turns"})
+        run = self.run_program("turns", "racy")
+        self.assertEqual(run.live(), {"error kernel-arg-clobber turns"})
+        self.assertIn("error kernel-arg-clobber turns", run.reported())
+
     def test_overlap_is_an_error_and_is_printed_once(self):
         run = self.run_program("overlap", "racy", CLRACE_TRACE=None)
         self.assertIn(OVERLAP, run.live())

@@ -100,6 +100,26 @@ SCENE_TEST(a_clobber_needs_a_launch_of_the_other_thread)
     scene_expect(scene, "kernel-arg-clobber error");
 }
 
+SCENE_TEST(a_value_that_another_thread_has_launched_may_have_been_meant_for_it)
+{
+    for (int had_own_value = 0; had_own_value < 2; had_own_value++) {
+        struct stage s = stage_new();
+        handle kernel = scene_kernel(s.scene);
+        scene_hand_over(s.scene, 2);
+        if (had_own_value)
+            scene_set_arg(s.scene, kernel, 0, 1);
+        scene_hand_over(s.scene, 1);
+        scene_set_arg(s.scene, kernel, 0, 1);
+        scene_hand_over(s.scene, 2);
+        scene_launch(s.scene, s.first, kernel);
+        scene_set_arg(s.scene, kernel, 0, 2);
+        scene_hand_over(s.scene, 1);
+        scene_launch(s.scene, s.first, kernel);
+        scene_expect(s.scene,
+                     had_own_value ? "kernel-arg-clobber error" : "kernel-arg-clobber warning");
+    }
+}
+
 SCENE_TEST(an_equal_value_or_create_and_join_make_no_clobber)
 {
     scene_expect(interleave(scene_hand_over, 1, EARLIER), "");
@@ -154,6 +174,7 @@ int main(void)
         cmocka_unit_test(waiting_for_a_launch_orders_the_calls_before_it),
         cmocka_unit_test(updates_of_one_command_buffer_need_an_order),
         cmocka_unit_test(a_clobber_needs_a_launch_of_the_other_thread),
+        cmocka_unit_test(a_value_that_another_thread_has_launched_may_have_been_meant_for_it),
         cmocka_unit_test(an_equal_value_or_create_and_join_make_no_clobber),
         cmocka_unit_test(joining_a_thread_is_joining_those_that_it_joined),
         cmocka_unit_test(without_host_hooks_a_short_lived_thread_may_have_been_joined),
