@@ -2,7 +2,6 @@
  * merges no nodes. */
 #include "base/span_tree.h"
 
-#include "base/sorted.h"
 #include "base/spare.h"
 
 #include <string.h>
@@ -43,10 +42,14 @@ static struct span_tree *new_node(bool is_leaf)
     return node;
 }
 
-/* How many entries begin before an address. */
+/* How many entries begin before an address. A scan beats halving here: the processor runs ahead of
+ * it while the node is still on its way from memory. */
 static unsigned count_before(const struct span_tree *node, uint64_t address)
 {
-    return (unsigned)COUNT_BELOW(node->entries, node->count, bound.first, address);
+    unsigned count = 0;
+    while (count < node->count && node->entries[count].bound.first < address)
+        count++;
+    return count;
 }
 
 /* Gives the upper part if the node had to be split. */
