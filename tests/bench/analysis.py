@@ -36,23 +36,26 @@ def check_report(shape: str, text: str, calls: int) -> dict[str, int]:
     return counts
 
 
-def analyse(bench: Bench, shape: str, calls: int) -> Cost:
+def analyse(bench: Bench, shape: str, sizes: list[int]) -> list[Cost]:
+    """The sizes take turns, so that a change in the machine's speed falls on all alike."""
     clrace, generator = bench.build / "bin/clrace", bench.build / "tests/bench/tracegen"
     for program in clrace, generator:
         if not program.exists():
             raise Unavailable(f"no {program}")
     with tempfile.TemporaryDirectory() as folder:
-        trace = Path(folder, "generated.clrace")
-        run([generator, shape, calls, trace])
-        samples = [run([clrace, "analyze", "--format=json", "--fail-on=never", trace])
-                   for _ in range(bench.repeats)]
-    return Cost(statistics.median(sample.seconds for sample in samples),
-                max(sample.peak_bytes for sample in samples),
-                check_report(shape, samples[0].output, calls))
+        traces = [Path(folder, f"{calls}.clrace") for calls in sizes]
+        for calls, trace in zip(sizes, traces):
+            run([generator, shape, calls, trace])
+        rounds = [[run([clrace, "analyze", "--format=json", "--fail-on=never", trace])
+                   for trace in traces] for _ in range(bench.repeats)]
+    return [Cost(statistics.median(sample.seconds for sample in samples),
+                 max(sample.peak_bytes for sample in samples),
+                 check_report(shape, samples[0].output, calls))
+            for calls, samples in zip(sizes, zip(*rounds))]
 
 
 def shape_row(shape: str, bench: Bench) -> Iterator[Result]:
-    small, large = (analyse(bench, shape, bench.scaled(calls)) for calls in (SMALL, LARGE))
+    small, large = analyse(bench, shape, [bench.scaled(SMALL), bench.scaled(LARGE)])
     unit, least = ("calls", 5) if shape == "launch" else ("commands", 1)
     rate = large.counts[unit] / large.seconds / 1e6
     yield Result(f"analysis of {shape}", f"{rate:.2f} million {unit} a second", f">= {least}",
