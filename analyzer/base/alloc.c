@@ -4,10 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+int alloc_failure_status = 2;
+
 void alloc_failed(void)
 {
     fputs("clrace: out of memory\n", stderr);
-    _exit(2);
+    _exit(alloc_failure_status);
 }
 
 static void *checked(void *block)

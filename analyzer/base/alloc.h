@@ -1,10 +1,13 @@
-/* Allocation that cannot fail: without memory the analyzer says so and exits with status 2. */
+/* Allocation that cannot fail: without memory the analyzer says so and exits. */
 #ifndef CLRACE_BASE_ALLOC_H
 #define CLRACE_BASE_ALLOC_H
 
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+
+/* 2 unless it is set. */
+extern int alloc_failure_status;
 
 _Noreturn void alloc_failed(void);
 #define uthash_fatal(message) alloc_failed()

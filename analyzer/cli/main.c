@@ -53,6 +53,8 @@ static const struct command *find_command(const char *name)
 
 static int execute(const struct command *command, char **words)
 {
+    int failure = command->starts_program ? STATUS_FAILED : STATUS_BAD_INPUT;
+    alloc_failure_status = failure;
     struct options options;
     char *error = options_parse(&options, command, words);
     size_t count = options.operands.count;
@@ -63,7 +65,7 @@ static int execute(const struct command *command, char **words)
                              command->operands);
     int status = STATUS_CLEAN;
     if (complain_of(error))
-        status = command->starts_program ? STATUS_FAILED : STATUS_BAD_INPUT;
+        status = failure;
     else if (options.wants_help)
         print_help(command);
     else
