@@ -1,11 +1,10 @@
 /* Built with LeakSanitizer, to which only the environment shows that the string is in use. */
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-int main(void)
+int main(int argc, char **argv)
 {
-    char *volatile entry = strdup("CLRACE_TRACE=another");
-    int status = putenv(entry);
-    entry = NULL;
-    return status;
+    (void)argv;
+    char *entry;
+    return asprintf(&entry, "CLRACE_TRACE=%d", argc) < 0 || putenv(entry);
 }
