@@ -152,17 +152,22 @@ static bool overlaps(uint64_t first, uint64_t end, const struct trace_loan *note
     return first < note->address + note->size && note->address < end;
 }
 
+static bool was_known_at_enqueue(const struct command *earlier, const struct loan *loan)
+{
+    struct order known = {.sure = loan->known};
+    return command_is_known(earlier, (struct viewpoint){&known, {0}});
+}
+
 static bool may_have_written(const struct loan *writer, const struct loan *loan,
                              const struct trace_loan *note)
 {
-    struct order known = {.sure = loan->known};
     /* An unmap stands for the host's stores under its mapping, which end with that call. */
     if (writer->command->kind == TRACE_UNMAP &&
         writer->command->site.time_ns < loan->command->site.time_ns)
         return false;
     return writer->uses & USES_WRITING && overlaps(writer->first, writer->end, note) &&
            !(writer->ended_ns && writer->ended_ns < loan->command->site.time_ns) &&
-           !command_is_known(writer->command, (struct viewpoint){&known, {0}});
+           !was_known_at_enqueue(writer->command, loan);
 }
 
 /* Looks outwards from the loan, as a writer is usually close by. */
@@ -264,9 +269,7 @@ static void describe(struct rules *rules, struct verdict_finding *finding, const
 
 static const char *doubt_about_author(const struct loans *loans, const struct loan *loan)
 {
-    struct order known = {.sure = loan->known};
-    return loans->native_kernel &&
-                   !command_is_known(loans->native_kernel, (struct viewpoint){&known, {0}})
+    return loans->native_kernel && !was_known_at_enqueue(loans->native_kernel, loan)
                ? "a native kernel was pending, and may have made the change"
                : NULL;
 }
