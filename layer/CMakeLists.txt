@@ -1,7 +1,9 @@
-# libclrace.so. Each folder adds its own sources to the target.
+# libclrace.so.
 find_path(OPENCL_INCLUDE_DIR CL/cl_layer.h REQUIRED)
 
-add_library(clrace_layer SHARED)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+list(FILTER sources EXCLUDE REGEX "/layer/format/")
+add_library(clrace_layer SHARED ${sources})
 set_target_properties(
   clrace_layer
   PROPERTIES OUTPUT_NAME clrace
@@ -22,15 +24,19 @@ target_link_options(clrace_layer PRIVATE -fdata-sections LINKER:--sort-section=a
 target_link_libraries(clrace_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS clrace_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
-foreach(part base format record stack host live calls entry)
-  add_subdirectory(${part})
-endforeach()
+target_link_options(clrace_layer PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sync/exports.map)
+set_property(TARGET clrace_layer APPEND PROPERTY LINK_DEPENDS
+                                                 ${CMAKE_CURRENT_SOURCE_DIR}/sync/exports.map)
+install(FILES include/clrace/annotate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clrace)
+
+add_subdirectory(format)
 
 # The files on the path of a set or a launch are optimised together. The rest cannot be: the hooks
 # give their symbols versions in assembly.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/repeats.c calls/set_arg.c
-                      host/flow.c host/host.c host/loan/lending.c live/horizon.c live/kernels.c
+                      sync/thread_clock.c calls/host.c loan/lending.c live/horizon.c objects/kernels.c
                       live/clobber.c live/race.c record/clock.c record/record.c stack/stack.c stack/trails.c
                       stack/unwind.c
                APPEND PROPERTY COMPILE_OPTIONS -flto)

@@ -1,1 +1,1 @@
-clrace_part(base alloc.c region.c span_tree.c spare.c)
+clrace_part(base USES PkgConfig::GLIB)

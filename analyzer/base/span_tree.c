@@ -2,7 +2,7 @@
  * merges no nodes. */
 #include "base/span_tree.h"
 
-#include "base/spare.h"
+#include "base/freelist.h"
 
 #include <string.h>
 

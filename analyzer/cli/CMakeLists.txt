@@ -3,10 +3,7 @@ get_target_property(layer_folder clrace_layer LIBRARY_OUTPUT_DIRECTORY)
 file(RELATIVE_PATH when_built ${PROJECT_BINARY_DIR}/bin ${layer_folder})
 file(RELATIVE_PATH when_installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
-clrace_part(cli
-  analyze.c batch.c child.c command.c companion.c delivery.c destination.c dump.c explain.c
-  launch.c lint.c options.c output.c progress.c record.c run.c timeline.c traces.c
-  USES clrace_report clrace_rules)
+clrace_part(cli EXCEPT "^main.c$" USES clrace_report clrace_replay)
 target_compile_definitions(clrace_cli PRIVATE CLRACE_LAYER_WHEN_BUILT="${when_built}"
                                               CLRACE_LAYER_WHEN_INSTALLED="${when_installed}")
 

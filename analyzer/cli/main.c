@@ -1,7 +1,7 @@
-#include "cli/command.h"
-#include "cli/output.h"
-#include "report/terminal.h"
-#include "report/words.h"
+#include "base/terminal.h"
+#include "base/words.h"
+#include "cli/commands/command.h"
+#include "cli/commands/output.h"
 
 #include <string.h>
 

@@ -52,30 +52,17 @@ endif()
 set(CLRACE_LLVM_MAJOR ${llvm_major} CACHE INTERNAL "0 without kernel analysis")
 set(CLRACE_LLVM_TOOLS "${llvm_tools}" CACHE INTERNAL "Where LLVM's programs are")
 
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68)
-clrace_part(kernel
-  footprint.c ir.c kernel.c merge.c summary.c shift.c
-  checks/barrier.c checks/barrier_report.c checks/check.c checks/groups.c checks/hazard.c
-  checks/race.c checks/race_report.c checks/sample.c checks/spin.c checks/spin_report.c
-  front/compile.c front/declarations.c front/macros.c front/options.c front/origins.c
-  front/places.c front/recipe.c front/sandbox.c front/spirv.c front/text.c front/tools.c
-  front/unit.c
-  run/box.c run/evaluate.c run/linear.c run/machine.c run/private.c run/real.c run/slice.c
-  run/touch.c run/vague.c run/value.c
-  USES clrace_base PkgConfig::GLIB PkgConfig::XXHASH m)
+clrace_part(kernel EXCEPT "^lower/" USES clrace_finding PkgConfig::XXHASH m)
 file(RELATIVE_PATH lower_installed ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/clrace)
 get_filename_component(build_tree ${PROJECT_BINARY_DIR} REALPATH)
-set_property(SOURCE front/tools.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE compile/tools.c PROPERTY COMPILE_DEFINITIONS
   CLRACE_LLVM_MAJOR=${llvm_major} CLRACE_LLVM_TOOLS="${llvm_tools}"
   CLRACE_LOWER_INSTALLED="${lower_installed}" CLRACE_BUILD_TREE="${build_tree}")
 
 if(llvm_major)
-  add_executable(clrace-lower
-    ../base/alloc.c ir.c lower/arithmetic.c lower/atomics.c lower/calls.c lower/control.c
-    lower/emit.c lower/images.c lower/instructions.c lower/lanes.c lower/locks.c lower/main.c
-    lower/memory.c lower/order.c lower/targets.c lower/traits.c lower/transfers.c lower/values.c)
+  file(GLOB lowering CONFIGURE_DEPENDS lower/*.c)
+  add_executable(clrace-lower ../base/alloc.c ir/ir.c ${lowering})
   target_include_directories(clrace-lower PRIVATE .. ${PROJECT_SOURCE_DIR}/layer/include)
   target_include_directories(clrace-lower SYSTEM PRIVATE ${llvm_headers})
   separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libraries}")

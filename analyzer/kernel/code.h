@@ -2,9 +2,9 @@
 #ifndef CLRACE_KERNEL_CODE_H
 #define CLRACE_KERNEL_CODE_H
 
-#include "kernel/front/origins.h"
-#include "kernel/front/tools.h"
-#include "kernel/run/machine.h"
+#include "kernel/abstract/machine.h"
+#include "kernel/compile/origins.h"
+#include "kernel/compile/tools.h"
 
 struct kernel_analyzer {
     struct kernel_options options;

@@ -1,8 +1,8 @@
 /* The bytes that a launch touches through one argument. */
+#include "kernel/abstract/merge.h"
+#include "kernel/abstract/shift.h"
+#include "kernel/abstract/touch.h"
 #include "kernel/code.h"
-#include "kernel/merge.h"
-#include "kernel/run/touch.h"
-#include "kernel/shift.h"
 
 enum {
     MAX_STEPS = 5000000,

@@ -1,6 +1,6 @@
 #include "kernel/code.h"
-#include "kernel/front/compile.h"
-#include "kernel/front/unit.h"
+#include "kernel/compile/compile.h"
+#include "kernel/compile/unit.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* How a kernel uses each parameter and variable, in any launch. */
 #include "kernel/code.h"
-#include "kernel/front/declarations.h"
+#include "kernel/compile/declarations.h"
 
 static void list_variables(const struct ir *ir, struct kernel_summary *summary)
 {

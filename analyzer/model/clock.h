@@ -2,8 +2,8 @@
 #ifndef CLRACE_MODEL_CLOCK_H
 #define CLRACE_MODEL_CLOCK_H
 
-#include "base/spare.h"
-#include "model/line.h"
+#include "base/freelist.h"
+#include "model/timeline.h"
 
 struct clock {
     uint32_t references, count, capacity;

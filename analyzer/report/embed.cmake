@@ -1,6 +1,6 @@
 # Writes OUTPUT, a C file that holds the files FILES (separated by |) for embedded.h.
 string(REPLACE "|" ";" paths "${FILES}")
-set(code "#include \"report/embedded.h\"\n\nconst struct embedded_file embedded_files[] = {\n")
+set(code "#include \"report/core/embedded.h\"\n\nconst struct embedded_file embedded_files[] = {\n")
 foreach(path IN LISTS paths)
   get_filename_component(name "${path}" NAME)
   file(READ "${path}" bytes HEX)

@@ -3,7 +3,7 @@
 #define CLRACE_RULES_FINDINGS_H
 
 #include "model/model.h"
-#include "rules/analysis.h"
+#include "replay/analysis.h"
 
 enum { FINDINGS_MAX = 10000, GAPS_MAX = 100 };
 

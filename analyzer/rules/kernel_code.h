@@ -2,8 +2,8 @@
 #ifndef CLRACE_RULES_KERNEL_CODE_H
 #define CLRACE_RULES_KERNEL_CODE_H
 
+#include "finding/verdict.h"
 #include "kernel/kernel.h"
-#include "rules/verdict.h"
 
 enum rule kernel_code_rule(const struct kernel_hazard *hazard);
 /* Fills a blank finding, all but its count, with a site per witness. */

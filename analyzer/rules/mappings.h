@@ -2,7 +2,7 @@
 #ifndef CLRACE_RULES_MAPPINGS_H
 #define CLRACE_RULES_MAPPINGS_H
 
-#include "rules/history.h"
+#include "history/history.h"
 
 struct rules;
 

@@ -2,8 +2,8 @@
 #ifndef CLRACE_RULES_WORDING_H
 #define CLRACE_RULES_WORDING_H
 
+#include "history/touch.h"
 #include "rules/findings.h"
-#include "rules/touch.h"
 
 /* "launch", "read", "fill". */
 const char *noun_for_command(const struct command *command);

@@ -10,8 +10,8 @@
 #define CLRACE_CALLS_CALL_H
 
 #include "calls/handlers.h"
+#include "calls/host.h"
 #include "entry/entrance.h"
-#include "host/host.h"
 #include "record/record.h"
 
 enum { CALL_MAX_USES = 4, CALL_SPACE_WORDS = 16 };

@@ -2,10 +2,10 @@
  * the steps that cannot apply to them. It is inlined whole, and its state stays in registers as
  * long as no address of it leaves this file's fast path. */
 #include "calls/call.h"
-#include "host/self.h"
 #include "live/live.h"
 #include "record/thread.h"
 #include "stack/stack.h"
+#include "sync/self.h"
 
 struct set_call {
     struct encode_set entry;

@@ -1,9 +1,9 @@
 #include "entry/start.h"
 
 #include "base/spin.h"
+#include "calls/host.h"
 #include "entry/entrance.h"
 #include "entry/loader.h"
-#include "host/host.h"
 #include "record/clock.h"
 #include "record/log.h"
 #include "record/options.h"

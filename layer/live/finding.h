@@ -2,7 +2,7 @@
 #ifndef CLRACE_LIVE_FINDING_H
 #define CLRACE_LIVE_FINDING_H
 
-#include "live/kernels.h"
+#include "objects/kernels.h"
 
 enum finding_kind { FINDING_OVERLAP, FINDING_UNORDERED, FINDING_CLOBBER };
 

@@ -5,7 +5,7 @@
 #ifndef CLRACE_LIVE_HORIZON_H
 #define CLRACE_LIVE_HORIZON_H
 
-#include "host/flow.h"
+#include "sync/thread_clock.h"
 
 #include <clrace/records.h>
 

@@ -3,8 +3,8 @@
 #ifndef CLRACE_LIVE_LIVE_H
 #define CLRACE_LIVE_LIVE_H
 
-#include "host/flow.h"
-#include "live/kernels.h"
+#include "objects/kernels.h"
+#include "sync/thread_clock.h"
 
 /* Whether the program's synchronisation is seen. Set before the first call. */
 extern bool live_can_judge_order;

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "host/next.h"
+#include "base/next.h"
 #include "record/options.h"
 #include "record/record.h"
 

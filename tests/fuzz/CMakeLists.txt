@@ -1,10 +1,10 @@
 # The same target on seeded random inputs, with any compiler.
 clrace_unit_test(fuzz_target test_target.c target.c generate.c
-                 USES clrace_rules clrace_trace clrace_test_writer)
+                 USES clrace_replay clrace_trace clrace_test_writer)
 
 # The script beside this file builds and runs it.
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzz_trace target.c generate.c)
-  target_link_libraries(fuzz_trace PRIVATE clrace_rules clrace_trace clrace_test_writer)
+  target_link_libraries(fuzz_trace PRIVATE clrace_replay clrace_trace clrace_test_writer)
   target_link_options(fuzz_trace PRIVATE -fsanitize=fuzzer)
 endif()

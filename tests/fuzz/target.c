@@ -1,7 +1,7 @@
 #include "target.h"
 
 #include "base/alloc.h"
-#include "rules/analysis.h"
+#include "replay/analysis.h"
 #include "trace/describe.h"
 
 #include <clrace/format.h>

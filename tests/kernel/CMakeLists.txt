@@ -5,7 +5,7 @@ find_package(OpenCL REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_executable(kernel_survey survey.c)
-target_link_libraries(kernel_survey PRIVATE clrace_rules -Wl,--wrap=kernel_check)
+target_link_libraries(kernel_survey PRIVATE clrace_replay -Wl,--wrap=kernel_check)
 
 add_executable(kernel_on_device on_device.c)
 target_link_libraries(kernel_on_device PRIVATE kernel_fixture OpenCL::OpenCL)

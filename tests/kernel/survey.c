@@ -2,7 +2,7 @@
  * Works out the footprint of every launch in the traces, needed or not, and prints the share that
  * is exact and what a footprint costs. The linker hands it the replay's calls of kernel_check. */
 #include "kernel/code.h"
-#include "rules/analysis.h"
+#include "replay/analysis.h"
 
 #include <inttypes.h>
 #include <time.h>

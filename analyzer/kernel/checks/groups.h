@@ -2,7 +2,7 @@
 #ifndef CLRACE_KERNEL_CHECKS_GROUPS_H
 #define CLRACE_KERNEL_CHECKS_GROUPS_H
 
-#include "kernel/run/box.h"
+#include "kernel/abstract/box.h"
 
 /* Work-items past this many are not followed one at a time. */
 enum { MAX_GROUP_SIZE = 8192 };

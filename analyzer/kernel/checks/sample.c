@@ -1,6 +1,6 @@
 #include "kernel/checks/sample.h"
 
-#include "kernel/run/touch.h"
+#include "kernel/abstract/touch.h"
 
 enum {
     MAX_STEPS = 12000000,

@@ -4,7 +4,7 @@
 #ifndef CLRACE_KERNEL_LOWER_LOWER_H
 #define CLRACE_KERNEL_LOWER_LOWER_H
 
-#include "kernel/ir.h"
+#include "kernel/ir/ir.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>

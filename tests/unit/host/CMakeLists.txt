@@ -1,8 +1,8 @@
 set(layer ${PROJECT_SOURCE_DIR}/layer)
-add_library(host_parts STATIC recorder.c ${layer}/base/arena.c ${layer}/host/flow.c
-            ${layer}/base/spin.c ${layer}/base/word_cache.c ${layer}/host/sync.c
-            ${layer}/host/loan/ranges.c
-            ${layer}/host/loan/sample.c)
+add_library(host_parts STATIC recorder.c ${layer}/base/arena.c ${layer}/sync/thread_clock.c
+            ${layer}/base/spin.c ${layer}/base/word_cache.c ${layer}/sync/sync.c
+            ${layer}/loan/ranges.c
+            ${layer}/loan/sample.c)
 target_include_directories(host_parts PUBLIC ${layer} ${layer}/include)
 
 foreach(name flows ranges samples word_cache)

@@ -3,8 +3,8 @@
 #include "recorder.h"
 #include "unit.h"
 
-#include "host/sync.h"
 #include "record/thread.h"
+#include "sync/sync.h"
 
 enum { ACTORS = 1500, LOCKS = 8, MOST_STEPS = 8000 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "host/loan/ranges.h"
+#include "loan/ranges.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 #include "recorder.h"
 
-#include "host/self.h"
 #include "record/record.h"
 #include "record/thread.h"
+#include "sync/self.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* Where a kernel's code comes from: options, includes, links, SPIR-V and binaries. */
 #include "fixture.h"
-#include "kernel/front/origins.h"
-#include "kernel/front/sandbox.h"
+#include "kernel/compile/origins.h"
+#include "kernel/compile/sandbox.h"
 
 #include <glob.h>
 #include <pthread.h>

@@ -6,7 +6,7 @@
  * ", unchecked" follows the hazards if the verdict admits a gap. fixture.h describes launches and
  * footprints. */
 #include "fixture.h"
-#include "kernel/front/text.h"
+#include "kernel/compile/text.h"
 
 static char *describe_hazards(struct kernel_code *code, const struct kernel_launch *launch)
 {

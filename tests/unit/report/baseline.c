@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "report/suppressions.h"
+#include "report/suppress/suppressions.h"
 
 static struct verdict_finding race(const char *kernel, const char *launch, const char *fetch)
 {

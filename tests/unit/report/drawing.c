@@ -1,6 +1,6 @@
 /* The formats that read the trace again. */
 #include "fixture.h"
-#include "report/neighbourhood.h"
+#include "report/html/neighbourhood.h"
 #include "writer.h"
 
 enum { THREAD = 4711, FIRST_QUEUE = 0x1000, EVENT = 0x9000, STEP_NS = 100, LONG_RUN = 70000 };

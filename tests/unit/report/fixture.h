@@ -2,7 +2,7 @@
 #ifndef CLRACE_TESTS_REPORT_FIXTURE_H
 #define CLRACE_TESTS_REPORT_FIXTURE_H
 
-#include "report/formats.h"
+#include "report/formats/formats.h"
 #include "unit.h"
 
 #include <string.h>

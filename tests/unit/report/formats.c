@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "report/manual.h"
+#include "report/core/manual.h"
 
 #include <glib.h>
 #include <jansson.h>

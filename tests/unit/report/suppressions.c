@@ -1,4 +1,4 @@
-#include "report/suppressions.h"
+#include "report/suppress/suppressions.h"
 #include "fixture.h"
 
 #include <fnmatch.h>

@@ -1,5 +1,5 @@
-#include "report/terminal.h"
-#include "cli/progress.h"
+#include "base/terminal.h"
+#include "cli/commands/progress.h"
 #include "fixture.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 add_library(clrace_test_scene STATIC scene.c)
-target_link_libraries(clrace_test_scene PUBLIC clrace_rules clrace_report clrace_test_writer
+target_link_libraries(clrace_test_scene PUBLIC clrace_replay clrace_report clrace_test_writer
                                                PkgConfig::CMOCKA)
 
 foreach(name against_closure host_memory_race kernel_objects mapped_access memory_race progress

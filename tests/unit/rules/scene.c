@@ -1,6 +1,6 @@
 #include "rules/scene.h"
 
-#include "report/rule.h"
+#include "finding/rule.h"
 
 #include <stdio.h>
 #include <unistd.h>

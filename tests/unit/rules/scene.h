@@ -6,7 +6,7 @@
 #define CLRACE_TESTS_SCENE_H
 
 #include "model/opencl.h"
-#include "rules/analysis.h"
+#include "replay/analysis.h"
 #include "trace/writer.h"
 #include "unit.h"
 

@@ -1,0 +1,120 @@
+#include "cli/commands/batch.h"
+
+#include "cli/commands/command.h"
+#include "cli/commands/progress.h"
+#include "replay/analysis.h"
+#include "report/core/symbols.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+struct job {
+    struct batch *batch;
+    const char *path;
+    struct symbols *symbols;
+    struct report report;
+    char *error;
+    double share;
+};
+
+struct batch {
+    struct job *jobs;
+    size_t count;
+    atomic_size_t next;
+    struct analysis_options analysis;
+    struct search *search;
+    pthread_mutex_t progress_lock;
+    struct progress progress;
+    double shares;
+};
+
+static char *locate(void *context, uint32_t stack)
+{
+    const struct job *job = context;
+    return stack_short_name(symbols_resolve(job->symbols, stack));
+}
+
+static void advance(void *context, double share)
+{
+    struct job *job = context;
+    struct batch *batch = job->batch;
+    pthread_mutex_lock(&batch->progress_lock);
+    batch->shares += share - job->share;
+    job->share = share;
+    progress_show(&batch->progress, batch->shares / (double)batch->count, g_get_monotonic_time());
+    pthread_mutex_unlock(&batch->progress_lock);
+}
+
+static void analyze(struct job *job)
+{
+    struct trace *trace = trace_open(job->path, &job->error);
+    if (!trace)
+        return;
+    job->symbols = symbols_new(trace, job->batch->search, &job->report);
+    struct analysis_options analysis = job->batch->analysis;
+    analysis.context = job;
+    struct verdict verdict = analysis_run(trace, &analysis);
+    const struct trace_info *info = trace_info(trace);
+    struct process process = {job->path, info->host, info->command,
+                              info->pid, info->rank, info->created_unix_ns};
+    report_add_verdict(&job->report, &verdict, &process, symbols_resolve, job->symbols);
+    verdict_free(&verdict);
+    symbols_free(job->symbols);
+    trace_close(trace);
+    advance(job, 1);
+}
+
+static void *work(void *context)
+{
+    struct batch *batch = context;
+    for (size_t index; (index = batch->next++) < batch->count;)
+        analyze(&batch->jobs[index]);
+    return NULL;
+}
+
+static void work_in_parallel(struct batch *batch)
+{
+    size_t wanted = MIN(batch->count, g_get_num_processors()), started = 0;
+    pthread_t *threads = alloc_zeroed(wanted, sizeof *threads);
+    while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, batch) == 0)
+        started++;
+    work(batch);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+    free(threads);
+}
+
+bool batch_analyze(const struct traces *traces, const struct options *options,
+                   bool remembers_binaries, struct report *report)
+{
+    const string_list *paths = &options->search_paths;
+    struct batch batch = {
+        .jobs = alloc_zeroed(traces->paths.count, sizeof(struct job)),
+        .count = traces->paths.count,
+        .analysis = {.kernels = {.search_paths = paths->items,
+                                 .search_path_count = paths->count,
+                                 .remembers_binaries = remembers_binaries},
+                     .locate = locate,
+                     .progress = advance},
+        .search = search_new(paths->items, paths->count),
+        .progress_lock = PTHREAD_MUTEX_INITIALIZER,
+        .progress = progress_start(stderr, g_get_monotonic_time()),
+    };
+    memcpy(batch.analysis.disabled, options->disabled, sizeof options->disabled);
+    for (size_t i = 0; i < batch.count; i++)
+        batch.jobs[i] = (struct job){.batch = &batch, .path = traces->paths.items[i]};
+    work_in_parallel(&batch);
+    progress_erase(&batch.progress);
+    bool is_complete = true;
+    for (struct job *job = batch.jobs; job < batch.jobs + batch.count; job++) {
+        report_absorb(report, &job->report);
+        if (job->error)
+            report_add_gap(report, (struct gap){.reason = job->error});
+        is_complete &= !complain_of(job->error);
+    }
+    search_free(batch.search);
+    free(batch.jobs);
+    return is_complete;
+}

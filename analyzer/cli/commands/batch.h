@@ -1,0 +1,13 @@
+/* Analyses many traces at once, a thread per processor. */
+#ifndef CLRACE_CLI_COMMANDS_BATCH_H
+#define CLRACE_CLI_COMMANDS_BATCH_H
+
+#include "cli/commands/options.h"
+#include "cli/process/traces.h"
+
+/* Adds the verdicts to the report in the order of `traces`. A trace that cannot be read gets a
+ * complaint and a gap, and makes the result false. */
+bool batch_analyze(const struct traces *traces, const struct options *options,
+                   bool remembers_binaries, struct report *report);
+
+#endif

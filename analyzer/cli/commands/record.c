@@ -1,0 +1,38 @@
+#include "cli/commands/command.h"
+#include "cli/process/launch.h"
+
+static int record(const struct options *options)
+{
+    if (!options->trace) {
+        complain("'record' needs --trace PATH, as in 'clrace record --trace app.clrace -- ./app'");
+        return STATUS_FAILED;
+    }
+    struct launch launch;
+    if (!launch_run(&launch, options, false))
+        return STATUS_FAILED;
+    if (launch.ending.kind == ENDING_TIMED_OUT)
+        complain("killed %s after the timeout of %g s", options->operands.items[0],
+                 options->timeout);
+    if (launch.ending.survivors)
+        complain("%s left processes running, so their traces may be incomplete",
+                 options->operands.items[0]);
+    if ((launch.has_failed || launch.leaves_old_trace) && launch.ending.kind != ENDING_NOT_STARTED)
+        complain("%s", launch.emptiness);
+    int status = launch_status(&launch, STATUS_CLEAN);
+    launch_close(&launch);
+    return status;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .operands = "--trace PATH -- PROGRAM [ARGUMENT...]",
+    .summary = "run a program and keep its trace for later",
+    .description = "Runs a program and records its OpenCL calls for 'clrace analyze'. Further "
+                   "processes write PATH.PID. The exit status is the program's own, 124 after a "
+                   "timeout, or 125 if clrace failed or saw no OpenCL call.",
+    .options = OPTIONS_OF_LAUNCHES,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .starts_program = true,
+    .run = record,
+};

@@ -1,0 +1,155 @@
+#include "cli/process/child.h"
+
+#include "base/files.h"
+#include "cli/commands/command.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONGEST_STATUS = 4096, KILL_PAUSE_US = 2000, KILL_PATIENCE_US = 10 * G_USEC_PER_SEC };
+
+static const int relayed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+/* Gives 0 for a process that has ended. */
+static pid_t parent_of(pid_t pid)
+{
+    char *path = alloc_format("/proc/%d/stat", pid);
+    size_t size;
+    char *status = files_read(open(path, O_RDONLY | O_CLOEXEC), LONGEST_STATUS, &size);
+    const char *name_end = status ? strrchr(status, ')') : NULL;
+    pid_t parent = name_end && strlen(name_end) > strlen(") S ")
+                       ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10)
+                       : 0;
+    free(status);
+    free(path);
+    return parent;
+}
+
+/* Sends a signal, which may be 0, to each child but the companion, and counts them. */
+static size_t signal_children(pid_t companion, int number)
+{
+    while (waitpid(-1, NULL, WNOHANG) > 0) {
+    }
+    size_t count = 0;
+    DIR *processes = opendir("/proc");
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && pid != companion && parent_of(pid) == getpid())
+            count += kill(pid, number) == 0;
+    }
+    if (processes)
+        closedir(processes);
+    return count;
+}
+
+/* clrace adopts the orphans of each generation, wherever they have moved. SIGKILL leaves the trace
+ * as it was at the hang. A process that is stuck in a driver may never go. */
+static void kill_tree(pid_t child, pid_t companion)
+{
+    kill(child, SIGKILL);
+    int64_t deadline = g_get_monotonic_time() + KILL_PATIENCE_US;
+    while (signal_children(companion, SIGKILL) > 0 && g_get_monotonic_time() < deadline)
+        g_usleep(KILL_PAUSE_US);
+}
+
+struct inheritance {
+    sigset_t mask;
+    sighandler_t on_child;
+};
+
+/* Gives -1 with errno set if the program could not be started. */
+static pid_t start(const char *const *arguments, char **environment, const struct inheritance *was)
+{
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0)
+        return -1;
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGCHLD, was->on_child);
+        sigprocmask(SIG_SETMASK, &was->mask, NULL);
+        execvpe(arguments[0], (char *const *)arguments, environment);
+        _exit(write(failure[1], &errno, sizeof errno) < 0);
+    }
+    int cause = errno;
+    close(failure[1]);
+    if (child > 0 && read(failure[0], &cause, sizeof cause) == sizeof cause) {
+        waitpid(child, NULL, 0);
+        child = -1;
+    }
+    close(failure[0]);
+    errno = cause;
+    return child;
+}
+
+/* Gives a signal, 0 once the deadline has passed, or -1 if it was interrupted. */
+static int await_signal(const sigset_t *signals, int64_t deadline_us)
+{
+    if (!deadline_us)
+        return sigwaitinfo(signals, NULL);
+    int64_t left = deadline_us - g_get_monotonic_time();
+    if (left <= 0)
+        return 0;
+    struct timespec span = {left / G_USEC_PER_SEC, left % G_USEC_PER_SEC * 1000};
+    return sigtimedwait(signals, NULL, &span);
+}
+
+static struct ending supervise(pid_t child, const sigset_t *signals, double timeout,
+                               const struct companion *companion)
+{
+    int64_t deadline = timeout > 0 ? g_get_monotonic_time() + (int64_t)(timeout * 1e6) : 0;
+    for (;;) {
+        int status;
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
+            if (ended == child)
+                return WIFEXITED(status) ? (struct ending){ENDING_EXITED, WEXITSTATUS(status), 0}
+                                         : (struct ending){ENDING_SIGNALLED,
+                                                           STATUS_SIGNALLED + WTERMSIG(status), 0};
+        int number = await_signal(signals, deadline);
+        if (number == 0) {
+            kill_tree(child, companion->pid);
+            return (struct ending){ENDING_TIMED_OUT, STATUS_TIMEOUT, 0};
+        }
+        /* Ctrl-C has reached the program already, and a second one would cut its cleanup short. */
+        if (number > 0 && number != SIGCHLD &&
+            (!companion_got_signal(companion, number) || getpgid(child) != getpgrp()))
+            kill(child, number);
+    }
+}
+
+struct ending child_run(const char *const *arguments, char **environment, double timeout,
+                        const struct companion *companion)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < COUNT_OF(relayed_signals); i++)
+        sigaddset(&signals, relayed_signals[i]);
+    struct inheritance was = {.on_child = signal(SIGCHLD, SIG_DFL)};
+    sigprocmask(SIG_BLOCK, &signals, &was.mask);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    struct ending ending;
+    pid_t child = start(arguments, environment, &was);
+    if (child < 0) {
+        ending = (struct ending){ENDING_NOT_STARTED,
+                                 errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE, 0};
+        complain("cannot run %s: %s", arguments[0], strerror(errno));
+    } else {
+        ending = supervise(child, &signals, timeout, companion);
+        ending.survivors = signal_children(companion->pid, 0);
+    }
+
+    /* What is still pending was meant for the program, and must not cost the report. */
+    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) {
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    sigprocmask(SIG_SETMASK, &was.mask, NULL);
+    return ending;
+}

@@ -1,0 +1,1 @@
+clrace_part(finding USES clrace_base)

@@ -1,0 +1,1 @@
+clrace_part(history USES clrace_model)

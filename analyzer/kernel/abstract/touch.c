@@ -1,0 +1,326 @@
+#include "kernel/abstract/touch.h"
+
+enum { MAX_RAGGED_ROWS = 64 };
+
+#define UNSIZED (UINT64_C(1) << 40)
+#define DOUBTS(subject)                                                                       \
+    {                                                                                         \
+        [CAUSE_UNMODELLED] = subject " depends on a computation that clrace does not follow", \
+        [CAUSE_MEMORY] = subject " depends on data in memory",                                \
+        [CAUSE_FLOAT] = subject " depends on floating-point arithmetic",                      \
+        [CAUSE_LOCAL_SIZE] = subject " depends on a local size that the driver chooses",      \
+        [CAUSE_ARGUMENT] = subject " depends on an argument whose value is not known",        \
+        [CAUSE_ADDRESS] = subject " depends on where memory was allocated"                    \
+    }
+
+static const char *const address_doubts[CAUSE_COUNT] = DOUBTS("its address");
+static const char *const branch_doubts[CAUSE_COUNT] = DOUBTS("whether it happens");
+static const char edge_doubt[] = "it reaches past the edge of the object";
+
+/* A region whose start may be negative, and whose strides are not yet merged. */
+struct pattern {
+    wide start, size;
+    unsigned count;
+    struct leap {
+        wide stride;
+        uint64_t count;
+    } leaps[AXES + 3];
+};
+
+struct target {
+    struct toucher *toucher;
+    struct machine *machine;
+    const struct step *step;
+    uint32_t object;
+    uint64_t size, slack;
+    const char *doubt;
+};
+
+static void add_leap(struct pattern *pattern, wide stride, uint64_t count)
+{
+    if (!stride || count < 2)
+        return;
+    if (stride < 0) {
+        pattern->start += stride * (count - 1);
+        stride = -stride;
+    }
+    unsigned at = pattern->count++;
+    for (; at > 0 && pattern->leaps[at - 1].stride > stride; at--)
+        pattern->leaps[at] = pattern->leaps[at - 1];
+    pattern->leaps[at] = (struct leap){stride, count};
+}
+
+static wide extent_of(const struct pattern *pattern)
+{
+    wide extent = pattern->size;
+    for (unsigned k = 0; k < pattern->count; k++)
+        extent += pattern->leaps[k].stride * (pattern->leaps[k].count - 1);
+    return extent;
+}
+
+static void emit_range(const struct target *target, wide start, wide end, const char *doubt)
+{
+    start = start < 0 ? 0 : start;
+    end = end > target->size ? target->size : end;
+    if (start < end)
+        target->toucher->touch(
+            target->toucher, target->step, target->object,
+            &(struct region){.start = (uint64_t)start, .size = (uint64_t)(end - start)}, doubt);
+}
+
+static void emit_inside(const struct target *target, const struct pattern *pattern)
+{
+    struct region region = {.start = (uint64_t)pattern->start, .size = (uint64_t)pattern->size};
+    for (unsigned k = 0; k < pattern->count; k++) {
+        if (region.stride_count == REGION_MAX_STRIDES) {
+            emit_range(target, pattern->start, pattern->start + extent_of(pattern),
+                       "its addresses form too intricate a pattern");
+            return;
+        }
+        region.strides[region.stride_count++] =
+            (struct region_stride){(uint64_t)pattern->leaps[k].stride, pattern->leaps[k].count};
+        region_normalize(&region);
+    }
+    target->toucher->touch(target->toucher, target->step, target->object, &region, target->doubt);
+}
+
+static wide rows_before(wide offset, struct leap leap)
+{
+    wide rows = offset <= 0 ? 0 : (offset + leap.stride - 1) / leap.stride;
+    return rows < leap.count ? rows : leap.count;
+}
+
+/* Emits the part of a pattern that lies in the object: the rows of its longest stride that are
+ * wholly inside, and then each row that crosses an edge. */
+static void emit(const struct target *target, struct pattern pattern)
+{
+    wide extent = extent_of(&pattern);
+    bool is_dense = true;
+    for (wide k = 0, size = pattern.size; is_dense && k < pattern.count; k++) {
+        is_dense = pattern.leaps[k].stride <= size;
+        size += pattern.leaps[k].stride * (pattern.leaps[k].count - 1);
+    }
+    if (is_dense || --target->machine->steps_left < 0) {
+        emit_range(target, pattern.start, pattern.start + extent,
+                   is_dense ? target->doubt : edge_doubt);
+        return;
+    }
+    if (pattern.start >= 0 && pattern.start + extent <= target->size) {
+        emit_inside(target, &pattern);
+        return;
+    }
+    struct pattern row = pattern;
+    struct leap leap = row.leaps[--row.count];
+    wide width = extent_of(&row), start = pattern.start;
+    wide first = rows_before(1 - width - start, leap),
+         end = rows_before(target->size - start, leap);
+    wide first_whole = rows_before(-start, leap);
+    wide whole = rows_before(target->size + 1 - width - start, leap) - first_whole;
+    whole = whole < 0 ? 0 : whole;
+    if (whole) {
+        pattern.start += first_whole * leap.stride;
+        pattern.leaps[row.count].count = (uint64_t)whole;
+        emit_inside(target, &pattern);
+    }
+    if (end - first - whole > MAX_RAGGED_ROWS) {
+        emit_range(target, start, start + extent, edge_doubt);
+        return;
+    }
+    for (wide index = first; index < end; index++) {
+        index += index == first_whole ? whole : 0;
+        row.start = start + index * leap.stride;
+        if (index < end)
+            emit(target, row);
+    }
+}
+
+/* False, with the split set, if the operand is known but is not one number for the whole box. */
+static bool is_settled(struct machine *machine, const struct value *value)
+{
+    if (!value || value_is_vague(value) || (value->kind == VALUE_EXACT && !value->axes))
+        return true;
+    machine->split =
+        value->kind == VALUE_SPLIT ? value->split : box_halve(&machine->box, value->axes);
+    return false;
+}
+
+/* Reads an operand as a signed number. False, with the split set, if it needs one. */
+static bool read_signed(struct machine *machine, const struct value *value, unsigned width,
+                        struct line *line)
+{
+    if (value->kind == VALUE_SPLIT) {
+        machine->split = value->split;
+        return false;
+    }
+    if (value->kind == VALUE_EXACT && !line_of(line, value, &machine->box, width, true)) {
+        machine->split = box_halve(&machine->box, value->axes);
+        return false;
+    }
+    if (value->kind == VALUE_UNKNOWN || !line_of(line, value, &machine->box, width, true))
+        *line = (struct line){-(wide)INT64_MAX, -(wide)INT64_MAX, INT64_MAX, 0, {0}};
+    return true;
+}
+
+static bool touch_bytes(struct target *target)
+{
+    struct machine *machine = target->machine;
+    const struct value *address = machine_operand(machine, target->step, IR_POINTER);
+    const struct value *length = machine_operand(machine, target->step, IR_LENGTH);
+    const struct value *repeats = machine_operand(machine, target->step, IR_REPEATS);
+    const struct value *stride = machine_operand(machine, target->step, IR_STRIDE);
+    struct line line;
+    if (!read_signed(machine, address, target->step->operand_width, &line) ||
+        !is_settled(machine, length) || !is_settled(machine, repeats) ||
+        !is_settled(machine, stride))
+        return false;
+    const struct value *unsure = !value_is_constant(length)               ? length
+                                 : repeats && !value_is_constant(repeats) ? repeats
+                                 : stride && !value_is_constant(stride)   ? stride
+                                                                          : NULL;
+    if (unsure || line.high == INT64_MAX || (repeats && repeats->constant > UNSIZED)) {
+        emit_range(target, line.low + target->slack, target->size,
+                   address_doubts[(unsure ? unsure : address)->cause]);
+        return true;
+    }
+    if (!length->constant || (repeats && !repeats->constant))
+        return true;
+    struct pattern pattern;
+    pattern.start = line.origin + target->slack;
+    pattern.size = (wide)length->constant + address->spread;
+    pattern.count = 0;
+    EACH_AXIS (axis, line.axes)
+        add_leap(&pattern, line.slopes[axis], machine->box.axes[axis].count);
+    if (repeats && stride)
+        add_leap(&pattern, stride->constant, repeats->constant);
+    if (address->kind == VALUE_ROUGH)
+        target->doubt = address_doubts[address->cause];
+    emit(target, pattern);
+    return true;
+}
+
+/* Whether a coordinate takes every value between its bounds. */
+static bool is_gapless(const struct line *line, const struct box *box)
+{
+    struct region values = {.size = 1};
+    EACH_AXIS (axis, line->axes) {
+        wide slope = line->slopes[axis] < 0 ? -line->slopes[axis] : line->slopes[axis];
+        if (values.stride_count == REGION_MAX_STRIDES)
+            return false;
+        values.strides[values.stride_count++] =
+            (struct region_stride){(uint64_t)slope, box->axes[axis].count};
+    }
+    return region_normalize(&values) && !values.stride_count;
+}
+
+static wide clamped(wide number, uint64_t extent)
+{
+    return number < 0 ? 0 : number >= extent ? extent - 1 : number;
+}
+
+/* Outside the image a sampler may give the nearest texel, and anything else touches nothing. */
+static void touch_texels_at_edge(struct target *target, const struct line *lines,
+                                 const struct kernel_image *image, const wide *pitches)
+{
+    struct pattern pattern = {.size = image->pixel_size};
+    unsigned used_axes = 0;
+    for (unsigned d = 0; d < 3; d++) {
+        const struct line *line = &lines[d];
+        bool misses = line->high < 0 || line->low >= image->extent[d];
+        if (misses && !(target->step->op->flags & IR_SAMPLED))
+            return;
+        if (!target->doubt &&
+            (misses || used_axes & line->axes || !is_gapless(line, &target->machine->box)))
+            target->doubt = edge_doubt;
+        used_axes |= line->axes;
+        wide low = clamped(line->low, image->extent[d]);
+        pattern.start += low * pitches[d];
+        add_leap(&pattern, pitches[d], (uint64_t)(clamped(line->high, image->extent[d]) - low + 1));
+    }
+    emit(target, pattern);
+}
+
+static bool is_plausible(const struct kernel_image *image)
+{
+    for (unsigned d = 0; image && d < 3; d++)
+        if (!image->extent[d] || image->extent[d] > INT32_MAX ||
+            (d && image->pitch[d - 1] > UNSIZED))
+            return false;
+    return image && image->pixel_size;
+}
+
+static bool touch_texels(struct target *target)
+{
+    struct machine *machine = target->machine;
+    const struct kernel_image *image = machine_argument(machine, target->object)->image;
+    if (!is_plausible(image) || target->step->op->operands.count < 4) {
+        emit_range(target, 0, target->size, "its coordinates are not plain integers");
+        return true;
+    }
+    const wide pitches[3] = {image->pixel_size, image->pitch[0], image->pitch[1]};
+    struct line lines[3];
+    struct pattern pattern = {.size = image->pixel_size};
+    wide slopes[AXES] = {0};
+    bool is_plain = true;
+    for (unsigned d = 0; d < 3; d++) {
+        const struct value *coordinate = machine_operand(machine, target->step, 1 + d);
+        if (!read_signed(machine, coordinate, 32, &lines[d]))
+            return false;
+        if (value_is_vague(coordinate))
+            target->doubt = address_doubts[coordinate->cause];
+        is_plain &=
+            !value_is_vague(coordinate) && lines[d].low >= 0 && lines[d].high < image->extent[d];
+        pattern.start += lines[d].origin * pitches[d];
+        EACH_AXIS (axis, lines[d].axes)
+            slopes[axis] += lines[d].slopes[axis] * pitches[d];
+    }
+    for (unsigned axis = 0; is_plain && axis < machine->box.axis_count; axis++)
+        add_leap(&pattern, slopes[axis], machine->box.axes[axis].count);
+    if (is_plain)
+        emit(target, pattern);
+    else
+        touch_texels_at_edge(target, lines, image, pitches);
+    return true;
+}
+
+static bool aim(struct target *target, uint32_t object)
+{
+    const struct ir *ir = target->machine->slice->ir;
+    const struct kernel_argument *argument = machine_argument(target->machine, object);
+    uint32_t only = target->toucher->only, kind = ir->objects.items[object].kind;
+    bool is_given = argument->form == (kind == IR_BUFFER ? KERNEL_ARG_MEMORY : KERNEL_ARG_NULL);
+    target->object = object;
+    target->slack = is_given ? argument->slack : 0;
+    target->size = is_given ? (argument->size + argument->slack) & INT64_MAX : UNSIZED;
+    if (kind == IR_GLOBAL)
+        target->size = ir->objects.items[object].variable_size;
+    if (only != IR_NONE)
+        return object == only && (is_given || kind == IR_GLOBAL);
+    return kind == IR_BUFFER ? is_given : kind == IR_LOCAL || kind == IR_GLOBAL;
+}
+
+bool touch_watch(struct observer *observer, struct machine *machine, const struct step *step)
+{
+    const struct value *address = machine_operand(machine, step, 0);
+    struct target target = {(struct toucher *)observer, machine, step, .doubt = NULL};
+    if (machine->is_in_doubt)
+        target.doubt = branch_doubts[machine->doubt_cause];
+    else if (step->op->flags & IR_REWRITES)
+        target.doubt =
+            "a compiler may store a whole vector when some of its components are assigned";
+    if (!address->base && address->kind == VALUE_SPLIT)
+        return is_settled(machine, address);
+    if (!address->base) {
+        IR_FOREACH (object, machine->slice->ir, step->op->targets)
+            if (value_is_vague(address) && aim(&target, object))
+                emit_range(&target, 0, target.size, address_doubts[address->cause]);
+        return true;
+    }
+    if (!aim(&target, address->base - 1))
+        return true;
+    if (step->op->flags & IR_ANYWHERE) {
+        emit_range(&target, 0, target.size,
+                   "the pointer goes to a function that clrace does not know");
+        return true;
+    }
+    return step->op->code == IR_TEXEL ? touch_texels(&target) : touch_bytes(&target);
+}

@@ -1,0 +1,1 @@
+clrace_part(replay USES clrace_rules)

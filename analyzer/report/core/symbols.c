@@ -1,0 +1,219 @@
+#include "report/core/symbols.h"
+
+#include "base/files.h"
+#include "symbols/debug_info.h"
+
+#include <glib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uthash.h>
+
+typedef ARRAY(struct frame) frames;
+
+struct known_address {
+    uint64_t offset;
+    frames frames;
+    UT_hash_handle hh;
+};
+
+struct known_module {
+    const struct trace_module *module;
+    const char *path; /* inert */
+    char *found;      /* the file that matches it, or NULL */
+    struct debug_info *info;
+    struct known_address *addresses;
+    UT_hash_handle hh;
+};
+
+struct known_stack {
+    uint32_t id;
+    struct stack stack;
+    UT_hash_handle hh;
+};
+
+struct symbols {
+    struct trace *trace;
+    struct search *search;
+    struct report *report;
+    struct known_module *modules;
+    struct known_stack *stacks; /* kept by the report's pool */
+};
+
+struct symbols *symbols_new(struct trace *trace, struct search *search, struct report *report)
+{
+    struct symbols *symbols = NEW(struct symbols);
+    *symbols = (struct symbols){.trace = trace, .search = search, .report = report};
+    return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    for (struct known_module *known = symbols->modules; known; known = known->hh.next) {
+        HASH_CLEAR(hh, known->addresses);
+        debug_info_close(known->info);
+    }
+    HASH_CLEAR(hh, symbols->modules);
+    HASH_CLEAR(hh, symbols->stacks);
+    free(symbols);
+}
+
+static void explain_missing_lines(struct report *report, const char *path, bool is_found)
+{
+    if (is_found)
+        report_note(report, "%s has no debug information; build it with -g to see source lines",
+                    path);
+    else if (access(path, F_OK) == 0)
+        report_note(report,
+                    "%s was rebuilt after it was traced, so its lines are unknown; record again, "
+                    "or give the old binary's folder to --search-path",
+                    path);
+    else
+        report_note(report, "%s was not found; give its folder to --search-path to see its lines",
+                    path);
+}
+
+static char *find_file(struct symbols *symbols, const struct trace_module *module, bool with_lines)
+{
+    char *found = search_binary(symbols->search, module->path, module->build_id, with_lines);
+    /* Without a build id, age is the only sign of a rebuild. */
+    if (found && !module->build_id.size &&
+        files_is_newer(found, trace_info(symbols->trace)->path)) {
+        free(found);
+        return NULL;
+    }
+    return found;
+}
+
+static struct known_module *know_module(struct symbols *symbols, const struct trace_module *module)
+{
+    struct known_module *known;
+    HASH_FIND_PTR(symbols->modules, &module, known);
+    if (known)
+        return known;
+    struct pool *pool = &symbols->report->pool;
+    known = pool_keep(pool, NEW(struct known_module));
+    known->module = module;
+    known->path = pool_text(pool, module->path);
+    known->found = find_file(symbols, module, true);
+    if (!known->found) {
+        known->found = find_file(symbols, module, false);
+        if (frame_looks_own(&(struct frame){.module = known->path}))
+            explain_missing_lines(symbols->report, module->path, known->found);
+    }
+    if (known->found)
+        known->info = debug_info_open(pool_keep(pool, known->found));
+    HASH_ADD_PTR(symbols->modules, module, known);
+    return known;
+}
+
+/* A file that changed after `witness` was written may no longer hold the same lines. */
+static const struct excerpt *quote(struct symbols *symbols, const char *file, uint32_t line,
+                                   const char *witness)
+{
+    char *path = search_source(symbols->search, file);
+    const struct excerpt *excerpt = NULL;
+    if (path && files_is_newer(path, witness))
+        report_note(symbols->report, "%s is newer than the traced program, so it is not quoted",
+                    path);
+    else if (path)
+        excerpt = excerpt_from_file(&symbols->report->pool, path, line);
+    free(path);
+    return excerpt;
+}
+
+static struct frame make_frame(struct symbols *symbols, struct frame frame, const char *function,
+                               const char *file, const char *witness)
+{
+    frame.function = pool_text(&symbols->report->pool, function);
+    frame.file = pool_text(&symbols->report->pool, file);
+    frame.path = pool_copy(&symbols->report->pool, file);
+    frame.is_own = frame_looks_own(&frame);
+    if (frame.is_own && file && frame.line && witness)
+        frame.excerpt = quote(symbols, file, frame.line, witness);
+    return frame;
+}
+
+static frames resolve_address(struct symbols *symbols, struct known_module *module, uint64_t offset)
+{
+    frames resolved = {0};
+    struct frame frame = {.module = module->path, .offset = offset};
+    if (!module->info) {
+        ARRAY_PUSH(&resolved, make_frame(symbols, frame, NULL, NULL, NULL));
+        return resolved;
+    }
+    /* The call lies just before the address that it returns to. */
+    source_places places = debug_info_resolve(module->info, offset - 1);
+    ARRAY_FOREACH (place, &places) {
+        frame.line = place->line;
+        frame.is_inlined = place + 1 < places.items + places.count;
+        ARRAY_PUSH(&resolved,
+                   make_frame(symbols, frame, place->function, place->file, module->found));
+        free(place->function);
+        free(place->file);
+    }
+    ARRAY_FREE(&places);
+    return resolved;
+}
+
+static void append_native(struct symbols *symbols, const struct trace_frame *raw, frames *stack)
+{
+    if (!raw->module) {
+        ARRAY_PUSH(stack, (struct frame){0});
+        return;
+    }
+    struct known_module *module = know_module(symbols, raw->module);
+    struct known_address *known;
+    HASH_FIND(hh, module->addresses, &raw->offset, sizeof raw->offset, known);
+    if (!known) {
+        known = pool_keep(&symbols->report->pool, NEW(struct known_address));
+        known->offset = raw->offset;
+        known->frames = resolve_address(symbols, module, raw->offset);
+        pool_keep(&symbols->report->pool, known->frames.items);
+        HASH_ADD(hh, module->addresses, offset, sizeof known->offset, known);
+    }
+    ARRAY_FOREACH (frame, &known->frames)
+        ARRAY_PUSH(stack, *frame);
+}
+
+static void append_script(struct symbols *symbols, const struct trace_script_frame *raw,
+                          frames *stack)
+{
+    /* A trace must not be able to have any file at all copied into a report. */
+    bool is_quotable = raw->file && g_str_has_suffix(raw->file, ".py");
+    ARRAY_PUSH(stack, make_frame(symbols, (struct frame){.line = raw->line, .is_script = true},
+                                 raw->function, raw->file,
+                                 is_quotable ? trace_info(symbols->trace)->path : NULL));
+}
+
+/* The outermost frame, _start, lies in the program, and in a stripped one it has no name. */
+static void disown_start_code(frames *stack)
+{
+    if (stack->count < 2)
+        return;
+    struct frame *last = &stack->items[stack->count - 1];
+    if (!last->line && last[-1].module && strstr(last[-1].module, "/libc.so"))
+        last->is_own = false;
+}
+
+const struct stack *symbols_resolve(void *context, uint32_t id)
+{
+    struct symbols *symbols = context;
+    struct known_stack *known;
+    HASH_FIND(hh, symbols->stacks, &id, sizeof id, known);
+    if (known)
+        return &known->stack;
+    const struct trace_stack *raw = trace_stack(symbols->trace, id);
+    frames resolved = {0};
+    for (size_t i = 0; i < raw->count; i++)
+        append_native(symbols, &raw->frames[i], &resolved);
+    disown_start_code(&resolved);
+    for (size_t i = 0; i < raw->script_count; i++)
+        append_script(symbols, &raw->script_frames[i], &resolved);
+    struct pool *pool = &symbols->report->pool;
+    known = pool_keep(pool, NEW(struct known_stack));
+    known->id = id;
+    known->stack =
+        (struct stack){pool_keep(pool, resolved.items), resolved.count, raw->caller_only};
+    HASH_ADD(hh, symbols->stacks, id, sizeof known->id, known);
+    return &known->stack;
+}

@@ -1,0 +1,17 @@
+/* Turns the stacks of one trace into names and lines. */
+#ifndef CLRACE_REPORT_CORE_SYMBOLS_H
+#define CLRACE_REPORT_CORE_SYMBOLS_H
+
+#include "report/core/report.h"
+#include "symbols/search.h"
+#include "trace/trace.h"
+
+struct symbols;
+
+/* Stacks are kept by `report`, which also gets a note on each binary that gave no lines. */
+struct symbols *symbols_new(struct trace *trace, struct search *search, struct report *report);
+void symbols_free(struct symbols *symbols);
+/* A stack_resolver. */
+const struct stack *symbols_resolve(void *symbols, uint32_t id);
+
+#endif

@@ -1,0 +1,16 @@
+/* The ways to write a report; each has a file of its own. */
+#ifndef CLRACE_REPORT_FORMATS_FORMATS_H
+#define CLRACE_REPORT_FORMATS_FORMATS_H
+
+#include "report/core/report.h"
+
+#include <stdio.h>
+
+typedef void report_writer(struct report *report, FILE *stream);
+
+report_writer text_write, json_write, sarif_write, html_write, baseline_write, timeline_write;
+
+/* The end of the text report alone: what was not checked, and the summary. */
+report_writer text_write_summary;
+
+#endif

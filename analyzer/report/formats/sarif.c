@@ -1,0 +1,271 @@
+/* SARIF 2.1.0, for code-scanning services. */
+#include "base/words.h"
+#include "report/core/fingerprint.h"
+#include "report/core/manual.h"
+#include "report/core/summary.h"
+#include "report/formats/formats.h"
+#include "report/formats/json.h"
+#include "symbols/search.h"
+
+#include <glib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char root_id[] = "%SRCROOT%";
+
+struct project {
+    const char *root;
+    struct search *search; /* in the root, for files that were compiled elsewhere */
+    json_t *occurrences;   /* how often each fingerprint was given out */
+};
+
+static char *repository_above(const char *path)
+{
+    char *folder = alloc_string(path);
+    for (char *slash = folder + strlen(folder); slash; slash = strrchr(folder, '/')) {
+        *slash = '\0';
+        char *marker = alloc_format("%s/.git", folder);
+        bool is_root = access(marker, F_OK) == 0;
+        free(marker);
+        if (is_root)
+            return folder;
+    }
+    free(folder);
+    return NULL;
+}
+
+static char *repository_of_sites(const struct report *report)
+{
+    ARRAY_FOREACH (finding, &report->findings) {
+        for (size_t i = 0; i < finding->site_count; i++) {
+            const struct site *site = &finding->sites[i];
+            const struct frame *frame =
+                site->stack->count ? stack_leading_frame(site->stack) : &site->source;
+            if (frame->is_own && frame->path && *frame->path == '/')
+                return repository_above(frame->path);
+        }
+    }
+    return NULL;
+}
+
+static char *find_root(const struct report *report)
+{
+    char *current = realpath(".", NULL), *root = current ? repository_above(current) : NULL;
+    root = root ? root : repository_of_sites(report);
+    root = root ? root : alloc_string(current ? current : "");
+    free(current);
+    return root;
+}
+
+static json_t *make_uri(const char *before, const char *path, const char *after)
+{
+    char *escaped = g_uri_escape_string(path, "/", FALSE);
+    json_t *uri = json_sprintf("%s%s%s", before, escaped, after);
+    g_free(escaped);
+    return uri;
+}
+
+/* A library's file must not be taken for one of the project's that has its name. */
+static json_t *make_artifact(const struct project *project, const char *path, bool is_own)
+{
+    char *found = is_own ? search_source(project->search, path) : NULL;
+    char *real = found ? realpath(found, NULL) : NULL;
+    const char *best = real ? real : path;
+    const char *relative = *best != '/' && is_own ? best : words_path_below(best, project->root);
+    json_t *artifact =
+        relative ? json_pack("{so ss}", "uri", make_uri("", relative, ""), "uriBaseId", root_id)
+                 : json_pack("{so}", "uri", make_uri(*best == '/' ? "file://" : "", best, ""));
+    free(real);
+    free(found);
+    return artifact;
+}
+
+/* Takes over `text`. Viewers would make a link of [text](target), and a placeholder of {0}. */
+static json_t *make_message(char *text)
+{
+    GString *plain = g_string_new(text);
+    g_string_replace(plain, "](", "] (", 0);
+    g_string_replace(plain, "{", "{{", 0);
+    g_string_replace(plain, "}", "}}", 0);
+    free(text);
+    return json_pack("{so}", "text", json_from_text(g_string_free(plain, FALSE)));
+}
+
+static json_t *make_location(const struct project *project, const struct frame *frame)
+{
+    json_t *location = json_object();
+    const char *path = !frame ? NULL : frame->path ? frame->path : frame->module;
+    if (path) {
+        json_t *region = NULL;
+        if (frame->file && frame->line)
+            region = json_pack("{sI}", "startLine", (json_int_t)frame->line);
+        json_object_set_new(location, "physicalLocation",
+                            json_pack("{so so*}", "artifactLocation",
+                                      make_artifact(project, path, frame->is_own), "region",
+                                      region));
+    }
+    if (frame && frame->function)
+        json_object_set_new(
+            location, "logicalLocations",
+            json_pack("[{ss ss}]", "fullyQualifiedName", frame->function, "kind", "function"));
+    return location;
+}
+
+/* A kernel that the program holds as a string has no file to point at. */
+static const struct frame *frame_of_site(const struct project *project,
+                                         const struct finding *finding, const struct site *site)
+{
+    const struct frame *host = stack_leading_frame(site->stack);
+    for (size_t i = 0; !host && site_is_within_kernel(site) && i < finding->site_count; i++)
+        host = stack_leading_frame(finding->sites[i].stack);
+    if (!site->source.line || (host && !rule_is_about_kernel_code(finding->rule)))
+        return host;
+    char *found = search_source(project->search, site->source.path);
+    bool has_file = found != NULL;
+    free(found);
+    return has_file || !host ? &site->source : host;
+}
+
+static char *describe_site(const struct site *site)
+{
+    char *text = summary_site(site);
+    if (!site->source.line)
+        return text;
+    char *place = frame_short_name(&site->source);
+    char *longer = alloc_format("%s (%s%s%s)", text, place, site->source.excerpt ? ": " : "",
+                                site->source.excerpt ? excerpt_text(site->source.excerpt) : "");
+    free(place);
+    free(text);
+    return longer;
+}
+
+static json_t *make_stack(const struct project *project, const struct site *site)
+{
+    json_t *frames = json_array();
+    for (size_t i = 0; i < site->stack->count; i++) {
+        const struct frame *frame = &site->stack->frames[i];
+        json_array_append_new(
+            frames, json_pack("{so ss* sI}", "location", make_location(project, frame), "module",
+                              frame->module ? words_file_name(frame->module) : NULL, "threadId",
+                              (json_int_t)site->thread));
+    }
+    return json_pack("{so so}", "message", make_message(describe_site(site)), "frames", frames);
+}
+
+static json_t *make_fingerprint(json_t *occurrences, const struct finding *finding)
+{
+    char *hash = fingerprint_of(finding);
+    json_int_t occurrence = json_integer_value(json_object_get(occurrences, hash)) + 1;
+    json_object_set_new(occurrences, hash, json_integer(occurrence));
+    json_t *fingerprint = json_sprintf("%.32s:%" JSON_INTEGER_FORMAT, hash, occurrence);
+    free(hash);
+    return fingerprint;
+}
+
+static char *describe_finding(const struct report *report, const struct finding *finding)
+{
+    GString *text = g_string_new(finding->message);
+    g_string_append_c(text, '.');
+    for (size_t i = 0; i < finding->site_count; i++) {
+        char *site = describe_site(&finding->sites[i]);
+        g_string_append_printf(text, "\n%s", site);
+        free(site);
+    }
+    char *explanation = summary_explanation(report, finding);
+    if (*explanation)
+        g_string_append_printf(text, "\n%s", explanation);
+    free(explanation);
+    if (finding->fix)
+        g_string_append_printf(text, "\nFix: %s", finding->fix);
+    return g_string_free(text, FALSE);
+}
+
+static json_t *make_result(struct project *project, const struct report *report,
+                           const struct finding *finding)
+{
+    json_t *locations = json_array(), *related = json_array(), *stacks = json_array();
+    /* Services show one location: the later side of the missing edge, where the fix goes. */
+    size_t primary = finding->edge_to < finding->site_count ? finding->edge_to : 0;
+    for (size_t i = 0; i < finding->site_count; i++) {
+        const struct site *site = &finding->sites[i];
+        const struct frame *frame = frame_of_site(project, finding, site);
+        if (frame && (i == primary || json_array_size(locations) == 0)) {
+            json_array_clear(locations);
+            json_array_append_new(locations, make_location(project, frame));
+        }
+        json_t *location = make_location(project, frame);
+        json_object_set_new(location, "id", json_from_unsigned(i + 1));
+        json_object_set_new(location, "message", make_message(describe_site(site)));
+        json_array_append_new(related, location);
+        /* The schema wants the stacks of a result to differ. */
+        json_t *stack = make_stack(project, site);
+        bool is_wanted = site->stack->count > 0;
+        for (size_t j = 0; j < json_array_size(stacks); j++)
+            is_wanted &= !json_equal(stack, json_array_get(stacks, j));
+        if (is_wanted)
+            json_array_append(stacks, stack);
+        json_decref(stack);
+    }
+    return json_pack("{ss si ss so so so so so s{so}}", "ruleId", rule_name(finding->rule),
+                     "ruleIndex", (int)finding->rule, "level", severity_name(finding->severity),
+                     "message", make_message(describe_finding(report, finding)), "locations",
+                     locations, "relatedLocations", related, "stacks", stacks, "occurrenceCount",
+                     json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints", "clrace/v1",
+                     make_fingerprint(project->occurrences, finding));
+}
+
+static json_t *make_driver(void)
+{
+    json_t *rules = json_array();
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        json_array_append_new(
+            rules, json_pack("{ss so so s{so ss} s{ss} s{s[ss]}}", "id", rule_name(rule),
+                             "shortDescription", make_message(manual_summary(rule)),
+                             "fullDescription", make_message(manual_summary(rule)), "help", "text",
+                             json_from_text(manual_plain_text(rule)), "markdown",
+                             manual_markdown(rule), "defaultConfiguration", "level", "error",
+                             "properties", "tags", "concurrency", "opencl"));
+    return json_pack("{ss ss ss so}", "name", "clrace", "version", CLRACE_VERSION,
+                     "semanticVersion", CLRACE_VERSION, "rules", rules);
+}
+
+static void notify(json_t *notifications, const char *level, const char *label, char *text)
+{
+    json_array_append_new(notifications,
+                          json_pack("{ss so}", "level", level, "message",
+                                    make_message(alloc_format("%s%s", label, text))));
+    free(text);
+}
+
+static json_t *make_invocation(const struct report *report)
+{
+    json_t *notifications = json_array();
+    ARRAY_FOREACH (gap, &report->gaps)
+        notify(notifications, "warning", "Not checked: ", summary_gap(gap));
+    ARRAY_FOREACH (unused, &report->unused_suppressions)
+        notify(notifications, "note", "Unused suppression: ", summary_unused(unused));
+    ARRAY_FOREACH (note, &report->notes)
+        notify(notifications, "note", "", alloc_string(*note));
+    notify(notifications, "note", "", summary_line(report));
+    return json_pack("{sb so}", "executionSuccessful", report->processes.count || report->subject,
+                     "toolExecutionNotifications", notifications);
+}
+
+void sarif_write(struct report *report, FILE *stream)
+{
+    struct project project = {.root = pool_keep(&report->pool, find_root(report)),
+                              .occurrences = json_object()};
+    project.search = search_new(&project.root, 1);
+    json_t *results = json_array();
+    ARRAY_FOREACH (finding, &report->findings)
+        json_array_append_new(results, make_result(&project, report, finding));
+    const char *slash = g_str_has_suffix(project.root, "/") ? "" : "/";
+    json_print(json_pack("{ss ss s[{s{so} s{s{so}} s[o] so}]}", "$schema",
+                         "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
+                         "runs", "tool", "driver", make_driver(), "originalUriBaseIds", root_id,
+                         "uri", make_uri("file://", project.root, slash), "invocations",
+                         make_invocation(report), "results", results),
+               stream);
+    json_decref(project.occurrences);
+    search_free(project.search);
+}

@@ -1,0 +1,165 @@
+/* Holds the suppressions against the names in findings. */
+#include "base/table.h"
+#include "base/words.h"
+#include "report/suppress/suppressions.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+static bool matches(const char *pattern, const char *name, bool is_tied_to_end)
+{
+    bool is_tied = *pattern == '^';
+    pattern += is_tied;
+    size_t left = strlen(name);
+    for (;; is_tied = false) {
+        size_t length = strcspn(pattern, "*");
+        bool has_dollar = !pattern[length] && length > 0 && pattern[length - 1] == '$';
+        if (has_dollar || (!pattern[length] && is_tied_to_end)) {
+            length -= has_dollar;
+            return (is_tied ? left == length : left >= length) &&
+                   memcmp(name + left - length, pattern, length) == 0;
+        }
+        const char *found = memmem(name, left, pattern, length);
+        if (!found || (is_tied && found != name))
+            return false;
+        if (!pattern[length])
+            return true;
+        left -= (size_t)(found - name) + length;
+        name = found + length;
+        pattern += length + 1;
+    }
+}
+
+bool suppression_matches(const char *pattern, const char *name)
+{
+    return matches(pattern, name, false);
+}
+
+enum name_kind { NAME_PLAIN, NAME_PATH, NAME_LINE, NAME_OFFSET };
+
+/* Findings share most of their names, so each is held against the lines only once per rule. */
+struct known_name {
+    char *key;
+    bool is_hidden;
+    UT_hash_handle hh;
+};
+
+struct matcher {
+    const struct suppressions *list;
+    bool *is_used; /* by line */
+    struct known_name *names;
+    struct pool pool;
+    enum rule rule; /* of the current finding */
+    bool hides;
+};
+
+/* Only a pattern that spells out a position is held against one. */
+static bool matches_name(const char *pattern, enum name_kind kind, const char *name)
+{
+    if ((kind == NAME_LINE && !strchr(pattern, ':')) ||
+        (kind == NAME_OFFSET && !strstr(pattern, "+0x")))
+        return false;
+    /* filter.c:58 does not mean line 580. */
+    bool is_whole_number = (kind == NAME_LINE || kind == NAME_OFFSET) &&
+                           isxdigit((unsigned char)pattern[strlen(pattern) - 1]);
+    return matches(pattern, name, is_whole_number) ||
+           (kind != NAME_PLAIN && matches(pattern, words_file_name(name), is_whole_number));
+}
+
+static bool mark_lines(struct matcher *matcher, enum name_kind kind, const char *name)
+{
+    bool has_match = false;
+    for (size_t i = 0; i < matcher->list->lines.count; i++) {
+        const struct suppression *line = &matcher->list->lines.items[i];
+        if ((line->rule == RULE_COUNT || line->rule == matcher->rule) &&
+            matches_name(line->pattern, kind, name))
+            has_match = matcher->is_used[i] = true;
+    }
+    return has_match;
+}
+
+static void try_name(struct matcher *matcher, enum name_kind kind, const char *name)
+{
+    if (!name)
+        return;
+    char *key = alloc_format("%d %d %s", matcher->rule, kind, name);
+    struct known_name *known;
+    HASH_FIND_STR(matcher->names, key, known);
+    if (known) {
+        free(key);
+    } else {
+        known = pool_keep(&matcher->pool, NEW(struct known_name));
+        known->key = pool_keep(&matcher->pool, key);
+        known->is_hidden = mark_lines(matcher, kind, name);
+        HASH_ADD_KEYPTR(hh, matcher->names, key, strlen(key), known);
+    }
+    matcher->hides |= known->is_hidden;
+}
+
+static void try_frame(struct matcher *matcher, const struct frame *frame)
+{
+    try_name(matcher, NAME_PLAIN, frame->function);
+    try_name(matcher, NAME_PATH, frame->file);
+    try_name(matcher, NAME_PATH, frame->module);
+    bool has_line = frame->file && frame->line;
+    if (!has_line && !frame->module)
+        return;
+    char *place =
+        has_line ? alloc_format("%s:%" PRIu32, frame->file, frame->line) : frame_short_name(frame);
+    try_name(matcher, has_line ? NAME_LINE : NAME_OFFSET, place);
+    free(place);
+}
+
+static void try_stack(struct matcher *matcher, const struct stack *stack)
+{
+    for (size_t i = 0; i < stack->count; i++)
+        try_frame(matcher, &stack->frames[i]);
+}
+
+static bool hides(struct matcher *matcher, const struct finding *finding)
+{
+    matcher->rule = finding->rule;
+    matcher->hides = false;
+    try_name(matcher, NAME_PLAIN, ""); /* so that a star hides even a finding without names */
+    for (size_t i = 0; i < finding->site_count; i++) {
+        const struct site *site = &finding->sites[i];
+        try_name(matcher, NAME_PLAIN, site->kernel);
+        try_name(matcher, NAME_PLAIN, site->call);
+        try_frame(matcher, &site->source);
+        try_stack(matcher, site->stack);
+        try_stack(matcher, site->nearby_stack);
+    }
+    return matcher->hides;
+}
+
+static void note_unused(struct report *report, const struct suppression *line)
+{
+    char *text = alloc_format("%s:%s", line->rule == RULE_COUNT ? "*" : rule_name(line->rule),
+                              line->pattern);
+    ARRAY_PUSH(&report->unused_suppressions,
+               (struct unused_suppression){pool_text(&report->pool, line->file),
+                                           pool_keep(&report->pool, text), line->line});
+}
+
+void suppressions_apply(const struct suppressions *list, struct report *report)
+{
+    if (list->lines.count == 0)
+        return;
+    struct matcher matcher = {.list = list};
+    matcher.is_used = pool_keep(&matcher.pool, alloc_zeroed(list->lines.count, sizeof(bool)));
+    size_t kept = 0;
+    ARRAY_FOREACH (finding, &report->findings) {
+        if (hides(&matcher, finding))
+            ARRAY_FREE(&finding->processes);
+        else
+            report->findings.items[kept++] = *finding;
+    }
+    report->suppressed += report->findings.count - kept;
+    report->findings.count = kept;
+    for (size_t i = 0; i < list->lines.count; i++)
+        if (!matcher.is_used[i])
+            note_unused(report, &list->lines.items[i]);
+    HASH_CLEAR(hh, matcher.names);
+    pool_free(&matcher.pool);
+}

@@ -1,0 +1,20 @@
+/* Finds binaries, debug files and sources that may have moved. Threads may share one search.
+ * Results are paths for the caller to free, or NULL. */
+#ifndef CLRACE_SYMBOLS_SEARCH_H
+#define CLRACE_SYMBOLS_SEARCH_H
+
+#include <clrace/records.h>
+
+struct search;
+
+/* `paths` are folders or files, and must outlive the search. */
+struct search *search_new(const char *const *paths, size_t count);
+void search_free(struct search *search);
+
+/* An ELF file with this build id, which may be a separate debug file. */
+char *search_binary(struct search *search, const char *path, struct trace_bytes build_id,
+                    bool needs_debug_info);
+/* The path itself, or the longest ending of it that exists in a searched folder. */
+char *search_source(const struct search *search, const char *path);
+
+#endif

@@ -1,0 +1,190 @@
+#include "calls/host.h"
+
+#include "base/next.h"
+#include "live/finding.h"
+#include "live/horizon.h"
+#include "live/live.h"
+#include "loan/free_hooks.h"
+#include "loan/lending.h"
+#include "objects/kernels.h"
+#include "record/options.h"
+#include "record/record.h"
+#include "stack/modules.h"
+#include "stack/stack.h"
+#include "sync/runtime.h"
+#include "sync/sync.h"
+#include "sync/threads.h"
+
+#include <errno.h>
+
+/* Order through OpenCL matters only where unordered calls are reported. */
+static bool follows_horizon;
+
+__attribute__((constructor)) static void load(void)
+{
+    int saved_errno = errno;
+    spin_claim_process();
+    next_find_all();
+    runtime_set_up();
+    threads_set_up();
+    errno = saved_errno;
+}
+
+bool host_has_hooks(void)
+{
+    return modules_precede_libc();
+}
+
+void host_start(void)
+{
+    bool has_hooks = host_has_hooks();
+    follows_horizon = has_hooks && options.live != LIVE_OFF;
+    stack_start();
+    live_can_judge_order = has_hooks;
+    if (has_hooks)
+        memory_hooks_start();
+    self_opencl_is_in_use = true;
+}
+
+void host_after_fork(void)
+{
+    threads_after_fork();
+    if (self_opencl_is_in_use) {
+        sync_after_fork();
+        kernels_after_fork();
+        finding_after_fork();
+        horizon_after_fork();
+        lending_after_fork();
+    }
+    spin_claim_process();
+}
+
+__attribute__((cold, noinline)) static struct host_flow *become_actor(void)
+{
+    threads_runs_program();
+    struct host_flow *flow = self_opencl_is_in_use ? self_flow() : NULL;
+    if (flow && !flow->slot)
+        flow_take_slot(flow);
+    return flow;
+}
+
+void host_enter(void)
+{
+    self_mute();
+    struct host_flow *flow = self.flow;
+    if (!flow || !flow->slot)
+        flow = become_actor();
+    if (!flow)
+        return;
+    sync_catch_up(flow, &sync_common_knowledge);
+    if (flow->has_news)
+        flow_write_news(flow);
+}
+
+void host_leave(uint64_t latest_ns)
+{
+    struct host_flow *flow = self.flow;
+    if (latest_ns && flow && flow->slot)
+        flow_advance(flow, latest_ns);
+    self_unmute();
+}
+
+/* The kernel that the call changes or reads, or 0. */
+static uint64_t kernel_of(const struct trace_record *record)
+{
+    switch (record->kind) {
+    case TRACE_SET_EXEC_INFO:
+        return record->set_exec_info.kernel;
+    case TRACE_ENQUEUE:
+        return record->enqueue.command == TRACE_LAUNCH ? record->enqueue.object : 0;
+    case TRACE_CREATE:
+        return record->create.object.type == TRACE_OBJECT_KERNEL ? record->create.kernel.original
+                                                                 : 0;
+    default:
+        return 0;
+    }
+}
+
+void host_before_driver(struct host_call *call, struct trace_record *record)
+{
+    const struct host_flow *flow = self.flow;
+    call->kernel = NULL;
+    lending_before_driver(call, record);
+    /* Before the driver can hand the address out again. */
+    if (record->kind == TRACE_RELEASE) {
+        if (record->reference.object.type == TRACE_OBJECT_KERNEL)
+            kernels_release(record->reference.object.address);
+        lending_before_release(record->reference.object);
+    }
+    if (!flow)
+        return;
+    if (record->kind == TRACE_ENQUEUE && follows_horizon)
+        horizon_before_enqueue(flow, record);
+    call->kernel = kernels_find(kernel_of(record));
+    if (call->kernel)
+        record->overlapped =
+            live_begin_use(call->kernel, record->actor,
+                           record->kind == TRACE_SET_EXEC_INFO ? USER_CHANGING : USER_READING,
+                           (struct use){record->entry_ns, record->function, record->stack,
+                                        record->thread, flow->slot, NO_ARGUMENT},
+                           flow);
+}
+
+static void follow_kernel_life(const struct trace_record *record)
+{
+    if (record->kind == TRACE_CREATE && record->create.object.type == TRACE_OBJECT_KERNEL &&
+        record->create.object.address)
+        kernels_create(&record->create);
+    if (record->kind == TRACE_RETAIN && record->reference.object.type == TRACE_OBJECT_KERNEL)
+        kernels_retain(record->reference.object.address);
+}
+
+void host_after_driver(struct host_call *call, const struct trace_record *record)
+{
+    if (call->kernel && record->kind == TRACE_ENQUEUE && record->status == 0)
+        live_end_launch(call->kernel, record->actor, self.flow);
+    else if (call->kernel)
+        live_end_use(call->kernel, record->actor);
+    follow_kernel_life(record);
+    if (self.flow && follows_horizon)
+        horizon_after_call(self.flow, record);
+    if (record_is_on())
+        lending_after_driver(call, record);
+}
+
+void host_callback_enter(struct host_callback *callback, const struct trace_record *record)
+{
+    callback->outer_muted = self.muted;
+    self.muted = 1;
+    struct host_flow *outer = callback->outer = self_flow();
+    if (outer && !outer->inner)
+        outer->inner = flow_new();
+    if (outer && outer->inner) {
+        threads_watch_self();
+        self.flow = outer->inner;
+        flow_begin_callback(self.flow);
+        if (follows_horizon)
+            horizon_reach_present(self.flow);
+    }
+    if (record_is_on())
+        lending_before_callback(&record->callback);
+}
+
+void host_callback_leave(struct host_callback *callback)
+{
+    self.flow = callback->outer;
+    self.muted = callback->outer_muted;
+}
+
+void host_release_to_callback(const void *key, uint64_t entry_ns)
+{
+    if (!self.flow)
+        return;
+    flow_advance(self.flow, entry_ns);
+    sync_write_cell(self.flow, sync_cell(key));
+}
+
+void host_acquire_in_callback(const void *key)
+{
+    sync_acquire(key);
+}

@@ -1,0 +1,61 @@
+/* The open loans: host memory that commands may still touch, by address and by command. One lock
+ * guards this file's state and that of pending.h and backing.h. */
+#ifndef CLRACE_LOAN_LEDGER_H
+#define CLRACE_LOAN_LEDGER_H
+
+#include "base/arena.h"
+#include "loan/ranges.h"
+#include "loan/sample.h"
+
+enum loan_kind {
+    LOAN_SAMPLED,   /* the command reads it, and a checksum stands for what it should find */
+    LOAN_UNSAMPLED, /* the same, but a change would prove nothing */
+    LOAN_WRITTEN,
+    LOAN_KINDS
+};
+
+struct loan {
+    struct range range;
+    struct loan *next, **link; /* in its command's list */
+    enum loan_kind kind;
+    uint32_t actor;
+    uint64_t enqueue_ns;
+    _Atomic uint8_t *changes; /* counts them for a kernel argument that may be an output */
+    struct shape shape;
+    struct sample sample;
+};
+
+extern struct spin ledger_lock;
+extern struct arena ledger_arena;
+/* May be read without the lock. */
+extern _Atomic uint32_t ledger_open_loans;
+
+/* How many open loans start in each small page, with distant pages counted together. */
+enum { LEDGER_PAGE = 512, LEDGER_PAGE_COUNTS = 1 << 15, LEDGER_MOST_PAGES = 128 };
+extern _Atomic uint32_t ledger_page_counts[LEDGER_PAGE_COUNTS];
+
+/* Whether an open loan may start in the range. Needs no lock. */
+static inline bool ledger_may_hold(uint64_t start, uint64_t size)
+{
+    if (size > (uint64_t)LEDGER_PAGE * LEDGER_MOST_PAGES)
+        return true;
+    for (uint64_t page = start / LEDGER_PAGE; page * LEDGER_PAGE < start + size; page++)
+        if (atomic_load_explicit(&ledger_page_counts[page % LEDGER_PAGE_COUNTS],
+                                 memory_order_relaxed))
+            return true;
+    return false;
+}
+
+void ledger_open(struct loan *loan, struct loan **list);
+/* Moves it out of the ledger and onto a list of the caller's. */
+void ledger_close(struct loan *loan, struct loan **closed);
+void ledger_close_range(uint64_t start, uint64_t end, struct loan **closed);
+void ledger_stop_sampling(struct loan *loan);
+struct loan *ledger_find(enum loan_kind kind, uint64_t start, uint64_t end);
+void ledger_after_fork(void);
+
+/* The entry for `key` in a table of 2^bits entries of `size` bytes, each of which begins with its
+ * key. When crowded, adding takes another key's entry, whose other fields stay as they are. */
+void *ledger_table_find(void *table, unsigned bits, size_t size, uint64_t key, bool adds);
+
+#endif

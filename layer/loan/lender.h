@@ -1,0 +1,35 @@
+/* A thread's side of its loans: room for looking at them, and what it has lent of its own stack. */
+#ifndef CLRACE_LOAN_LENDER_H
+#define CLRACE_LOAN_LENDER_H
+
+#include "loan/ledger.h"
+
+struct lender {
+    uint64_t stack_start, stack_end; /* both 0 if unknown */
+    uint64_t lowest_lent;            /* 0 if none of the stack is on loan */
+    uint64_t outermost_sp;
+    struct sample_room room;
+};
+
+/* The calling thread's; NULL when memory has run out. It may call malloc. */
+struct lender *lender_self(void);
+void lender_free(struct lender *lender);
+void lender_after_fork(void);
+
+/* In the enqueue that lends `address`. */
+void lender_note_address(struct lender *lender, uint64_t address);
+/* In any later call: reports the loans that lie in frames that have returned. */
+void lender_check_stack(struct lender *lender);
+/* The lender may be NULL. */
+void lender_end_thread(struct lender *lender);
+
+/* Reports the loan if its memory has changed or is gone. */
+void loan_look(const struct loan *loan, struct lender *lender);
+/* These take a list of closed loans, and free it. */
+void loans_look_and_free(struct loan *loans);
+void loans_free(struct loan *loans);
+/* Each loan is reported with the given range, or with its own if `size` is 0. */
+void loans_report_and_free(struct loan *loans, enum trace_loan_fate fate, uint32_t stack,
+                           uint64_t address, uint64_t size);
+
+#endif
