@@ -2,32 +2,32 @@
 
 #include "base/words.h"
 
-void *pool_keep(struct pool *pool, void *block)
+void *arena_keep(struct arena *arena, void *block)
 {
-    ARRAY_PUSH(&pool->blocks, block);
+    ARRAY_PUSH(&arena->blocks, block);
     return block;
 }
 
-const char *pool_text(struct pool *pool, const char *bytes)
+const char *arena_text(struct arena *arena, const char *bytes)
 {
-    return bytes ? pool_keep(pool, words_inert(bytes)) : NULL;
+    return bytes ? arena_keep(arena, words_inert(bytes)) : NULL;
 }
 
-const char *pool_copy(struct pool *pool, const char *bytes)
+const char *arena_copy(struct arena *arena, const char *bytes)
 {
-    return bytes ? pool_keep(pool, alloc_string(bytes)) : NULL;
+    return bytes ? arena_keep(arena, alloc_string(bytes)) : NULL;
 }
 
-void pool_absorb(struct pool *pool, struct pool *other)
+void arena_absorb(struct arena *arena, struct arena *other)
 {
     ARRAY_FOREACH (block, &other->blocks)
-        pool_keep(pool, *block);
+        arena_keep(arena, *block);
     ARRAY_FREE(&other->blocks);
 }
 
-void pool_free(struct pool *pool)
+void arena_free(struct arena *arena)
 {
-    ARRAY_FOREACH (block, &pool->blocks)
+    ARRAY_FOREACH (block, &arena->blocks)
         free(*block);
-    ARRAY_FREE(&pool->blocks);
+    ARRAY_FREE(&arena->blocks);
 }

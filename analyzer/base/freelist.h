@@ -7,20 +7,20 @@
 
 #include <stdint.h>
 
-enum { SPARE_STEP = 16, SPARE_LISTS = 128 };
+enum { FREELIST_STEP = 16, FREELIST_LISTS = 128 };
 
-struct spares {
+struct freelist {
     size_t bytes;
-    struct spare_block {
-        struct spare_block *next;
-    } * lists[SPARE_LISTS];
+    struct freelist_block {
+        struct freelist_block *next;
+    } * lists[FREELIST_LISTS];
 };
 
-extern _Thread_local struct spares spares;
-extern const size_t spares_kept_bytes;
+extern _Thread_local struct freelist freelist;
+extern const size_t freelist_kept_bytes;
 
 /* Frees what this thread keeps. */
-void spares_free(void);
+void freelist_free(void);
 
 /* Asks for a block that will be needed soon. Any address will do. Unless it is inlined, gcc drops
  * a function that only prefetches. */
@@ -32,43 +32,43 @@ static inline __attribute__((always_inline)) void prefetch_block(const void *blo
         __builtin_prefetch((const void *)((uintptr_t)block + offset));
 }
 
-static inline size_t spare_index(size_t size)
+static inline size_t freelist_index(size_t size)
 {
-    return (size + SPARE_STEP / 2 - 1) / SPARE_STEP;
+    return (size + FREELIST_STEP / 2 - 1) / FREELIST_STEP;
 }
 
 /* What a block of that size really holds. glibc wastes nothing on these sizes. */
-static inline size_t spare_room(size_t size)
+static inline size_t freelist_room(size_t size)
 {
-    return spare_index(size) * SPARE_STEP + SPARE_STEP / 2;
+    return freelist_index(size) * FREELIST_STEP + FREELIST_STEP / 2;
 }
 
 /* Not zeroed. It is an ordinary block, so realloc and free take it too. */
-static inline void *spare_take(size_t size)
+static inline void *freelist_take(size_t size)
 {
-    size_t index = spare_index(size);
-    struct spare_block *block = index < SPARE_LISTS ? spares.lists[index] : NULL;
+    size_t index = freelist_index(size);
+    struct freelist_block *block = index < FREELIST_LISTS ? freelist.lists[index] : NULL;
     if (!block)
-        return alloc_bytes(spare_room(size));
-    spares.lists[index] = block->next;
-    spares.bytes -= spare_room(size);
+        return alloc_bytes(freelist_room(size));
+    freelist.lists[index] = block->next;
+    freelist.bytes -= freelist_room(size);
     __builtin_prefetch(block->next);
     return block;
 }
 
 /* `size` is that with which it was taken. */
-static inline void spare_give(void *block, size_t size)
+static inline void freelist_give(void *block, size_t size)
 {
-    size_t index = spare_index(size);
-    if (index >= SPARE_LISTS) {
+    size_t index = freelist_index(size);
+    if (index >= FREELIST_LISTS) {
         free(block);
         return;
     }
-    ((struct spare_block *)block)->next = spares.lists[index];
-    spares.lists[index] = block;
-    spares.bytes += spare_room(size);
-    if (spares.bytes > spares_kept_bytes)
-        spares_free();
+    ((struct freelist_block *)block)->next = freelist.lists[index];
+    freelist.lists[index] = block;
+    freelist.bytes += freelist_room(size);
+    if (freelist.bytes > freelist_kept_bytes)
+        freelist_free();
 }
 
 #endif

@@ -36,7 +36,7 @@ static struct entry entry_for(struct span_tree *node)
 
 static struct span_tree *new_node(bool is_leaf)
 {
-    struct span_tree *node = spare_take(sizeof *node);
+    struct span_tree *node = freelist_take(sizeof *node);
     node->count = 0;
     node->is_leaf = is_leaf;
     return node;
@@ -128,7 +128,7 @@ static bool take_out(struct span_tree *node, const struct span *span)
             return true;
         }
         if (child)
-            spare_give(child, sizeof *child);
+            freelist_give(child, sizeof *child);
         memmove(entry, entry + 1, (--node->count - i) * sizeof *entry);
         return true;
     }
@@ -140,7 +140,7 @@ static void shrink_root(struct span_tree **tree)
     while (*tree && (*tree)->count <= !(*tree)->is_leaf) {
         struct span_tree *root = *tree;
         *tree = root->count ? root->entries[0].below : NULL;
-        spare_give(root, sizeof *root);
+        freelist_give(root, sizeof *root);
     }
 }
 
@@ -172,10 +172,10 @@ static void take_out_up_to(struct span_tree *node, uint64_t position)
         struct span_tree *child = node->entries[i].below;
         take_out_up_to(child, position);
         if (child->count == 0) {
-            spare_give(child, sizeof *child);
+            freelist_give(child, sizeof *child);
         } else if (kept > 0 && absorb(node->entries[kept - 1].below, child)) {
             node->entries[kept - 1] = entry_for(node->entries[kept - 1].below);
-            spare_give(child, sizeof *child);
+            freelist_give(child, sizeof *child);
         } else {
             node->entries[kept++] = entry_for(child);
         }

@@ -12,7 +12,7 @@ static void take_occasion(struct access *access, const struct touch *touch)
 struct access *access_new(const struct touch *touch, bool needs_footprint)
 {
     const struct region *region = &touch->region;
-    struct access *access = spare_take(sizeof *access);
+    struct access *access = freelist_take(sizeof *access);
     access->span.first = region->start;
     access->span.end = region->stride_count ? region_end(region) : region->start + region->size;
     access->memory = memory_share(touch->memory);
@@ -38,7 +38,7 @@ void access_free(struct access *access)
     memory_drop(access->memory);
     if (access->strided)
         free(access->strided);
-    spare_give(access, sizeof *access);
+    freelist_give(access, sizeof *access);
 }
 
 size_t access_weight(const struct access *access)

@@ -292,7 +292,7 @@ static void search_between(struct history *history, struct access_group *group, 
 }
 
 void access_group_search(struct history *history, struct access_group *group,
-                         const struct line *line, uint64_t known,
+                         const struct timeline *timeline, uint64_t known,
                          const struct history_search *search)
 {
     if (group->unread_until > known) {
@@ -303,7 +303,7 @@ void access_group_search(struct history *history, struct access_group *group,
         return;
     index_waiting(history, group, known);
     /* Pending accesses come first, so that warnings cannot use up the search. */
-    uint64_t completed = line->completed > known ? line->completed : known;
+    uint64_t completed = timeline->completed > known ? timeline->completed : known;
     search_between(history, group, completed, UINT64_MAX, search);
     if (completed > known)
         search_between(history, group, known, completed, search);

@@ -1,4 +1,4 @@
-/* Part of the history: the reads, or the writes, that one queue line made to one space. */
+/* Part of the history: the reads, or the writes, that one queue timeline made to one space. */
 #ifndef CLRACE_HISTORY_ACCESS_GROUP_H
 #define CLRACE_HISTORY_ACCESS_GROUP_H
 
@@ -28,9 +28,9 @@ static inline bool access_group_is_apart(const struct access_group *group,
     return !group->unread_until && (search->first >= group->end || search->end <= group->first);
 }
 
-/* Searches the accesses whose position on `line` is greater than `known`. */
+/* Searches the accesses whose position on `timeline` is greater than `known`. */
 void access_group_search(struct history *history, struct access_group *group,
-                         const struct line *line, uint64_t known,
+                         const struct timeline *timeline, uint64_t known,
                          const struct history_search *search);
 void access_group_forget(struct history *history, struct access_group *group, uint64_t position);
 /* The position of its oldest access, or UINT64_MAX. */

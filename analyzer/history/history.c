@@ -6,7 +6,7 @@
 #include <utlist.h>
 
 struct slot {
-    const struct line *line;
+    const struct timeline *timeline;
     uint64_t last; /* the greatest position in the group */
     struct access_group *group;
 };
@@ -15,7 +15,7 @@ typedef ARRAY(struct slot) slot_array;
 
 struct space {
     struct memory *root; /* NULL for the host's */
-    slot_array slots[2]; /* reads, writes; each by the address of the line */
+    slot_array slots[2]; /* reads, writes; each by the address of the timeline */
     uint64_t device;
     bool has_many_devices;
     struct command *leader; /* follows every access here, or NULL */
@@ -27,12 +27,12 @@ static struct space **space_of(struct history *history, const struct memory *mem
     return memory && !memory->is_on_host ? &memory->root->space : &history->host;
 }
 
-/* How far along the slot's line the viewpoint knows. */
+/* How far along the slot's timeline the viewpoint knows. */
 static inline uint64_t reach(const struct slot *slot, struct viewpoint viewpoint, uint32_t *cursor)
 {
-    if (slot->line == viewpoint.own.line)
+    if (slot->timeline == viewpoint.own.timeline)
         return viewpoint.own.at + 1;
-    uint64_t known = clock_reach_next(viewpoint.order->sure, slot->line, cursor);
+    uint64_t known = clock_reach_next(viewpoint.order->guaranteed, slot->timeline, cursor);
     const struct command *leader = known < slot->last ? slot->group->leader : NULL;
     return leader && viewpoint_knows(viewpoint, leader->chain) ? slot->last : known;
 }
@@ -88,7 +88,7 @@ void history_search(struct history *history, const struct history_search *search
                 continue;
             uint64_t known = reach(slot, search->viewpoint, &cursor);
             if (known < slot->last)
-                access_group_search(history, slot->group, slot->line, known, search);
+                access_group_search(history, slot->group, slot->timeline, known, search);
         }
     }
 }
@@ -105,8 +105,9 @@ static void prune(struct history *history, slot_array *slots)
 {
     size_t kept = 0;
     ARRAY_FOREACH (slot, slots) {
-        bool is_spent = slot->group->count == 0 && slot->group->lost_until <= slot->line->completed;
-        if (is_spent || slot->last <= slot->line->floor)
+        bool is_spent =
+            slot->group->count == 0 && slot->group->lost_until <= slot->timeline->completed;
+        if (is_spent || slot->last <= slot->timeline->floor)
             destroy_group(history, slot->group);
         else
             slots->items[kept++] = *slot;
@@ -115,19 +116,21 @@ static void prune(struct history *history, slot_array *slots)
     slots->count = kept;
 }
 
-static size_t slot_index(const slot_array *slots, const struct line *line)
+static size_t slot_index(const slot_array *slots, const struct timeline *timeline)
 {
-    return COUNT_BELOW(slots->items, slots->count, line, line);
+    return COUNT_BELOW(slots->items, slots->count, timeline, timeline);
 }
 
-static struct slot *slot_for(struct history *history, slot_array *slots, const struct line *line)
+static struct slot *slot_for(struct history *history, slot_array *slots,
+                             const struct timeline *timeline)
 {
-    size_t index = slot_index(slots, line);
-    if (index < slots->count && slots->items[index].line == line)
+    size_t index = slot_index(slots, timeline);
+    if (index < slots->count && slots->items[index].timeline == timeline)
         return &slots->items[index];
     prune(history, slots);
-    index = slot_index(slots, line);
-    ARRAY_INSERT(slots, index, (struct slot){.line = line, .group = NEW(struct access_group)});
+    index = slot_index(slots, timeline);
+    ARRAY_INSERT(slots, index,
+                 (struct slot){.timeline = timeline, .group = NEW(struct access_group)});
     history->bytes += sizeof(struct slot) + sizeof(struct access_group);
     return &slots->items[index];
 }
@@ -167,7 +170,7 @@ static void add(struct history *history, const struct event *event, const struct
     struct space *space = space_for(history, touch);
     if (space->leader && space->leader != event->command)
         set_leader(space, NULL);
-    struct slot *slot = slot_for(history, &space->slots[touch_writes(touch)], place.line);
+    struct slot *slot = slot_for(history, &space->slots[touch_writes(touch)], place.timeline);
     if (!event->command->is_in_order || slot->group->leader)
         elect_leader(slot, event);
     if (place.at > slot->last)
@@ -224,7 +227,7 @@ static uint64_t sweep(struct history *history, uint64_t until, bool all_complete
         bool drops_completed = all_completed || (space->root && space->root->live_views == 0);
         for (size_t mode = 0; mode < COUNT_OF(space->slots); mode++) {
             ARRAY_FOREACH (slot, &space->slots[mode]) {
-                uint64_t completed = drops_completed ? slot->line->completed : 0;
+                uint64_t completed = drops_completed ? slot->timeline->completed : 0;
                 uint64_t position = completed > until ? completed : until;
                 if (access_group_oldest(slot->group) <= position)
                     access_group_forget(history, slot->group, position);

@@ -1,4 +1,4 @@
-/* The accesses that a later command may still conflict with, per space and queue line.
+/* The accesses that a later command may still conflict with, per space and queue timeline.
  *
  * An access waits in a list, with its kernel unread, until some command is not ordered after it.
  * Only then does it get its exact bytes and a place in an interval tree. */
@@ -8,11 +8,12 @@
 #include "history/touch.h"
 
 enum {
-    /* Completed accesses can give only warnings. This many are kept per space, line and mode. */
+    /* Completed accesses can give only warnings. This many are kept per space, timeline and mode.
+     */
     HISTORY_KEPT_COMPLETED = 256,
     /* Past this the oldest accesses are forgotten, and a search that needed them says so. */
     HISTORY_MAX_BYTES = 112 << 20,
-    HISTORY_MAX_CONFLICTS = 64, /* per search of one line */
+    HISTORY_MAX_CONFLICTS = 64, /* per search of one timeline */
     HISTORY_MAX_VISITS = 1 << 14
 };
 

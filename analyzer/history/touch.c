@@ -85,8 +85,8 @@ struct excuse excuse_for(const struct model *model, const struct command *earlie
 {
     struct excuse excuse = {0};
     excuse.is_timing = command_has_completed(earlier) ||
-                       clock_knows(order->lucky, earlier->place) ||
-                       clock_knows(order->lucky, earlier->chain);
+                       clock_knows(order->observed, earlier->place) ||
+                       clock_knows(order->observed, earlier->chain);
     if (earlier->site.time_ns <= order->doubt_until)
         excuse.doubt = order->doubt;
     else if (earlier->site.time_ns <= model->blind_until)

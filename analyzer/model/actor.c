@@ -32,17 +32,17 @@ static void thin(struct actor *actor, size_t count)
 void actor_publish(struct actor *actor)
 {
     struct snapshot fresh = {actor->stamp.at, actor->stamp.at, actor->stamp,
-                             clock_share(actor->order.sure), clock_share(actor->lineage)};
+                             clock_share(actor->order.guaranteed), clock_share(actor->lineage)};
     if (actor->snapshots.count > 0) {
         struct snapshot *previous = latest(actor);
         /* Locks tell a thread's callbacks apart only by time: a later one implies the earlier. */
         if (actor->runs_callbacks) {
             clock_join(&fresh.clock, previous->clock);
-            if (previous->last.line != actor->stamp.line)
+            if (previous->last.timeline != actor->stamp.timeline)
                 clock_raise(&fresh.clock, previous->last);
         }
         if (previous->clock == fresh.clock && previous->lineage == fresh.lineage &&
-            previous->last.line == fresh.last.line) {
+            previous->last.timeline == fresh.last.timeline) {
             drop_snapshot(&fresh);
             return;
         }
@@ -74,16 +74,18 @@ static struct actor *find_or_add(struct actors *actors, uint32_t id, uint64_t no
     return actor;
 }
 
-struct actor *actors_step(struct actors *actors, struct lines *lines, uint32_t id, uint64_t now)
+struct actor *actors_step(struct actors *actors, struct timelines *timelines, uint32_t id,
+                          uint64_t now)
 {
     struct actor *actor = actors->current;
     if (!actor || actor->id != id)
         actor = actors->current = find_or_add(actors, id, now);
     if (!actor)
         return NULL;
-    bool starts_line = stamp_is_retired(actor->stamp);
-    struct stamp stamp = actor->stamp = lines_advance(lines, actor->stamp, LINE_HOST, now);
-    if (starts_line)
+    bool starts_timeline = stamp_is_retired(actor->stamp);
+    struct stamp stamp = actor->stamp =
+        timelines_advance(timelines, actor->stamp, TIMELINE_HOST, now);
+    if (starts_timeline)
         actor_publish(actor);
     latest(actor)->last.at = stamp.at;
     return actor;
@@ -99,7 +101,8 @@ static const struct snapshot *snapshot_at(const struct actor *actor, uint64_t ti
 
 static struct stamp stamp_at(const struct snapshot *snapshot, uint64_t time)
 {
-    return (struct stamp){snapshot->last.line, time < snapshot->last.at ? time : snapshot->last.at};
+    return (struct stamp){snapshot->last.timeline,
+                          time < snapshot->last.at ? time : snapshot->last.at};
 }
 
 static void learn(struct actors *actors, struct actor *actor, const struct trace_knowledge *item,
@@ -107,7 +110,7 @@ static void learn(struct actors *actors, struct actor *actor, const struct trace
 {
     const struct actor *other = actors_find(actors, item->actor);
     if (!other) {
-        clock_join(&actor->order.sure, actors->forgotten);
+        clock_join(&actor->order.guaranteed, actors->forgotten);
         return;
     }
     /* When threads have shared a slot in the layer, the record names only the last of them. */
@@ -118,17 +121,17 @@ static void learn(struct actors *actors, struct actor *actor, const struct trace
     }
     const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
     struct stamp stamp = stamp_at(snapshot, item->until_ns);
-    uint64_t known = clock_reach_next(actor->order.sure, stamp.line, cursor);
+    uint64_t known = clock_reach_next(actor->order.guaranteed, stamp.timeline, cursor);
     /* Whoever knows a thread's step knows what the thread knew then. */
-    bool is_implied = !other->runs_callbacks && snapshot->made_ns > stamp.line->floor &&
+    bool is_implied = !other->runs_callbacks && snapshot->made_ns > stamp.timeline->floor &&
                       snapshot->made_ns <= known;
     /* A snapshot that took over an earlier span must not pass on its actor's later steps. */
-    if (!is_implied && clock_reach(snapshot->clock, stamp.line) > stamp.at)
-        clock_join_except(&actor->order.sure, snapshot->clock, stamp.line, NULL);
+    if (!is_implied && clock_reach(snapshot->clock, stamp.timeline) > stamp.at)
+        clock_join_except(&actor->order.guaranteed, snapshot->clock, stamp.timeline, NULL);
     else if (!is_implied)
-        clock_join(&actor->order.sure, snapshot->clock);
+        clock_join(&actor->order.guaranteed, snapshot->clock);
     if (stamp.at > known)
-        clock_raise(&actor->order.sure, stamp);
+        clock_raise(&actor->order.guaranteed, stamp);
 }
 
 void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync)
@@ -150,17 +153,17 @@ void actors_synchronise(struct actors *actors, struct actor *actor, const struct
 
 void actor_tell(const struct actor *actor, struct clock **clock)
 {
-    clock_join(clock, actor->order.sure);
+    clock_join(clock, actor->order.guaranteed);
     clock_raise(clock, actor->stamp);
 }
 
-void actor_reset(struct actor *actor, struct lines *lines)
+void actor_reset(struct actor *actor, struct timelines *timelines)
 {
     order_clear(&actor->order);
     clock_drop(actor->lineage);
     actor->lineage = NULL;
     if (!stamp_is_retired(actor->stamp))
-        lines_finish(lines, actor->stamp.line);
+        timelines_finish(timelines, actor->stamp.timeline);
     actor->stamp = (struct stamp){0};
 }
 
@@ -190,10 +193,10 @@ static void forget_oldest(struct actors *actors)
     destroy(actor);
 }
 
-void actors_end(struct actors *actors, struct lines *lines, struct actor *actor)
+void actors_end(struct actors *actors, struct timelines *timelines, struct actor *actor)
 {
     enum { SNAPSHOTS_OF_THE_ENDED = 8 };
-    lines_finish(lines, actor->stamp.line);
+    timelines_finish(timelines, actor->stamp.timeline);
     while (actor->snapshots.count > SNAPSHOTS_OF_THE_ENDED)
         thin(actor, actor->snapshots.count);
     if (actor->has_ended)

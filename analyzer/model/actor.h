@@ -22,7 +22,7 @@ struct snapshot {
 struct actor {
     uint64_t id;
     uint64_t first_ns;
-    struct stamp stamp; /* its latest step; each callback gets a line of its own */
+    struct stamp stamp; /* its latest step; each callback gets a timeline of its own */
     struct order order;
     struct clock *lineage; /* what it knows through thread creation and joining alone */
     ARRAY(struct snapshot) snapshots;
@@ -44,16 +44,17 @@ struct actors {
 };
 
 /* Makes the actor current and moves it to `now`. NULL if there are too many. */
-struct actor *actors_step(struct actors *actors, struct lines *lines, uint32_t id, uint64_t now);
+struct actor *actors_step(struct actors *actors, struct timelines *timelines, uint32_t id,
+                          uint64_t now);
 struct actor *actors_find(const struct actors *actors, uint64_t id);
 void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync);
-void actors_end(struct actors *actors, struct lines *lines, struct actor *actor);
+void actors_end(struct actors *actors, struct timelines *timelines, struct actor *actor);
 void actors_free(struct actors *actors);
 
 /* Call after the actor's order has grown. */
 void actor_publish(struct actor *actor);
 /* The end of a callback: the next one begins knowing nothing. */
-void actor_reset(struct actor *actor, struct lines *lines);
+void actor_reset(struct actor *actor, struct timelines *timelines);
 /* Adds all that the actor knows, its own steps included. */
 void actor_tell(const struct actor *actor, struct clock **clock);
 

@@ -6,7 +6,7 @@
 
 struct call *call_open(struct model *model)
 {
-    struct call *call = spare_take(sizeof *call);
+    struct call *call = freelist_take(sizeof *call);
     *call = (struct call){.site = site_of(model->record),
                           .kind = model->record->kind,
                           .return_ns = model->record->return_ns,
@@ -39,5 +39,5 @@ void call_close(struct model *model, struct call *call)
     event_drop(call->awaited);
     event_drop(call->result);
     object_drop(call->source);
-    spare_give(call, sizeof *call);
+    freelist_give(call, sizeof *call);
 }

@@ -44,7 +44,7 @@ static struct callback *add_pending(struct model *model, uint64_t id, enum trace
     callback->id = id;
     callback->kind = kind;
     callback->registration = site_of(model->record);
-    actor_tell(model->actor, &callback->order.sure);
+    actor_tell(model->actor, &callback->order.guaranteed);
     if (model->actor->callback)
         callback->order.needs = clock_share(model->actor->callback->order.needs);
     TABLE_ADD(model->callbacks, id, callback);
@@ -101,7 +101,7 @@ static void learn_from_destruction(struct model *model, struct object *object)
         return;
     }
     struct event *uses = event_new(EVENT_JOIN);
-    uses->order.sure = clock_share(object->releases);
+    uses->order.guaranteed = clock_share(object->releases);
     if (object->type == TRACE_OBJECT_MEMORY)
         memory_cover(model, (struct memory *)object, uses);
     event_seal(model, uses);
@@ -127,7 +127,7 @@ void callback_enter(struct model *model, const struct trace_callback *record)
     actor->runs_callbacks = true;
     if (callback->object)
         callback->object->callbacks_running++;
-    clock_join(&actor->order.sure, callback->order.sure);
+    clock_join(&actor->order.guaranteed, callback->order.guaranteed);
     if (callback->kind == TRACE_ON_DESTRUCTION)
         learn_from_destruction(model, callback->object);
     else if (callback->body)
@@ -145,12 +145,12 @@ void callback_return(struct model *model, struct actor *actor)
     if (!callback)
         return;
     if (callback->body && !callback->body->is_resolved) {
-        actor_tell(actor, &callback->body->order.sure);
+        actor_tell(actor, &callback->body->order.guaranteed);
         event_seal(model, callback->body);
     }
     if (callback->object)
         callback->object->callbacks_running--;
     callback_free(callback);
     actor->callback = NULL;
-    actor_reset(actor, &model->lines);
+    actor_reset(actor, &model->timelines);
 }

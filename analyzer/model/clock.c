@@ -4,42 +4,43 @@
 
 #include <string.h>
 
-static bool sorts_before(const struct line *a, const struct line *b)
+static bool sorts_before(const struct timeline *a, const struct timeline *b)
 {
     return (uintptr_t)a < (uintptr_t)b;
 }
 
-static uint32_t find(const struct clock *clock, const struct line *line)
+static uint32_t find(const struct clock *clock, const struct timeline *timeline)
 {
-    return clock ? (uint32_t)COUNT_BELOW(clock->stamps, clock->count, line, line) : 0;
+    return clock ? (uint32_t)COUNT_BELOW(clock->stamps, clock->count, timeline, timeline) : 0;
 }
 
-static bool holds(const struct clock *clock, uint32_t index, const struct line *line)
+static bool holds(const struct clock *clock, uint32_t index, const struct timeline *timeline)
 {
-    return clock && index < clock->count && clock->stamps[index].line == line;
+    return clock && index < clock->count && clock->stamps[index].timeline == timeline;
 }
 
-static uint64_t reach_at(const struct clock *clock, uint32_t index, const struct line *line)
+static uint64_t reach_at(const struct clock *clock, uint32_t index, const struct timeline *timeline)
 {
-    uint64_t at = holds(clock, index, line) ? clock->stamps[index].at : 0;
-    return at > line->floor ? at : line->floor;
+    uint64_t at = holds(clock, index, timeline) ? clock->stamps[index].at : 0;
+    return at > timeline->floor ? at : timeline->floor;
 }
 
-uint64_t clock_reach(const struct clock *clock, const struct line *line)
+uint64_t clock_reach(const struct clock *clock, const struct timeline *timeline)
 {
-    return reach_at(clock, find(clock, line), line);
+    return reach_at(clock, find(clock, timeline), timeline);
 }
 
-uint64_t clock_reach_seeking(const struct clock *clock, const struct line *line, uint32_t *cursor)
+uint64_t clock_reach_seeking(const struct clock *clock, const struct timeline *timeline,
+                             uint32_t *cursor)
 {
-    uint32_t index = find(clock, line);
-    *cursor = index + holds(clock, index, line);
-    return reach_at(clock, index, line);
+    uint32_t index = find(clock, timeline);
+    *cursor = index + holds(clock, index, timeline);
+    return reach_at(clock, index, timeline);
 }
 
 static struct clock *allocate(uint32_t capacity)
 {
-    struct clock *clock = spare_take(clock_size(capacity));
+    struct clock *clock = freelist_take(clock_size(capacity));
     *clock = (struct clock){.references = 1, .capacity = capacity};
     return clock;
 }
@@ -47,7 +48,7 @@ static struct clock *allocate(uint32_t capacity)
 static void append_if_live(struct clock *clock, struct stamp stamp)
 {
     clock->stamps[clock->count] = stamp;
-    clock->count += stamp.at > stamp.line->floor;
+    clock->count += stamp.at > stamp.timeline->floor;
 }
 
 /* Replaces the clock by a private copy without its retired stamps. */
@@ -72,12 +73,12 @@ static void move_to_own_block(struct clock **clock, uint32_t room)
 
 void clock_raise(struct clock **clock, struct stamp stamp)
 {
-    if (!stamp.line)
+    if (!stamp.timeline)
         return;
-    uint32_t index = find(*clock, stamp.line);
-    if (stamp.at <= reach_at(*clock, index, stamp.line))
+    uint32_t index = find(*clock, stamp.timeline);
+    if (stamp.at <= reach_at(*clock, index, stamp.timeline))
         return;
-    if (holds(*clock, index, stamp.line)) {
+    if (holds(*clock, index, stamp.timeline)) {
         if ((*clock)->references > 1)
             move_to_own_block(clock, 1);
         (*clock)->stamps[index] = stamp;
@@ -87,7 +88,7 @@ void clock_raise(struct clock **clock, struct stamp stamp)
     bool is_private = own && own->references == 1;
     if (!is_private || own->count == own->capacity) {
         own = copy(clock, is_private ? own->count + 1 : 2);
-        index = find(own, stamp.line);
+        index = find(own, stamp.timeline);
     }
     struct stamp *slot = &own->stamps[index];
     memmove(slot + 1, slot, (own->count++ - index) * sizeof *slot);
@@ -96,18 +97,18 @@ void clock_raise(struct clock **clock, struct stamp stamp)
 
 static bool covers(const struct clock *wide, const struct clock *narrow)
 {
-    /* Mostly the two begin with the same lines. */
+    /* Mostly the two begin with the same timelines. */
     uint32_t alike = 0, shorter = wide->count < narrow->count ? wide->count : narrow->count;
-    while (alike < shorter && wide->stamps[alike].line == narrow->stamps[alike].line &&
+    while (alike < shorter && wide->stamps[alike].timeline == narrow->stamps[alike].timeline &&
            wide->stamps[alike].at >= narrow->stamps[alike].at)
         alike++;
     const struct stamp *mine = wide->stamps + alike, *end = wide->stamps + wide->count;
     for (const struct stamp *its = narrow->stamps + alike; its < narrow->stamps + narrow->count;
          its++) {
-        while (mine < end && sorts_before(mine->line, its->line))
+        while (mine < end && sorts_before(mine->timeline, its->timeline))
             mine++;
-        bool known = mine < end && mine->line == its->line && mine->at >= its->at;
-        if (!known && its->at > its->line->floor)
+        bool known = mine < end && mine->timeline == its->timeline && mine->at >= its->at;
+        if (!known && its->at > its->timeline->floor)
             return false;
     }
     return true;
@@ -120,11 +121,11 @@ static struct clock *merge(const struct clock *left, const struct clock *right)
     const struct stamp *b = right->stamps, *b_end = b + right->count;
     struct clock *merged = allocate(left->count + right->count);
     while (a < a_end && b < b_end) {
-        if (a->line == b->line) {
+        if (a->timeline == b->timeline) {
             append_if_live(merged, a->at > b->at ? *a : *b);
             a++, b++;
         } else {
-            append_if_live(merged, sorts_before(a->line, b->line) ? *a++ : *b++);
+            append_if_live(merged, sorts_before(a->timeline, b->timeline) ? *a++ : *b++);
         }
     }
     while (a < a_end)
@@ -138,11 +139,11 @@ static struct clock *merge(const struct clock *left, const struct clock *right)
 
 typedef uint64_t stamp_words __attribute__((vector_size(sizeof(struct stamp))));
 
-/* The usual join, of clocks with the same lines. False if they differ. */
+/* The usual join, of clocks with the same timelines. False if they differ. */
 static bool join_alike(struct clock **clock, struct clock *other)
 {
     struct clock *own = *clock;
-    enum { LINE, AT };
+    enum { TIMELINE, AT };
     /* Each stamp is subtracted whole. A negative difference leaves the top bit set. */
     stamp_words own_lead = {0}, other_lead = {0};
     for (uint32_t i = 0; i < own->count; i++) {
@@ -152,14 +153,14 @@ static bool join_alike(struct clock **clock, struct clock *other)
         own_lead |= mine - its;
         other_lead |= its - mine;
     }
-    if (own_lead[LINE] || own_lead[AT] <= INT64_MAX)
-        return !own_lead[LINE];
+    if (own_lead[TIMELINE] || own_lead[AT] <= INT64_MAX)
+        return !own_lead[TIMELINE];
     *clock = other_lead[AT] <= INT64_MAX ? clock_share(other) : allocate(own->count + 1);
     if (*clock != other) {
         struct stamp *merged = (*clock)->stamps;
         for (uint32_t i = 0, count = (*clock)->count = own->count; i < count; i++) {
             uint64_t mine = own->stamps[i].at, its = other->stamps[i].at;
-            merged[i] = (struct stamp){own->stamps[i].line, mine > its ? mine : its};
+            merged[i] = (struct stamp){own->stamps[i].timeline, mine > its ? mine : its};
         }
     }
     clock_drop(own);
@@ -185,46 +186,46 @@ void clock_join_distinct(struct clock **clock, struct clock *other)
     clock_drop(own);
 }
 
-void clock_join_except(struct clock **clock, const struct clock *other, const struct line *a,
-                       const struct line *b)
+void clock_join_except(struct clock **clock, const struct clock *other, const struct timeline *a,
+                       const struct timeline *b)
 {
     for (uint32_t i = 0; i < clock_width(other); i++)
-        if (other->stamps[i].line != a && other->stamps[i].line != b)
+        if (other->stamps[i].timeline != a && other->stamps[i].timeline != b)
             clock_raise(clock, other->stamps[i]);
 }
 
 void clock_join_outside_lane(struct clock **clock, const struct clock *other,
-                             const struct line *lane)
+                             const struct timeline *lane)
 {
     const struct stamp *mine = *clock ? (*clock)->stamps : NULL;
     for (uint32_t i = 0, count = clock_width(other), left = clock_width(*clock); i < count; i++) {
         struct stamp stamp = other->stamps[i];
-        if (stamp.line->lane == lane || stamp.at <= stamp.line->floor)
+        if (stamp.timeline->lane == lane || stamp.at <= stamp.timeline->floor)
             continue;
-        for (; left > 0 && sorts_before(mine->line, stamp.line); left--)
+        for (; left > 0 && sorts_before(mine->timeline, stamp.timeline); left--)
             mine++;
-        if (left > 0 && mine->line == stamp.line && mine->at >= stamp.at)
+        if (left > 0 && mine->timeline == stamp.timeline && mine->at >= stamp.at)
             continue;
         clock_raise(clock, stamp);
-        uint32_t index = find(*clock, stamp.line);
+        uint32_t index = find(*clock, stamp.timeline);
         mine = *clock ? (*clock)->stamps + index : NULL;
         left = clock_width(*clock) - index;
     }
 }
 
-static uint64_t age_mark(const struct line *line)
+static uint64_t age_mark(const struct timeline *timeline)
 {
-    return line->kind == LINE_CHAIN ? line->last_in_lane : line->last;
+    return timeline->kind == TIMELINE_CHAIN ? timeline->last_in_lane : timeline->last;
 }
 
 static int by_age(const void *left, const void *right)
 {
-    uint64_t a = age_mark(((const struct stamp *)left)->line);
-    uint64_t b = age_mark(((const struct stamp *)right)->line);
+    uint64_t a = age_mark(((const struct stamp *)left)->timeline);
+    uint64_t b = age_mark(((const struct stamp *)right)->timeline);
     return (a > b) - (a < b);
 }
 
-void clock_narrow(struct clock **clock, struct lines *lines)
+void clock_narrow(struct clock **clock, struct timelines *timelines)
 {
     if (clock_width(*clock) <= CLOCK_MAX_WIDTH)
         return;
@@ -235,7 +236,7 @@ void clock_narrow(struct clock **clock, struct lines *lines)
     struct stamp *oldest = alloc_copy((*clock)->stamps, width * sizeof *oldest);
     qsort(oldest, width, sizeof *oldest, by_age);
     for (uint32_t i = 0; i < width - CLOCK_MAX_WIDTH / 2; i++)
-        lines_retire(lines, oldest[i].line);
+        timelines_retire(timelines, oldest[i].timeline);
     free(oldest);
     copy(clock, 0);
 }

@@ -12,7 +12,7 @@ void command_drop(struct command *command)
         return;
     object_drop(&command->queue->object);
     launch_drop(command->launch);
-    spare_give(command, sizeof *command);
+    freelist_give(command, sizeof *command);
 }
 
 bool command_is_known(const struct command *command, struct viewpoint viewpoint)
@@ -22,20 +22,20 @@ bool command_is_known(const struct command *command, struct viewpoint viewpoint)
 
 bool command_has_completed(const struct command *command)
 {
-    return command->place.at <= command->place.line->completed ||
-           (command->chain.line && command->chain.at <= command->chain.line->completed);
+    return command->place.at <= command->place.timeline->completed ||
+           (command->chain.timeline && command->chain.at <= command->chain.timeline->completed);
 }
 
 bool command_has_ended(const struct command *command)
 {
-    return command->is_void || command->place.at <= command->place.line->ended ||
-           (command->chain.line && command->chain.at <= command->chain.line->ended);
+    return command->is_void || command->place.at <= command->place.timeline->ended ||
+           (command->chain.timeline && command->chain.at <= command->chain.timeline->ended);
 }
 
 struct operand *work_add(struct work *work, struct memory *memory)
 {
     if (!work->operands.items) {
-        work->operands.items = spare_take(USUAL_OPERANDS * sizeof(struct operand));
+        work->operands.items = freelist_take(USUAL_OPERANDS * sizeof(struct operand));
         work->operands.capacity = USUAL_OPERANDS;
     }
     /* Field by field, as the region's unused strides are most of an operand. */
@@ -62,7 +62,7 @@ void work_drop_contents(struct work *work)
     ARRAY_FOREACH (operand, &work->operands)
         memory_drop(operand->memory);
     if (work->operands.capacity == USUAL_OPERANDS)
-        spare_give(work->operands.items, USUAL_OPERANDS * sizeof(struct operand));
+        freelist_give(work->operands.items, USUAL_OPERANDS * sizeof(struct operand));
     else if (work->operands.items)
         free(work->operands.items);
     launch_drop(work->launch);

@@ -18,7 +18,7 @@ struct command {
     bool is_in_place;   /* a transfer between an object and its own host bytes */
     struct site site;
     struct queue *queue;
-    struct stamp place; /* on its queue's line; knowing that is knowing all before it */
+    struct stamp place; /* on its queue's timeline; knowing that is knowing all before it */
     struct stamp chain; /* on an out-of-order queue, once something waits for it alone */
     struct launch *launch;
 };

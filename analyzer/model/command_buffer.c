@@ -140,7 +140,7 @@ void command_buffer_change(struct model *model, const struct trace_change_comman
         note_update(model, batch);
 }
 
-/* Replays on one in-order queue follow each other, so they can share a runner and its line. */
+/* Replays on one in-order queue follow each other, so they can share a runner and its timeline. */
 static void prepare_runner(struct track *track, struct queue *host, struct event *start)
 {
     if (track->runner && (track->runner->host != host || host->is_out_of_order))

@@ -147,7 +147,7 @@ static void add_sharing(const struct model *model, struct event *event)
 static struct event *begin_stand_in(struct model *model, struct queue *queue)
 {
     struct event *stand_in = event_new(EVENT_JOIN);
-    actor_tell(model->actor, &stand_in->order.sure);
+    actor_tell(model->actor, &stand_in->order.guaranteed);
     queue_cover(model, queue, stand_in);
     return stand_in;
 }
@@ -155,7 +155,7 @@ static struct event *begin_stand_in(struct model *model, struct queue *queue)
 static struct event *end_stand_in(struct model *model, struct event *stand_in, struct event *marker)
 {
     stand_in->command = command_share(marker->command);
-    event_depend(model, stand_in, marker, LINK_LUCKY);
+    event_depend(model, stand_in, marker, LINK_OBSERVED);
     event_seal(model, stand_in);
     event_drop(marker);
     return stand_in;
@@ -254,7 +254,7 @@ void enqueue_return(struct model *model, struct call *call)
     ((struct event_object *)object)->event = event_share(call->result);
     const struct event *event = call->result;
     const struct launch *launch = event->command->launch;
-    size_t stamps = clock_width(event->order.sure) + clock_width(event->order.needs);
+    size_t stamps = clock_width(event->order.guaranteed) + clock_width(event->order.needs);
     objects_add_weight(&model->objects, object,
                        sizeof *event + sizeof *event->command + (launch ? launch->weight : 0) +
                            stamps * sizeof(struct stamp));

@@ -15,7 +15,7 @@ const struct object_class event_object_class = {.size = sizeof(struct event_obje
 
 struct event *event_new(enum event_kind kind)
 {
-    struct event *event = spare_take(sizeof *event);
+    struct event *event = freelist_take(sizeof *event);
     *event = (struct event){.references = 1, .open = 1, .kind = kind};
     return event;
 }
@@ -43,7 +43,7 @@ void event_drop(struct event *event)
     work_clear(&event->work);
     command_drop(event->command);
     object_drop(event->owner);
-    spare_give(event, sizeof *event);
+    freelist_give(event, sizeof *event);
 }
 
 void event_store(struct event **slot, struct event *event)
@@ -57,10 +57,11 @@ void event_store(struct event **slot, struct event *event)
 static struct stamp chain_to_extend(const struct event *event)
 {
     struct stamp best = {0};
-    for (uint32_t i = 0; i < clock_width(event->order.sure); i++) {
-        struct stamp stamp = event->order.sure->stamps[i];
-        if (stamp.line->lane == event->command->place.line && stamp.at == stamp.line->last &&
-            (!best.line || stamp.line->last_in_lane > best.line->last_in_lane))
+    for (uint32_t i = 0; i < clock_width(event->order.guaranteed); i++) {
+        struct stamp stamp = event->order.guaranteed->stamps[i];
+        if (stamp.timeline->lane == event->command->place.timeline &&
+            stamp.at == stamp.timeline->last &&
+            (!best.timeline || stamp.timeline->last_in_lane > best.timeline->last_in_lane))
             best = stamp;
     }
     return best;
@@ -71,42 +72,43 @@ static struct stamp end_stamp(struct model *model, struct event *event)
     struct command *command = event->command;
     if (event->kind != EVENT_COMMAND || command->is_in_order)
         return event->place;
-    if (!command->chain.line && !stamp_is_retired(command->place))
-        command->chain = lines_extend_chain(&model->lines, chain_to_extend(event), command->place);
+    if (!command->chain.timeline && !stamp_is_retired(command->place))
+        command->chain =
+            timelines_extend_chain(&model->timelines, chain_to_extend(event), command->place);
     return command->chain;
 }
 
 void event_tell_start(const struct event *event, struct order *order)
 {
     order_join(order, &event->order);
-    clock_raise(&order->sure, event->issuer);
-    clock_raise(&order->sure, event_viewpoint(event).own);
+    clock_raise(&order->guaranteed, event->issuer);
+    clock_raise(&order->guaranteed, event_viewpoint(event).own);
 }
 
 void event_tell(struct model *model, struct event *event, struct order *order)
 {
     order_join(order, &event->order);
-    clock_raise(&order->sure, event->issuer);
-    clock_raise(&order->sure, end_stamp(model, event));
+    clock_raise(&order->guaranteed, event->issuer);
+    clock_raise(&order->guaranteed, end_stamp(model, event));
 }
 
 struct viewpoint event_viewpoint(const struct event *event)
 {
-    struct stamp before = {event->place.line, event->place.at - 1};
+    struct stamp before = {event->place.timeline, event->place.at - 1};
     return (struct viewpoint){&event->order,
                               event->kind == EVENT_COMMAND ? before : (struct stamp){0}};
 }
 
 static void raise_unless_implied(struct event *event, struct stamp stamp, struct stamp own)
 {
-    if (stamp.line != own.line || stamp.at > own.at)
-        clock_raise(&event->order.sure, stamp);
+    if (stamp.timeline != own.timeline || stamp.at > own.at)
+        clock_raise(&event->order.guaranteed, stamp);
 }
 
 static void absorb_into_lane(struct event *join, const struct event *from)
 {
-    clock_join_outside_lane(&join->order.sure, from->order.sure, join->place.line);
-    clock_join(&join->order.lucky, from->order.lucky);
+    clock_join_outside_lane(&join->order.guaranteed, from->order.guaranteed, join->place.timeline);
+    clock_join(&join->order.observed, from->order.observed);
     order_doubt(&join->order, from->order.doubt_until, from->order.doubt);
     raise_unless_implied(join, from->issuer, join->issuer);
 }
@@ -123,11 +125,11 @@ static void follow(struct model *model, struct event *event, struct event *from,
     if (kind == LINK_LANE) {
         absorb_into_lane(event, from);
     } else if (kind == LINK_PART) {
-        clock_join_except(&event->order.sure, from->order.sure, from->place.line,
-                          from->issuer.line);
-    } else if (kind == LINK_LUCKY) {
-        order_join_lucky(&event->order, &from->order);
-        clock_raise(&event->order.lucky, end_stamp(model, from));
+        clock_join_except(&event->order.guaranteed, from->order.guaranteed, from->place.timeline,
+                          from->issuer.timeline);
+    } else if (kind == LINK_OBSERVED) {
+        order_join_observed(&event->order, &from->order);
+        clock_raise(&event->order.observed, end_stamp(model, from));
     } else {
         order_join(&event->order, &from->order);
         raise_unless_implied(event, from->issuer, event->issuer);
@@ -185,7 +187,7 @@ static void start(struct model *model, struct event *event)
     event->is_resolved = true;
     if (event->kind != EVENT_COMMAND)
         return;
-    clock_narrow(&event->order.sure, &model->lines);
+    clock_narrow(&event->order.guaranteed, &model->timelines);
     event->command->is_void |= event->has_failed;
     if (!event->has_failed)
         model_start_command(model, event);

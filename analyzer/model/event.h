@@ -20,9 +20,9 @@ enum event_kind {
 enum link_kind {
     LINK_WAIT_LIST, /* failure passes along it too */
     LINK_QUEUE,
-    LINK_LANE, /* into the join of all of a lane's commands, which needs no chains */
-    LINK_PART, /* to a lane known only in part: it gives the prerequisites of all of it */
-    LINK_LUCKY /* in the observed order only */
+    LINK_LANE,    /* into the join of all of a lane's commands, which needs no chains */
+    LINK_PART,    /* to a lane known only in part: it gives the prerequisites of all of it */
+    LINK_OBSERVED /* in the observed order only */
 };
 
 struct link {
@@ -38,7 +38,7 @@ struct event {
     uint32_t unflushed_polls;
     struct order order;      /* of its start, without the two stamps below */
     struct stamp issuer;     /* the host step that made it */
-    struct stamp place;      /* whoever follows it knows this much of a queue's line */
+    struct stamp place;      /* whoever follows it knows this much of a queue's timeline */
     struct command *command; /* also for a join that stands in for one */
     struct object *owner;    /* of a user event */
     struct work work;        /* until it is resolved */

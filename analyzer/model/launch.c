@@ -15,7 +15,7 @@ void launch_drop(struct launch *launch)
         return;
     for (size_t i = 0; i < launch->values.argument_count; i++)
         memory_drop(launch->memories[i]);
-    spare_give(launch, launch->weight);
+    freelist_give(launch, launch->weight);
 }
 
 static size_t value_room(const struct argument *argument)
@@ -33,7 +33,7 @@ static struct launch *allocate(const struct kernel_object *kernel, char **values
     size_t size = fixed;
     ARRAY_FOREACH (argument, &kernel->arguments)
         size += value_room(argument);
-    struct launch *launch = spare_take(size);
+    struct launch *launch = freelist_take(size);
     struct kernel_argument *arguments = (struct kernel_argument *)(launch + 1);
     launch->references = 1;
     launch->weight = (uint32_t)size;

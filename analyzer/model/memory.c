@@ -256,16 +256,16 @@ static void forget_retired_uses(struct memory *memory)
     memory->last_uses.count = kept;
 }
 
-static size_t use_index(const struct memory *memory, const struct line *line)
+static size_t use_index(const struct memory *memory, const struct timeline *timeline)
 {
-    return COUNT_BELOW(memory->last_uses.items, memory->last_uses.count, line, line);
+    return COUNT_BELOW(memory->last_uses.items, memory->last_uses.count, timeline, timeline);
 }
 
 static void note_use(struct memory *memory, struct event *event)
 {
-    const struct line *line = event->command->place.line;
-    size_t index = use_index(memory, line);
-    if (index < memory->last_uses.count && memory->last_uses.items[index].line == line) {
+    const struct timeline *timeline = event->command->place.timeline;
+    size_t index = use_index(memory, timeline);
+    if (index < memory->last_uses.count && memory->last_uses.items[index].timeline == timeline) {
         struct last_use *use = &memory->last_uses.items[index];
         const struct command *earlier = use->event->command;
         use->stands_for_more |= use->event != event && !earlier->is_in_order &&
@@ -274,8 +274,8 @@ static void note_use(struct memory *memory, struct event *event)
         return;
     }
     forget_retired_uses(memory);
-    ARRAY_INSERT(&memory->last_uses, use_index(memory, line),
-                 (struct last_use){line, event_share(event), false});
+    ARRAY_INSERT(&memory->last_uses, use_index(memory, timeline),
+                 (struct last_use){timeline, event_share(event), false});
 }
 
 void memory_note_use(struct memory *memory, struct event *event)
@@ -290,6 +290,6 @@ void memory_cover(struct model *model, struct memory *memory, struct event *even
     ARRAY_FOREACH (use, &memory->last_uses) {
         event_depend(model, event, use->event, LINK_QUEUE);
         if (use->stands_for_more)
-            clock_raise(&event->order.sure, use->event->command->place);
+            clock_raise(&event->order.guaranteed, use->event->command->place);
     }
 }

@@ -22,7 +22,7 @@ enum memory_kind {
 
 /* The last command of one lane that uses an object. */
 struct last_use {
-    const struct line *line;
+    const struct timeline *timeline;
     struct event *event;
     bool stands_for_more; /* for earlier ones that it may not follow */
 };
@@ -37,7 +37,7 @@ struct memory {
     struct kernel_image image;
     uint64_t level_size;              /* of a mip level */
     uint64_t shared_ns;               /* when it was last released to another API */
-    ARRAY(struct last_use) last_uses; /* by the address of the line */
+    ARRAY(struct last_use) last_uses; /* by the address of the timeline */
     /* Of a root. */
     uint32_t live_views;
     bool is_freed;            /* an allocation: by the host, or by a command that has started */

@@ -148,10 +148,10 @@ static void enter(struct model *model, const struct trace_record *record)
         break;
     case TRACE_SYNC:
         actors_synchronise(&model->actors, model->actor, &record->sync);
-        clock_narrow(&model->actor->order.sure, &model->lines);
+        clock_narrow(&model->actor->order.guaranteed, &model->timelines);
         break;
     case TRACE_THREAD_END:
-        actors_end(&model->actors, &model->lines, model->actor);
+        actors_end(&model->actors, &model->timelines, model->actor);
         break;
     case TRACE_DEVICE:
         device_add(model, &record->device);
@@ -190,7 +190,7 @@ void model_step(struct model *model, const struct trace_step *step)
     const struct trace_record *record = step->record;
     model->record = record;
     model->now = step->returns ? record->return_ns : record->entry_ns;
-    model->actor = actors_step(&model->actors, &model->lines, record->actor, model->now);
+    model->actor = actors_step(&model->actors, &model->timelines, record->actor, model->now);
     if (!model->actor) {
         model->gaps[MODEL_GAP_ACTOR] += !step->returns;
         model->unmodelled_ns = model->now;
@@ -216,6 +216,6 @@ void model_free(struct model *model)
     devices_free(model);
     TABLE_CLEAR(model->strings, free);
     ARRAY_FREE(&model->links);
-    lines_free(&model->lines);
-    spares_free();
+    timelines_free(&model->timelines);
+    freelist_free();
 }

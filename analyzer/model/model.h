@@ -47,7 +47,7 @@ struct model {
     struct actor *actor;
     uint64_t now;
 
-    struct lines lines;
+    struct timelines timelines;
     struct actors actors;
     struct objects objects;
     struct device *devices;

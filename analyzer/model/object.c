@@ -20,7 +20,7 @@ static void move_to(struct objects *objects, struct object *object, struct objec
 
 struct object *object_new(const struct object_class *class, enum trace_object type)
 {
-    struct object *object = memset(spare_take(class->size), 0, class->size);
+    struct object *object = memset(freelist_take(class->size), 0, class->size);
     object->class = class;
     object->type = type;
     object->references = 1;
@@ -32,7 +32,7 @@ void object_destroy(struct object *object)
     if (object->class->destroy)
         object->class->destroy(object);
     clock_drop(object->releases);
-    spare_give(object, object->class->size);
+    freelist_give(object, object->class->size);
 }
 
 static size_t shortcut_for(uint64_t address)

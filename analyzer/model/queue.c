@@ -12,8 +12,8 @@ static void clear_demands(struct queue *queue)
 
 static void disown(const struct queue *queue, struct stamp place)
 {
-    if (place.line && place.line->queue == queue)
-        place.line->queue = NULL;
+    if (place.timeline && place.timeline->queue == queue)
+        place.timeline->queue = NULL;
 }
 
 void queue_clear(struct queue *queue)
@@ -76,12 +76,12 @@ struct event *queue_begin(struct model *model, struct queue *queue, struct work 
 {
     struct lane *lane = own_lane(model, queue);
     struct stamp previous = queue->is_out_of_order ? lane->place : queue->place;
-    struct stamp place = lines_advance(&model->lines, previous, LINE_QUEUE, model->now);
-    place.line->queue = queue;
+    struct stamp place = timelines_advance(&model->timelines, previous, TIMELINE_QUEUE, model->now);
+    place.timeline->queue = queue;
 
     struct event *event = event_new(EVENT_COMMAND);
     object_share(&queue->object);
-    event->command = spare_take(sizeof *event->command);
+    event->command = freelist_take(sizeof *event->command);
     *event->command = (struct command){.references = 1,
                                        .kind = work->kind,
                                        .is_in_order = !queue->is_out_of_order,
@@ -94,7 +94,7 @@ struct event *queue_begin(struct model *model, struct queue *queue, struct work 
     event->issuer = model->actor->stamp;
     if (!queue->is_out_of_order)
         event->place = place;
-    event->order.sure = clock_share(model->actor->order.sure);
+    event->order.guaranteed = clock_share(model->actor->order.guaranteed);
     event_depend(model, event, queue->gate, LINK_QUEUE);
     return event;
 }
@@ -110,14 +110,14 @@ static void allow_overtaking(struct model *model, struct queue *queue, const str
             lane->return_ns > model->now - STAMP_MARGIN_NS || model->now < STAMP_MARGIN_NS;
         if (lane == own || !overlaps || actor_knows(model->actor, lane->issuer))
             continue;
-        order_join_lucky(&lane->last->order, &own->last->order);
-        clock_raise(&lane->last->order.lucky, own->place);
+        order_join_observed(&lane->last->order, &own->last->order);
+        clock_raise(&lane->last->order.observed, own->place);
     }
 }
 
 static void join_lane(struct model *model, struct lane *lane, struct event *end)
 {
-    if (!lane->last || lane->is_sealed || lane->last->place.line != lane->place.line) {
+    if (!lane->last || lane->is_sealed || lane->last->place.timeline != lane->place.timeline) {
         struct event *previous = lane->last;
         if (previous && !lane->is_sealed)
             event_seal(model, previous);
@@ -128,8 +128,8 @@ static void join_lane(struct model *model, struct lane *lane, struct event *end)
         event_drop(previous);
     }
     lane->last->place = lane->place;
-    if (lane->last->issuer.line != lane->issuer.line)
-        clock_raise(&lane->last->order.sure, lane->last->issuer);
+    if (lane->last->issuer.timeline != lane->issuer.timeline)
+        clock_raise(&lane->last->order.guaranteed, lane->last->issuer);
     lane->last->issuer = lane->issuer;
     event_depend(model, lane->last, end, LINK_LANE);
 }
@@ -138,7 +138,7 @@ void queue_commit(struct model *model, struct queue *queue, struct event *end)
 {
     struct lane *lane = own_lane(model, queue);
     queue->last_lane = (size_t)(lane - queue->lanes.items);
-    if (lane->issuer.line != model->actor->stamp.line) {
+    if (lane->issuer.timeline != model->actor->stamp.timeline) {
         lane->first_ns = model->now;
         lane->inherited = lane->place.at;
     }
@@ -165,8 +165,8 @@ bool queue_end_is_known(const struct model *model, const struct queue *queue)
 /* How far along the lane the actor knows the enqueues, if not to its end. 0 for not at all. */
 static uint64_t known_part(const struct model *model, const struct lane *lane)
 {
-    uint64_t known = clock_reach(model->actor->order.sure, lane->issuer.line);
-    if (known < lane->first_ns || known == lane->issuer.line->floor)
+    uint64_t known = clock_reach(model->actor->order.guaranteed, lane->issuer.timeline);
+    if (known < lane->first_ns || known == lane->issuer.timeline->floor)
         return lane->inherited;
     return known < lane->place.at ? known : lane->place.at;
 }
@@ -190,13 +190,13 @@ void queue_cover(struct model *model, struct queue *queue, struct event *event)
         }
         uint64_t known = known_part(model, lane);
         if (known) {
-            clock_raise(&event->order.sure, (struct stamp){lane->place.line, known});
+            clock_raise(&event->order.guaranteed, (struct stamp){lane->place.timeline, known});
             event_depend(model, event, lane->last, LINK_PART);
         }
         if (queue->is_out_of_order)
-            event_depend(model, event, lane->last, LINK_LUCKY);
+            event_depend(model, event, lane->last, LINK_OBSERVED);
     }
-    event_depend(model, event, queue->gate, LINK_LUCKY);
+    event_depend(model, event, queue->gate, LINK_OBSERVED);
 }
 
 void queue_set_order(struct model *model, struct queue *queue, bool out_of_order)
@@ -215,8 +215,8 @@ void queue_set_order(struct model *model, struct queue *queue, bool out_of_order
 void queue_flush(struct model *model, struct queue *queue)
 {
     ARRAY_FOREACH (lane, &queue->lanes)
-        if (lane->place.line && lane->place.line->flushed < lane->place.at)
-            lane->place.line->flushed = lane->place.at;
+        if (lane->place.timeline && lane->place.timeline->flushed < lane->place.at)
+            lane->place.timeline->flushed = lane->place.at;
     clear_demands(queue);
     model_notify(model, NOTICE_FLUSHED, queue);
 }
@@ -226,7 +226,7 @@ void queue_demand(const struct model *model, struct command *command, struct ord
 {
     enum { KEPT_DEMANDS = 64 };
     struct queue *queue = command->queue;
-    if (command->place.at <= command->place.line->flushed || !queue->object.is_listed)
+    if (command->place.at <= command->place.timeline->flushed || !queue->object.is_listed)
         return;
     clock_raise(&order->needs, command->place);
     if (queue->demands.count == KEPT_DEMANDS)

@@ -2,99 +2,103 @@
 
 #include <utlist.h>
 
-static void move_to(struct lines *lines, struct line *line, struct line **list)
+static void move_to(struct timelines *timelines, struct timeline *timeline, struct timeline **list)
 {
-    if (line->list == list)
+    if (timeline->list == list)
         return;
-    if (line->list) {
-        lines->finished_count -= line->list == &lines->finished;
-        DL_DELETE(*line->list, line);
+    if (timeline->list) {
+        timelines->finished_count -= timeline->list == &timelines->finished;
+        DL_DELETE(*timeline->list, timeline);
     }
-    line->list = list;
+    timeline->list = list;
     if (list) {
-        lines->finished_count += list == &lines->finished;
-        DL_APPEND(*list, line);
+        timelines->finished_count += list == &timelines->finished;
+        DL_APPEND(*list, timeline);
     }
 }
 
-static struct line *take(struct lines *lines, enum line_kind kind)
+static struct timeline *take(struct timelines *timelines, enum timeline_kind kind)
 {
-    struct line *line = lines->spare;
-    if (!line) {
-        line = NEW(struct line);
-        ARRAY_PUSH(&lines->all, line);
+    struct timeline *timeline = timelines->unused;
+    if (!timeline) {
+        timeline = NEW(struct timeline);
+        ARRAY_PUSH(&timelines->all, timeline);
     }
-    line->kind = kind;
-    return line;
+    timeline->kind = kind;
+    return timeline;
 }
 
-struct line *lines_open(struct lines *lines, struct stamp previous, enum line_kind kind)
+struct timeline *timelines_open(struct timelines *timelines, struct stamp previous,
+                                enum timeline_kind kind)
 {
-    struct line *line = stamp_is_retired(previous) ? take(lines, kind) : previous.line;
-    move_to(lines, line, NULL);
-    return line;
+    struct timeline *timeline =
+        stamp_is_retired(previous) ? take(timelines, kind) : previous.timeline;
+    move_to(timelines, timeline, NULL);
+    return timeline;
 }
 
-struct stamp lines_extend_chain(struct lines *lines, struct stamp previous, struct stamp place)
+struct stamp timelines_extend_chain(struct timelines *timelines, struct stamp previous,
+                                    struct stamp place)
 {
-    if (!lines->spare && lines->all.count >= LINES_KEPT && place.line->chains &&
-        place.line->chains != previous.line)
-        lines_retire(lines, place.line->chains);
-    struct stamp stamp = lines_advance(lines, previous, LINE_CHAIN, 0);
-    struct line *chain = stamp.line;
-    chain->lane = place.line;
+    if (!timelines->unused && timelines->all.count >= TIMELINES_KEPT && place.timeline->chains &&
+        place.timeline->chains != previous.timeline)
+        timelines_retire(timelines, place.timeline->chains);
+    struct stamp stamp = timelines_advance(timelines, previous, TIMELINE_CHAIN, 0);
+    struct timeline *chain = stamp.timeline;
+    chain->lane = place.timeline;
     chain->last_in_lane = place.at;
-    if (place.at <= place.line->completed)
-        lines_finish(lines, chain);
+    if (place.at <= place.timeline->completed)
+        timelines_finish(timelines, chain);
     else
-        move_to(lines, chain, &place.line->chains);
+        move_to(timelines, chain, &place.timeline->chains);
     return stamp;
 }
 
-void lines_note_completed(struct lines *lines, struct stamp stamp)
+void timelines_note_completed(struct timelines *timelines, struct stamp stamp)
 {
-    struct line *line = stamp.line;
-    if (line->kind == LINE_HOST || stamp.at <= line->completed)
+    struct timeline *timeline = stamp.timeline;
+    if (timeline->kind == TIMELINE_HOST || stamp.at <= timeline->completed)
         return;
-    line->completed = stamp.at;
-    if (line->ended < stamp.at)
-        line->ended = stamp.at;
-    while (line->chains && line->chains->last_in_lane <= stamp.at)
-        lines_finish(lines, line->chains);
-    if (line->completed == line->last)
-        lines_finish(lines, line);
+    timeline->completed = stamp.at;
+    if (timeline->ended < stamp.at)
+        timeline->ended = stamp.at;
+    while (timeline->chains && timeline->chains->last_in_lane <= stamp.at)
+        timelines_finish(timelines, timeline->chains);
+    if (timeline->completed == timeline->last)
+        timelines_finish(timelines, timeline);
 }
 
-static void recycle(struct lines *lines, struct line *line)
+static void recycle(struct timelines *timelines, struct timeline *timeline)
 {
-    while (line->chains)
-        recycle(lines, line->chains);
-    line->floor = line->completed = line->ended = line->flushed = line->last;
-    line->queue = NULL;
-    line->lane = NULL;
-    move_to(lines, line, &lines->spare);
+    while (timeline->chains)
+        recycle(timelines, timeline->chains);
+    timeline->floor = timeline->completed = timeline->ended = timeline->flushed = timeline->last;
+    timeline->queue = NULL;
+    timeline->lane = NULL;
+    move_to(timelines, timeline, &timelines->unused);
 }
 
-void lines_finish(struct lines *lines, struct line *line)
+void timelines_finish(struct timelines *timelines, struct timeline *timeline)
 {
-    if (line->floor == line->last)
+    if (timeline->floor == timeline->last)
         return;
-    move_to(lines, line, &lines->finished);
-    if (lines->finished_count > LINES_KEPT_FINISHED)
-        recycle(lines, lines->finished);
+    move_to(timelines, timeline, &timelines->finished);
+    if (timelines->finished_count > TIMELINES_KEPT_FINISHED)
+        recycle(timelines, timelines->finished);
 }
 
-void lines_retire(struct lines *lines, struct line *line)
+void timelines_retire(struct timelines *timelines, struct timeline *timeline)
 {
-    if (line->floor == line->last)
+    if (timeline->floor == timeline->last)
         return;
-    lines->retired_unfinished += line->kind != LINE_HOST && line->list != &lines->finished;
-    recycle(lines, line);
+    timelines->retired_unfinished +=
+        timeline->kind != TIMELINE_HOST && timeline->list != &timelines->finished;
+    recycle(timelines, timeline);
 }
 
-void lines_free(struct lines *lines)
+void timelines_free(struct timelines *timelines)
 {
-    ARRAY_FOREACH (line, &lines->all)
-        free(*line);
-    ARRAY_FREE(&lines->all);
+    ARRAY_FOREACH (timeline, &timelines->all)
+        free(*timeline);
+    ARRAY_FREE(&timelines->all);
 }

@@ -19,11 +19,11 @@ struct event *wait_find_event(struct model *model, uint64_t address, struct orde
 static void learn(struct model *model, struct order *order)
 {
     struct actor *actor = model->actor;
-    order_note_completed(order, &model->lines);
+    order_note_completed(order, &model->timelines);
     model_go_blind(model, order->doubt_until, order->doubt);
-    clock_join(&actor->order.sure, order->sure);
+    clock_join(&actor->order.guaranteed, order->guaranteed);
     order_clear(order);
-    clock_narrow(&actor->order.sure, &model->lines);
+    clock_narrow(&actor->order.guaranteed, &model->timelines);
     actor_publish(actor);
 }
 
@@ -128,7 +128,7 @@ void wait_set_user_event(struct model *model, const struct trace_event_status *s
         return;
     event->has_failed = set->status < 0;
     event->issuer = model->actor->stamp;
-    clock_join(&event->order.sure, model->actor->order.sure);
+    clock_join(&event->order.guaranteed, model->actor->order.guaranteed);
     if (model->actor->callback)
         clock_join(&event->order.needs, model->actor->callback->order.needs);
     event_seal(model, event);

@@ -65,7 +65,7 @@ static void add_model_gaps(struct rules *rules)
         if (rules->model.gaps[i])
             findings_add_gap(&rules->findings, gaps[i].reason, gaps[i].remedy, gaps[i].unit,
                              gaps[i].unit ? rules->model.gaps[i] : 0);
-    if (rules->history.incomplete_searches || rules->model.lines.retired_unfinished)
+    if (rules->history.incomplete_searches || rules->model.timelines.retired_unfinished)
         findings_add_gap(&rules->findings,
                          "so many commands were pending at once that not every pair was compared",
                          wait_more, NULL, 0);

@@ -110,12 +110,13 @@ static struct loan *add(struct rules *rules, struct command *command, uint64_t f
     struct loans *loans = loans_of(rules);
     if (loans->list.count >= loans->next_compaction)
         compact(rules, loans);
-    ARRAY_PUSH(&loans->list, (struct loan){.command = command_share(command),
-                                           .known = clock_share(rules->model.actor->order.sure),
-                                           .first = first,
-                                           .end = end,
-                                           .argument = NO_ARGUMENT,
-                                           .uses = (uint8_t)uses});
+    ARRAY_PUSH(&loans->list,
+               (struct loan){.command = command_share(command),
+                             .known = clock_share(rules->model.actor->order.guaranteed),
+                             .first = first,
+                             .end = end,
+                             .argument = NO_ARGUMENT,
+                             .uses = (uint8_t)uses});
     return &loans->list.items[loans->list.count - 1];
 }
 
@@ -154,7 +155,7 @@ static bool overlaps(uint64_t first, uint64_t end, const struct trace_loan *note
 
 static bool was_known_at_enqueue(const struct command *earlier, const struct loan *loan)
 {
-    struct order known = {.sure = loan->known};
+    struct order known = {.guaranteed = loan->known};
     return command_is_known(earlier, (struct viewpoint){&known, {0}});
 }
 

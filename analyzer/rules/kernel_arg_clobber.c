@@ -90,7 +90,7 @@ static struct set *set_in_place(const struct sets *sets, size_t index, const str
         return NULL;
     *user = &sets->users.items[holder - 1];
     struct set *set = index < (*user)->sets.count ? &(*user)->sets.items[index] : NULL;
-    return set && set->stamp.line ? set : NULL;
+    return set && set->stamp.timeline ? set : NULL;
 }
 
 static uint64_t digest(const struct argument *argument)

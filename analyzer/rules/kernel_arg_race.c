@@ -74,7 +74,7 @@ static void add_use(struct findings *findings, struct verdict_finding *finding,
 static struct verdict_finding *judge(struct rules *rules, const struct use *earlier,
                                      const struct use *later)
 {
-    if (!earlier->stamp.line || actor_knows(rules->model.actor, earlier->stamp))
+    if (!earlier->stamp.timeline || actor_knows(rules->model.actor, earlier->stamp))
         return NULL;
     bool overlap = calls_overlap(earlier, later);
     if (!overlap && !rules_see_locks(rules))
@@ -111,12 +111,12 @@ static __attribute__((noinline)) void check(struct rules *rules, const struct ke
                   : phrase_shared_kernel_fix(findings, &kernel->object, 0));
 }
 
-/* Where the latest read on a line is kept. */
-static struct use *place_for_read(struct uses *uses, const struct line *line)
+/* Where the latest read on a timeline is kept. */
+static struct use *place_for_read(struct uses *uses, const struct timeline *timeline)
 {
     struct use *oldest = uses->reads.items;
     ARRAY_FOREACH (known, &uses->reads) {
-        if (known->stamp.line == line)
+        if (known->stamp.timeline == timeline)
             return known;
         if (known->site.time_ns < oldest->site.time_ns)
             oldest = known;
@@ -135,12 +135,12 @@ void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
     }
     struct uses *uses = (struct uses *)*attachment;
     const struct trace_record *record = rules->model.record;
-    const struct line *own = rules->model.actor->stamp.line;
-    if (uses->change.stamp.line != own)
+    const struct timeline *own = rules->model.actor->stamp.timeline;
+    if (uses->change.stamp.timeline != own)
         check(rules, kernel, &uses->change);
     if (changes(record->kind)) {
         ARRAY_FOREACH (read, &uses->reads)
-            if (read->stamp.line != own)
+            if (read->stamp.timeline != own)
                 check(rules, kernel, read);
         uses->reads.count = 0;
         note_call(&uses->change, &rules->model);

@@ -34,7 +34,7 @@ void kernel_code_describe(struct verdict_finding *finding, const struct kernel_h
     }
 }
 
-/* By name and lines, so that a kernel built again with other options stays one finding. */
+/* By name and timelines, so that a kernel built again with other options stays one finding. */
 static uint64_t identity_of(const struct kernel_hazard *hazard, const char *kernel)
 {
     uint64_t identity = XXH3_64bits(kernel, strlen(kernel));

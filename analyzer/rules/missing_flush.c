@@ -102,7 +102,8 @@ static void suspect(struct rules *rules, const struct actor *actor, struct suspi
     ARRAY_FOREACH (known, &rules->suspicions) {
         if (known->demand.command->queue == fresh.demand.command->queue &&
             known->demand.command->site.stack == fresh.demand.command->site.stack &&
-            known->wait.stack == fresh.wait.stack && known->after.line == fresh.after.line) {
+            known->wait.stack == fresh.wait.stack &&
+            known->after.timeline == fresh.after.timeline) {
             known->count++;
             return;
         }
@@ -121,11 +122,11 @@ static void suspect(struct rules *rules, const struct actor *actor, struct suspi
 static const struct demand *demand_for(struct stamp need)
 {
     const struct demand *best = NULL;
-    if (need.at <= need.line->flushed || !need.line->queue)
+    if (need.at <= need.timeline->flushed || !need.timeline->queue)
         return NULL;
-    ARRAY_FOREACH (demand, &need.line->queue->demands) {
+    ARRAY_FOREACH (demand, &need.timeline->queue->demands) {
         struct stamp place = demand->command->place;
-        if (place.line != need.line)
+        if (place.timeline != need.timeline)
             continue;
         if (place.at == need.at)
             return demand;
@@ -166,7 +167,7 @@ void missing_flush_on_wait(struct rules *rules, const struct call *call)
 
 static bool is_unflushed(const struct command *command)
 {
-    return command->place.at > command->place.line->flushed;
+    return command->place.at > command->place.timeline->flushed;
 }
 
 void missing_flush_on_poll(struct rules *rules, struct event *event)

@@ -7,7 +7,7 @@
 
 enum { LONGEST_LINE = 400, TAB_WIDTH = 4 };
 
-static const char *quote_line(struct pool *pool, const char *start, size_t length)
+static const char *quote_line(struct arena *arena, const char *start, size_t length)
 {
     GString *line = g_string_new(NULL);
     for (size_t i = 0; i < length && i < LONGEST_LINE; i++) {
@@ -18,12 +18,12 @@ static const char *quote_line(struct pool *pool, const char *start, size_t lengt
     }
     if (length > LONGEST_LINE)
         g_string_append(line, "...");
-    const char *quoted = pool_text(pool, g_strchomp(line->str));
+    const char *quoted = arena_text(arena, g_strchomp(line->str));
     g_string_free(line, TRUE);
     return quoted;
 }
 
-const struct excerpt *excerpt_from_text(struct pool *pool, const char *text, size_t size,
+const struct excerpt *excerpt_from_text(struct arena *arena, const char *text, size_t size,
                                         uint32_t line)
 {
     struct excerpt excerpt = {.first_line = line > EXCERPT_CONTEXT ? line - EXCERPT_CONTEXT : 1,
@@ -33,19 +33,19 @@ const struct excerpt *excerpt_from_text(struct pool *pool, const char *text, siz
         const char *end = memchr(text + at, '\n', size - at);
         size_t length = end ? (size_t)(end - text) - at : size - at;
         if (number >= excerpt.first_line)
-            excerpt.lines[excerpt.count++] = quote_line(pool, text + at, length);
+            excerpt.lines[excerpt.count++] = quote_line(arena, text + at, length);
         at += length + 1;
     }
     if (line == 0 || line - excerpt.first_line >= excerpt.count)
         return NULL;
-    return pool_keep(pool, alloc_copy(&excerpt, sizeof excerpt));
+    return arena_keep(arena, alloc_copy(&excerpt, sizeof excerpt));
 }
 
-const struct excerpt *excerpt_from_file(struct pool *pool, const char *path, uint32_t line)
+const struct excerpt *excerpt_from_file(struct arena *arena, const char *path, uint32_t line)
 {
     size_t size;
     char *text = files_read(files_open_regular(path), EXCERPT_MAX_FILE_SIZE, &size);
-    const struct excerpt *excerpt = text ? excerpt_from_text(pool, text, size, line) : NULL;
+    const struct excerpt *excerpt = text ? excerpt_from_text(arena, text, size, line) : NULL;
     free(text);
     return excerpt;
 }

@@ -15,9 +15,9 @@ struct excerpt {
 };
 
 /* These give NULL if there is no such line. Only regular files within the limit are read. */
-const struct excerpt *excerpt_from_text(struct pool *pool, const char *text, size_t size,
+const struct excerpt *excerpt_from_text(struct arena *arena, const char *text, size_t size,
                                         uint32_t line);
-const struct excerpt *excerpt_from_file(struct pool *pool, const char *path, uint32_t line);
+const struct excerpt *excerpt_from_file(struct arena *arena, const char *path, uint32_t line);
 /* The site's line without its indentation. */
 const char *excerpt_text(const struct excerpt *excerpt);
 

@@ -22,7 +22,8 @@ struct reading {
 
 static void *take(struct reading *reading, size_t size)
 {
-    void *memory = pool_take(&reading->catalogue->pool, reading->stream.decoder.source, size);
+    void *memory =
+        allotment_take(&reading->catalogue->allotment, reading->stream.decoder.source, size);
     reading->out_of_memory |= !memory;
     return memory;
 }
@@ -155,7 +156,7 @@ void catalogue_free(struct catalogue *catalogue, struct source *source)
 {
     HASH_CLEAR(hh, catalogue->stacks);
     ARRAY_FREE(&catalogue->loaded);
-    pool_empty(&catalogue->pool, source);
+    allotment_empty(&catalogue->allotment, source);
 }
 
 const struct trace_stack *catalogue_stack(const struct catalogue *catalogue, uint32_t id)

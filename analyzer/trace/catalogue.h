@@ -13,7 +13,7 @@ struct catalogue {
     const char *functions[FORMAT_MAX_FUNCTION + 1]; /* NULL where undefined */
     ARRAY(struct loaded_module) loaded;             /* by address, with no overlaps */
     struct known_stack *stacks;
-    struct pool pool;
+    struct allotment allotment;
 };
 
 /* Keeps what comes before a fault. `catalogue` starts zeroed. */

@@ -38,7 +38,7 @@ static inline void *allocate(struct decoder *decoder, size_t size)
 {
     size_t words = (size + sizeof *decoder->scratch - 1) / sizeof *decoder->scratch;
     if (words > DECODER_SCRATCH_WORDS - decoder->scratch_used)
-        return pool_take(&decoder->overflow, decoder->source, size);
+        return allotment_take(&decoder->overflow, decoder->source, size);
     decoder->scratch_used += words;
     return &decoder->scratch[decoder->scratch_used - words];
 }

@@ -14,7 +14,7 @@ struct decoder {
     struct source *source;
     struct format_history history;
     size_t scratch_used;
-    struct pool overflow;
+    struct allotment overflow;
     uint64_t scratch[DECODER_SCRATCH_WORDS];
 };
 
@@ -27,7 +27,7 @@ static inline void decoder_reset(struct decoder *decoder)
 {
     decoder->scratch_used = 0;
     if (decoder->overflow.blocks)
-        pool_empty(&decoder->overflow, decoder->source);
+        allotment_empty(&decoder->overflow, decoder->source);
 }
 
 /* Advances past one varint; false if it is cut off or too long. */

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-struct pool_block {
-    struct pool_block *next;
+struct allotment_block {
+    struct allotment_block *next;
     size_t size;
     uint64_t words[];
 };
@@ -57,23 +57,23 @@ void source_return(struct source *source, size_t size)
     source->memory_held -= size;
 }
 
-void *pool_take(struct pool *pool, struct source *source, size_t size)
+void *allotment_take(struct allotment *allotment, struct source *source, size_t size)
 {
-    size += sizeof(struct pool_block);
+    size += sizeof(struct allotment_block);
     if (!source_claim(source, size + BLOCK_OVERHEAD))
         return NULL;
-    struct pool_block *block = alloc_zeroed(1, size);
-    block->next = pool->blocks;
+    struct allotment_block *block = alloc_zeroed(1, size);
+    block->next = allotment->blocks;
     block->size = size;
-    pool->blocks = block;
+    allotment->blocks = block;
     return block->words;
 }
 
-void pool_empty(struct pool *pool, struct source *source)
+void allotment_empty(struct allotment *allotment, struct source *source)
 {
-    while (pool->blocks) {
-        struct pool_block *block = pool->blocks;
-        pool->blocks = block->next;
+    while (allotment->blocks) {
+        struct allotment_block *block = allotment->blocks;
+        allotment->blocks = block->next;
         source_return(source, block->size + BLOCK_OVERHEAD);
         free(block);
     }

@@ -27,13 +27,14 @@ size_t source_read(struct source *source, void *bytes, size_t size, uint64_t off
 bool source_claim(struct source *source, size_t size);
 void source_return(struct source *source, size_t size);
 
-/* Zeroed memory that is counted against the limit and freed all at once. A zeroed pool is empty. */
-struct pool {
-    struct pool_block *blocks;
+/* Zeroed memory that is counted against the limit and freed all at once. A zeroed allotment is
+ * empty. */
+struct allotment {
+    struct allotment_block *blocks;
 };
 
 /* NULL past the limit. */
-void *pool_take(struct pool *pool, struct source *source, size_t size);
-void pool_empty(struct pool *pool, struct source *source);
+void *allotment_take(struct allotment *allotment, struct source *source, size_t size);
+void allotment_empty(struct allotment *allotment, struct source *source);
 
 #endif

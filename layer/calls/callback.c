@@ -22,7 +22,7 @@ struct run {
     struct trace_record record;
     struct host_callback host;
     struct closure *closure; /* to retire afterwards, or NULL */
-    uint32_t outer_actor, outer_flow;
+    uint32_t outer_actor, outer_clock;
     bool outer_in_call;
 };
 
@@ -105,11 +105,11 @@ static void run_begin(struct run *run, struct closure *closure, struct trace_cal
 {
     run->closure = closure;
     run->outer_actor = this_thread.actor;
-    run->outer_flow = this_thread.flow;
+    run->outer_clock = this_thread.clock;
     run->outer_in_call = this_thread.in_call;
     this_thread.in_call = true;
     this_thread.callback_depth++;
-    this_thread.flow = ++this_thread.flow_count;
+    this_thread.clock = ++this_thread.thread_clock_count;
     this_thread.actor = thread_callback_actor();
     uint32_t actor = thread_actor();
     run->record = (struct trace_record){.kind = TRACE_CALLBACK,
@@ -134,7 +134,7 @@ static void run_end(struct run *run)
     host_callback_leave(&run->host);
     this_thread.callback_depth--;
     this_thread.actor = run->outer_actor;
-    this_thread.flow = run->outer_flow;
+    this_thread.clock = run->outer_clock;
     this_thread.in_call = run->outer_in_call;
 }
 

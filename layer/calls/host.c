@@ -59,33 +59,33 @@ void host_after_fork(void)
     spin_claim_process();
 }
 
-__attribute__((cold, noinline)) static struct host_flow *become_actor(void)
+__attribute__((cold, noinline)) static struct thread_clock *become_actor(void)
 {
     threads_runs_program();
-    struct host_flow *flow = self_opencl_is_in_use ? self_flow() : NULL;
-    if (flow && !flow->slot)
-        flow_take_slot(flow);
-    return flow;
+    struct thread_clock *clock = self_opencl_is_in_use ? self_clock() : NULL;
+    if (clock && !clock->slot)
+        thread_clock_take_slot(clock);
+    return clock;
 }
 
 void host_enter(void)
 {
     self_mute();
-    struct host_flow *flow = self.flow;
-    if (!flow || !flow->slot)
-        flow = become_actor();
-    if (!flow)
+    struct thread_clock *clock = self.clock;
+    if (!clock || !clock->slot)
+        clock = become_actor();
+    if (!clock)
         return;
-    sync_catch_up(flow, &sync_common_knowledge);
-    if (flow->has_news)
-        flow_write_news(flow);
+    sync_catch_up(clock, &sync_common_knowledge);
+    if (clock->has_news)
+        thread_clock_write_news(clock);
 }
 
 void host_leave(uint64_t latest_ns)
 {
-    struct host_flow *flow = self.flow;
-    if (latest_ns && flow && flow->slot)
-        flow_advance(flow, latest_ns);
+    struct thread_clock *clock = self.clock;
+    if (latest_ns && clock && clock->slot)
+        thread_clock_advance(clock, latest_ns);
     self_unmute();
 }
 
@@ -107,7 +107,7 @@ static uint64_t kernel_of(const struct trace_record *record)
 
 void host_before_driver(struct host_call *call, struct trace_record *record)
 {
-    const struct host_flow *flow = self.flow;
+    const struct thread_clock *clock = self.clock;
     call->kernel = NULL;
     lending_before_driver(call, record);
     /* Before the driver can hand the address out again. */
@@ -116,18 +116,18 @@ void host_before_driver(struct host_call *call, struct trace_record *record)
             kernels_release(record->reference.object.address);
         lending_before_release(record->reference.object);
     }
-    if (!flow)
+    if (!clock)
         return;
     if (record->kind == TRACE_ENQUEUE && follows_horizon)
-        horizon_before_enqueue(flow, record);
+        horizon_before_enqueue(clock, record);
     call->kernel = kernels_find(kernel_of(record));
     if (call->kernel)
         record->overlapped =
             live_begin_use(call->kernel, record->actor,
                            record->kind == TRACE_SET_EXEC_INFO ? USER_CHANGING : USER_READING,
                            (struct use){record->entry_ns, record->function, record->stack,
-                                        record->thread, flow->slot, NO_ARGUMENT},
-                           flow);
+                                        record->thread, clock->slot, NO_ARGUMENT},
+                           clock);
 }
 
 static void follow_kernel_life(const struct trace_record *record)
@@ -142,12 +142,12 @@ static void follow_kernel_life(const struct trace_record *record)
 void host_after_driver(struct host_call *call, const struct trace_record *record)
 {
     if (call->kernel && record->kind == TRACE_ENQUEUE && record->status == 0)
-        live_end_launch(call->kernel, record->actor, self.flow);
+        live_end_launch(call->kernel, record->actor, self.clock);
     else if (call->kernel)
         live_end_use(call->kernel, record->actor);
     follow_kernel_life(record);
-    if (self.flow && follows_horizon)
-        horizon_after_call(self.flow, record);
+    if (self.clock && follows_horizon)
+        horizon_after_call(self.clock, record);
     if (record_is_on())
         lending_after_driver(call, record);
 }
@@ -156,15 +156,15 @@ void host_callback_enter(struct host_callback *callback, const struct trace_reco
 {
     callback->outer_muted = self.muted;
     self.muted = 1;
-    struct host_flow *outer = callback->outer = self_flow();
+    struct thread_clock *outer = callback->outer = self_clock();
     if (outer && !outer->inner)
-        outer->inner = flow_new();
+        outer->inner = thread_clock_new();
     if (outer && outer->inner) {
         threads_watch_self();
-        self.flow = outer->inner;
-        flow_begin_callback(self.flow);
+        self.clock = outer->inner;
+        thread_clock_begin_callback(self.clock);
         if (follows_horizon)
-            horizon_reach_present(self.flow);
+            horizon_reach_present(self.clock);
     }
     if (record_is_on())
         lending_before_callback(&record->callback);
@@ -172,16 +172,16 @@ void host_callback_enter(struct host_callback *callback, const struct trace_reco
 
 void host_callback_leave(struct host_callback *callback)
 {
-    self.flow = callback->outer;
+    self.clock = callback->outer;
     self.muted = callback->outer_muted;
 }
 
 void host_release_to_callback(const void *key, uint64_t entry_ns)
 {
-    if (!self.flow)
+    if (!self.clock)
         return;
-    flow_advance(self.flow, entry_ns);
-    sync_write_cell(self.flow, sync_cell(key));
+    thread_clock_advance(self.clock, entry_ns);
+    sync_write_cell(self.clock, sync_cell(key));
 }
 
 void host_acquire_in_callback(const void *key)

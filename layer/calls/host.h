@@ -47,7 +47,7 @@ void host_after_driver(struct host_call *call, const struct trace_record *record
 
 /* Lives on the trampoline's stack, and needs no initialising. */
 struct host_callback {
-    struct host_flow *outer;
+    struct thread_clock *outer;
     uint32_t outer_muted;
 };
 

@@ -57,15 +57,15 @@ static void begin_set(struct set_call *call, struct trace_set_arg set, const voi
     const struct entrance *entrance = this_thread.entrance;
     uint32_t actor = thread_actor();
     host_enter();
-    const struct host_flow *flow = self.flow;
-    struct live_kernel *kernel = flow ? kernels_find(set.kernel) : NULL;
+    const struct thread_clock *clock = self.clock;
+    struct live_kernel *kernel = clock ? kernels_find(set.kernel) : NULL;
     uint32_t stack = take_stack(kernel, return_address);
     uint64_t ns = thread_stamp_at(clock_now_roughly());
     bool overlapped =
         kernel && live_begin_use(kernel, actor, USER_CHANGING,
-                                 (struct use){ns, entrance->name, stack, this_thread.id, flow->slot,
-                                              (int32_t)set.index},
-                                 flow);
+                                 (struct use){ns, entrance->name, stack, this_thread.id,
+                                              clock->slot, (int32_t)set.index},
+                                 clock);
     call->entry = (struct encode_set){ns, actor, entrance->function, stack, set};
     call->entrance = entrance;
     call->kernel = kernel;
@@ -83,7 +83,7 @@ static void end_set(struct set_call *call)
 {
     bool succeeded = call->status == CL_SUCCESS;
     if (call->kernel && succeeded)
-        live_end_set(call->kernel, call->entry.actor, &call->entry.set, self.flow);
+        live_end_set(call->kernel, call->entry.actor, &call->entry.set, self.clock);
     else if (call->kernel)
         live_end_use(call->kernel, call->entry.actor);
     if (call->is_short && succeeded && this_thread.latest_ns == call->entry.ns)

@@ -25,7 +25,7 @@ static uint64_t digest(struct trace_bytes value)
 
 /* Before a store replaces another actor's. */
 __attribute__((noinline)) static void displace_store(struct live_kernel *kernel, uint32_t index,
-                                                     const struct host_flow *flow)
+                                                     const struct thread_clock *clock)
 {
     const struct store *current = &kernel->arguments[index];
     for (struct user *user = kernel->users; user; user = user->next) {
@@ -37,18 +37,18 @@ __attribute__((noinline)) static void displace_store(struct live_kernel *kernel,
             continue;
         if (loses_now)
             *lost = *current;
-        lost->was_handed_over = lost->use.ns <= flow->lineage[lost->use.slot].ns;
+        lost->was_handed_over = lost->use.ns <= clock->lineage[lost->use.slot].ns;
     }
 }
 
 static void keep_store(struct live_kernel *kernel, const struct user *user,
-                       const struct trace_set_arg *set, const struct host_flow *flow)
+                       const struct trace_set_arg *set, const struct thread_clock *clock)
 {
     struct store *store = stores_at(&kernel->arguments, &kernel->argument_capacity, set->index);
     if (!store)
         return;
     if (store->actor && store->actor != user->actor)
-        displace_store(kernel, set->index, flow);
+        displace_store(kernel, set->index, clock);
     store->use = user->change;
     store->value = (struct value){digest(set->value), value_shape(set->size, set->form)};
     store->turn = ++kernel->turn;
@@ -80,11 +80,12 @@ static void add_clobber(struct findings *findings, const struct clobber *clobber
 }
 
 static bool was_replaced(const struct store *own, const struct store *current,
-                         const struct host_flow *flow)
+                         const struct thread_clock *clock)
 {
     bool is_same =
         own->value.word == current->value.word && own->value.shape == current->value.shape;
-    bool came_back = own->was_handed_over && current->use.ns <= flow->lineage[current->use.slot].ns;
+    bool came_back =
+        own->was_handed_over && current->use.ns <= clock->lineage[current->use.slot].ns;
     return current->actor != own->actor && !is_same && !came_back && !own->was_launched &&
            !own->is_doubtful && !current->is_doubtful;
 }
@@ -97,7 +98,7 @@ static bool may_be_helper(const struct user *other, const struct store *own)
 }
 
 static void note_borrowed_stores(struct live_kernel *kernel, const struct user *user,
-                                 const struct host_flow *flow)
+                                 const struct thread_clock *clock)
 {
     for (uint32_t i = 0; i < kernel->argument_capacity; i++) {
         struct store *store = &kernel->arguments[i];
@@ -105,14 +106,14 @@ static void note_borrowed_stores(struct live_kernel *kernel, const struct user *
                         user->displaced[i].turn > user->launch_turn &&
                         !user->displaced[i].was_launched;
         if (store->actor != user->actor && !lost_own &&
-            flow_may_follow(flow, store->use.slot, store->use.ns))
+            thread_clock_may_follow(clock, store->use.slot, store->use.ns))
             store->was_launched = true;
     }
 }
 
 /* Unlocks the kernel. */
 __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, struct user *user,
-                                                   const struct host_flow *flow)
+                                                   const struct thread_clock *clock)
 {
     struct findings findings;
     findings.count = 0;
@@ -122,7 +123,7 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
     for (uint32_t i = 0; i < user->displaced_capacity && i < kernel->argument_capacity; i++) {
         const struct store *own = &user->displaced[i], *current = &kernel->arguments[i];
         if (own->turn <= user->launch_turn || user->was_overlapped ||
-            !was_replaced(own, current, flow))
+            !was_replaced(own, current, clock))
             continue;
         struct user *other = kernel_find_user(kernel, current->actor);
         struct clobber clobber = {own->use, current->use, user->read};
@@ -131,7 +132,7 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
         else if (other)
             await_launch(other, &clobber);
     }
-    note_borrowed_stores(kernel, user, flow);
+    note_borrowed_stores(kernel, user, clock);
     user->launch_turn = ++kernel->turn;
     findings_unlock_and_print(kernel, &findings);
 }
@@ -147,19 +148,19 @@ static struct user *leave(struct live_kernel *kernel, uint32_t actor)
 }
 
 void live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
-                  const struct host_flow *flow)
+                  const struct thread_clock *clock)
 {
     const struct user *user = leave(kernel, actor);
     if (user)
-        keep_store(kernel, user, set, flow);
+        keep_store(kernel, user, set, clock);
     spin_unlock(&kernel->lock);
 }
 
-void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct host_flow *flow)
+void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct thread_clock *clock)
 {
     struct user *user = leave(kernel, actor);
     if (user && kernel->users->next) {
-        check_launch(kernel, user, flow);
+        check_launch(kernel, user, clock);
         return;
     }
     if (user)

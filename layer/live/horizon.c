@@ -5,7 +5,7 @@
 #include "record/clock.h"
 
 enum { QUEUE_BITS = 12, EVENT_BITS = 14, SLOT_BITS = 10, CLOCK_SLACK_NS = 1000 };
-_Static_assert(FLOW_SLOTS <= 1 << SLOT_BITS, "a slot must fit beside a time");
+_Static_assert(THREAD_CLOCK_SLOTS <= 1 << SLOT_BITS, "a slot must fit beside a time");
 
 /* Its commands may wait for anything. */
 static const uint64_t entangled = UINT64_MAX;
@@ -27,38 +27,38 @@ static size_t queue_of(uint64_t event)
     return entry >> QUEUE_BITS == event ? entry % (1 << QUEUE_BITS) : no_queue;
 }
 
-static bool follows(const struct host_flow *flow, uint64_t latest)
+static bool follows(const struct thread_clock *clock, uint64_t latest)
 {
     return latest != entangled &&
-           flow_may_follow(flow, latest % (1 << SLOT_BITS), latest >> SLOT_BITS);
+           thread_clock_may_follow(clock, latest % (1 << SLOT_BITS), latest >> SLOT_BITS);
 }
 
-static bool follows_queue(const struct host_flow *flow, size_t queue)
+static bool follows_queue(const struct thread_clock *clock, size_t queue)
 {
-    return queue != no_queue && follows(flow, queues[queue].latest);
+    return queue != no_queue && follows(clock, queues[queue].latest);
 }
 
-static bool follows_events(const struct host_flow *flow, struct trace_words waits)
+static bool follows_events(const struct thread_clock *clock, struct trace_words waits)
 {
     for (size_t i = 0; i < waits.count; i++)
-        if (!follows_queue(flow, queue_of(waits.items[i])))
+        if (!follows_queue(clock, queue_of(waits.items[i])))
             return false;
     return true;
 }
 
-void horizon_before_enqueue(const struct host_flow *flow, const struct trace_record *record)
+void horizon_before_enqueue(const struct thread_clock *clock, const struct trace_record *record)
 {
     const struct trace_enqueue *enqueue = &record->enqueue;
     if (enqueue->command_buffer)
         return;
     bool is_plain = enqueue->command != TRACE_NATIVE_KERNEL && enqueue->command != TRACE_FREE &&
                     enqueue->command != TRACE_WAIT_SEMAPHORES &&
-                    follows_events(flow, enqueue->waits);
+                    follows_events(clock, enqueue->waits);
     _Atomic uint64_t *latest = &queues[spread(enqueue->queue, QUEUE_BITS)].latest;
-    uint64_t before = *latest, own = record->entry_ns << SLOT_BITS | flow->slot;
+    uint64_t before = *latest, own = record->entry_ns << SLOT_BITS | clock->slot;
     while (before != entangled &&
            !atomic_compare_exchange_weak(latest, &before,
-                                         is_plain && follows(flow, before) ? own : entangled))
+                                         is_plain && follows(clock, before) ? own : entangled))
         ;
 }
 
@@ -69,19 +69,19 @@ static void keep_event(uint64_t event, uint64_t queue)
                           memory_order_relaxed);
 }
 
-static bool waited_for_news(const struct host_flow *flow, const struct trace_record *record)
+static bool waited_for_news(const struct thread_clock *clock, const struct trace_record *record)
 {
     switch (record->kind) {
     case TRACE_ENQUEUE:
         return record->enqueue.blocking &&
-               !follows_queue(flow, spread(record->enqueue.queue, QUEUE_BITS));
+               !follows_queue(clock, spread(record->enqueue.queue, QUEUE_BITS));
     case TRACE_FINISH:
-        return !follows_queue(flow, spread(record->queue, QUEUE_BITS));
+        return !follows_queue(clock, spread(record->queue, QUEUE_BITS));
     case TRACE_WAIT:
-        return !follows_events(flow, record->events);
+        return !follows_events(clock, record->events);
     case TRACE_POLL:
         return record->event_status.status <= 0 &&
-               !follows_queue(flow, queue_of(record->event_status.event));
+               !follows_queue(clock, queue_of(record->event_status.event));
     case TRACE_RELEASE:
         return record->reference.blocking;
     default:
@@ -89,19 +89,19 @@ static bool waited_for_news(const struct host_flow *flow, const struct trace_rec
     }
 }
 
-void horizon_after_call(struct host_flow *flow, const struct trace_record *record)
+void horizon_after_call(struct thread_clock *clock, const struct trace_record *record)
 {
     if (record->kind == TRACE_ENQUEUE && record->enqueue.event && !record->enqueue.command_buffer)
         keep_event(record->enqueue.event, record->enqueue.queue);
     if (record->kind == TRACE_CREATE && record->create.object.type == TRACE_OBJECT_EVENT)
         keep_event(record->create.object.address, 0);
-    if (waited_for_news(flow, record))
-        horizon_reach_present(flow);
+    if (waited_for_news(clock, record))
+        horizon_reach_present(clock);
 }
 
-void horizon_reach_present(struct host_flow *flow)
+void horizon_reach_present(struct thread_clock *clock)
 {
-    flow_raise_horizon(flow, clock_now_roughly() + CLOCK_SLACK_NS);
+    thread_clock_raise_horizon(clock, clock_now_roughly() + CLOCK_SLACK_NS);
 }
 
 void horizon_after_fork(void)

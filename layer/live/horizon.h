@@ -9,9 +9,9 @@
 
 #include <clrace/records.h>
 
-void horizon_before_enqueue(const struct host_flow *flow, const struct trace_record *record);
-void horizon_after_call(struct host_flow *flow, const struct trace_record *record);
-void horizon_reach_present(struct host_flow *flow);
+void horizon_before_enqueue(const struct thread_clock *clock, const struct trace_record *record);
+void horizon_after_call(struct thread_clock *clock, const struct trace_record *record);
+void horizon_reach_present(struct thread_clock *clock);
 void horizon_after_fork(void);
 
 #endif

@@ -12,12 +12,12 @@ extern bool live_can_judge_order;
 /* Before the driver, for a call that changes the kernel or only reads it. Says whether another
  * thread is inside a call on the kernel. */
 bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state state,
-                    struct use use, const struct host_flow *flow);
+                    struct use use, const struct thread_clock *clock);
 
 /* After the driver, one of these: for a set that succeeded, a launch that did, or anything else. */
 void live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
-                  const struct host_flow *flow);
-void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct host_flow *flow);
+                  const struct thread_clock *clock);
+void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct thread_clock *clock);
 void live_end_use(struct live_kernel *kernel, uint32_t actor);
 
 #endif

@@ -27,14 +27,15 @@ static bool collides_with(const struct user *other, const struct user *user)
 }
 
 static void check_order(struct findings *findings, const struct use *earlier, const struct use *use,
-                        const struct host_flow *flow)
+                        const struct thread_clock *clock)
 {
-    if (live_can_judge_order && earlier->ns && !flow_may_follow(flow, earlier->slot, earlier->ns))
+    if (live_can_judge_order && earlier->ns &&
+        !thread_clock_may_follow(clock, earlier->slot, earlier->ns))
         findings_add(findings, &(struct finding){FINDING_UNORDERED, *earlier, *use, {0}});
 }
 
 static void check_against(struct findings *findings, struct user *other, struct user *user,
-                          const struct host_flow *flow)
+                          const struct thread_clock *clock)
 {
     const struct use *use = current_use(user);
     if (collides_with(other, user)) {
@@ -42,9 +43,9 @@ static void check_against(struct findings *findings, struct user *other, struct 
         findings_add(findings, &(struct finding){FINDING_OVERLAP, *current_use(other), *use, {0}});
         return;
     }
-    check_order(findings, &other->change, use, flow);
+    check_order(findings, &other->change, use, clock);
     if (user->state == USER_CHANGING)
-        check_order(findings, &other->read, use, flow);
+        check_order(findings, &other->read, use, clock);
 }
 
 /* Newcomers go to the front, so those behind a user that are inside a call came before it. */
@@ -74,14 +75,14 @@ static void let_earlier_calls_finish(struct live_kernel *kernel, uint32_t actor)
 
 /* Unlocks the kernel, and says whether another thread is inside a call on it. */
 __attribute__((noinline)) static bool meet_others(struct live_kernel *kernel, struct user *user,
-                                                  const struct host_flow *flow)
+                                                  const struct thread_clock *clock)
 {
     struct findings findings;
     findings.count = 0;
     bool has_company = false;
     for (struct user *other = user->next; other; other = other->next) {
         has_company |= is_inside_with(other, user);
-        check_against(&findings, other, user, flow);
+        check_against(&findings, other, user, clock);
     }
     bool collides = user->was_overlapped;
     uint32_t actor = user->actor;
@@ -117,7 +118,7 @@ static void count_use(struct live_kernel *kernel, uint32_t thread)
 }
 
 bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state state,
-                    struct use use, const struct host_flow *flow)
+                    struct use use, const struct thread_clock *clock)
 {
     spin_lock(&kernel->lock);
     count_use(kernel, use.thread);
@@ -128,9 +129,9 @@ bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state 
         *(state == USER_CHANGING ? &user->change : &user->read) = use;
         user->state = state;
         user->was_overlapped = false;
-        user->first_ns = flow->first_ns ? flow->first_ns : use.ns;
+        user->first_ns = clock->first_ns ? clock->first_ns : use.ns;
         if (user->next)
-            return meet_others(kernel, user, flow);
+            return meet_others(kernel, user, clock);
     }
     spin_unlock(&kernel->lock);
     return false;

@@ -12,7 +12,7 @@ struct use {
     uint64_t ns; /* of its entry; 0 for no use */
     const char *function;
     uint32_t stack, thread;
-    uint32_t slot; /* of the actor's flow */
+    uint32_t slot; /* of the actor's clock */
     int32_t argument;
 };
 

@@ -12,8 +12,9 @@ struct thread_state {
     uint32_t actor;     /* the thread's own, or that of the running callback; 0 until needed */
     uint32_t id;        /* the kernel's; 0 until needed */
     uint32_t callback_depth;
-    uint32_t flow, flow_count; /* 0 outside callbacks; each run of a callback has its own number */
-    uint32_t level;            /* how many calls and callbacks are open */
+    uint32_t clock,
+        thread_clock_count; /* 0 outside callbacks; each run of a callback has its own number */
+    uint32_t level;         /* how many calls and callbacks are open */
     /* Inside an OpenCL call, in clrace or in the driver, and not in a callback of the program. */
     bool in_call;
     /* Inside the recorder, whose own munmap and free must not lead back into it. */

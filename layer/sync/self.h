@@ -8,7 +8,7 @@
 #include <stddef.h>
 
 struct self {
-    struct host_flow *flow; /* the thread's or the running callback's; NULL until needed */
+    struct thread_clock *clock; /* the thread's or the running callback's; NULL until needed */
     struct host_thread *thread;
     uint32_t muted; /* above 0 while the driver or clrace is running */
     /* One-time initialisers that are running, and its stamp when the outermost began. */
@@ -20,20 +20,20 @@ extern _Thread_local struct self self;
 /* Until the first OpenCL call nobody knows anything that a lock could pass on. */
 extern atomic_bool self_opencl_is_in_use;
 
-/* Gives the thread its flow; NULL when memory has run out. */
-struct host_flow *self_make_flow(void);
+/* Gives the thread its clock; NULL when memory has run out. */
+struct thread_clock *self_make_clock(void);
 
-static inline struct host_flow *self_flow(void)
+static inline struct thread_clock *self_clock(void)
 {
-    return self.flow ? self.flow : self_make_flow();
+    return self.clock ? self.clock : self_make_clock();
 }
 
-/* The current flow, if what the thread does now is the program's doing and could matter. */
-static inline struct host_flow *self_listening(void)
+/* The current clock, if what the thread does now is the program's doing and could matter. */
+static inline struct thread_clock *self_listening(void)
 {
     if (!atomic_load_explicit(&self_opencl_is_in_use, memory_order_relaxed) || self.muted)
         return NULL;
-    return self_flow();
+    return self_clock();
 }
 
 /* Around a hook's own locking, which a signal handler's sem_post or free must not enter again. */

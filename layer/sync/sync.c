@@ -8,7 +8,7 @@ struct cell sync_common_knowledge;
 static struct arena arena = {.limit = 32 << 20};
 static struct {
     struct spin lock;
-    struct point points[FLOW_SLOTS];
+    struct point points[THREAD_CLOCK_SLOTS];
 } spill;
 
 /* Locks the cell, and gives its first `cell->width` points after raising that to `width`. */
@@ -48,37 +48,38 @@ static uint64_t version_of(const struct cell *cell)
     return atomic_load_explicit(&cell->version, memory_order_relaxed);
 }
 
-static struct memo *claim_memo(struct host_flow *flow, const struct cell *cell)
+static struct memo *claim_memo(struct thread_clock *clock, const struct cell *cell)
 {
-    struct memo *memo = sync_memo(flow, cell);
+    struct memo *memo = sync_memo(clock, cell);
     if (memo->cell != cell)
         *memo = (struct memo){.cell = cell};
     return memo;
 }
 
-void sync_read_cell(struct host_flow *flow, struct cell *cell)
+void sync_read_cell(struct thread_clock *clock, struct cell *cell)
 {
     const struct point *points = open_cell(cell, 0);
-    struct memo *memo = claim_memo(flow, cell);
-    bool had_given_all = memo->flow_version == flow->version;
-    flow_learn(flow, points, cell->width);
-    flow_raise_horizon(flow, cell->horizon_ns);
+    struct memo *memo = claim_memo(clock, cell);
+    bool had_given_all = memo->thread_clock_version == clock->version;
+    thread_clock_learn(clock, points, cell->width);
+    thread_clock_raise_horizon(clock, cell->horizon_ns);
     memo->cell_version = version_of(cell);
     if (had_given_all)
-        memo->flow_version = flow->version;
+        memo->thread_clock_version = clock->version;
     close_cell(cell);
 }
 
-/* Adds the flow's own point, one of its vectors and its horizon, and leaves the cell open. Gives
+/* Adds the clock's own point, one of its vectors and its horizon, and leaves the cell open. Gives
  * the version that the cell had. */
-static uint64_t fill_cell(struct cell *cell, const struct host_flow *flow,
+static uint64_t fill_cell(struct cell *cell, const struct thread_clock *clock,
                           const struct point *vector)
 {
-    struct point *points = open_cell(cell, flow->width > flow->slot ? flow->width : flow->slot + 1);
-    bool raised = points_merge(points, vector, flow->width);
-    raised |= points_merge(&points[flow->slot], &flow->own, 1);
-    if (cell->horizon_ns < flow->horizon_ns) {
-        cell->horizon_ns = flow->horizon_ns;
+    struct point *points =
+        open_cell(cell, clock->width > clock->slot ? clock->width : clock->slot + 1);
+    bool raised = points_merge(points, vector, clock->width);
+    raised |= points_merge(&points[clock->slot], &clock->own, 1);
+    if (cell->horizon_ns < clock->horizon_ns) {
+        cell->horizon_ns = clock->horizon_ns;
         raised = true;
     }
     uint64_t before = version_of(cell);
@@ -88,11 +89,11 @@ static uint64_t fill_cell(struct cell *cell, const struct host_flow *flow,
     return before;
 }
 
-void sync_write_cell(struct host_flow *flow, struct cell *cell)
+void sync_write_cell(struct thread_clock *clock, struct cell *cell)
 {
-    uint64_t before = fill_cell(cell, flow, flow->known);
-    struct memo *memo = claim_memo(flow, cell);
-    memo->flow_version = flow->version;
+    uint64_t before = fill_cell(cell, clock, clock->known);
+    struct memo *memo = claim_memo(clock, cell);
+    memo->thread_clock_version = clock->version;
     if (memo->cell_version == before)
         memo->cell_version = version_of(cell);
     close_cell(cell);
@@ -100,31 +101,31 @@ void sync_write_cell(struct host_flow *flow, struct cell *cell)
 
 void sync_release_lineage(const volatile void *object)
 {
-    struct host_flow *flow = self_listening();
-    if (!flow || !flow->version)
+    struct thread_clock *clock = self_listening();
+    if (!clock || !clock->version)
         return;
     sync_release(object);
     struct cell *cell = sync_cell(sync_part(object, LINEAGE_PART));
-    fill_cell(cell, flow, flow->lineage);
+    fill_cell(cell, clock, clock->lineage);
     close_cell(cell);
 }
 
 void sync_acquire_lineage(const volatile void *object)
 {
-    struct host_flow *flow = self_listening();
-    if (!flow)
+    struct thread_clock *clock = self_listening();
+    if (!clock)
         return;
     sync_acquire(object);
     struct cell *cell = sync_cell(sync_part(object, LINEAGE_PART));
     const struct point *points = open_cell(cell, 0);
-    flow_learn_lineage(flow, points, cell->width);
+    thread_clock_learn_lineage(clock, points, cell->width);
     close_cell(cell);
 }
 
 void sync_begin_initialiser(void)
 {
     if (!self.muted && self.initialisers++ == 0)
-        self.initialisers_began_ns = self.flow ? self.flow->own.ns : 0;
+        self.initialisers_began_ns = self.clock ? self.clock->own.ns : 0;
 }
 
 void sync_end_initialiser(const volatile void *object)
@@ -133,8 +134,8 @@ void sync_end_initialiser(const volatile void *object)
     if (self.muted || !self.initialisers)
         return;
     self.initialisers--;
-    if (self.flow && self.flow->own.ns != self.initialisers_began_ns)
-        sync_write_cell(self.flow, &sync_common_knowledge);
+    if (self.clock && self.clock->own.ns != self.initialisers_began_ns)
+        sync_write_cell(self.clock, &sync_common_knowledge);
 }
 
 void sync_after_fork(void)

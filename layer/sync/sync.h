@@ -23,8 +23,8 @@ extern struct cell sync_cells[1 << SYNC_CELL_BITS];
 /* What everybody is taken to know, because the reader's side is inline code that no hook sees. */
 extern struct cell sync_common_knowledge;
 
-void sync_read_cell(struct host_flow *flow, struct cell *cell);
-void sync_write_cell(struct host_flow *flow, struct cell *cell);
+void sync_read_cell(struct thread_clock *clock, struct cell *cell);
+void sync_write_cell(struct thread_clock *clock, struct cell *cell);
 
 /* The same as sync_release and sync_acquire, for edges that count as creating and joining. */
 void sync_release_lineage(const volatile void *object);
@@ -46,37 +46,37 @@ static inline const volatile void *sync_part(const volatile void *object, unsign
     return (const volatile char *)object + part;
 }
 
-static inline struct memo *sync_memo(struct host_flow *flow, const struct cell *cell)
+static inline struct memo *sync_memo(struct thread_clock *clock, const struct cell *cell)
 {
-    return &flow->memos[(uintptr_t)cell / sizeof *cell % FLOW_MEMOS];
+    return &clock->memos[(uintptr_t)cell / sizeof *cell % THREAD_CLOCK_MEMOS];
 }
 
-static inline void sync_catch_up(struct host_flow *flow, struct cell *cell)
+static inline void sync_catch_up(struct thread_clock *clock, struct cell *cell)
 {
     uint64_t version = atomic_load_explicit(&cell->version, memory_order_acquire);
-    const struct memo *memo = sync_memo(flow, cell);
+    const struct memo *memo = sync_memo(clock, cell);
     if (version && (memo->cell != cell || memo->cell_version != version))
-        sync_read_cell(flow, cell);
+        sync_read_cell(clock, cell);
 }
 
 /* Call it after the real operation. */
 static inline void sync_acquire(const volatile void *object)
 {
-    struct host_flow *flow = self_listening();
-    if (flow)
-        sync_catch_up(flow, sync_cell(object));
+    struct thread_clock *clock = self_listening();
+    if (clock)
+        sync_catch_up(clock, sync_cell(object));
 }
 
 /* Call it before the real operation. */
 static inline void sync_release(const volatile void *object)
 {
-    struct host_flow *flow = self_listening();
-    if (!flow || !flow->version)
+    struct thread_clock *clock = self_listening();
+    if (!clock || !clock->version)
         return;
     struct cell *cell = sync_cell(object);
-    const struct memo *memo = sync_memo(flow, cell);
-    if (memo->cell != cell || memo->flow_version != flow->version)
-        sync_write_cell(flow, cell);
+    const struct memo *memo = sync_memo(clock, cell);
+    if (memo->cell != cell || memo->thread_clock_version != clock->version)
+        sync_write_cell(clock, cell);
 }
 
 #endif

@@ -10,7 +10,7 @@ enum {
     /* Past this many, an ended actor's slot is reused even at the price of a false edge. */
     NARROW_SLOTS = 256,
     /* When all others are taken, its holders pass it round after each call. */
-    SHARED_SLOT = FLOW_SLOTS - 1,
+    SHARED_SLOT = THREAD_CLOCK_SLOTS - 1,
     ITEMS_PER_NOTE = 32
 };
 
@@ -19,22 +19,22 @@ static struct arena arena = {.limit = SIZE_MAX};
 static struct {
     struct spin lock;
     uint32_t used;
-    bool taken[FLOW_SLOTS];
-    struct point last[FLOW_SLOTS]; /* of the latest holder that let go */
+    bool taken[THREAD_CLOCK_SLOTS];
+    struct point last[THREAD_CLOCK_SLOTS]; /* of the latest holder that let go */
 } slots;
 
-struct host_flow *flow_new(void)
+struct thread_clock *thread_clock_new(void)
 {
-    return arena_take(&arena, sizeof(struct host_flow));
+    return arena_take(&arena, sizeof(struct thread_clock));
 }
 
-void flow_free(struct host_flow *flow)
+void thread_clock_free(struct thread_clock *clock)
 {
-    flow_give_slots(flow);
-    while (flow) {
-        struct host_flow *inner = flow->inner;
-        arena_give(&arena, flow, sizeof *flow);
-        flow = inner;
+    thread_clock_give_slots(clock);
+    while (clock) {
+        struct thread_clock *inner = clock->inner;
+        arena_give(&arena, clock, sizeof *clock);
+        clock = inner;
     }
 }
 
@@ -50,71 +50,72 @@ bool points_merge(struct point *to, const struct point *from, uint32_t count)
     return raised;
 }
 
-static void note_news(struct host_flow *flow, uint32_t width)
+static void note_news(struct thread_clock *clock, uint32_t width)
 {
-    if (flow->width < width)
-        flow->width = width;
-    flow->version++;
-    flow->has_news = true;
+    if (clock->width < width)
+        clock->width = width;
+    clock->version++;
+    clock->has_news = true;
 }
 
-void flow_learn(struct host_flow *flow, const struct point *points, uint32_t count)
+void thread_clock_learn(struct thread_clock *clock, const struct point *points, uint32_t count)
 {
-    if (points_merge(flow->known, points, count))
-        note_news(flow, count);
+    if (points_merge(clock->known, points, count))
+        note_news(clock, count);
 }
 
-void flow_learn_lineage(struct host_flow *flow, const struct point *points, uint32_t count)
+void thread_clock_learn_lineage(struct thread_clock *clock, const struct point *points,
+                                uint32_t count)
 {
-    flow_learn(flow, points, count);
-    if (points_merge(flow->lineage, points, count))
-        note_news(flow, count);
+    thread_clock_learn(clock, points, count);
+    if (points_merge(clock->lineage, points, count))
+        note_news(clock, count);
 }
 
-void flow_raise_horizon(struct host_flow *flow, uint64_t ns)
+void thread_clock_raise_horizon(struct thread_clock *clock, uint64_t ns)
 {
-    if (ns <= flow->horizon_ns)
+    if (ns <= clock->horizon_ns)
         return;
-    flow->horizon_ns = ns;
-    flow->version++;
+    clock->horizon_ns = ns;
+    clock->version++;
 }
 
-static bool inherit(struct host_flow *flow, uint32_t slot, struct point point)
+static bool inherit(struct thread_clock *clock, uint32_t slot, struct point point)
 {
-    points_merge(&flow->known[slot], &point, 1);
-    if (!points_merge(&flow->lineage[slot], &point, 1))
+    points_merge(&clock->known[slot], &point, 1);
+    if (!points_merge(&clock->lineage[slot], &point, 1))
         return false;
-    note_news(flow, slot + 1);
+    note_news(clock, slot + 1);
     return true;
 }
 
-void flow_descend(struct host_flow *flow, const struct host_flow *ancestor)
+void thread_clock_descend(struct thread_clock *clock, const struct thread_clock *ancestor)
 {
-    flow_learn(flow, ancestor->known, ancestor->width);
-    flow_learn_lineage(flow, ancestor->lineage, ancestor->width);
-    flow_raise_horizon(flow, ancestor->horizon_ns);
-    inherit(flow, ancestor->slot, ancestor->own);
+    thread_clock_learn(clock, ancestor->known, ancestor->width);
+    thread_clock_learn_lineage(clock, ancestor->lineage, ancestor->width);
+    thread_clock_raise_horizon(clock, ancestor->horizon_ns);
+    inherit(clock, ancestor->slot, ancestor->own);
 }
 
-static void forget(struct host_flow *flow)
+static void forget(struct thread_clock *clock)
 {
-    wipe(flow->known, flow->width * sizeof *flow->known);
-    wipe(flow->lineage, flow->width * sizeof *flow->lineage);
-    wipe(flow->written, flow->width * sizeof *flow->written);
-    wipe(flow->memos, sizeof flow->memos);
-    flow->width = 0;
-    flow->horizon_ns = 0;
-    flow->has_news = flow->owes_news = false;
+    wipe(clock->known, clock->width * sizeof *clock->known);
+    wipe(clock->lineage, clock->width * sizeof *clock->lineage);
+    wipe(clock->written, clock->width * sizeof *clock->written);
+    wipe(clock->memos, sizeof clock->memos);
+    clock->width = 0;
+    clock->horizon_ns = 0;
+    clock->has_news = clock->owes_news = false;
 }
 
-void flow_begin_callback(struct host_flow *flow)
+void thread_clock_begin_callback(struct thread_clock *clock)
 {
-    forget(flow);
-    flow->is_callback = true;
-    if (flow->slot)
-        flow->owes_news = inherit(flow, flow->slot, flow->predecessor);
+    forget(clock);
+    clock->is_callback = true;
+    if (clock->slot)
+        clock->owes_news = inherit(clock, clock->slot, clock->predecessor);
     else
-        flow_take_slot(flow);
+        thread_clock_take_slot(clock);
 }
 
 static uint32_t older_slot(uint32_t slot, uint32_t other)
@@ -122,13 +123,13 @@ static uint32_t older_slot(uint32_t slot, uint32_t other)
     return other && slots.last[other].ns <= slots.last[slot].ns ? other : slot;
 }
 
-static uint32_t choose_slot(const struct host_flow *flow)
+static uint32_t choose_slot(const struct thread_clock *clock)
 {
     uint32_t oldest = 0, oldest_ancestor = 0;
     for (uint32_t slot = 1; slot <= slots.used; slot++) {
         if (slots.taken[slot])
             continue;
-        if (flow->lineage[slot].ns >= slots.last[slot].ns)
+        if (clock->lineage[slot].ns >= slots.last[slot].ns)
             oldest_ancestor = older_slot(slot, oldest_ancestor);
         oldest = older_slot(slot, oldest);
     }
@@ -139,71 +140,71 @@ static uint32_t choose_slot(const struct host_flow *flow)
     return slots.used + 1 < SHARED_SLOT ? ++slots.used : SHARED_SLOT;
 }
 
-void flow_take_slot(struct host_flow *flow)
+void thread_clock_take_slot(struct thread_clock *clock)
 {
     spin_lock(&slots.lock);
-    flow->slot = choose_slot(flow);
-    slots.taken[flow->slot] = true;
-    flow->predecessor = slots.last[flow->slot];
+    clock->slot = choose_slot(clock);
+    slots.taken[clock->slot] = true;
+    clock->predecessor = slots.last[clock->slot];
     spin_unlock(&slots.lock);
-    flow->owes_news = inherit(flow, flow->slot, flow->predecessor);
+    clock->owes_news = inherit(clock, clock->slot, clock->predecessor);
 }
 
-void flow_give_slots(struct host_flow *flow)
+void thread_clock_give_slots(struct thread_clock *clock)
 {
-    for (; flow; flow = flow->inner) {
-        if (!flow->slot)
+    for (; clock; clock = clock->inner) {
+        if (!clock->slot)
             continue;
         /* What it did stays part of what it knows, for its last destructors and its joiner. */
-        inherit(flow, flow->slot, flow->own);
+        inherit(clock, clock->slot, clock->own);
         spin_lock(&slots.lock);
-        slots.taken[flow->slot] = false;
-        points_merge(&slots.last[flow->slot], &flow->own, 1);
+        slots.taken[clock->slot] = false;
+        points_merge(&slots.last[clock->slot], &clock->own, 1);
         spin_unlock(&slots.lock);
-        flow->slot = 0;
-        flow->own.ns = 0;
+        clock->slot = 0;
+        clock->own.ns = 0;
     }
 }
 
-/* Gives a time at which the trace shows the flow knowing its slot's earlier holders. */
-static __attribute__((cold, noinline)) uint64_t settle_news(struct host_flow *flow)
+/* Gives a time at which the trace shows the clock knowing its slot's earlier holders. */
+static __attribute__((cold, noinline)) uint64_t settle_news(struct thread_clock *clock)
 {
-    flow_write_news(flow);
+    thread_clock_write_news(clock);
     return thread_stamp();
 }
 
-static __attribute__((cold, noinline)) void pass_shared_slot(struct host_flow *flow)
+static __attribute__((cold, noinline)) void pass_shared_slot(struct thread_clock *clock)
 {
     spin_lock(&slots.lock);
     struct point *last = &slots.last[SHARED_SLOT];
-    inherit(flow, SHARED_SLOT, *last);
+    inherit(clock, SHARED_SLOT, *last);
     do
-        flow->own.ns = settle_news(flow);
-    while (flow->own.ns <= last->ns);
-    *last = flow->own;
+        clock->own.ns = settle_news(clock);
+    while (clock->own.ns <= last->ns);
+    *last = clock->own;
     spin_unlock(&slots.lock);
 }
 
-void flow_advance(struct host_flow *flow, uint64_t ns)
+void thread_clock_advance(struct thread_clock *clock, uint64_t ns)
 {
-    flow->own = (struct point){flow->owes_news ? settle_news(flow) : ns, this_thread.actor};
-    flow->version++;
-    if (!flow->first_ns)
-        flow->first_ns = ns;
-    if (flow->slot == SHARED_SLOT)
-        pass_shared_slot(flow);
+    clock->own = (struct point){clock->owes_news ? settle_news(clock) : ns, this_thread.actor};
+    clock->version++;
+    if (!clock->first_ns)
+        clock->first_ns = ns;
+    if (clock->slot == SHARED_SLOT)
+        pass_shared_slot(clock);
 }
 
 /* Adds at most two items. A thread knows its own past anyway, but a callback does not know the
  * earlier callbacks of its actor. */
-static size_t list_news(struct host_flow *flow, uint32_t slot, struct trace_knowledge *items)
+static size_t list_news(struct thread_clock *clock, uint32_t slot, struct trace_knowledge *items)
 {
-    struct point known = flow->known[slot], lineage = flow->lineage[slot];
-    uint32_t self = flow->is_callback ? 0 : flow->own.actor;
-    bool new_lineage = lineage.ns > flow->written[slot].lineage_ns && lineage.actor != self;
-    bool new_known = known.ns > flow->written[slot].known_ns && known.actor != self;
-    flow->written[slot].known_ns = known.ns;
-    flow->written[slot].lineage_ns = lineage.ns;
+    struct point known = clock->known[slot], lineage = clock->lineage[slot];
+    uint32_t self = clock->is_callback ? 0 : clock->own.actor;
+    bool new_lineage = lineage.ns > clock->written[slot].lineage_ns && lineage.actor != self;
+    bool new_known = known.ns > clock->written[slot].known_ns && known.actor != self;
+    clock->written[slot].known_ns = known.ns;
+    clock->written[slot].lineage_ns = lineage.ns;
 
     size_t count = 0;
     if (new_lineage)
@@ -215,29 +216,29 @@ static size_t list_news(struct host_flow *flow, uint32_t slot, struct trace_know
     return count;
 }
 
-__attribute__((cold, noinline)) void flow_write_news(struct host_flow *flow)
+__attribute__((cold, noinline)) void thread_clock_write_news(struct thread_clock *clock)
 {
-    flow->has_news = flow->owes_news = false;
+    clock->has_news = clock->owes_news = false;
     if (!record_is_on())
         return;
-    for (uint32_t slot = 1; slot < flow->width;) {
+    for (uint32_t slot = 1; slot < clock->width;) {
         struct trace_knowledge items[ITEMS_PER_NOTE];
         size_t count = 0;
-        while (slot < flow->width && count + 2 <= ITEMS_PER_NOTE)
-            count += list_news(flow, slot++, items + count);
+        while (slot < clock->width && count + 2 <= ITEMS_PER_NOTE)
+            count += list_news(clock, slot++, items + count);
         if (count)
             record_note(&(struct trace_record){.kind = TRACE_SYNC, .sync = {items, count}});
     }
 }
 
-void flow_after_fork(struct host_flow *flow)
+void thread_clock_after_fork(struct thread_clock *clock)
 {
     arena_restart(&arena);
     if (slots.used || slots.lock.held)
         wipe(&slots, sizeof slots);
-    for (; flow; flow = flow->inner) {
-        forget(flow);
-        flow->slot = 0;
-        flow->own = flow->predecessor = (struct point){0};
+    for (; clock; clock = clock->inner) {
+        forget(clock);
+        clock->slot = 0;
+        clock->own = clock->predecessor = (struct point){0};
     }
 }

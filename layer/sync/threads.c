@@ -38,7 +38,7 @@ static void drop(struct host_thread *thread)
 {
     if (--thread->references)
         return;
-    flow_free(thread->flow);
+    thread_clock_free(thread->clock);
     lender_free(thread->lender);
     arena_give(&arena, thread, sizeof *thread);
 }
@@ -116,16 +116,16 @@ struct host_thread *threads_self(void)
     return self.thread;
 }
 
-struct host_flow *self_make_flow(void)
+struct thread_clock *self_make_clock(void)
 {
     struct host_thread *thread = threads_self();
     if (!thread)
         return NULL;
     self_mute();
-    if (!thread->flow)
-        thread->flow = flow_new();
+    if (!thread->clock)
+        thread->clock = thread_clock_new();
     self_unmute();
-    return self.flow = thread->flow;
+    return self.clock = thread->clock;
 }
 
 /* Later destructors may still lock, and even call OpenCL, which brings this round again. */
@@ -134,7 +134,7 @@ static void end_thread(void *value)
     struct host_thread *thread = value;
     self_mute();
     lender_end_thread(thread->lender);
-    flow_give_slots(thread->flow);
+    thread_clock_give_slots(thread->clock);
     if (thread->is_counted)
         file_count_threads(-1);
     thread->is_counted = thread->is_watched = false;
@@ -170,7 +170,7 @@ void threads_runs_program(void)
     threads_watch_self();
     struct host_thread *thread = self.thread;
     /* A pool that the driver happened to start may serve the program too. */
-    if (thread && thread->is_drivers && self.flow == thread->flow) {
+    if (thread && thread->is_drivers && self.clock == thread->clock) {
         thread->is_drivers = false;
         self.muted--;
     }
@@ -189,7 +189,7 @@ struct host_thread *threads_prepare(void *routine, void *argument)
 {
     if (options.disabled)
         return NULL;
-    const struct host_flow *creator = self_listening();
+    const struct thread_clock *creator = self_listening();
     bool is_drivers = self.muted > 0;
     self_mute();
     struct host_thread *thread = arena_take(&arena, sizeof *thread);
@@ -201,9 +201,9 @@ struct host_thread *threads_prepare(void *routine, void *argument)
         thread->is_counted = !is_drivers;
         if (thread->is_counted)
             file_count_threads(1);
-        thread->flow = creator ? flow_new() : NULL;
-        if (thread->flow)
-            flow_descend(thread->flow, creator);
+        thread->clock = creator ? thread_clock_new() : NULL;
+        if (thread->clock)
+            thread_clock_descend(thread->clock, creator);
     }
     self_unmute();
     return thread;
@@ -234,7 +234,7 @@ void threads_begin(struct host_thread *thread)
     list(thread, pthread_self());
     thread->references--;
     self.thread = thread;
-    self.flow = thread->flow;
+    self.clock = thread->clock;
     unlock_table();
     self.muted += thread->is_drivers;
     watch(thread);
@@ -263,11 +263,11 @@ void threads_end_join(struct join *join)
     struct host_thread *thread = join->thread;
     if (!thread)
         return;
-    struct host_flow *joiner = self_listening();
+    struct thread_clock *joiner = self_listening();
     lock_table();
     if (join->succeeded) {
-        if (joiner && thread->flow)
-            flow_descend(joiner, thread->flow);
+        if (joiner && thread->clock)
+            thread_clock_descend(joiner, thread->clock);
         struct host_thread **link = link_to(thread->id);
         if (*link == thread) {
             *link = thread->next;
@@ -283,7 +283,7 @@ void threads_after_fork(void)
     arena_restart(&arena);
     wipe(&table, sizeof table);
     struct host_thread *thread = self.thread;
-    flow_after_fork(thread ? thread->flow : NULL);
+    thread_clock_after_fork(thread ? thread->clock : NULL);
     if (!thread)
         return;
     thread->was_listed = false;

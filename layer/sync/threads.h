@@ -1,5 +1,5 @@
 /* The process's threads, from creation until they are joined or their id is used again. A joiner
- * reads the flow of the dead thread itself, so even its last destructors count. */
+ * reads the clock of the dead thread itself, so even its last destructors count. */
 #ifndef CLRACE_SYNC_THREADS_H
 #define CLRACE_SYNC_THREADS_H
 
@@ -16,7 +16,7 @@ struct host_thread {
     bool is_counted; /* among the trace's active threads */
     bool is_watched; /* its end will be noticed */
     void *routine, *argument;
-    struct host_flow *flow;
+    struct thread_clock *clock;
     struct lender *lender;
 };
 

@@ -32,8 +32,8 @@ static pid_t parent_of(pid_t pid)
     return parent;
 }
 
-/* Sends a signal, which may be 0, to each child but the companion, and counts them. */
-static size_t signal_children(pid_t companion, int number)
+/* Sends a signal, which may be 0, to each child but the janitor, and counts them. */
+static size_t signal_children(pid_t janitor, int number)
 {
     while (waitpid(-1, NULL, WNOHANG) > 0) {
     }
@@ -41,7 +41,7 @@ static size_t signal_children(pid_t companion, int number)
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && pid != companion && parent_of(pid) == getpid())
+        if (pid > 0 && pid != janitor && parent_of(pid) == getpid())
             count += kill(pid, number) == 0;
     }
     if (processes)
@@ -51,11 +51,11 @@ static size_t signal_children(pid_t companion, int number)
 
 /* clrace adopts the orphans of each generation, wherever they have moved. SIGKILL leaves the trace
  * as it was at the hang. A process that is stuck in a driver may never go. */
-static void kill_tree(pid_t child, pid_t companion)
+static void kill_tree(pid_t child, pid_t janitor)
 {
     kill(child, SIGKILL);
     int64_t deadline = g_get_monotonic_time() + KILL_PATIENCE_US;
-    while (signal_children(companion, SIGKILL) > 0 && g_get_monotonic_time() < deadline)
+    while (signal_children(janitor, SIGKILL) > 0 && g_get_monotonic_time() < deadline)
         g_usleep(KILL_PAUSE_US);
 }
 
@@ -101,7 +101,7 @@ static int await_signal(const sigset_t *signals, int64_t deadline_us)
 }
 
 static struct ending supervise(pid_t child, const sigset_t *signals, double timeout,
-                               const struct companion *companion)
+                               const struct janitor *janitor)
 {
     int64_t deadline = timeout > 0 ? g_get_monotonic_time() + (int64_t)(timeout * 1e6) : 0;
     for (;;) {
@@ -113,18 +113,18 @@ static struct ending supervise(pid_t child, const sigset_t *signals, double time
                                                            STATUS_SIGNALLED + WTERMSIG(status), 0};
         int number = await_signal(signals, deadline);
         if (number == 0) {
-            kill_tree(child, companion->pid);
+            kill_tree(child, janitor->pid);
             return (struct ending){ENDING_TIMED_OUT, STATUS_TIMEOUT, 0};
         }
         /* Ctrl-C has reached the program already, and a second one would cut its cleanup short. */
         if (number > 0 && number != SIGCHLD &&
-            (!companion_got_signal(companion, number) || getpgid(child) != getpgrp()))
+            (!janitor_got_signal(janitor, number) || getpgid(child) != getpgrp()))
             kill(child, number);
     }
 }
 
 struct ending child_run(const char *const *arguments, char **environment, double timeout,
-                        const struct companion *companion)
+                        const struct janitor *janitor)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -142,8 +142,8 @@ struct ending child_run(const char *const *arguments, char **environment, double
                                  errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE, 0};
         complain("cannot run %s: %s", arguments[0], strerror(errno));
     } else {
-        ending = supervise(child, &signals, timeout, companion);
-        ending.survivors = signal_children(companion->pid, 0);
+        ending = supervise(child, &signals, timeout, janitor);
+        ending.survivors = signal_children(janitor->pid, 0);
     }
 
     /* What is still pending was meant for the program, and must not cost the report. */

@@ -14,6 +14,6 @@ struct ending {
 /* Passes on the signals that only clrace got. After `timeout` seconds, unless that is 0, it kills
  * the program and all its descendants. Complains if the program cannot be started. */
 struct ending child_run(const char *const *arguments, char **environment, double timeout,
-                        const struct companion *companion);
+                        const struct janitor *janitor);
 
 #endif

@@ -47,44 +47,44 @@ static char *make_folder(void)
     return folder;
 }
 
-bool companion_start(struct companion *companion)
+bool janitor_start(struct janitor *janitor)
 {
-    *companion = (struct companion){.pid = -1, .folder = make_folder()};
-    if (!companion->folder)
+    *janitor = (struct janitor){.pid = -1, .folder = make_folder()};
+    if (!janitor->folder)
         return false;
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
-        companion->pid = fork();
-    if (companion->pid == 0) {
+        janitor->pid = fork();
+    if (janitor->pid == 0) {
         close(ends[0]);
-        accompany(ends[1], companion->folder);
+        accompany(ends[1], janitor->folder);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    if (companion->pid < 0) {
+    if (janitor->pid < 0) {
         complain("cannot start a process: %s", strerror(errno));
-        rmdir(companion->folder);
-        free(companion->folder);
+        rmdir(janitor->folder);
+        free(janitor->folder);
         return false;
     }
     close(ends[1]);
-    companion->channel = ends[0];
+    janitor->channel = ends[0];
     return true;
 }
 
-bool companion_got_signal(const struct companion *companion, int number)
+bool janitor_got_signal(const struct janitor *janitor, int number)
 {
     unsigned char question = (unsigned char)number;
     bool got;
-    return send(companion->channel, &question, 1, MSG_NOSIGNAL) == 1 &&
-           read(companion->channel, &got, sizeof got) == sizeof got && got;
+    return send(janitor->channel, &question, 1, MSG_NOSIGNAL) == 1 &&
+           read(janitor->channel, &got, sizeof got) == sizeof got && got;
 }
 
-void companion_stop(struct companion *companion)
+void janitor_stop(struct janitor *janitor)
 {
-    close(companion->channel);
-    waitpid(companion->pid, NULL, 0);
-    free(companion->folder);
+    close(janitor->channel);
+    waitpid(janitor->pid, NULL, 0);
+    free(janitor->folder);
 }

@@ -6,17 +6,17 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct companion {
+struct janitor {
     pid_t pid;
     int channel;
     char *folder; /* private, and with a name that is safe in any variable */
 };
 
 /* Complains of a failure. */
-bool companion_start(struct companion *companion);
+bool janitor_start(struct janitor *janitor);
 /* Whether it got this signal too; asking forgets it. */
-bool companion_got_signal(const struct companion *companion, int number);
+bool janitor_got_signal(const struct janitor *janitor, int number);
 /* Returns once the folder is gone. */
-void companion_stop(struct companion *companion);
+void janitor_stop(struct janitor *janitor);
 
 #endif

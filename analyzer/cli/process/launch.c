@@ -95,19 +95,19 @@ static void explain_emptiness(struct launch *launch, const struct options *optio
 bool launch_run(struct launch *launch, const struct options *options, bool silences_live_check)
 {
     *launch = (struct launch){0};
-    if (!companion_start(&launch->companion))
+    if (!janitor_start(&launch->janitor))
         return false;
-    char *layer = make_preloadable(find_layer(), launch->companion.folder);
+    char *layer = make_preloadable(find_layer(), launch->janitor.folder);
     if (!layer) {
-        companion_stop(&launch->companion);
+        janitor_stop(&launch->janitor);
         return false;
     }
     uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
     char *destination = options->trace ? destination_for(options->trace)
-                                       : alloc_format("%s/", launch->companion.folder);
+                                       : alloc_format("%s/", launch->janitor.folder);
     char **environment = make_environment(layer, destination, run_id, silences_live_check);
     launch->ending =
-        child_run(options->operands.items, environment, options->timeout, &launch->companion);
+        child_run(options->operands.items, environment, options->timeout, &launch->janitor);
     if (options->trace)
         traces_add_run(&launch->traces, destination, run_id);
     else
@@ -129,7 +129,7 @@ int launch_status(const struct launch *launch, int otherwise)
 
 void launch_close(struct launch *launch)
 {
-    companion_stop(&launch->companion);
+    janitor_stop(&launch->janitor);
     traces_free(&launch->traces);
     free(launch->emptiness);
 }

@@ -7,7 +7,7 @@
 #include "cli/process/traces.h"
 
 struct launch {
-    struct companion companion;
+    struct janitor janitor;
     struct ending ending;
     struct traces traces;
     /* Why there are no traces, and what follows from that; all zero if there are some. */

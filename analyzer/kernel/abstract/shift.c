@@ -114,12 +114,12 @@ static bool stays_inside(const struct shift_question *question, struct machine *
     const struct value *address = machine_operand(machine, step, IR_POINTER);
     wide low = -(wide)question->slack;
     wide end = (wide)question->size - machine_operand(machine, step, IR_LENGTH)->constant + 1;
-    struct line line;
-    bool wraps = !line_of(&line, address, &machine->box, step->operand_width, true);
-    if (!wraps && line.low >= low && line.high < end)
+    struct affine affine;
+    bool wraps = !affine_of(&affine, address, &machine->box, step->operand_width, true);
+    if (!wraps && affine.low >= low && affine.high < end)
         return true;
-    if (line.axes)
-        machine->split = line_split(&line, &machine->box, line.low < low ? low : end);
+    if (affine.axes)
+        machine->split = affine_split(&affine, &machine->box, affine.low < low ? low : end);
     return false;
 }
 

@@ -146,18 +146,18 @@ static bool is_settled(struct machine *machine, const struct value *value)
 
 /* Reads an operand as a signed number. False, with the split set, if it needs one. */
 static bool read_signed(struct machine *machine, const struct value *value, unsigned width,
-                        struct line *line)
+                        struct affine *affine)
 {
     if (value->kind == VALUE_SPLIT) {
         machine->split = value->split;
         return false;
     }
-    if (value->kind == VALUE_EXACT && !line_of(line, value, &machine->box, width, true)) {
+    if (value->kind == VALUE_EXACT && !affine_of(affine, value, &machine->box, width, true)) {
         machine->split = box_halve(&machine->box, value->axes);
         return false;
     }
-    if (value->kind == VALUE_UNKNOWN || !line_of(line, value, &machine->box, width, true))
-        *line = (struct line){-(wide)INT64_MAX, -(wide)INT64_MAX, INT64_MAX, 0, {0}};
+    if (value->kind == VALUE_UNKNOWN || !affine_of(affine, value, &machine->box, width, true))
+        *affine = (struct affine){-(wide)INT64_MAX, -(wide)INT64_MAX, INT64_MAX, 0, {0}};
     return true;
 }
 
@@ -168,8 +168,8 @@ static bool touch_bytes(struct target *target)
     const struct value *length = machine_operand(machine, target->step, IR_LENGTH);
     const struct value *repeats = machine_operand(machine, target->step, IR_REPEATS);
     const struct value *stride = machine_operand(machine, target->step, IR_STRIDE);
-    struct line line;
-    if (!read_signed(machine, address, target->step->operand_width, &line) ||
+    struct affine affine;
+    if (!read_signed(machine, address, target->step->operand_width, &affine) ||
         !is_settled(machine, length) || !is_settled(machine, repeats) ||
         !is_settled(machine, stride))
         return false;
@@ -177,19 +177,19 @@ static bool touch_bytes(struct target *target)
                                  : repeats && !value_is_constant(repeats) ? repeats
                                  : stride && !value_is_constant(stride)   ? stride
                                                                           : NULL;
-    if (unsure || line.high == INT64_MAX || (repeats && repeats->constant > UNSIZED)) {
-        emit_range(target, line.low + target->slack, target->size,
+    if (unsure || affine.high == INT64_MAX || (repeats && repeats->constant > UNSIZED)) {
+        emit_range(target, affine.low + target->slack, target->size,
                    address_doubts[(unsure ? unsure : address)->cause]);
         return true;
     }
     if (!length->constant || (repeats && !repeats->constant))
         return true;
     struct pattern pattern;
-    pattern.start = line.origin + target->slack;
+    pattern.start = affine.origin + target->slack;
     pattern.size = (wide)length->constant + address->spread;
     pattern.count = 0;
-    EACH_AXIS (axis, line.axes)
-        add_leap(&pattern, line.slopes[axis], machine->box.axes[axis].count);
+    EACH_AXIS (axis, affine.axes)
+        add_leap(&pattern, affine.slopes[axis], machine->box.axes[axis].count);
     if (repeats && stride)
         add_leap(&pattern, stride->constant, repeats->constant);
     if (address->kind == VALUE_ROUGH)
@@ -199,11 +199,11 @@ static bool touch_bytes(struct target *target)
 }
 
 /* Whether a coordinate takes every value between its bounds. */
-static bool is_gapless(const struct line *line, const struct box *box)
+static bool is_gapless(const struct affine *affine, const struct box *box)
 {
     struct region values = {.size = 1};
-    EACH_AXIS (axis, line->axes) {
-        wide slope = line->slopes[axis] < 0 ? -line->slopes[axis] : line->slopes[axis];
+    EACH_AXIS (axis, affine->axes) {
+        wide slope = affine->slopes[axis] < 0 ? -affine->slopes[axis] : affine->slopes[axis];
         if (values.stride_count == REGION_MAX_STRIDES)
             return false;
         values.strides[values.stride_count++] =
@@ -218,23 +218,24 @@ static wide clamped(wide number, uint64_t extent)
 }
 
 /* Outside the image a sampler may give the nearest texel, and anything else touches nothing. */
-static void touch_texels_at_edge(struct target *target, const struct line *lines,
+static void touch_texels_at_edge(struct target *target, const struct affine *affines,
                                  const struct kernel_image *image, const wide *pitches)
 {
     struct pattern pattern = {.size = image->pixel_size};
     unsigned used_axes = 0;
     for (unsigned d = 0; d < 3; d++) {
-        const struct line *line = &lines[d];
-        bool misses = line->high < 0 || line->low >= image->extent[d];
+        const struct affine *affine = &affines[d];
+        bool misses = affine->high < 0 || affine->low >= image->extent[d];
         if (misses && !(target->step->op->flags & IR_SAMPLED))
             return;
         if (!target->doubt &&
-            (misses || used_axes & line->axes || !is_gapless(line, &target->machine->box)))
+            (misses || used_axes & affine->axes || !is_gapless(affine, &target->machine->box)))
             target->doubt = edge_doubt;
-        used_axes |= line->axes;
-        wide low = clamped(line->low, image->extent[d]);
+        used_axes |= affine->axes;
+        wide low = clamped(affine->low, image->extent[d]);
         pattern.start += low * pitches[d];
-        add_leap(&pattern, pitches[d], (uint64_t)(clamped(line->high, image->extent[d]) - low + 1));
+        add_leap(&pattern, pitches[d],
+                 (uint64_t)(clamped(affine->high, image->extent[d]) - low + 1));
     }
     emit(target, pattern);
 }
@@ -257,28 +258,28 @@ static bool touch_texels(struct target *target)
         return true;
     }
     const wide pitches[3] = {image->pixel_size, image->pitch[0], image->pitch[1]};
-    struct line lines[3];
+    struct affine affines[3];
     struct pattern pattern = {.size = image->pixel_size};
     wide slopes[AXES] = {0};
     bool is_plain = true;
     for (unsigned d = 0; d < 3; d++) {
         const struct value *coordinate = machine_operand(machine, target->step, 1 + d);
-        if (!read_signed(machine, coordinate, 32, &lines[d]))
+        if (!read_signed(machine, coordinate, 32, &affines[d]))
             return false;
         if (value_is_vague(coordinate))
             target->doubt = address_doubts[coordinate->cause];
-        is_plain &=
-            !value_is_vague(coordinate) && lines[d].low >= 0 && lines[d].high < image->extent[d];
-        pattern.start += lines[d].origin * pitches[d];
-        EACH_AXIS (axis, lines[d].axes)
-            slopes[axis] += lines[d].slopes[axis] * pitches[d];
+        is_plain &= !value_is_vague(coordinate) && affines[d].low >= 0 &&
+                    affines[d].high < image->extent[d];
+        pattern.start += affines[d].origin * pitches[d];
+        EACH_AXIS (axis, affines[d].axes)
+            slopes[axis] += affines[d].slopes[axis] * pitches[d];
     }
     for (unsigned axis = 0; is_plain && axis < machine->box.axis_count; axis++)
         add_leap(&pattern, slopes[axis], machine->box.axes[axis].count);
     if (is_plain)
         emit(target, pattern);
     else
-        touch_texels_at_edge(target, lines, image, pitches);
+        touch_texels_at_edge(target, affines, image, pitches);
     return true;
 }
 

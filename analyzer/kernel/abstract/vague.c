@@ -9,10 +9,10 @@ struct interval {
 static struct interval bounds_of(const struct operation *operation, const struct value *value,
                                  bool is_signed)
 {
-    struct line line;
+    struct affine affine;
     if (value->kind <= VALUE_ROUGH &&
-        line_of(&line, value, operation->box, operation->operand_width, is_signed))
-        return (struct interval){line.low, line.high};
+        affine_of(&affine, value, operation->box, operation->operand_width, is_signed))
+        return (struct interval){affine.low, affine.high};
     wide limit = (wide)1 << (operation->operand_width - is_signed);
     return (struct interval){is_signed ? -limit : 0, limit - 1};
 }
@@ -37,30 +37,30 @@ static struct interval ordered(wide a, wide b)
 }
 
 /* Where the result keeps a linear part, puts that in `result` and gives the bounds of the rest. */
-static bool keep_line(const struct operation *operation, const struct value *a,
-                      const struct value *b, struct value *result, struct interval *rest)
+static bool keep_affine(const struct operation *operation, const struct value *a,
+                        const struct value *b, struct value *result, struct interval *rest)
 {
     unsigned width = operation->width;
     enum ir_code code = operation->code;
     if (a->kind > VALUE_ROUGH || b->kind > VALUE_ROUGH)
         return false;
-    struct line line;
+    struct affine affine;
     if (code == IR_OFFSET || code == IR_ADD || code == IR_SUBTRACT) {
         value_accumulate(result, a, 1, width);
         value_accumulate(result, b, code == IR_SUBTRACT ? UINT64_MAX : 1, width);
         *rest = ordered(0, code == IR_SUBTRACT ? -(wide)b->spread : b->spread);
         rest->high += a->spread;
     } else if (code == IR_MULTIPLY && value_is_constant(a)) {
-        return keep_line(operation, b, a, result, rest);
+        return keep_affine(operation, b, a, result, rest);
     } else if (value_is_constant(b) &&
                (code == IR_MULTIPLY || (code == IR_SHIFT_LEFT && b->constant < width))) {
         uint64_t factor = code == IR_MULTIPLY ? b->constant : UINT64_C(1) << b->constant;
         value_accumulate(result, a, factor, width);
         *rest = ordered(0, (wide)a->spread * sign_extended(factor, width));
-    } else if (code == IR_RESIZE &&
-               (line_of(&line, a, operation->box, operation->operand_width, operation->is_signed) ||
-                width < operation->operand_width)) {
-        line_to_value(&line, width, result);
+    } else if (code == IR_RESIZE && (affine_of(&affine, a, operation->box, operation->operand_width,
+                                               operation->is_signed) ||
+                                     width < operation->operand_width)) {
+        affine_to_value(&affine, width, result);
         *rest = ordered(0, a->spread);
     } else {
         return false;
@@ -108,7 +108,7 @@ void value_operate_vaguely(const struct operation *operation, const struct value
     value_set(result, VALUE_EXACT, 0);
     if (operation->code == IR_FIT_24_BITS)
         *result = *a;
-    else if (keep_line(operation, a, b, result, &rest) || find_bounds(operation, a, b, &rest))
+    else if (keep_affine(operation, a, b, result, &rest) || find_bounds(operation, a, b, &rest))
         blur(result, rest, operation->width, cause);
     else
         value_set_unknown(result, cause);

@@ -61,14 +61,14 @@ static void scale(const struct value *a, uint64_t factor, unsigned width, struct
 }
 
 /* If the value wraps, asks for a split where it does. */
-static bool read_line(const struct operation *operation, const struct value *value,
-                      struct line *line, struct value *result)
+static bool read_affine(const struct operation *operation, const struct value *value,
+                        struct affine *affine, struct value *result)
 {
-    if (line_of(line, value, operation->box, operation->operand_width, operation->is_signed))
+    if (affine_of(affine, value, operation->box, operation->operand_width, operation->is_signed))
         return true;
     wide limit = (wide)1 << (operation->operand_width - operation->is_signed);
-    wide threshold = line->high >= limit ? limit : operation->is_signed ? -limit : 0;
-    value_set_split(result, line_split(line, operation->box, threshold));
+    wide threshold = affine->high >= limit ? limit : operation->is_signed ? -limit : 0;
+    value_set_split(result, affine_split(affine, operation->box, threshold));
     return false;
 }
 
@@ -91,18 +91,18 @@ static void split_either(const struct box *box, const struct value *a, const str
 static void compare_less(const struct operation *operation, const struct value *a,
                          const struct value *b, bool or_equal, struct value *result)
 {
-    struct line left, right;
-    if (!read_line(operation, a, &left, result) || !read_line(operation, b, &right, result))
+    struct affine left, right;
+    if (!read_affine(operation, a, &left, result) || !read_affine(operation, b, &right, result))
         return;
     left.origin -= right.origin + or_equal;
     EACH_AXIS (axis, right.axes)
         left.slopes[axis] = (left.axes >> axis & 1 ? left.slopes[axis] : 0) - right.slopes[axis];
     left.axes |= right.axes;
-    line_measure(&left, operation->box);
+    affine_measure(&left, operation->box);
     if (left.high < 0 || left.low >= 0)
         value_set(result, VALUE_EXACT, left.high < 0);
     else
-        value_set_split(result, line_split(&left, operation->box, 0));
+        value_set_split(result, affine_split(&left, operation->box, 0));
 }
 
 static void compare_equal(const struct operation *operation, const struct value *a,
@@ -110,13 +110,14 @@ static void compare_equal(const struct operation *operation, const struct value 
 {
     struct value difference = *a;
     value_accumulate(&difference, b, UINT64_MAX, operation->operand_width);
-    struct line line;
-    line_of(&line, &difference, operation->box, operation->operand_width, true);
+    struct affine affine;
+    affine_of(&affine, &difference, operation->box, operation->operand_width, true);
     wide cycle = (wide)1 << operation->operand_width;
-    if (!line.axes || (line.low > 0 && line.high < cycle) || (line.high < 0 && line.low > -cycle))
-        value_set(result, VALUE_EXACT, !line.axes && !line.origin);
+    if (!affine.axes || (affine.low > 0 && affine.high < cycle) ||
+        (affine.high < 0 && affine.low > -cycle))
+        value_set(result, VALUE_EXACT, !affine.axes && !affine.origin);
     else
-        value_set_split(result, line_split(&line, operation->box, line.low == 0));
+        value_set_split(result, affine_split(&affine, operation->box, affine.low == 0));
 }
 
 static void choose_extreme(const struct operation *operation, const struct value *a,
@@ -132,22 +133,22 @@ static void choose_extreme(const struct operation *operation, const struct value
 static void divide(const struct operation *operation, const struct value *a, wide divisor,
                    struct value *result)
 {
-    struct line line;
-    if (!read_line(operation, a, &line, result))
+    struct affine affine;
+    if (!read_affine(operation, a, &affine, result))
         return;
-    bool rounds_up = operation->code != IR_SHIFT_RIGHT && line.low < 0;
-    if (rounds_up && line.high > 0) {
-        value_set_split(result, line_split(&line, operation->box, 0));
+    bool rounds_up = operation->code != IR_SHIFT_RIGHT && affine.low < 0;
+    if (rounds_up && affine.high > 0) {
+        value_set_split(result, affine_split(&affine, operation->box, 0));
         return;
     }
     if (rounds_up) {
-        line.origin = -line.origin;
-        EACH_AXIS (axis, line.axes)
-            line.slopes[axis] = -line.slopes[axis];
+        affine.origin = -affine.origin;
+        EACH_AXIS (axis, affine.axes)
+            affine.slopes[axis] = -affine.slopes[axis];
     }
     struct value quotient, remainder;
-    if (!line_divide(&line, operation->box, divisor < 0 ? -divisor : divisor, operation->width,
-                     &quotient, &remainder))
+    if (!affine_divide(&affine, operation->box, divisor < 0 ? -divisor : divisor, operation->width,
+                       &quotient, &remainder))
         *result = quotient;
     else if (operation->code == IR_REMAINDER)
         scale(&remainder, rounds_up ? UINT64_MAX : 1, operation->width, result);
@@ -159,15 +160,15 @@ static void divide(const struct operation *operation, const struct value *a, wid
 static void mask_bits(const struct operation *operation, const struct value *a, uint64_t mask,
                       struct value *result)
 {
-    struct line line;
-    line_of(&line, a, operation->box, operation->width, false);
+    struct affine affine;
+    affine_of(&affine, a, operation->box, operation->width, false);
     scale(a, mask >> (operation->width - 1), operation->width, result);
     for (uint64_t edges = (mask ^ mask >> 1) & ir_mask(operation->width - 1); edges;
          edges &= edges - 1) {
         int bit = __builtin_ctzll(edges);
         struct value quotient, remainder;
-        if (!line_divide(&line, operation->box, (wide)2 << bit, operation->width, &quotient,
-                         &remainder)) {
+        if (!affine_divide(&affine, operation->box, (wide)2 << bit, operation->width, &quotient,
+                           &remainder)) {
             *result = quotient;
             return;
         }
@@ -181,9 +182,9 @@ static bool lies_below_bits_of(const struct operation *operation, const struct v
     uint64_t bits = high->constant;
     EACH_AXIS (axis, high->axes)
         bits |= (uint64_t)high->slopes[axis];
-    struct line line;
-    return line_of(&line, low, operation->box, operation->width, false) &&
-           line.high < (bits & -bits);
+    struct affine affine;
+    return affine_of(&affine, low, operation->box, operation->width, false) &&
+           affine.high < (bits & -bits);
 }
 
 /* a | b is a + b - (a & b), and a ^ b takes it off twice. */
@@ -223,30 +224,31 @@ static void apply_constant(const struct operation *operation, const struct value
 
 static void resize(const struct operation *operation, const struct value *a, struct value *result)
 {
-    struct line line;
+    struct affine affine;
     if (operation->width < operation->operand_width)
         scale(a, 1, operation->width, result);
-    else if (read_line(operation, a, &line, result))
-        line_to_value(&line, operation->width, result);
+    else if (read_affine(operation, a, &affine, result))
+        affine_to_value(&affine, operation->width, result);
 }
 
 static void fit_24_bits(const struct operation *operation, const struct value *a,
                         struct value *result)
 {
-    struct line line;
-    if (!read_line(operation, a, &line, result))
+    struct affine affine;
+    if (!read_affine(operation, a, &affine, result))
         return;
     wide low = -(1 << 23), end = 1 << (24 - operation->is_signed);
-    if (line.low >= low && line.high < end)
+    if (affine.low >= low && affine.high < end)
         *result = *a;
-    else if (line.high < low || line.low >= end)
+    else if (affine.high < low || affine.low >= end)
         value_set_unknown(result, CAUSE_UNMODELLED);
     else
-        value_set_split(result, line_split(&line, operation->box, line.low < low ? low : end));
+        value_set_split(result,
+                        affine_split(&affine, operation->box, affine.low < low ? low : end));
 }
 
-static void operate_on_lines(const struct operation *operation, const struct value *a,
-                             const struct value *b, struct value *result)
+static void operate_on_affines(const struct operation *operation, const struct value *a,
+                               const struct value *b, struct value *result)
 {
     switch (operation->code) {
     case IR_OFFSET:
@@ -340,7 +342,7 @@ void value_operate(const struct operation *operation, const struct value *a, con
     } else if (a->base || b->base) {
         operate_on_addresses(operation, a, b, result);
     } else if (a->kind == VALUE_EXACT && b->kind == VALUE_EXACT) {
-        operate_on_lines(operation, a, b, result);
+        operate_on_affines(operation, a, b, result);
     } else if (is_settled_by(operation, a) || is_settled_by(operation, b)) {
         *result = value_is_constant(a) ? *a : *b;
     } else if ((a->kind == VALUE_SPLIT || b->kind == VALUE_SPLIT) &&

@@ -37,7 +37,7 @@ struct value {
 };
 
 /* A value read as signed or unsigned, in numbers that cannot overflow. */
-struct line {
+struct affine {
     wide origin, low, high;
     unsigned axes;
     wide slopes[AXES];
@@ -96,16 +96,16 @@ static inline void value_set_split(struct value *value, struct split split)
 /* Adds factor * term, leaving kind, base and spread alone. */
 void value_accumulate(struct value *sum, const struct value *term, uint64_t factor, unsigned width);
 /* False if the value wraps within the box. */
-bool line_of(struct line *line, const struct value *value, const struct box *box, unsigned width,
-             bool is_signed);
-void line_measure(struct line *line, const struct box *box);
-void line_to_value(const struct line *line, unsigned width, struct value *value);
+bool affine_of(struct affine *affine, const struct value *value, const struct box *box,
+               unsigned width, bool is_signed);
+void affine_measure(struct affine *affine, const struct box *box);
+void affine_to_value(const struct affine *affine, unsigned width, struct value *value);
 /* A split that helps to part what lies below a threshold from the rest. */
-struct split line_split(const struct line *line, const struct box *box, wide threshold);
+struct split affine_split(const struct affine *affine, const struct box *box, wide threshold);
 /* Rounds down. False, with the split that is needed in `quotient`, if the results are not linear.
  */
-bool line_divide(const struct line *line, const struct box *box, wide divisor, unsigned width,
-                 struct value *quotient, struct value *remainder);
+bool affine_divide(const struct affine *affine, const struct box *box, wide divisor, unsigned width,
+                   struct value *quotient, struct value *remainder);
 
 /* value.c: the integer operations, from IR_OFFSET to IR_COUNT_ONES. A unary one ignores `b`. The
  * result is never one of the operands. */

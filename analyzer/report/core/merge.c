@@ -99,16 +99,16 @@ static struct candidate make_candidate(const struct finding *finding, size_t ord
 }
 
 static struct family *find_family(struct family **families, const struct candidate *candidate,
-                                  struct pool *scratch)
+                                  struct arena *scratch)
 {
     GString *name = g_string_new(rule_name(candidate->finding.rule));
     for (size_t i = 0; i < candidate->finding.site_count; i++)
         g_string_append_printf(name, " %" PRIu32, candidate->keys[i].caller);
-    char *text = pool_keep(scratch, g_string_free(name, FALSE));
+    char *text = arena_keep(scratch, g_string_free(name, FALSE));
     struct family *family;
     HASH_FIND_STR(*families, text, family);
     if (!family) {
-        family = pool_keep(scratch, NEW(struct family));
+        family = arena_keep(scratch, NEW(struct family));
         family->name = text;
         HASH_ADD_KEYPTR(hh, *families, text, strlen(text), family);
     }
@@ -145,10 +145,10 @@ void report_merge_findings(struct report *report)
     struct candidate *kept = alloc_zeroed(report->findings.count, sizeof *kept);
     size_t count = 0;
     struct family *families = NULL;
-    struct pool scratch = {0};
+    struct arena scratch = {0};
     ARRAY_FOREACH (finding, &report->findings) {
         struct candidate candidate = make_candidate(finding, count);
-        pool_keep(&scratch, candidate.keys);
+        arena_keep(&scratch, candidate.keys);
         struct family *family = find_family(&families, &candidate, &scratch);
         size_t i = 0;
         while (i < family->members.count &&
@@ -168,6 +168,6 @@ void report_merge_findings(struct report *report)
     for (struct family *family = families; family; family = family->hh.next)
         ARRAY_FREE(&family->members);
     HASH_CLEAR(hh, families);
-    pool_free(&scratch);
+    arena_free(&scratch);
     free(kept);
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct conversion {
-    struct pool *pool;
+    struct arena *arena;
     stack_resolver *resolve;
     void *context;
 };
@@ -17,37 +17,37 @@ static const struct stack *convert_stack(const struct conversion *with, uint32_t
     return id && with->resolve ? with->resolve(with->context, id) : &empty;
 }
 
-static struct frame convert_source(struct pool *pool, const struct verdict_site *site)
+static struct frame convert_source(struct arena *arena, const struct verdict_site *site)
 {
     if (!site->source_line)
         return (struct frame){0};
     const char *file = site->source_file ? site->source_file : "kernel";
-    struct frame source = {.function = pool_text(pool, site->kernel),
-                           .file = pool_text(pool, file),
-                           .path = pool_copy(pool, file),
+    struct frame source = {.function = arena_text(arena, site->kernel),
+                           .file = arena_text(arena, file),
+                           .path = arena_copy(arena, file),
                            .line = site->source_line,
                            .is_own = true};
     const char *text = site->source_text;
-    const struct excerpt *alone = text ? excerpt_from_text(pool, text, strlen(text), 1) : NULL;
+    const struct excerpt *alone = text ? excerpt_from_text(arena, text, strlen(text), 1) : NULL;
     if (alone) {
         struct excerpt excerpt = {source.line, source.line, 1, {alone->lines[0]}};
-        source.excerpt = pool_keep(pool, alloc_copy(&excerpt, sizeof excerpt));
+        source.excerpt = arena_keep(arena, alloc_copy(&excerpt, sizeof excerpt));
     }
     return source;
 }
 
 static struct site convert_site(const struct conversion *with, const struct verdict_site *site)
 {
-    return (struct site){.role = pool_text(with->pool, site->role ? site->role : "call"),
-                         .detail = pool_text(with->pool, site->detail),
-                         .call = pool_text(with->pool, site->call),
-                         .kernel = pool_text(with->pool, site->kernel),
+    return (struct site){.role = arena_text(with->arena, site->role ? site->role : "call"),
+                         .detail = arena_text(with->arena, site->detail),
+                         .call = arena_text(with->arena, site->call),
+                         .kernel = arena_text(with->arena, site->kernel),
                          .thread = site->thread,
                          .queue = site->queue,
                          .time_ns = site->time_ns,
                          .stack = convert_stack(with, site->stack),
                          .nearby_stack = convert_stack(with, site->nearby_stack),
-                         .source = convert_source(with->pool, site),
+                         .source = convert_source(with->arena, site),
                          .first_byte = site->first_byte,
                          .end_byte = site->end_byte};
 }
@@ -63,7 +63,7 @@ size_t finding_helper_depth(const struct finding *finding, size_t site)
 }
 
 /* The rules name each site alone, so two that go through one helper would read alike. */
-static const char *clarify_fix(struct pool *pool, const struct finding *finding)
+static const char *clarify_fix(struct arena *arena, const struct finding *finding)
 {
     if (!finding->fix || MAX(finding->edge_from, finding->edge_to) >= finding->site_count)
         return finding->fix;
@@ -72,25 +72,25 @@ static const char *clarify_fix(struct pool *pool, const struct finding *finding)
     size_t depth = stack_shared_depth(from, to);
     if (depth == 0)
         return finding->fix;
-    char *first = pool_keep(pool, stack_short_name_beyond(from, depth));
-    char *second = pool_keep(pool, stack_short_name_beyond(to, depth));
-    return pool_keep(pool, alloc_format("%s The first call comes from %s, the second from %s.",
-                                        finding->fix, first, second));
+    char *first = arena_keep(arena, stack_short_name_beyond(from, depth));
+    char *second = arena_keep(arena, stack_short_name_beyond(to, depth));
+    return arena_keep(arena, alloc_format("%s The first call comes from %s, the second from %s.",
+                                          finding->fix, first, second));
 }
 
 static struct finding convert_finding(const struct conversion *with,
                                       const struct verdict_finding *from)
 {
-    struct pool *pool = with->pool;
+    struct arena *arena = with->arena;
     struct finding finding = {
         .rule = from->rule,
         .severity = from->severity,
         .count = from->count,
-        .message = pool_text(pool, from->message ? from->message : ""),
-        .explanation = pool_text(pool, from->explanation),
-        .fix = pool_text(pool, from->fix),
-        .sites = pool_keep(pool, alloc_zeroed(from->sites.count, sizeof(struct site))),
-        .origins = pool_keep(pool, alloc_zeroed(from->origins.count, sizeof(struct origin))),
+        .message = arena_text(arena, from->message ? from->message : ""),
+        .explanation = arena_text(arena, from->explanation),
+        .fix = arena_text(arena, from->fix),
+        .sites = arena_keep(arena, alloc_zeroed(from->sites.count, sizeof(struct site))),
+        .origins = arena_keep(arena, alloc_zeroed(from->origins.count, sizeof(struct origin))),
         .storage_size = from->storage_size,
         .overlap_first = from->overlap_first,
         .overlap_end = from->overlap_end,
@@ -101,8 +101,8 @@ static struct finding convert_finding(const struct conversion *with,
         finding.sites[finding.site_count++] = convert_site(with, site);
     ARRAY_FOREACH (origin, &from->origins)
         finding.origins[finding.origin_count++] =
-            (struct origin){pool_text(pool, origin->object), convert_stack(with, origin->stack)};
-    finding.fix = clarify_fix(pool, &finding);
+            (struct origin){arena_text(arena, origin->object), convert_stack(with, origin->stack)};
+    finding.fix = clarify_fix(arena, &finding);
     return finding;
 }
 
@@ -127,7 +127,7 @@ static bool holds(const char *const *texts, size_t count, const char *text)
 
 static void add_device(struct report *report, const char *name)
 {
-    const char *text = pool_text(&report->pool, name);
+    const char *text = arena_text(&report->arena, name);
     if (!holds(report->devices.items, report->devices.count, text))
         ARRAY_PUSH(&report->devices, text);
 }
@@ -143,13 +143,13 @@ void report_note(struct report *report, const char *format, ...)
     if (holds(report->notes.items, report->notes.count, text))
         free(text);
     else
-        ARRAY_PUSH(&report->notes, pool_keep(&report->pool, text));
+        ARRAY_PUSH(&report->notes, arena_keep(&report->arena, text));
 }
 
 void report_add_gap(struct report *report, struct gap gap)
 {
-    gap.reason = pool_text(&report->pool, gap.reason);
-    gap.remedy = pool_text(&report->pool, gap.remedy);
+    gap.reason = arena_text(&report->arena, gap.reason);
+    gap.remedy = arena_text(&report->arena, gap.remedy);
     ARRAY_FOREACH (known, &report->gaps) {
         if (strcmp(known->reason, gap.reason) == 0 && g_strcmp0(known->unit, gap.unit) == 0) {
             known->count += gap.count;
@@ -162,8 +162,8 @@ void report_add_gap(struct report *report, struct gap gap)
 void report_add_verdict(struct report *report, const struct verdict *verdict,
                         const struct process *process, stack_resolver *resolve, void *context)
 {
-    struct pool *pool = &report->pool;
-    const struct conversion with = {pool, resolve, context};
+    struct arena *arena = &report->arena;
+    const struct conversion with = {arena, resolve, context};
     ARRAY_FOREACH (raw, &verdict->findings) {
         struct finding finding = convert_finding(&with, raw);
         if (process) {
@@ -180,9 +180,9 @@ void report_add_verdict(struct report *report, const struct verdict *verdict,
     if (!process)
         return;
     struct process kept = *process;
-    kept.trace_path = pool_copy(pool, process->trace_path);
-    kept.host = pool_text(pool, process->host);
-    kept.command = pool_text(pool, process->command);
+    kept.trace_path = arena_copy(arena, process->trace_path);
+    kept.host = arena_text(arena, process->host);
+    kept.command = arena_text(arena, process->command);
     ARRAY_PUSH(&report->processes, kept);
 }
 
@@ -204,7 +204,7 @@ void report_absorb(struct report *report, struct report *other)
     ARRAY_FOREACH (device, &other->devices)
         add_device(report, *device);
     add_totals(&report->totals, &other->totals);
-    pool_absorb(&report->pool, &other->pool);
+    arena_absorb(&report->arena, &other->arena);
     report_free(other);
 }
 
@@ -226,6 +226,6 @@ void report_free(struct report *report)
     ARRAY_FREE(&report->notes);
     ARRAY_FREE(&report->devices);
     ARRAY_FREE(&report->unused_suppressions);
-    pool_free(&report->pool);
+    arena_free(&report->arena);
     *report = (struct report){0};
 }

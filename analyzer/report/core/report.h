@@ -1,5 +1,5 @@
 /* The verdicts on any number of traces, resolved and merged: the data that every format prints.
- * All text is inert (see words_inert) and kept by the pool. A zeroed report is empty. */
+ * All text is inert (see words_inert) and kept by the arena. A zeroed report is empty. */
 #ifndef CLRACE_REPORT_CORE_REPORT_H
 #define CLRACE_REPORT_CORE_REPORT_H
 
@@ -68,7 +68,7 @@ struct unused_suppression {
 };
 
 struct report {
-    struct pool pool;
+    struct arena arena;
     ARRAY(struct finding) findings;
     ARRAY(struct process) processes;
     ARRAY(struct gap) gaps;    /* what was not checked */

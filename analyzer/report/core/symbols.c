@@ -36,7 +36,7 @@ struct symbols {
     struct search *search;
     struct report *report;
     struct known_module *modules;
-    struct known_stack *stacks; /* kept by the report's pool */
+    struct known_stack *stacks; /* kept by the report's arena */
 };
 
 struct symbols *symbols_new(struct trace *trace, struct search *search, struct report *report)
@@ -90,10 +90,10 @@ static struct known_module *know_module(struct symbols *symbols, const struct tr
     HASH_FIND_PTR(symbols->modules, &module, known);
     if (known)
         return known;
-    struct pool *pool = &symbols->report->pool;
-    known = pool_keep(pool, NEW(struct known_module));
+    struct arena *arena = &symbols->report->arena;
+    known = arena_keep(arena, NEW(struct known_module));
     known->module = module;
-    known->path = pool_text(pool, module->path);
+    known->path = arena_text(arena, module->path);
     known->found = find_file(symbols, module, true);
     if (!known->found) {
         known->found = find_file(symbols, module, false);
@@ -101,7 +101,7 @@ static struct known_module *know_module(struct symbols *symbols, const struct tr
             explain_missing_lines(symbols->report, module->path, known->found);
     }
     if (known->found)
-        known->info = debug_info_open(pool_keep(pool, known->found));
+        known->info = debug_info_open(arena_keep(arena, known->found));
     HASH_ADD_PTR(symbols->modules, module, known);
     return known;
 }
@@ -116,7 +116,7 @@ static const struct excerpt *quote(struct symbols *symbols, const char *file, ui
         report_note(symbols->report, "%s is newer than the traced program, so it is not quoted",
                     path);
     else if (path)
-        excerpt = excerpt_from_file(&symbols->report->pool, path, line);
+        excerpt = excerpt_from_file(&symbols->report->arena, path, line);
     free(path);
     return excerpt;
 }
@@ -124,9 +124,9 @@ static const struct excerpt *quote(struct symbols *symbols, const char *file, ui
 static struct frame make_frame(struct symbols *symbols, struct frame frame, const char *function,
                                const char *file, const char *witness)
 {
-    frame.function = pool_text(&symbols->report->pool, function);
-    frame.file = pool_text(&symbols->report->pool, file);
-    frame.path = pool_copy(&symbols->report->pool, file);
+    frame.function = arena_text(&symbols->report->arena, function);
+    frame.file = arena_text(&symbols->report->arena, file);
+    frame.path = arena_copy(&symbols->report->arena, file);
     frame.is_own = frame_looks_own(&frame);
     if (frame.is_own && file && frame.line && witness)
         frame.excerpt = quote(symbols, file, frame.line, witness);
@@ -165,10 +165,10 @@ static void append_native(struct symbols *symbols, const struct trace_frame *raw
     struct known_address *known;
     HASH_FIND(hh, module->addresses, &raw->offset, sizeof raw->offset, known);
     if (!known) {
-        known = pool_keep(&symbols->report->pool, NEW(struct known_address));
+        known = arena_keep(&symbols->report->arena, NEW(struct known_address));
         known->offset = raw->offset;
         known->frames = resolve_address(symbols, module, raw->offset);
-        pool_keep(&symbols->report->pool, known->frames.items);
+        arena_keep(&symbols->report->arena, known->frames.items);
         HASH_ADD(hh, module->addresses, offset, sizeof known->offset, known);
     }
     ARRAY_FOREACH (frame, &known->frames)
@@ -209,11 +209,11 @@ const struct stack *symbols_resolve(void *context, uint32_t id)
     disown_start_code(&resolved);
     for (size_t i = 0; i < raw->script_count; i++)
         append_script(symbols, &raw->script_frames[i], &resolved);
-    struct pool *pool = &symbols->report->pool;
-    known = pool_keep(pool, NEW(struct known_stack));
+    struct arena *arena = &symbols->report->arena;
+    known = arena_keep(arena, NEW(struct known_stack));
     known->id = id;
     known->stack =
-        (struct stack){pool_keep(pool, resolved.items), resolved.count, raw->caller_only};
+        (struct stack){arena_keep(arena, resolved.items), resolved.count, raw->caller_only};
     HASH_ADD(hh, symbols->stacks, id, sizeof known->id, known);
     return &known->stack;
 }

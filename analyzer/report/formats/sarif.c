@@ -253,7 +253,7 @@ static json_t *make_invocation(const struct report *report)
 
 void sarif_write(struct report *report, FILE *stream)
 {
-    struct project project = {.root = pool_keep(&report->pool, find_root(report)),
+    struct project project = {.root = arena_keep(&report->arena, find_root(report)),
                               .occurrences = json_object()};
     project.search = search_new(&project.root, 1);
     json_t *results = json_array();

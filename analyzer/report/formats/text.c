@@ -220,7 +220,7 @@ void text_write_summary(struct report *report, FILE *stream)
     ARRAY_FOREACH (unused, &report->unused_suppressions) {
         terminal_print(&page.out, STYLE_BOLD, "unused suppression: ");
         terminal_print(&page.out, STYLE_PLAIN, "%s",
-                       (char *)pool_keep(&report->pool, summary_unused(unused)));
+                       (char *)arena_keep(&report->arena, summary_unused(unused)));
         terminal_end_line(&page.out);
     }
     enum style style = report_count(report, SEVERITY_ERROR)           ? STYLE_RED

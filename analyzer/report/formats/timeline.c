@@ -36,7 +36,7 @@ struct timeline {
     struct revisit revisit;
     struct track *tracks;
     struct label *labels;
-    struct pool pool;
+    struct arena arena;
 };
 
 /* Takes over `object`. */
@@ -76,7 +76,7 @@ static struct track *find_track(struct timeline *timeline, uint32_t thread, uint
     HASH_FIND(hh, timeline->tracks, &id, sizeof id, track);
     if (track)
         return track;
-    track = pool_keep(&timeline->pool, NEW(struct track));
+    track = arena_keep(&timeline->arena, NEW(struct track));
     track->id = id;
     HASH_ADD(hh, timeline->tracks, id, sizeof id, track);
     json_t *name = queue ? json_sprintf("queue %" PRIu32 " (enqueue times)", queue)
@@ -100,16 +100,16 @@ static const char *find_label(struct timeline *timeline, const struct graph_node
         free(key);
         return label->fields;
     }
-    struct pool *pool = &timeline->pool;
-    const char *kernel = pool_text(pool, node->kernel);
-    label = pool_keep(pool, NEW(struct label));
-    label->fields = pool_keep(
-        pool,
+    struct arena *arena = &timeline->arena;
+    const char *kernel = arena_text(arena, node->kernel);
+    label = arena_keep(arena, NEW(struct label));
+    label->fields = arena_keep(
+        arena,
         as_fields(json_pack("{ss ss s{ss* ss*}}", "name",
-                            is_on_queue && kernel ? kernel : pool_text(pool, call), "cat",
+                            is_on_queue && kernel ? kernel : arena_text(arena, call), "cat",
                             is_on_queue ? "command" : "call", "args", "kernel", kernel, "at",
-                            pool_keep(pool, revisit_locate(&timeline->revisit, node->stack)))));
-    pool_keep(pool, key);
+                            arena_keep(arena, revisit_locate(&timeline->revisit, node->stack)))));
+    arena_keep(arena, key);
     HASH_ADD_KEYPTR(hh, timeline->labels, key, strlen(key), label);
     return label->fields;
 }
@@ -239,7 +239,7 @@ static void write_process(struct timeline *timeline, struct report *report, size
             mark_finding(timeline, finding);
     HASH_CLEAR(hh, timeline->tracks);
     HASH_CLEAR(hh, timeline->labels);
-    pool_free(&timeline->pool);
+    arena_free(&timeline->arena);
     revisit_close(&timeline->revisit);
 }
 

@@ -17,17 +17,18 @@ static bool adopt(struct site *site, const struct excerpt *wider)
 static bool quote_file(struct report *report, const struct search *search, struct site *site)
 {
     char *path = search_source(search, site->source.path);
-    bool is_quoted = path && adopt(site, excerpt_from_file(&report->pool, path, site->source.line));
+    bool is_quoted =
+        path && adopt(site, excerpt_from_file(&report->arena, path, site->source.line));
     free(path);
     return is_quoted;
 }
 
 static void quote_program(struct report *report, struct trace_bytes code, struct site *site)
 {
-    struct pool scratch = {0};
+    struct arena scratch = {0};
     if (adopt(site, excerpt_from_text(&scratch, code.data, code.size, site->source.line)))
-        pool_absorb(&report->pool, &scratch);
-    pool_free(&scratch);
+        arena_absorb(&report->arena, &scratch);
+    arena_free(&scratch);
 }
 
 /* The last program before the launch that fits is the likeliest to be its own. */

@@ -58,7 +58,7 @@ struct walk {
     struct kept_node *kept;
     struct lane *lanes;
     GStringChunk *names;
-    struct pool pool;
+    struct arena arena;
 };
 
 static struct kept_node *find_kept(const struct walk *walk, struct graph_name name)
@@ -113,7 +113,7 @@ static struct kept_node *keep(struct walk *walk, struct graph_name name)
         kept = find_kept(walk, name = node->graph.name);
     if (kept)
         return kept;
-    kept = pool_keep(&walk->pool, NEW(struct kept_node));
+    kept = arena_keep(&walk->arena, NEW(struct kept_node));
     *kept = (struct kept_node){.key = {name.thread, name.time_ns},
                                .node = node ? *node : (struct node){.graph.name = name},
                                .is_forgotten = !node};
@@ -176,7 +176,7 @@ static void surround(struct walk *walk, struct drawing *drawing, struct graph_na
     }
     struct lane *lane = find_lane(walk, key);
     if (!lane) {
-        lane = pool_keep(&walk->pool, NEW(struct lane));
+        lane = arena_keep(&walk->arena, NEW(struct lane));
         lane->key = key;
         HASH_ADD(hh, walk->lanes, key, sizeof key, lane);
     }
@@ -316,7 +316,7 @@ static void free_walk(struct walk *walk)
     HASH_CLEAR(hh, walk->kept);
     HASH_CLEAR(hh, walk->lanes);
     g_string_chunk_free(walk->names);
-    pool_free(&walk->pool);
+    arena_free(&walk->arena);
     free(walk->history);
 }
 

@@ -49,7 +49,7 @@ struct matcher {
     const struct suppressions *list;
     bool *is_used; /* by line */
     struct known_name *names;
-    struct pool pool;
+    struct arena arena;
     enum rule rule; /* of the current finding */
     bool hides;
 };
@@ -89,8 +89,8 @@ static void try_name(struct matcher *matcher, enum name_kind kind, const char *n
     if (known) {
         free(key);
     } else {
-        known = pool_keep(&matcher->pool, NEW(struct known_name));
-        known->key = pool_keep(&matcher->pool, key);
+        known = arena_keep(&matcher->arena, NEW(struct known_name));
+        known->key = arena_keep(&matcher->arena, key);
         known->is_hidden = mark_lines(matcher, kind, name);
         HASH_ADD_KEYPTR(hh, matcher->names, key, strlen(key), known);
     }
@@ -138,8 +138,8 @@ static void note_unused(struct report *report, const struct suppression *line)
     char *text = alloc_format("%s:%s", line->rule == RULE_COUNT ? "*" : rule_name(line->rule),
                               line->pattern);
     ARRAY_PUSH(&report->unused_suppressions,
-               (struct unused_suppression){pool_text(&report->pool, line->file),
-                                           pool_keep(&report->pool, text), line->line});
+               (struct unused_suppression){arena_text(&report->arena, line->file),
+                                           arena_keep(&report->arena, text), line->line});
 }
 
 void suppressions_apply(const struct suppressions *list, struct report *report)
@@ -147,7 +147,7 @@ void suppressions_apply(const struct suppressions *list, struct report *report)
     if (list->lines.count == 0)
         return;
     struct matcher matcher = {.list = list};
-    matcher.is_used = pool_keep(&matcher.pool, alloc_zeroed(list->lines.count, sizeof(bool)));
+    matcher.is_used = arena_keep(&matcher.arena, alloc_zeroed(list->lines.count, sizeof(bool)));
     size_t kept = 0;
     ARRAY_FOREACH (finding, &report->findings) {
         if (hides(&matcher, finding))
@@ -161,5 +161,5 @@ void suppressions_apply(const struct suppressions *list, struct report *report)
         if (!matcher.is_used[i])
             note_unused(report, &list->lines.items[i]);
     HASH_CLEAR(hh, matcher.names);
-    pool_free(&matcher.pool);
+    arena_free(&matcher.arena);
 }

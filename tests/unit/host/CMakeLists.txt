@@ -5,6 +5,6 @@ add_library(host_parts STATIC recorder.c ${layer}/base/arena.c ${layer}/sync/thr
             ${layer}/loan/sample.c)
 target_include_directories(host_parts PUBLIC ${layer} ${layer}/include)
 
-foreach(name flows ranges samples word_cache)
+foreach(name thread_clocks ranges samples word_cache)
   clrace_unit_test(host_${name} ${name}.c USES host_parts)
 endforeach()

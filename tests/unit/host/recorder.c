@@ -12,7 +12,7 @@ _Atomic enum file_state file_state = FILE_GROWING;
 atomic_bool self_opencl_is_in_use = true;
 void (*recorder_on_note)(const struct trace_record *note);
 
-struct host_flow *self_make_flow(void)
+struct thread_clock *self_make_clock(void)
 {
     return NULL;
 }

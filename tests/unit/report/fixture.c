@@ -3,14 +3,14 @@
 #include <glib.h>
 #include <unistd.h>
 
-static struct pool pool;
+static struct arena arena;
 static ARRAY(struct stack *) stacks;
 static ARRAY(const char *) files;
 static char *folder;
 
 char *fixture_text(const char *text)
 {
-    return pool_keep(&pool, alloc_string(text));
+    return arena_keep(&arena, alloc_string(text));
 }
 
 static struct frame parse_frame(const char *text)
@@ -32,11 +32,11 @@ uint32_t fixture_stack(const char *frames)
     bool caller_only = *frames == '^';
     char **texts = g_strsplit(frames + caller_only, ",", -1);
     size_t count = g_strv_length(texts);
-    struct frame *parsed = pool_keep(&pool, alloc_zeroed(count, sizeof *parsed));
+    struct frame *parsed = arena_keep(&arena, alloc_zeroed(count, sizeof *parsed));
     for (size_t i = 0; i < count; i++)
         parsed[i] = parse_frame(texts[i]);
     g_strfreev(texts);
-    struct stack *stack = pool_keep(&pool, NEW(struct stack));
+    struct stack *stack = arena_keep(&arena, NEW(struct stack));
     *stack = (struct stack){parsed, count, caller_only};
     ARRAY_PUSH(&stacks, stack);
     return (uint32_t)stacks.count;
@@ -89,7 +89,7 @@ const char *fixture_write(report_writer *write, struct report *report)
     FILE *stream = open_memstream(&text, &size);
     write(report, stream);
     assert_int_equal(fclose(stream), 0);
-    return pool_keep(&pool, text);
+    return arena_keep(&arena, text);
 }
 
 static void remove_files(void)
@@ -106,7 +106,7 @@ const char *fixture_file(const char *name, const char *contents)
         assert_non_null(folder);
         atexit(remove_files);
     }
-    const char *path = pool_keep(&pool, g_build_filename(folder, name, NULL));
+    const char *path = arena_keep(&arena, g_build_filename(folder, name, NULL));
     ARRAY_PUSH(&files, path);
     assert_true(!contents || g_file_set_contents(path, contents, -1, NULL));
     return path;

@@ -15,7 +15,7 @@ struct vector {
 
 static struct world {
     struct thread {
-        struct host_flow *flow;
+        struct thread_clock *clock;
         struct vector truth, read;
     } threads[ACTORS];
     uint32_t alive[ACTORS], alive_count, last_actor;
@@ -59,25 +59,25 @@ static void read_note(const struct trace_record *note)
 static void call(uint32_t actor, bool is_exact)
 {
     struct thread *thread = &world->threads[actor];
-    if (!thread->flow->slot)
-        flow_take_slot(thread->flow);
-    flow_write_news(thread->flow);
+    if (!thread->clock->slot)
+        thread_clock_take_slot(thread->clock);
+    thread_clock_write_news(thread->clock);
     uint64_t ns = thread_stamp();
     thread->truth.calls[actor] = thread->read.calls[actor] = (uint32_t)ns;
     for (size_t i = 0; i <= world->last_actor; i++)
         if (thread->read.calls[i] != thread->truth.calls[i])
             assert_true(!is_exact && thread->read.calls[i] > thread->truth.calls[i]);
     keep_step(actor, ns);
-    flow_advance(thread->flow, ns);
+    thread_clock_advance(thread->clock, ns);
 }
 
 static uint32_t create(const struct thread *creator)
 {
     uint32_t actor = ++world->last_actor;
     struct thread *thread = &world->threads[actor];
-    thread->flow = flow_new();
+    thread->clock = thread_clock_new();
     if (creator) {
-        flow_descend(thread->flow, creator->flow);
+        thread_clock_descend(thread->clock, creator->clock);
         thread->truth = creator->truth;
     }
     return world->alive[world->alive_count++] = actor;
@@ -86,19 +86,19 @@ static uint32_t create(const struct thread *creator)
 static void end(uint32_t index, struct thread *joiner)
 {
     struct thread *thread = &world->threads[world->alive[index]];
-    flow_give_slots(thread->flow);
+    thread_clock_give_slots(thread->clock);
     if (joiner) {
-        flow_descend(joiner->flow, thread->flow);
+        thread_clock_descend(joiner->clock, thread->clock);
         merge(&joiner->truth, &thread->truth);
     }
-    flow_free(thread->flow);
+    thread_clock_free(thread->clock);
     world->alive[index] = world->alive[--world->alive_count];
 }
 
 static struct thread *switch_to(uint32_t actor)
 {
     this_thread.actor = actor;
-    self.flow = world->threads[actor].flow;
+    self.clock = world->threads[actor].clock;
     return &world->threads[actor];
 }
 
@@ -130,7 +130,7 @@ static void run(uint32_t seed, uint32_t crowd, uint32_t actors, size_t steps, bo
     struct random random = random_seeded(seed);
     world = calloc(1, sizeof *world);
     recorder_on_note = read_note;
-    flow_after_fork(NULL);
+    thread_clock_after_fork(NULL);
     sync_after_fork();
     for (uint32_t i = 0; i < crowd; i++) {
         switch_to(create(NULL));
@@ -156,7 +156,7 @@ static void reused_and_shared_slots_lose_no_order(void **state)
 {
     (void)state;
     run(1, 300, ACTORS - 1, 4000, false);
-    run(2, FLOW_SLOTS + 200, ACTORS - 1, 4000, false);
+    run(2, THREAD_CLOCK_SLOTS + 200, ACTORS - 1, 4000, false);
 }
 
 int main(void)
