@@ -1,6 +1,6 @@
 #include "base/terminal.h"
 #include "base/words.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/commands/output.h"
 
 #include <string.h>

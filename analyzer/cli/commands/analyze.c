@@ -1,5 +1,5 @@
 #include "cli/commands/batch.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/commands/delivery.h"
 
 static int analyze(const struct options *options)

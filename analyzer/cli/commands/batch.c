@@ -1,6 +1,6 @@
 #include "cli/commands/batch.h"
 
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/commands/progress.h"
 #include "replay/analysis.h"
 #include "report/core/symbols.h"

@@ -1,6 +1,6 @@
 #include "cli/commands/delivery.h"
 
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 
 bool delivery_open(struct delivery *delivery, const struct options *options, FILE *otherwise)
 {

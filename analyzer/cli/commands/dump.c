@@ -1,5 +1,5 @@
 #include "base/words.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/commands/output.h"
 #include "cli/process/traces.h"
 #include "trace/describe.h"

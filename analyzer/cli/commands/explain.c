@@ -1,4 +1,4 @@
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "report/core/manual.h"
 
 static int explain(const struct options *options)

@@ -1,5 +1,5 @@
 #include "base/words.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/commands/delivery.h"
 #include "rules/kernel_code.h"
 

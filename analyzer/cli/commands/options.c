@@ -2,7 +2,7 @@
 
 #include "base/terminal.h"
 #include "base/words.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 
 #include <errno.h>
 #include <glib.h>

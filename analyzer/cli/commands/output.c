@@ -1,7 +1,7 @@
 #include "cli/commands/output.h"
 
 #include "base/files.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/process/traces.h"
 
 #include <elf.h>

@@ -1,5 +1,5 @@
-#include "cli/commands/command.h"
-#include "cli/process/launch.h"
+#include "cli/commands/subcommand.h"
+#include "cli/process/recording.h"
 
 static int record(const struct options *options)
 {

@@ -1,7 +1,7 @@
 #include "cli/commands/batch.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/commands/delivery.h"
-#include "cli/process/launch.h"
+#include "cli/process/recording.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 
 static int timeline(const struct options *options)
 {

@@ -1,7 +1,7 @@
 #include "cli/process/child.h"
 
 #include "base/files.h"
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "cli/process/janitor.h"
 
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 
 #include <errno.h>
 #include <ftw.h>

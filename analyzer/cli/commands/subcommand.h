@@ -1,6 +1,6 @@
 /* The sub-commands; each has a file of its own. */
-#ifndef CLRACE_CLI_COMMANDS_COMMAND_H
-#define CLRACE_CLI_COMMANDS_COMMAND_H
+#ifndef CLRACE_CLI_COMMANDS_SUBCOMMAND_H
+#define CLRACE_CLI_COMMANDS_SUBCOMMAND_H
 
 #include "cli/commands/options.h"
 

@@ -1,4 +1,4 @@
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 
 #include "base/words.h"
 

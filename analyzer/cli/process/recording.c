@@ -1,6 +1,6 @@
-#include "cli/process/launch.h"
+#include "cli/process/recording.h"
 
-#include "cli/commands/command.h"
+#include "cli/commands/subcommand.h"
 #include "cli/process/destination.h"
 
 #include <errno.h>

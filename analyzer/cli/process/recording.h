@@ -1,6 +1,6 @@
 /* Runs a program under the layer and collects its traces: the part that run and record share. */
-#ifndef CLRACE_CLI_PROCESS_LAUNCH_H
-#define CLRACE_CLI_PROCESS_LAUNCH_H
+#ifndef CLRACE_CLI_PROCESS_RECORDING_H
+#define CLRACE_CLI_PROCESS_RECORDING_H
 
 #include "cli/commands/options.h"
 #include "cli/process/child.h"
