@@ -1,11 +1,11 @@
 #include "base/terminal.h"
 #include "base/words.h"
-#include "cli/commands/subcommand.h"
 #include "cli/commands/output.h"
+#include "cli/commands/subcommand.h"
 
 #include <string.h>
 
-static const struct command *const commands[] = {
+static const struct subcommand *const commands[] = {
     &run_command,  &record_command,   &analyze_command, &lint_command,
     &dump_command, &timeline_command, &explain_command,
 };
@@ -24,16 +24,16 @@ static void print_overview(FILE *stream)
           stream);
 }
 
-static void print_help(const struct command *command)
+static void print_help(const struct subcommand *command)
 {
     printf("usage: clrace %s [OPTIONS] %s\n\n", command->name, command->operands);
     struct terminal out = terminal_for(stdout);
     terminal_wrap(&out, STYLE_PLAIN, 0, command->description);
     fputs("\n\noptions:\n", stdout);
-    options_print_help(command, stdout);
+    options_print_help(command->options, stdout);
 }
 
-static const struct command *find_command(const char *name)
+static const struct subcommand *find_command(const char *name)
 {
     const char *names[COUNT_OF(commands) + 2] = {"--help", "--version"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -51,12 +51,13 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
-static int execute(const struct command *command, char **words)
+static int execute(const struct subcommand *command, char **words)
 {
     int failure = command->starts_program ? STATUS_FAILED : STATUS_BAD_INPUT;
     alloc_failure_status = failure;
     struct options options;
-    char *error = options_parse(&options, command, words);
+    struct syntax syntax = {command->name, command->options, command->starts_program};
+    char *error = options_parse(&options, &syntax, words);
     size_t count = options.operands.count;
     if (!error && !options.wants_help &&
         (count < command->least_operands || count > command->most_operands))
@@ -90,7 +91,7 @@ static int dispatch(int argc, char **argv)
         print_overview(stdout);
         return STATUS_CLEAN;
     }
-    const struct command *command = find_command(argv[wants_help ? 2 : 1]);
+    const struct subcommand *command = find_command(argv[wants_help ? 2 : 1]);
     if (!command)
         return STATUS_BAD_INPUT;
     if (!wants_help)

@@ -1,6 +1,6 @@
 #include "cli/commands/batch.h"
-#include "cli/commands/subcommand.h"
 #include "cli/commands/delivery.h"
+#include "cli/commands/subcommand.h"
 
 static int analyze(const struct options *options)
 {
@@ -28,7 +28,7 @@ static int analyze(const struct options *options)
     return is_complete ? status : STATUS_BAD_INPUT;
 }
 
-const struct command analyze_command = {
+const struct subcommand analyze_command = {
     .name = "analyze",
     .operands = "TRACE|FOLDER...",
     .summary = "report the hazards in recorded traces",

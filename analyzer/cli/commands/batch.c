@@ -1,7 +1,7 @@
 #include "cli/commands/batch.h"
 
-#include "cli/commands/subcommand.h"
 #include "cli/commands/progress.h"
+#include "cli/commands/subcommand.h"
 #include "replay/analysis.h"
 #include "report/core/symbols.h"
 
@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-struct job {
+struct batch_job {
     struct batch *batch;
     const char *path;
     struct symbols *symbols;
@@ -20,7 +20,7 @@ struct job {
 };
 
 struct batch {
-    struct job *jobs;
+    struct batch_job *jobs;
     size_t count;
     atomic_size_t next;
     struct analysis_options analysis;
@@ -32,13 +32,13 @@ struct batch {
 
 static char *locate(void *context, uint32_t stack)
 {
-    const struct job *job = context;
+    const struct batch_job *job = context;
     return stack_short_name(symbols_resolve(job->symbols, stack));
 }
 
 static void advance(void *context, double share)
 {
-    struct job *job = context;
+    struct batch_job *job = context;
     struct batch *batch = job->batch;
     pthread_mutex_lock(&batch->progress_lock);
     batch->shares += share - job->share;
@@ -47,7 +47,7 @@ static void advance(void *context, double share)
     pthread_mutex_unlock(&batch->progress_lock);
 }
 
-static void analyze(struct job *job)
+static void analyze(struct batch_job *job)
 {
     struct trace *trace = trace_open(job->path, &job->error);
     if (!trace)
@@ -91,7 +91,7 @@ bool batch_analyze(const struct traces *traces, const struct options *options,
 {
     const string_list *paths = &options->search_paths;
     struct batch batch = {
-        .jobs = alloc_zeroed(traces->paths.count, sizeof(struct job)),
+        .jobs = alloc_zeroed(traces->paths.count, sizeof(struct batch_job)),
         .count = traces->paths.count,
         .analysis = {.kernels = {.search_paths = paths->items,
                                  .search_path_count = paths->count,
@@ -104,11 +104,11 @@ bool batch_analyze(const struct traces *traces, const struct options *options,
     };
     memcpy(batch.analysis.disabled, options->disabled, sizeof options->disabled);
     for (size_t i = 0; i < batch.count; i++)
-        batch.jobs[i] = (struct job){.batch = &batch, .path = traces->paths.items[i]};
+        batch.jobs[i] = (struct batch_job){.batch = &batch, .path = traces->paths.items[i]};
     work_in_parallel(&batch);
     progress_erase(&batch.progress);
     bool is_complete = true;
-    for (struct job *job = batch.jobs; job < batch.jobs + batch.count; job++) {
+    for (struct batch_job *job = batch.jobs; job < batch.jobs + batch.count; job++) {
         report_absorb(report, &job->report);
         if (job->error)
             report_add_gap(report, (struct gap){.reason = job->error});

@@ -1,6 +1,6 @@
 #include "base/words.h"
-#include "cli/commands/subcommand.h"
 #include "cli/commands/output.h"
+#include "cli/commands/subcommand.h"
 #include "cli/process/traces.h"
 #include "trace/describe.h"
 #include "trace/trace.h"
@@ -64,7 +64,7 @@ static int dump(const struct options *options)
     return is_complete ? STATUS_CLEAN : STATUS_BAD_INPUT;
 }
 
-const struct command dump_command = {
+const struct subcommand dump_command = {
     .name = "dump",
     .operands = "TRACE|FOLDER...",
     .summary = "print a line per recorded call",

@@ -15,7 +15,7 @@ static int explain(const struct options *options)
     return STATUS_CLEAN;
 }
 
-const struct command explain_command = {
+const struct subcommand explain_command = {
     .name = "explain",
     .operands = "[RULE]",
     .summary = "describe a rule, or list the rules",

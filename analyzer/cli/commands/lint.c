@@ -1,6 +1,6 @@
 #include "base/words.h"
-#include "cli/commands/subcommand.h"
 #include "cli/commands/delivery.h"
+#include "cli/commands/subcommand.h"
 #include "rules/kernel_code.h"
 
 #include <string.h>
@@ -95,7 +95,7 @@ static int lint_files(const struct options *options)
     return lint.files == options->operands.count ? status : STATUS_BAD_INPUT;
 }
 
-const struct command lint_command = {
+const struct subcommand lint_command = {
     .name = "lint",
     .operands = "FILE.cl...",
     .summary = "check kernel sources without running them",

@@ -2,7 +2,6 @@
 
 #include "base/terminal.h"
 #include "base/words.h"
-#include "cli/commands/subcommand.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -32,15 +31,15 @@ static char *choose(const char *value, const char *const *choices, size_t count,
 
 static char *set_trace(struct options *options, const char *value)
 {
-    options->trace = value;
+    options->plan.trace = value;
     return NULL;
 }
 
 static char *set_timeout(struct options *options, const char *value)
 {
     char *end;
-    options->timeout = strtod(value, &end);
-    bool is_valid = !*end && options->timeout > 0 && options->timeout <= LONGEST_TIMEOUT;
+    options->plan.timeout = strtod(value, &end);
+    bool is_valid = !*end && options->plan.timeout > 0 && options->plan.timeout <= LONGEST_TIMEOUT;
     return is_valid ? NULL
                     : alloc_format("expected seconds above 0 and up to a year, found '%s'", value);
 }
@@ -48,7 +47,7 @@ static char *set_timeout(struct options *options, const char *value)
 static char *set_allow_empty(struct options *options, const char *value)
 {
     (void)value;
-    options->allows_empty = true;
+    options->plan.allows_empty = true;
     return NULL;
 }
 
@@ -156,9 +155,9 @@ static const struct declaration {
     {OPTION_HELP, "--help", NULL, set_help, "print this help"},
 };
 
-static bool is_accepted(const struct command *command, const struct declaration *declaration)
+static bool is_accepted(unsigned accepted, const struct declaration *declaration)
 {
-    return (command->options | OPTION_HELP) & declaration->option;
+    return (accepted | OPTION_HELP) & declaration->option;
 }
 
 static const struct declaration *find_declaration(const char *name)
@@ -171,24 +170,24 @@ static const struct declaration *find_declaration(const char *name)
     return NULL;
 }
 
-static char *refuse_option(const struct command *command, const char *word)
+static char *refuse_option(const struct syntax *syntax, const char *word)
 {
     const char *names[COUNT_OF(declarations)];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(declarations); i++)
-        if (is_accepted(command, &declarations[i]))
+        if (is_accepted(syntax->options, &declarations[i]))
             names[count++] = declarations[i].name;
     char *typed = alloc_format("%.*s", (int)strcspn(word, "="), word);
     const char *nearest = find_declaration(typed) ? NULL : words_nearest(typed, names, count);
     char *error = nearest ? alloc_format("unknown option '%s'; did you mean '%s'?", typed, nearest)
                           : alloc_format("'%s' has no option '%s'; see 'clrace %s --help'",
-                                         command->name, typed, command->name);
+                                         syntax->name, typed, syntax->name);
     free(typed);
     return error;
 }
 
 /* Moves `*words` to the last word that the option takes. */
-static char *parse_option(struct options *options, const struct command *command, char ***words)
+static char *parse_option(struct options *options, const struct syntax *syntax, char ***words)
 {
     const char *word = **words;
     bool is_long = word[1] == '-';
@@ -196,8 +195,8 @@ static char *parse_option(struct options *options, const struct command *command
     char *name = alloc_format("%.*s", (int)length, word);
     const struct declaration *declaration = find_declaration(name);
     free(name);
-    if (!declaration || !is_accepted(command, declaration))
-        return refuse_option(command, word);
+    if (!declaration || !is_accepted(syntax->options, declaration))
+        return refuse_option(syntax, word);
     const char *value = word[length] ? word + length + is_long : NULL;
     if (!declaration->value && value)
         return alloc_format("%s takes no value", declaration->name);
@@ -211,7 +210,7 @@ static char *parse_option(struct options *options, const struct command *command
     return error;
 }
 
-char *options_parse(struct options *options, const struct command *command, char **words)
+char *options_parse(struct options *options, const struct syntax *syntax, char **words)
 {
     *options = (struct options){.write = text_write};
     char *error = NULL;
@@ -219,23 +218,24 @@ char *options_parse(struct options *options, const struct command *command, char
         if (!has_ended && strcmp(*words, "--") == 0) {
             has_ended = true;
         } else if (!has_ended && (*words)[0] == '-' && (*words)[1]) {
-            error = parse_option(options, command, &words);
+            error = parse_option(options, syntax, &words);
         } else {
             ARRAY_PUSH(&options->operands, *words);
-            has_ended |= command->starts_program;
+            has_ended |= syntax->starts_program;
         }
     }
     ARRAY_PUSH(&options->operands, NULL);
     options->operands.count--;
+    options->plan.arguments = options->operands.items;
     return error;
 }
 
-void options_print_help(const struct command *command, FILE *stream)
+void options_print_help(unsigned accepted, FILE *stream)
 {
     struct terminal out = terminal_for(stream);
     for (size_t i = 0; i < COUNT_OF(declarations); i++) {
         const struct declaration *declaration = &declarations[i];
-        if (!is_accepted(command, declaration))
+        if (!is_accepted(accepted, declaration))
             continue;
         terminal_print(&out, STYLE_BOLD, "  %s", declaration->name);
         terminal_print(&out, STYLE_PLAIN, " %s", declaration->value ? declaration->value : "");

@@ -2,6 +2,7 @@
 #ifndef CLRACE_CLI_COMMANDS_OPTIONS_H
 #define CLRACE_CLI_COMMANDS_OPTIONS_H
 
+#include "cli/process/recording.h"
 #include "report/formats/formats.h"
 
 enum option {
@@ -28,9 +29,9 @@ typedef ARRAY(const char *) string_list;
 
 /* Strings point into the program's arguments. */
 struct options {
-    const char *trace, *output;
-    double timeout; /* seconds; 0 for none */
-    bool allows_empty, wants_help;
+    struct recording_plan plan;
+    const char *output;
+    bool wants_help;
     report_writer *write;
     enum fail_on fail_on;
     bool disabled[RULE_COUNT];
@@ -38,12 +39,17 @@ struct options {
     string_list operands; /* followed by a NULL */
 };
 
-struct command;
+/* What one sub-command takes. */
+struct syntax {
+    const char *name;
+    unsigned options;    /* enum option bits */
+    bool starts_program; /* options then end at the first operand */
+};
 
 /* `words` follow the command's name and end with NULL. Gives NULL, or a line with what is wrong for
  * the caller to free. */
-char *options_parse(struct options *options, const struct command *command, char **words);
-void options_print_help(const struct command *command, FILE *stream);
+char *options_parse(struct options *options, const struct syntax *syntax, char **words);
+void options_print_help(unsigned accepted, FILE *stream);
 void options_free(struct options *options);
 
 #endif

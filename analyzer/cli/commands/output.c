@@ -43,7 +43,7 @@ static const char *what_would_be_lost(const char *path, const struct options *op
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
-    if (traces_is_trace(path) || (options->trace && files_are_same(path, options->trace)))
+    if (traces_is_trace(path) || (options->plan.trace && files_are_same(path, options->plan.trace)))
         return "a trace";
     if (is_among(path, &options->suppressions))
         return "the suppressions";

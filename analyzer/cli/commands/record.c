@@ -3,27 +3,28 @@
 
 static int record(const struct options *options)
 {
-    if (!options->trace) {
+    if (!options->plan.trace) {
         complain("'record' needs --trace PATH, as in 'clrace record --trace app.clrace -- ./app'");
         return STATUS_FAILED;
     }
-    struct launch launch;
-    if (!launch_run(&launch, options, false))
+    struct recording recording;
+    if (!recording_run(&recording, &options->plan))
         return STATUS_FAILED;
-    if (launch.ending.kind == ENDING_TIMED_OUT)
+    if (recording.ending.kind == ENDING_TIMED_OUT)
         complain("killed %s after the timeout of %g s", options->operands.items[0],
-                 options->timeout);
-    if (launch.ending.survivors)
+                 options->plan.timeout);
+    if (recording.ending.survivors)
         complain("%s left processes running, so their traces may be incomplete",
                  options->operands.items[0]);
-    if ((launch.has_failed || launch.leaves_old_trace) && launch.ending.kind != ENDING_NOT_STARTED)
-        complain("%s", launch.emptiness);
-    int status = launch_status(&launch, STATUS_CLEAN);
-    launch_close(&launch);
+    if ((recording.has_failed || recording.leaves_old_trace) &&
+        recording.ending.kind != ENDING_NOT_STARTED)
+        complain("%s", recording.emptiness);
+    int status = recording_status(&recording, STATUS_CLEAN);
+    recording_close(&recording);
     return status;
 }
 
-const struct command record_command = {
+const struct subcommand record_command = {
     .name = "record",
     .operands = "--trace PATH -- PROGRAM [ARGUMENT...]",
     .summary = "run a program and keep its trace for later",

@@ -1,20 +1,20 @@
 #include "cli/commands/batch.h"
-#include "cli/commands/subcommand.h"
 #include "cli/commands/delivery.h"
+#include "cli/commands/subcommand.h"
 #include "cli/process/recording.h"
 
 #include <string.h>
 #include <unistd.h>
 
-static void describe_ending(const struct launch *launch, const struct options *options,
+static void describe_ending(const struct recording *recording, const struct options *options,
                             struct report *report)
 {
-    const struct ending *ending = &launch->ending;
+    const struct ending *ending = &recording->ending;
     char *reason = NULL;
     if (ending->kind == ENDING_TIMED_OUT)
         reason = alloc_format("the rest of the run, as the program was killed after the timeout of "
                               "%g s",
-                              options->timeout);
+                              options->plan.timeout);
     else if (ending->kind == ENDING_SIGNALLED)
         reason = alloc_format("the rest of the run, as the program was ended by signal %d (%s)",
                               ending->status - STATUS_SIGNALLED,
@@ -26,15 +26,17 @@ static void describe_ending(const struct launch *launch, const struct options *o
         report_add_gap(report, (struct gap){"still running when the program ended",
                                             "have the program wait for its children", "process",
                                             ending->survivors});
-    if (launch->emptiness)
-        report_add_gap(report, (struct gap){.reason = launch->emptiness, .remedy = launch->remedy});
+    if (recording->emptiness)
+        report_add_gap(report,
+                       (struct gap){.reason = recording->emptiness, .remedy = recording->remedy});
 }
 
-static int deliver(struct delivery *delivery, const struct launch *launch, struct report *report)
+static int deliver(struct delivery *delivery, const struct recording *recording,
+                   struct report *report)
 {
     /* A mistyped program must not cost an earlier report or baseline. */
     const char *file = delivery->output.path;
-    if (launch->ending.kind == ENDING_NOT_STARTED &&
+    if (recording->ending.kind == ENDING_NOT_STARTED &&
         (!delivery->options->output || (file && access(file, F_OK) == 0)))
         return STATUS_FAILED;
     int status = delivery_send(delivery, report);
@@ -52,22 +54,24 @@ static int run(const struct options *options)
     if (!delivery_open(&delivery, options, stderr))
         return STATUS_FAILED;
     /* The report will hold all that the live check would print. */
-    struct launch launch;
-    if (!launch_run(&launch, options, true)) {
+    struct recording_plan plan = options->plan;
+    plan.silences_live_check = true;
+    struct recording recording;
+    if (!recording_run(&recording, &plan)) {
         delivery_close(&delivery);
         return STATUS_FAILED;
     }
     struct report report = {0};
-    launch.has_failed |= !batch_analyze(&launch.traces, options, true, &report);
-    describe_ending(&launch, options, &report);
-    int status = launch_status(&launch, deliver(&delivery, &launch, &report));
+    recording.has_failed |= !batch_analyze(&recording.traces, options, true, &report);
+    describe_ending(&recording, options, &report);
+    int status = recording_status(&recording, deliver(&delivery, &recording, &report));
     report_free(&report);
-    launch_close(&launch);
+    recording_close(&recording);
     delivery_close(&delivery);
     return status;
 }
 
-const struct command run_command = {
+const struct subcommand run_command = {
     .name = "run",
     .operands = "-- PROGRAM [ARGUMENT...]",
     .summary = "run a program and report its hazards",

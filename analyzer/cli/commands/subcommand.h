@@ -3,19 +3,10 @@
 #define CLRACE_CLI_COMMANDS_SUBCOMMAND_H
 
 #include "cli/commands/options.h"
+#include "cli/process/complain.h"
+#include "cli/process/status.h"
 
-enum status {
-    STATUS_CLEAN = 0,
-    STATUS_BAD_INPUT = 2,
-    STATUS_FINDINGS = 66,
-    STATUS_TIMEOUT = 124,
-    STATUS_FAILED = 125,
-    STATUS_CANNOT_EXECUTE = 126,
-    STATUS_NOT_FOUND = 127,
-    STATUS_SIGNALLED = 128
-};
-
-struct command {
+struct subcommand {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary, *description;
@@ -27,12 +18,7 @@ struct command {
     int (*run)(const struct options *options);
 };
 
-extern const struct command run_command, record_command, analyze_command, lint_command,
+extern const struct subcommand run_command, record_command, analyze_command, lint_command,
     dump_command, timeline_command, explain_command;
-
-/* One inert line on stderr, after "clrace: ". */
-__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
-/* Prints and frees `error`, and tells whether there was one. */
-bool complain_of(char *error);
 
 #endif

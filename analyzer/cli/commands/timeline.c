@@ -8,7 +8,7 @@ static int timeline(const struct options *options)
     return analyze_command.run(&as_timeline);
 }
 
-const struct command timeline_command = {
+const struct subcommand timeline_command = {
     .name = "timeline",
     .operands = "TRACE|FOLDER...",
     .summary = "write traces as JSON for Perfetto",

@@ -1,7 +1,9 @@
 #include "cli/process/child.h"
 
+#include "base/array.h"
 #include "base/files.h"
-#include "cli/commands/subcommand.h"
+#include "cli/process/complain.h"
+#include "cli/process/status.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,9 @@
-#include "cli/commands/subcommand.h"
+#include "cli/process/complain.h"
 
+#include "base/alloc.h"
 #include "base/words.h"
+
+#include <stdio.h>
 
 void complain(const char *format, ...)
 {

@@ -1,11 +1,13 @@
 #include "cli/process/janitor.h"
 
-#include "cli/commands/subcommand.h"
+#include "base/alloc.h"
+#include "cli/process/complain.h"
 
 #include <errno.h>
 #include <ftw.h>
 #include <glib.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>

@@ -1,7 +1,8 @@
 #include "cli/process/recording.h"
 
-#include "cli/commands/subcommand.h"
+#include "cli/process/complain.h"
 #include "cli/process/destination.h"
+#include "cli/process/status.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -70,66 +71,65 @@ static char **make_environment(const char *layer, const char *destination, uint6
     return prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static void explain_emptiness(struct launch *launch, const struct options *options,
+static void explain_emptiness(struct recording *recording, const struct recording_plan *plan,
                               const char *destination)
 {
-    const char *program = options->operands.items[0];
-    launch->has_failed = true;
-    if (launch->ending.kind == ENDING_NOT_STARTED) {
-        launch->emptiness = alloc_format("%s could not be started", program);
-    } else if (options->trace && !destination_is_writable(destination)) {
-        launch->emptiness = alloc_format("no trace could be written to %s", options->trace);
+    const char *program = plan->arguments[0];
+    recording->has_failed = true;
+    if (recording->ending.kind == ENDING_NOT_STARTED) {
+        recording->emptiness = alloc_format("%s could not be started", program);
+    } else if (plan->trace && !destination_is_writable(destination)) {
+        recording->emptiness = alloc_format("no trace could be written to %s", plan->trace);
     } else {
         bool is_disabled = g_strcmp0(getenv("CLRACE_DISABLE"), "1") == 0;
-        launch->has_failed = !options->allows_empty;
-        launch->leaves_old_trace = traces_is_trace(destination);
-        launch->emptiness = alloc_format(
+        recording->has_failed = !plan->allows_empty;
+        recording->leaves_old_trace = traces_is_trace(destination);
+        recording->emptiness = alloc_format(
             "saw no OpenCL call in %s%s%s", program,
             is_disabled ? ", as CLRACE_DISABLE is set" : "",
-            launch->leaves_old_trace ? "; the trace at --trace is that of an earlier run" : "");
-        if (launch->has_failed && !is_disabled && !launch->ending.status)
-            launch->remedy = "pass --allow-empty if the program makes none";
+            recording->leaves_old_trace ? "; the trace at --trace is that of an earlier run" : "");
+        if (recording->has_failed && !is_disabled && !recording->ending.status)
+            recording->remedy = "pass --allow-empty if the program makes none";
     }
 }
 
-bool launch_run(struct launch *launch, const struct options *options, bool silences_live_check)
+bool recording_run(struct recording *recording, const struct recording_plan *plan)
 {
-    *launch = (struct launch){0};
-    if (!janitor_start(&launch->janitor))
+    *recording = (struct recording){0};
+    if (!janitor_start(&recording->janitor))
         return false;
-    char *layer = make_preloadable(find_layer(), launch->janitor.folder);
+    char *layer = make_preloadable(find_layer(), recording->janitor.folder);
     if (!layer) {
-        janitor_stop(&launch->janitor);
+        janitor_stop(&recording->janitor);
         return false;
     }
     uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
-    char *destination = options->trace ? destination_for(options->trace)
-                                       : alloc_format("%s/", launch->janitor.folder);
-    char **environment = make_environment(layer, destination, run_id, silences_live_check);
-    launch->ending =
-        child_run(options->operands.items, environment, options->timeout, &launch->janitor);
-    if (options->trace)
-        traces_add_run(&launch->traces, destination, run_id);
+    char *destination =
+        plan->trace ? destination_for(plan->trace) : alloc_format("%s/", recording->janitor.folder);
+    char **environment = make_environment(layer, destination, run_id, plan->silences_live_check);
+    recording->ending = child_run(plan->arguments, environment, plan->timeout, &recording->janitor);
+    if (plan->trace)
+        traces_add_run(&recording->traces, destination, run_id);
     else
-        free(traces_add(&launch->traces, destination));
-    if (launch->traces.paths.count == 0)
-        explain_emptiness(launch, options, destination);
+        free(traces_add(&recording->traces, destination));
+    if (recording->traces.paths.count == 0)
+        explain_emptiness(recording, plan, destination);
     g_strfreev(environment);
     free(destination);
     free(layer);
     return true;
 }
 
-int launch_status(const struct launch *launch, int otherwise)
+int recording_status(const struct recording *recording, int otherwise)
 {
-    if (launch->ending.status)
-        return launch->ending.status;
-    return launch->has_failed ? STATUS_FAILED : otherwise;
+    if (recording->ending.status)
+        return recording->ending.status;
+    return recording->has_failed ? STATUS_FAILED : otherwise;
 }
 
-void launch_close(struct launch *launch)
+void recording_close(struct recording *recording)
 {
-    janitor_stop(&launch->janitor);
-    traces_free(&launch->traces);
-    free(launch->emptiness);
+    janitor_stop(&recording->janitor);
+    traces_free(&recording->traces);
+    free(recording->emptiness);
 }

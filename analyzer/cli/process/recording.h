@@ -2,11 +2,17 @@
 #ifndef CLRACE_CLI_PROCESS_RECORDING_H
 #define CLRACE_CLI_PROCESS_RECORDING_H
 
-#include "cli/commands/options.h"
 #include "cli/process/child.h"
 #include "cli/process/traces.h"
 
-struct launch {
+struct recording_plan {
+    const char *const *arguments; /* end with NULL */
+    const char *trace;            /* where the traces stay; NULL to have them removed */
+    double timeout;               /* seconds; 0 for none */
+    bool allows_empty, silences_live_check;
+};
+
+struct recording {
     struct janitor janitor;
     struct ending ending;
     struct traces traces;
@@ -16,11 +22,11 @@ struct launch {
     bool has_failed, leaves_old_trace;
 };
 
-/* False, after a complaint, if the launch could not be prepared; it then needs no closing. */
-bool launch_run(struct launch *launch, const struct options *options, bool silences_live_check);
+/* False, after a complaint, if the run could not be prepared; it then needs no closing. */
+bool recording_run(struct recording *recording, const struct recording_plan *plan);
 /* The program's status if that is not 0; else STATUS_FAILED or `otherwise`. */
-int launch_status(const struct launch *launch, int otherwise);
+int recording_status(const struct recording *recording, int otherwise);
 /* Removes the traces unless --trace named a place for them. */
-void launch_close(struct launch *launch);
+void recording_close(struct recording *recording);
 
 #endif

@@ -1,0 +1,16 @@
+/* The exit statuses of clrace. */
+#ifndef CLRACE_CLI_PROCESS_STATUS_H
+#define CLRACE_CLI_PROCESS_STATUS_H
+
+enum status {
+    STATUS_CLEAN = 0,
+    STATUS_BAD_INPUT = 2,
+    STATUS_FINDINGS = 66,
+    STATUS_TIMEOUT = 124,
+    STATUS_FAILED = 125,
+    STATUS_CANNOT_EXECUTE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNALLED = 128
+};
+
+#endif
