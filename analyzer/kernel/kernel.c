@@ -1,4 +1,4 @@
-#include "kernel/code.h"
+#include "kernel/abstract/code.h"
 #include "kernel/compile/compile.h"
 #include "kernel/compile/unit.h"
 

@@ -1,7 +1,7 @@
 /* kernel_survey [--kernels] TRACE...
  * Works out the footprint of every launch in the traces, needed or not, and prints the share that
  * is exact and what a footprint costs. The linker hands it the replay's calls of kernel_check. */
-#include "kernel/code.h"
+#include "kernel/abstract/code.h"
 #include "replay/analysis.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef CLRACE_KERNEL_CHECKS_HAZARD_H
 #define CLRACE_KERNEL_CHECKS_HAZARD_H
 
-#include "kernel/code.h"
+#include "kernel/abstract/code.h"
 
 /* It owns `unchecked`, each message and each witness's detail. The other strings are static. */
 struct hazards {

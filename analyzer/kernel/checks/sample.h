@@ -3,7 +3,7 @@
 #define CLRACE_KERNEL_CHECKS_SAMPLE_H
 
 #include "kernel/checks/groups.h"
-#include "kernel/code.h"
+#include "kernel/abstract/code.h"
 
 enum visit_kind { VISIT_READ, VISIT_WRITE, VISIT_ATOMIC_READ, VISIT_ATOMIC_WRITE, VISIT_KINDS };
 

@@ -1,5 +1,5 @@
 /* The integer built-in functions and conversions, spelled out in simple operations. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <string.h>
 

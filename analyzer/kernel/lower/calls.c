@@ -1,5 +1,5 @@
 /* Calls: work-item queries, barriers and collective functions, and whatever is unknown. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <string.h>
 

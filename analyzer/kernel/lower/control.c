@@ -1,5 +1,5 @@
 /* Which branches decide what: dominators, post-dominators and control dependence. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Appending to the IR. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -1,5 +1,5 @@
 /* The built-in functions on images. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <string.h>
 

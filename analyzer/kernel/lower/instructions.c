@@ -1,5 +1,5 @@
 /* LLVM's instructions, a lane at a time. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 static struct lanes lower_anything(struct lowering *to, LLVMValueRef user)
 {

@@ -1,6 +1,6 @@
 /* clrace-lower OUTPUT KERNEL BITCODE...
  * With an empty KERNEL, it writes the kernels' names, each ended by a NUL. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>

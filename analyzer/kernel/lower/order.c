@@ -1,5 +1,5 @@
 /* Finds the loops, and numbers the blocks as ir.h describes. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 enum { MAX_BLOCKS = 50000, MAX_LOOP_DEPTH = 64 };
 

@@ -1,5 +1,5 @@
 /* What each value and block depends on, in any launch. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 static bool gain(uint8_t *traits, unsigned more)
 {

@@ -1,5 +1,5 @@
 /* Types, constants, variables and parameters. */
-#include "kernel/lower/lower.h"
+#include "kernel/lower/emit.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "generator.h"
 #include "kernel/abstract/touch.h"
 #include "kernel/checks/groups.h"
-#include "kernel/code.h"
+#include "kernel/abstract/code.h"
 
 enum { PROGRAMS = 4, VARIANTS = 40, LAUNCHES = 3, CERTAIN = KERNEL_WRITES };
 

@@ -1,8 +1,8 @@
 /* clrace-lower turns one kernel of LLVM bitcode into struct ir. It is a program of its own so that
  * LLVM can neither slow the analyzer's start nor crash it. It does one job and exits, so it frees
  * only what it allocates often. */
-#ifndef CLRACE_KERNEL_LOWER_LOWER_H
-#define CLRACE_KERNEL_LOWER_LOWER_H
+#ifndef CLRACE_KERNEL_LOWER_EMIT_H
+#define CLRACE_KERNEL_LOWER_EMIT_H
 
 #include "kernel/ir/ir.h"
 

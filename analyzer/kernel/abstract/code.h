@@ -1,6 +1,6 @@
 /* The analyzer and its kernels, as the parts behind kernel.h see them. */
-#ifndef CLRACE_KERNEL_CODE_H
-#define CLRACE_KERNEL_CODE_H
+#ifndef CLRACE_KERNEL_ABSTRACT_CODE_H
+#define CLRACE_KERNEL_ABSTRACT_CODE_H
 
 #include "kernel/abstract/machine.h"
 #include "kernel/compile/origins.h"

@@ -2,7 +2,7 @@
 #include "kernel/abstract/merge.h"
 #include "kernel/abstract/shift.h"
 #include "kernel/abstract/touch.h"
-#include "kernel/code.h"
+#include "kernel/abstract/code.h"
 
 enum {
     MAX_STEPS = 5000000,
