@@ -1,18 +1,27 @@
-#include "kernel/abstract/code.h"
+#include "kernel/kernel.h"
+
 #include "kernel/compile/compile.h"
+#include "kernel/compile/origins.h"
 #include "kernel/compile/unit.h"
+#include "kernel/summary.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { MAX_CREDIT = 400000000, CREDIT_PER_QUESTION = 20000, MAX_FILE_SIZE = 64 << 20 };
+enum { MAX_FILE_SIZE = 64 << 20 };
+
+struct kernel_analyzer {
+    struct kernel_options options;
+    struct recipes recipes;
+    struct origins origins;
+    struct interpreter interpreter;
+};
 
 struct kernel_analyzer *kernel_analyzer_new(const struct kernel_options *options)
 {
     struct kernel_analyzer *analyzer = NEW(struct kernel_analyzer);
     analyzer->options = *options;
     analyzer->origins.remembers = options->remembers_binaries;
-    analyzer->credit = MAX_CREDIT;
     return analyzer;
 }
 
@@ -43,28 +52,14 @@ void kernel_analyzer_free(struct kernel_analyzer *analyzer)
         return;
     TABLE_CLEAR(analyzer->recipes.table, free_program);
     origins_free(&analyzer->origins);
-    footprints_free(analyzer->footprints);
-    machine_free(&analyzer->machine);
+    footprints_free(analyzer->interpreter.footprints);
+    machine_free(&analyzer->interpreter.machine);
     free(analyzer);
 }
 
 void kernel_analyzer_set_time(struct kernel_analyzer *analyzer, uint64_t unix_ns)
 {
     analyzer->recipes.now_ns = unix_ns;
-}
-
-int64_t code_borrow_steps(struct kernel_code *code, int64_t wanted)
-{
-    code_return_steps(code, CREDIT_PER_QUESTION);
-    int64_t steps = wanted < code->analyzer->credit ? wanted : code->analyzer->credit;
-    code->analyzer->credit -= steps;
-    return steps;
-}
-
-void code_return_steps(struct kernel_code *code, int64_t steps)
-{
-    int64_t credit = code->analyzer->credit + (steps > 0 ? steps : 0);
-    code->analyzer->credit = credit < MAX_CREDIT ? credit : MAX_CREDIT;
 }
 
 struct kernel_program *kernel_program_create(struct kernel_analyzer *analyzer,
@@ -179,7 +174,7 @@ struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
         return code;
     code = NEW(struct kernel_code);
     code->name = alloc_string(name);
-    code->analyzer = analyzer;
+    code->interpreter = &analyzer->interpreter;
     HASH_ADD_KEYPTR(hh, program->codes, code->name, strlen(name), code);
     if (compile_kernel(program, &analyzer->options, name, &code->ir, &code->places,
                        &code->obstacle))

@@ -1,5 +1,5 @@
-/* How a kernel uses each parameter and variable, in any launch. */
-#include "kernel/abstract/code.h"
+#include "kernel/summary.h"
+
 #include "kernel/compile/declarations.h"
 
 static void list_variables(const struct ir *ir, struct kernel_summary *summary)

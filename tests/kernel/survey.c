@@ -2,6 +2,7 @@
  * Works out the footprint of every launch in the traces, needed or not, and prints the share that
  * is exact and what a footprint costs. The linker hands it the replay's calls of kernel_check. */
 #include "kernel/abstract/code.h"
+#include "kernel/kernel.h"
 #include "replay/analysis.h"
 
 #include <inttypes.h>
@@ -36,8 +37,8 @@ static double now_ms(void)
 static void measure(struct kernel_code *code, const struct kernel_launch *launch, size_t argument,
                     struct launch_seen *seen)
 {
-    footprints_free(code->analyzer->footprints); /* so that no answer comes from the cache */
-    code->analyzer->footprints = NULL;
+    footprints_free(code->interpreter->footprints); /* so that no answer comes from the cache */
+    code->interpreter->footprints = NULL;
     double start = now_ms();
     struct kernel_footprint footprint = kernel_footprint(code, launch, argument);
     ARRAY_PUSH(&survey.milliseconds, now_ms() - start);

@@ -2,7 +2,9 @@
 #ifndef CLRACE_KERNEL_ABSTRACT_BOX_H
 #define CLRACE_KERNEL_ABSTRACT_BOX_H
 
+#include "base/region.h"
 #include "kernel/ir/ir.h"
+#include "kernel/ir/launch.h"
 
 enum { AXES = 8, GROUP_IDS = 3, IDS = 6, MOVING_ID = IDS, GRID_MAX_BOXES = 8 };
 

@@ -1,24 +1,22 @@
-/* The analyzer and its kernels, as the parts behind kernel.h see them. */
+/* One kernel, and the interpreter that all the kernels of an analyzer share. */
 #ifndef CLRACE_KERNEL_ABSTRACT_CODE_H
 #define CLRACE_KERNEL_ABSTRACT_CODE_H
 
+#include "base/table.h"
 #include "kernel/abstract/machine.h"
-#include "kernel/compile/origins.h"
 #include "kernel/compile/tools.h"
 
-struct kernel_analyzer {
-    struct kernel_options options;
-    struct recipes recipes;
-    struct origins origins;
+/* A zeroed one is ready. */
+struct interpreter {
     struct machine machine;
-    int64_t credit; /* steps */
+    int64_t debt; /* steps */
     struct footprints *footprints;
 };
 
 struct kernel_code {
     UT_hash_handle hh;
     char *name;
-    struct kernel_analyzer *analyzer;
+    struct interpreter *interpreter;
     struct kernel_summary summary;
     struct obstacle obstacle;
     struct ir ir;
@@ -41,14 +39,8 @@ static inline const struct kernel_place *code_place(const struct kernel_code *co
     return op->place ? &code->places[op->place] : NULL;
 }
 
-/* summary.c. The declaration is for a kernel with an obstacle. */
-void summary_from_ir(struct kernel_code *code);
-void summary_from_declaration(struct kernel_code *code, const struct kernel_program *program);
-void summary_free(struct kernel_summary *summary);
-
-/* footprint.c and checks/check.c */
+/* footprint.c */
 void footprints_free(struct footprints *footprints);
 void footprints_forget_code(struct kernel_code *code);
-void checks_free(struct checks *checks);
 
 #endif

@@ -1,8 +1,9 @@
-/* The bytes that a launch touches through one argument. */
+#include "kernel/abstract/footprint.h"
+
+#include "kernel/abstract/code.h"
 #include "kernel/abstract/merge.h"
 #include "kernel/abstract/shift.h"
 #include "kernel/abstract/touch.h"
-#include "kernel/abstract/code.h"
 
 enum {
     MAX_STEPS = 5000000,
@@ -50,7 +51,7 @@ static void add_access(struct footprints *footprints, accesses *list, struct ker
 {
     ARRAY_PUSH(list, access);
     if (list->count == MERGE_AT) {
-        footprints->code->analyzer->machine.steps_left -= MERGE_AT * STEPS_PER_MERGED;
+        footprints->code->interpreter->machine.steps_left -= MERGE_AT * STEPS_PER_MERGED;
         merge_accesses(list, MERGE_AT / 2);
     }
 }
@@ -101,7 +102,7 @@ static void note_touch(struct toucher *toucher, const struct step *step, uint32_
 {
     (void)object;
     struct footprints *footprints = (struct footprints *)toucher;
-    const struct slice *slice = footprints->code->analyzer->machine.slice;
+    const struct slice *slice = footprints->code->interpreter->machine.slice;
     size_t *index = &footprints->series_of.items[step - slice->steps.items];
     struct series fresh = {step, doubt, *region, 0, 1};
     if (*index >= footprints->series.count || footprints->series.items[*index].step != step) {
@@ -190,7 +191,7 @@ static int64_t explore(struct footprints *footprints, const struct kernel_launch
                        size_t argument, enum footprint_part part)
 {
     struct kernel_code *code = footprints->code;
-    struct machine *machine = &code->analyzer->machine;
+    struct machine *machine = &code->interpreter->machine;
     const struct slice *slice = slice_for(code, argument, part);
     footprints->toucher.only = (uint32_t)argument;
     footprints->uses = part_uses[part];
@@ -258,7 +259,7 @@ static struct kernel_footprint look_up_or_explore(struct footprints *footprints,
     int64_t steps = explore(footprints, launch, argument, PART_BOTH);
     if (steps >= 0)
         shift_learn(&code->shifts[argument], question, &footprints->result,
-                    &code->analyzer->machine, steps);
+                    &code->interpreter->machine, steps);
     else if (uses & part_uses[PART_READS] && uses & part_uses[PART_WRITES])
         redo_writes(footprints, launch, argument);
     /* A cheap one is worth keeping only if it comes again. */
@@ -276,9 +277,9 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
     struct kernel_argument memory = memory_of(code, launch, argument);
     if (memory.form != KERNEL_ARG_MEMORY || !code->ir.objects.items[argument].uses)
         return (struct kernel_footprint){0};
-    struct footprints *footprints = code->analyzer->footprints;
+    struct footprints *footprints = code->interpreter->footprints;
     if (!footprints) {
-        footprints = code->analyzer->footprints = NEW(struct footprints);
+        footprints = code->interpreter->footprints = NEW(struct footprints);
         footprints->toucher = (struct toucher){{touch_watch, NULL, PATIENCE, false}, 0, note_touch};
     }
     const struct slice *slice = slice_for(code, argument, PART_BOTH);

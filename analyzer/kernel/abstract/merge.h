@@ -3,7 +3,7 @@
 #define CLRACE_KERNEL_ABSTRACT_MERGE_H
 
 #include "base/array.h"
-#include "kernel/kernel.h"
+#include "kernel/abstract/footprint.h"
 
 typedef ARRAY(struct kernel_access) accesses;
 

@@ -3,6 +3,7 @@
 #define CLRACE_KERNEL_ABSTRACT_SLICE_H
 
 #include "kernel/ir/ir.h"
+#include "kernel/ir/launch.h"
 
 enum slice_interest {
     SLICE_IGNORES,

@@ -298,7 +298,7 @@ static void check_trials(struct barrier_check *check)
 void barriers_check(struct kernel_code *code, const struct barriers *barriers,
                     const struct kernel_launch *launch, struct hazards *hazards)
 {
-    struct barrier_check check = {code, &code->analyzer->machine, barriers, hazards, !launch};
+    struct barrier_check check = {code, &code->interpreter->machine, barriers, hazards, !launch};
     if (launch)
         check_launch(&check, launch);
     else

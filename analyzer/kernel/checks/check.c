@@ -1,4 +1,6 @@
 /* Decides which checks a launch needs, and remembers their answers. */
+#include "kernel/checks/check.h"
+
 #include "kernel/checks/hazard.h"
 
 enum {

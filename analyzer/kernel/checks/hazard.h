@@ -3,6 +3,7 @@
 #define CLRACE_KERNEL_CHECKS_HAZARD_H
 
 #include "kernel/abstract/code.h"
+#include "kernel/checks/check.h"
 
 /* It owns `unchecked`, each message and each witness's detail. The other strings are static. */
 struct hazards {

@@ -227,7 +227,7 @@ static void cut_into_tiles(struct grid *grid)
 struct sample sample_take(struct kernel_code *code, const struct slice *slice,
                           const struct kernel_launch *launch)
 {
-    struct machine *machine = &code->analyzer->machine;
+    struct machine *machine = &code->interpreter->machine;
     struct sampler sampler = {.toucher = {{watch, NULL, PATIENCE, false}, IR_NONE, note_touch},
                               .machine = machine};
     if (!machine_load(machine, slice, launch, &sampler.toucher.observer, 0))

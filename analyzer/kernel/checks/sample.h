@@ -2,8 +2,8 @@
 #ifndef CLRACE_KERNEL_CHECKS_SAMPLE_H
 #define CLRACE_KERNEL_CHECKS_SAMPLE_H
 
-#include "kernel/checks/groups.h"
 #include "kernel/abstract/code.h"
+#include "kernel/checks/groups.h"
 
 enum visit_kind { VISIT_READ, VISIT_WRITE, VISIT_ATOMIC_READ, VISIT_ATOMIC_WRITE, VISIT_KINDS };
 

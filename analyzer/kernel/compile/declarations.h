@@ -2,7 +2,7 @@
 #ifndef CLRACE_KERNEL_COMPILE_DECLARATIONS_H
 #define CLRACE_KERNEL_COMPILE_DECLARATIONS_H
 
-#include "kernel/kernel.h"
+#include "kernel/ir/summary.h"
 
 /* Gives the parameters before the first that a macro could be hiding in, and none unless the source
  * defines the kernel exactly once. The caller frees the array and the names. */

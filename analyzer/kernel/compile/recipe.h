@@ -3,9 +3,10 @@
 #define CLRACE_KERNEL_COMPILE_RECIPE_H
 
 #include "base/table.h"
+#include "kernel/compile/settings.h"
 #include "kernel/compile/text.h"
-#include "kernel/kernel.h"
 
+#include <clrace/records.h>
 #include <xxhash.h>
 
 /* The numbers of both enumerations are in the cache of binaries' origins. */

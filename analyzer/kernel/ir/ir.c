@@ -1,5 +1,6 @@
 #include "kernel/ir/ir.h"
 
+#include <clrace/records.h>
 #include <string.h>
 
 #define EACH_ARRAY(apply, ir)                                                                      \

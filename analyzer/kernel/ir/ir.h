@@ -7,7 +7,7 @@
 #define CLRACE_KERNEL_IR_IR_H
 
 #include "base/array.h"
-#include "kernel/kernel.h"
+#include "kernel/ir/summary.h"
 
 #include <stdbool.h>
 #include <stdint.h>

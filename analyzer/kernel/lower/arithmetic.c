@@ -1,10 +1,10 @@
 /* The integer built-in functions and conversions, spelled out in simple operations. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/builtins.h"
 
 #include <string.h>
 
 /* One lane of a call. Each function below gives IR_NONE for what it cannot spell out. */
-struct lane {
+struct lane_call {
     struct lowering *to;
     const char *name;
     bool is_signed; /* of the first argument */
@@ -12,17 +12,17 @@ struct lane {
     uint32_t a, b, c;
 };
 
-static bool is(const struct lane *lane, const char *name)
+static bool is(const struct lane_call *lane, const char *name)
 {
     return !strcmp(lane->name, name);
 }
 
-static uint32_t apply(const struct lane *lane, enum ir_code code, uint32_t a, uint32_t b)
+static uint32_t apply(const struct lane_call *lane, enum ir_code code, uint32_t a, uint32_t b)
 {
     return emit_binary(lane->to, code, lane->is_signed, a, b);
 }
 
-static uint32_t apply_with(const struct lane *lane, enum ir_code code, uint32_t a, uint64_t b)
+static uint32_t apply_with(const struct lane_call *lane, enum ir_code code, uint32_t a, uint64_t b)
 {
     return emit_with(lane->to, code, lane->is_signed, a, b);
 }
@@ -43,7 +43,7 @@ static uint32_t saturate(struct lowering *to, uint32_t a, bool from_signed, unsi
     return emit_resize(to, from_signed, width, a);
 }
 
-static uint32_t spell_unary(const struct lane *lane)
+static uint32_t spell_unary(const struct lane_call *lane)
 {
     struct lowering *to = lane->to;
     if (is(lane, "abs"))
@@ -60,7 +60,7 @@ static uint32_t spell_unary(const struct lane *lane)
 }
 
 /* These need twice the width on the way, so they stay opaque for 64 bits. */
-static uint32_t spell_widened(const struct lane *lane)
+static uint32_t spell_widened(const struct lane_call *lane)
 {
     bool adds = is(lane, "hadd") || is(lane, "rhadd") || is(lane, "add_sat");
     bool multiplies = is(lane, "mul_hi") || is(lane, "mad_hi") || is(lane, "mad_sat");
@@ -85,7 +85,7 @@ static uint32_t spell_widened(const struct lane *lane)
     return is(lane, "mad_hi") ? apply(lane, IR_ADD, high, lane->c) : high;
 }
 
-static uint32_t spell_bits(const struct lane *lane)
+static uint32_t spell_bits(const struct lane_call *lane)
 {
     struct lowering *to = lane->to;
     if (is(lane, "bitselect"))
@@ -104,7 +104,7 @@ static uint32_t spell_bits(const struct lane *lane)
                  emit_binary(to, IR_SHIFT_RIGHT, false, lane->a, right));
 }
 
-static uint32_t spell_integer(const struct lane *lane)
+static uint32_t spell_integer(const struct lane_call *lane)
 {
     if (is(lane, "min") || is(lane, "smin") || is(lane, "umin"))
         return apply(lane, IR_MINIMUM, lane->a, lane->b);
@@ -126,7 +126,7 @@ static uint32_t spell_integer(const struct lane *lane)
 }
 
 /* Floats are evaluated only where nothing is rounded, so the rounding mode does not matter. */
-static uint32_t spell_conversion(const struct lane *lane, bool from_float, bool to_float)
+static uint32_t spell_conversion(const struct lane_call *lane, bool from_float, bool to_float)
 {
     bool to_signed = lane->name[strlen("convert_")] != 'u';
     if (from_float && !to_float && strstr(lane->name, "_rt") && !strstr(lane->name, "_rtz"))
@@ -141,7 +141,7 @@ static uint32_t spell_conversion(const struct lane *lane, bool from_float, bool 
     return emit_resize(lane->to, lane->is_signed, lane->width, lane->a);
 }
 
-static uint32_t spell(const struct lane *lane, const struct call *call)
+static uint32_t spell(const struct lane_call *lane, const struct builtin_call *call)
 {
     struct lowering *to = lane->to;
     LLVMTypeRef type = LLVMTypeOf(call->instruction);
@@ -157,7 +157,7 @@ static uint32_t spell(const struct lane *lane, const struct call *call)
     return from_float || type_is_float(type) ? IR_NONE : spell_integer(lane);
 }
 
-static bool takes_signed(const struct call *call)
+static bool takes_signed(const struct builtin_call *call)
 {
     if (starts_with(call->name, "llvm."))
         return call->name[strlen("llvm.")] != 'u';
@@ -176,7 +176,8 @@ static uint32_t spell_any_or_all(struct lowering *to, const struct lanes *vector
     return emit_resize(to, false, 32, result);
 }
 
-bool lower_arithmetic_call(struct lowering *to, const struct call *call, struct lanes *result)
+bool lower_arithmetic_call(struct lowering *to, const struct builtin_call *call,
+                           struct lanes *result)
 {
     bool is_intrinsic = starts_with(call->name, "llvm.");
     LLVMTypeRef type = LLVMTypeOf(call->instruction);
@@ -195,13 +196,13 @@ bool lower_arithmetic_call(struct lowering *to, const struct call *call, struct 
     bool spelled = true;
     result->count = type_lanes(type);
     for (uint32_t i = 0; spelled && i < result->count; i++) {
-        struct lane lane = {to,
-                            name,
-                            takes_signed(call),
-                            type_width(to, type),
-                            lane_at(&in[0], i),
-                            lane_at(&in[1], i),
-                            lane_at(&in[2], i)};
+        struct lane_call lane = {to,
+                                 name,
+                                 takes_signed(call),
+                                 type_width(to, type),
+                                 lane_at(&in[0], i),
+                                 lane_at(&in[1], i),
+                                 lane_at(&in[2], i)};
         result->ops[i] = spell(&lane, call);
         spelled = result->ops[i] != IR_NONE;
     }

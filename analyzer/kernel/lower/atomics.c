@@ -1,4 +1,6 @@
 /* Atomic instructions and functions. */
+#include "kernel/lower/builtins.h"
+#include "kernel/lower/instructions.h"
 #include "kernel/lower/memory.h"
 
 #include <string.h>
@@ -53,7 +55,8 @@ static const struct atomic_function {
     {"load", IR_ATOMIC_READ, 0, false},    {"flag_test_and_set", IR_ATOMIC_SET, 0, false},
 };
 
-static bool lower_atomic_store(struct lowering *to, const struct call *call, const char *name)
+static bool lower_atomic_store(struct lowering *to, const struct builtin_call *call,
+                               const char *name)
 {
     struct pointer pointer = pointer_operand(to, call->instruction, 0);
     if (starts_with(name, "flag_clear")) {
@@ -71,7 +74,7 @@ static bool lower_atomic_store(struct lowering *to, const struct call *call, con
     return true;
 }
 
-bool lower_atomic_call(struct lowering *to, const struct call *call, struct lanes *result)
+bool lower_atomic_call(struct lowering *to, const struct builtin_call *call, struct lanes *result)
 {
     if (!starts_with(call->name, "atomic_") && !starts_with(call->name, "atom_"))
         return false;

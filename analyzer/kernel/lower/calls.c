@@ -1,12 +1,8 @@
 /* Calls: work-item queries, barriers and collective functions, and whatever is unknown. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/builtins.h"
+#include "kernel/lower/instructions.h"
 
 #include <string.h>
-
-bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
 
 static uint32_t emit_query(struct lowering *to, enum ir_code code, uint32_t dimension)
 {
@@ -28,7 +24,7 @@ static uint32_t emit_linear_id(struct lowering *to, bool is_global)
     return sum;
 }
 
-static bool lower_query(struct lowering *to, const struct call *call, struct lanes *result)
+static bool lower_query(struct lowering *to, const struct builtin_call *call, struct lanes *result)
 {
     static const char *const names[] = {
         [IR_GLOBAL_ID] = "get_global_id",      [IR_LOCAL_ID] = "get_local_id",
@@ -54,12 +50,6 @@ static bool lower_query(struct lowering *to, const struct call *call, struct lan
     return true;
 }
 
-void lower_barrier(struct lowering *to, const struct call *call, uint16_t flags)
-{
-    uint32_t name = emit_text(to, call->name, strlen(call->name));
-    emit_op(to, OP(.code = IR_BARRIER, .flags = flags, .object = name), NULL, 0);
-}
-
 static bool is_one_of(const char *name, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
@@ -68,19 +58,20 @@ static bool is_one_of(const char *name, const char *const *prefixes)
     return false;
 }
 
-static bool lower_collective(struct lowering *to, const struct call *call, struct lanes *result)
+static bool lower_collective(struct lowering *to, const struct builtin_call *call,
+                             struct lanes *result)
 {
     static const char *const collectives[] = {"barrier", "work_group_", "wait_group_events", NULL};
     if (!*call->parameters || !is_one_of(call->name, collectives))
         return false;
-    lower_barrier(to, call, starts_with(call->name, "wait_") ? IR_ENDS_COPIES : 0);
+    emit_barrier(to, call->name, starts_with(call->name, "wait_") ? IR_ENDS_COPIES : 0);
     struct ir_op op = strstr(call->name, "_scan_") ? OP(.code = IR_OPAQUE, .traits = IR_VARYING)
                                                    : OP(.code = IR_COLLECTIVE);
     *result = lower_opaque(to, call->instruction, call->count, op);
     return true;
 }
 
-static struct lanes lower_other(struct lowering *to, const struct call *call)
+static struct lanes lower_other(struct lowering *to, const struct builtin_call *call)
 {
     static const char *const inert[] = {"llvm.",          "printf",
                                         "prefetch",       "get_fence",
@@ -92,7 +83,7 @@ static struct lanes lower_other(struct lowering *to, const struct call *call)
     bool is_inert = is_one_of(name, inert), is_foreign = !is_inert && !*call->parameters;
     bool is_sub_group = strstr(name, "sub_group_") && !starts_with(name, "get_");
     if (is_foreign || is_sub_group)
-        lower_barrier(to, call, IR_MAY_ORDER);
+        emit_barrier(to, call->name, IR_MAY_ORDER);
     if (!is_inert)
         lower_unknown_accesses(to, call);
     struct ir_op op = {.code = IR_OPAQUE};
@@ -124,7 +115,8 @@ struct lanes lower_call(struct lowering *to, LLVMValueRef instruction)
         }
     }
     char *name = alloc_format("%.*s", (int)size, symbol);
-    struct call call = {instruction, name, symbol + size, LLVMGetNumArgOperands(instruction)};
+    struct builtin_call call = {instruction, name, symbol + size,
+                                LLVMGetNumArgOperands(instruction)};
     struct lanes result = {0};
     if (!lower_query(to, &call, &result) && !lower_collective(to, &call, &result) &&
         !lower_image_call(to, &call, &result) && !lower_atomic_call(to, &call, &result) &&

@@ -1,5 +1,5 @@
 /* Which branches decide what: dominators, post-dominators and control dependence. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/stages.h"
 
 #include <string.h>
 

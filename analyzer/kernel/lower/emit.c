@@ -1,7 +1,7 @@
-/* Appending to the IR. */
 #include "kernel/lower/emit.h"
 
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)XXH3_64bits(key, size))
@@ -14,6 +14,20 @@ struct table {
     struct lanes lanes;
     char key[];
 };
+
+void lower_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "error: %s\n", alloc_vformat(format, arguments));
+    va_end(arguments);
+    _exit(1);
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
 
 struct lanes *table_find(struct table *table, const void *key, size_t size)
 {
@@ -148,6 +162,12 @@ uint32_t emit_resize(struct lowering *to, bool is_signed, unsigned width, uint32
 uint32_t emit_select(struct lowering *to, uint32_t condition, uint32_t a, uint32_t b)
 {
     return EMIT(to, OP(.code = IR_SELECT, .width = (uint8_t)width_of(to, a)), condition, a, b);
+}
+
+void emit_barrier(struct lowering *to, const char *function, uint16_t flags)
+{
+    uint32_t name = emit_text(to, function, strlen(function));
+    emit_op(to, OP(.code = IR_BARRIER, .flags = flags, .object = name), NULL, 0);
 }
 
 struct lanes one_lane(uint32_t op)

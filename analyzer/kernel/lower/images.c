@@ -1,10 +1,10 @@
 /* The built-in functions on images. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/builtins.h"
 
 #include <string.h>
 
 /* How many coordinates name a texel of the call's image. A layer counts as one. */
-static uint32_t coordinate_count(const struct call *call)
+static uint32_t coordinate_count(const struct builtin_call *call)
 {
     uint32_t count = strstr(call->parameters, "image1d")   ? 1
                      : strstr(call->parameters, "image2d") ? 2
@@ -12,7 +12,7 @@ static uint32_t coordinate_count(const struct call *call)
     return count + (count < 3 && strstr(call->parameters, "d_array"));
 }
 
-static struct lanes lower_query(struct lowering *to, const struct call *call)
+static struct lanes lower_query(struct lowering *to, const struct builtin_call *call)
 {
     const char *what = call->name + strlen("get_image_");
     LLVMTypeRef type = LLVMTypeOf(call->instruction);
@@ -32,7 +32,7 @@ static struct lanes lower_query(struct lowering *to, const struct call *call)
     return lanes;
 }
 
-static void lower_texel(struct lowering *to, const struct call *call, bool writes)
+static void lower_texel(struct lowering *to, const struct builtin_call *call, bool writes)
 {
     bool is_sampled = strstr(call->parameters, "ocl_sampler");
     unsigned position = 1U + is_sampled;
@@ -51,7 +51,7 @@ static void lower_texel(struct lowering *to, const struct call *call, bool write
     emit_op(to, op, operands, is_plain ? 4 : 1);
 }
 
-bool lower_image_call(struct lowering *to, const struct call *call, struct lanes *result)
+bool lower_image_call(struct lowering *to, const struct builtin_call *call, struct lanes *result)
 {
     if (starts_with(call->name, "get_image_")) {
         *result = lower_query(to, call);

@@ -1,5 +1,7 @@
 /* LLVM's instructions, a lane at a time. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/instructions.h"
+
+#include "kernel/lower/stages.h"
 
 static struct lanes lower_anything(struct lowering *to, LLVMValueRef user)
 {
@@ -217,7 +219,7 @@ static struct lanes lower_phi(struct lowering *to, LLVMValueRef phi)
     return lanes;
 }
 
-struct lanes lower_operation(struct lowering *to, LLVMValueRef user, LLVMOpcode opcode)
+static struct lanes lower_operation(struct lowering *to, LLVMValueRef user, LLVMOpcode opcode)
 {
     switch (opcode) {
     case LLVMPHI:
@@ -249,6 +251,24 @@ struct lanes lower_operation(struct lowering *to, LLVMValueRef user, LLVMOpcode 
     default:
         return lower_each_lane(to, user, opcode);
     }
+}
+
+/* A constant expression is an instruction that lies in no block, so it goes to the first. */
+static void lower_constant_expressions(struct lowering *to, LLVMValueRef user)
+{
+    uint32_t block = to->block;
+    to->block = 0;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(user); i++) {
+        LLVMValueRef operand = LLVMGetOperand(user, i);
+        if (!(LLVMIsAConstantExpr(operand) || LLVMIsAConstantVector(operand)) ||
+            table_find(to->values, &operand, sizeof operand))
+            continue;
+        lower_constant_expressions(to, operand);
+        if (LLVMIsAConstantExpr(operand))
+            table_add(&to->values, &operand, sizeof operand,
+                      lower_operation(to, operand, LLVMGetConstOpcode(operand)));
+    }
+    to->block = block;
 }
 
 static void lower_branch(struct lowering *to, LLVMValueRef branch)
@@ -286,6 +306,7 @@ static void move_to_place_of(struct lowering *to, LLVMValueRef instruction)
 
 static void connect_phi(struct lowering *to, LLVMValueRef phi, struct ir_list predecessors)
 {
+    lower_constant_expressions(to, phi);
     struct lanes lanes = lower_value(to, phi);
     uint32_t *operands = alloc_zeroed(predecessors.count, sizeof *operands);
     for (uint32_t lane = 0; lane < lanes.count; lane++) {
@@ -310,10 +331,13 @@ void lower_body(struct lowering *to)
         LLVMValueRef at = LLVMGetFirstInstruction(to->blocks.items[block]);
         for (; LLVMGetNextInstruction(at); at = LLVMGetNextInstruction(at)) {
             move_to_place_of(to, at);
+            if (!LLVMIsAPHINode(at))
+                lower_constant_expressions(to, at);
             table_add(&to->values, &at, sizeof at,
                       lower_operation(to, at, LLVMGetInstructionOpcode(at)));
         }
         move_to_place_of(to, at);
+        lower_constant_expressions(to, at);
         lower_branch(to, at);
     }
     for (uint32_t block = 0; block < to->blocks.count; block++)

@@ -1,5 +1,5 @@
 /* Marks the code that may run under a lock, or after a wait for another work-item. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/stages.h"
 
 enum { MAX_DEPTH = 4 };
 

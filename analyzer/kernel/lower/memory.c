@@ -1,6 +1,8 @@
 /* Loads and stores. */
 #include "kernel/lower/memory.h"
 
+#include "kernel/lower/instructions.h"
+
 struct pointer pointer_operand(struct lowering *to, LLVMValueRef user, unsigned index)
 {
     uint32_t address = lower_operand(to, user, index).ops[0];

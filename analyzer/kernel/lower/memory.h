@@ -2,7 +2,7 @@
 #ifndef CLRACE_KERNEL_LOWER_MEMORY_H
 #define CLRACE_KERNEL_LOWER_MEMORY_H
 
-#include "kernel/lower/emit.h"
+#include "kernel/lower/values.h"
 
 enum { EVERY_LANE = (1 << MAX_LANES) - 1 };
 

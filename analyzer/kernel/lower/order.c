@@ -1,10 +1,10 @@
 /* Finds the loops, and numbers the blocks as ir.h describes. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/stages.h"
 
 enum { MAX_BLOCKS = 50000, MAX_LOOP_DEPTH = 64 };
 
 /* Nodes are indexed in reverse post-order. */
-struct node {
+struct flow_node {
     LLVMBasicBlockRef block;
     ARRAY(uint32_t) predecessors;
     ARRAY(uint32_t) members; /* of a loop, with inner loops as their headers */
@@ -44,7 +44,7 @@ static void visit(struct lowering *to, LLVMBasicBlockRef block)
     ARRAY_PUSH(&to->blocks, block);
 }
 
-static void gather_loop(struct node *nodes, uint32_t header, uint32_t member)
+static void gather_loop(struct flow_node *nodes, uint32_t header, uint32_t member)
 {
     while (member != header && nodes[member].owner != IR_NONE)
         member = nodes[member].owner;
@@ -57,12 +57,12 @@ static void gather_loop(struct node *nodes, uint32_t header, uint32_t member)
         gather_loop(nodes, header, *predecessor);
 }
 
-static void place(struct lowering *to, const struct node *nodes, uint32_t index, uint32_t loop,
+static void place(struct lowering *to, const struct flow_node *nodes, uint32_t index, uint32_t loop,
                   unsigned depth)
 {
     if (depth > MAX_LOOP_DEPTH)
         lower_fail("its loops are nested more than %d deep", MAX_LOOP_DEPTH);
-    const struct node *node = &nodes[index];
+    const struct flow_node *node = &nodes[index];
     uint32_t number = (uint32_t)to->blocks.count;
     *number_slot(to, node->block) = number;
     ARRAY_PUSH(&to->blocks, node->block);
@@ -73,7 +73,8 @@ static void place(struct lowering *to, const struct node *nodes, uint32_t index,
     to->ir.blocks.items[number].last = (uint32_t)to->blocks.count - 1;
 }
 
-static void link_blocks(struct lowering *to, const struct node *nodes, const struct node *node)
+static void link_blocks(struct lowering *to, const struct flow_node *nodes,
+                        const struct flow_node *node)
 {
     ARRAY(uint32_t) list = {0};
     struct ir_block *block = &to->ir.blocks.items[block_number(to, node->block)];
@@ -87,16 +88,16 @@ static void link_blocks(struct lowering *to, const struct node *nodes, const str
     ARRAY_FREE(&list);
 }
 
-static struct node *make_nodes(struct lowering *to, uint32_t count)
+static struct flow_node *make_nodes(struct lowering *to, uint32_t count)
 {
-    struct node *nodes = alloc_zeroed(count, sizeof *nodes);
+    struct flow_node *nodes = alloc_zeroed(count, sizeof *nodes);
     for (uint32_t i = 0; i < count; i++) {
-        nodes[i] = (struct node){.block = to->blocks.items[count - 1 - i], .owner = IR_NONE};
+        nodes[i] = (struct flow_node){.block = to->blocks.items[count - 1 - i], .owner = IR_NONE};
         *number_slot(to, nodes[i].block) = i;
     }
     for (uint32_t i = 0; i < count; i++)
         for (unsigned k = 0; successor(nodes[i].block, k); k++) {
-            struct node *next = &nodes[block_number(to, successor(nodes[i].block, k))];
+            struct flow_node *next = &nodes[block_number(to, successor(nodes[i].block, k))];
             size_t known = next->predecessors.count;
             if (!known || next->predecessors.items[known - 1] != i)
                 ARRAY_PUSH(&next->predecessors, i);
@@ -110,7 +111,7 @@ void order_blocks(struct lowering *to, LLVMValueRef kernel)
         lower_fail("it has more than %d blocks once its calls are inlined", MAX_BLOCKS);
     visit(to, LLVMGetEntryBasicBlock(kernel));
     uint32_t count = (uint32_t)to->blocks.count;
-    struct node *nodes = make_nodes(to, count);
+    struct flow_node *nodes = make_nodes(to, count);
     for (uint32_t header = count; header-- > 0;)
         ARRAY_FOREACH (latch, &nodes[header].predecessors)
             if (*latch >= header) {

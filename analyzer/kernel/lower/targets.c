@@ -1,5 +1,5 @@
 /* The objects that each access may reach in any launch, and so how each object is used. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/stages.h"
 
 /* For each op, the set of objects that it may be an address in, or NULL for none. */
 struct provenance {

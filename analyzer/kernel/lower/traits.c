@@ -1,5 +1,5 @@
 /* What each value and block depends on, in any launch. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/stages.h"
 
 static bool gain(uint8_t *traits, unsigned more)
 {

@@ -1,11 +1,13 @@
 /* The functions, other than atomic ones, that read or write through a pointer. */
+#include "kernel/lower/builtins.h"
 #include "kernel/lower/memory.h"
 
 #include <ctype.h>
 #include <string.h>
 
 /* vloadn(offset, p) and vstoren(data, offset, p), with their forms for halves. */
-static bool lower_vector_access(struct lowering *to, const struct call *call, struct lanes *result)
+static bool lower_vector_access(struct lowering *to, const struct builtin_call *call,
+                                struct lanes *result)
 {
     bool stores = starts_with(call->name, "vstore"), is_half = strstr(call->name, "_half");
     if (call->count != 2U + stores)
@@ -54,12 +56,12 @@ static uint64_t pointee_size(const char *mangled)
 }
 
 /* (destination, source, count, event), with a stride in global memory before the event. */
-static bool lower_async_copy(struct lowering *to, const struct call *call, bool is_strided)
+static bool lower_async_copy(struct lowering *to, const struct builtin_call *call, bool is_strided)
 {
     uint64_t size = pointee_size(call->parameters);
     if (!size || call->count != 4U + is_strided)
         return false;
-    lower_barrier(to, call, IR_UNORDERING);
+    emit_barrier(to, call->name, IR_UNORDERING);
     struct pointer ends[] = {pointer_operand(to, call->instruction, 0),
                              pointer_operand(to, call->instruction, 1)};
     uint32_t count = lower_operand(to, call->instruction, 2).ops[0];
@@ -74,7 +76,7 @@ static bool lower_async_copy(struct lowering *to, const struct call *call, bool 
     return true;
 }
 
-static void lower_block_write(struct lowering *to, const struct call *call, bool copies)
+static void lower_block_write(struct lowering *to, const struct builtin_call *call, bool copies)
 {
     struct pointer into = pointer_operand(to, call->instruction, 0);
     uint32_t data = lower_operand(to, call->instruction, 1).ops[0];
@@ -87,7 +89,8 @@ static void lower_block_write(struct lowering *to, const struct call *call, bool
 }
 
 /* Mathematical functions that give a second result through their last argument. */
-static bool lower_second_result(struct lowering *to, const struct call *call, struct lanes *result)
+static bool lower_second_result(struct lowering *to, const struct builtin_call *call,
+                                struct lanes *result)
 {
     static const char *const names[] = {"sincos", "fract", "modf", "frexp", "lgamma_r", "remquo"};
     enum { FIRST_WITH_INTEGERS = 3 };
@@ -104,7 +107,7 @@ static bool lower_second_result(struct lowering *to, const struct call *call, st
     return false;
 }
 
-bool lower_transfer_call(struct lowering *to, const struct call *call, struct lanes *result)
+bool lower_transfer_call(struct lowering *to, const struct builtin_call *call, struct lanes *result)
 {
     const char *name = call->name;
     if (starts_with(name, "vload") || starts_with(name, "vstore"))
@@ -126,7 +129,7 @@ static void emit_unknown_access(struct lowering *to, struct pointer pointer, uns
     EMIT(to, access_op(pointer, uses, IR_ANYWHERE), pointer.address, emit_size(to, 1), data);
 }
 
-void lower_unknown_accesses(struct lowering *to, const struct call *call)
+void lower_unknown_accesses(struct lowering *to, const struct builtin_call *call)
 {
     bool is_pipe = strstr(call->name, "_pipe");
     bool is_builtin = is_pipe || *call->parameters;

@@ -1,5 +1,4 @@
-/* Types, constants, variables and parameters. */
-#include "kernel/lower/emit.h"
+#include "kernel/lower/values.h"
 
 #include <string.h>
 
@@ -196,8 +195,6 @@ static struct lanes lower_constant(struct lowering *to, LLVMValueRef value)
 {
     if (LLVMIsAGlobalVariable(value))
         return lower_variable(to, value);
-    if (LLVMIsAConstantExpr(value))
-        return lower_operation(to, value, LLVMGetConstOpcode(value));
     LLVMTypeRef type = LLVMTypeOf(value);
     struct lanes lanes = {.count = type_lanes(type)};
     for (uint32_t lane = 0; lane < lanes.count; lane++) {

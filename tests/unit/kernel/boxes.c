@@ -1,8 +1,8 @@
 /* Boxes must give the same bytes as running every work-item on its own. */
 #include "generator.h"
+#include "kernel/abstract/code.h"
 #include "kernel/abstract/touch.h"
 #include "kernel/checks/groups.h"
-#include "kernel/abstract/code.h"
 
 enum { PROGRAMS = 4, VARIANTS = 40, LAUNCHES = 3, CERTAIN = KERNEL_WRITES };
 
