@@ -51,6 +51,7 @@ _clrace() {
     done
 
     case $option in
+    --level) _clrace_offer -W "fast standard full" ;;
     --format) _clrace_offer -W "text json sarif html suppressions" ;;
     --fail-on) _clrace_offer -W "error warning never" ;;
     --disable) _clrace_rules ;;

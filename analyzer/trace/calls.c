@@ -2,6 +2,31 @@
 
 #include <string.h>
 
+/* The kinds in the order in which format 1 numbers them. */
+static const enum trace_kind kinds_of_format_1[] = {
+    TRACE_OTHER,          TRACE_UNMODELLED,
+    TRACE_CREATE,         TRACE_RETAIN,
+    TRACE_RELEASE,        TRACE_QUERY_HANDLES,
+    TRACE_BUILD,          TRACE_SPECIALIZE,
+    TRACE_QUERY_BINARIES, TRACE_SET_ARG,
+    TRACE_SET_EXEC_INFO,  TRACE_SET_QUEUE_ORDER,
+    TRACE_ENQUEUE,        TRACE_CHANGE_COMMAND_BUFFER,
+    TRACE_FLUSH,          TRACE_FINISH,
+    TRACE_WAIT,           TRACE_POLL,
+    TRACE_SET_USER_EVENT, TRACE_REGISTER_CALLBACK,
+    TRACE_CALLBACK,       TRACE_SYNC,
+    TRACE_THREAD_END,     TRACE_LOAN,
+    TRACE_DEVICE,         TRACE_NAME};
+
+/* TRACE_KIND_COUNT or more unless the tag is that of a known entry or note. */
+static unsigned kind_of(const struct stream *stream, unsigned tag)
+{
+    unsigned number = tag - FORMAT_ENTRY;
+    if (stream->decoder.source->version > 1)
+        return number;
+    return number < COUNT_OF(kinds_of_format_1) ? kinds_of_format_1[number] : TRACE_KIND_COUNT;
+}
+
 static bool is_return(unsigned tag)
 {
     return tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED;
@@ -12,9 +37,9 @@ static bool is_short_set(unsigned tag)
     return tag == FORMAT_SHORT_SET || tag == FORMAT_SHORT_SET_DONE;
 }
 
-static bool is_entry(unsigned tag)
+static bool is_entry(const struct stream *stream, unsigned tag)
 {
-    return is_short_set(tag) || (tag >= FORMAT_ENTRY && tag < FORMAT_ENTRY + TRACE_KIND_COUNT);
+    return is_short_set(tag) || kind_of(stream, tag) < TRACE_KIND_COUNT;
 }
 
 /* Passes over the records of later versions, and over their returns. */
@@ -22,7 +47,7 @@ static unsigned find_entry(struct stream *stream, struct record_bytes *bytes)
 {
     for (bool after_unknown = false;;) {
         unsigned tag = stream_next(stream, bytes);
-        if (is_entry(tag) || tag == FORMAT_END)
+        if (is_entry(stream, tag) || tag == FORMAT_END)
             return tag;
         if (tag == FORMAT_ACTOR && !decode_actor(&stream->decoder, *bytes))
             stream_damaged(stream, "has a bad actor");
@@ -38,12 +63,12 @@ static void read_return(struct stream *stream, uint64_t horizon_ns, struct trace
     unsigned tag;
     do
         tag = stream_next(stream, &bytes);
-    while (tag != FORMAT_END && !is_return(tag) && !is_entry(tag));
+    while (tag != FORMAT_END && !is_return(tag) && !is_entry(stream, tag));
     uint64_t time_ns = stream->decoder.history.time_ns;
     record->return_ns = TRACE_NEVER;
     if (tag == FORMAT_END || time_ns >= horizon_ns)
         return;
-    if (is_entry(tag))
+    if (is_entry(stream, tag))
         stream_damaged(stream, "takes the place of a return");
     else if (!decode_return(&stream->decoder, bytes, record, tag))
         stream_damaged(stream, "has a bad field");
@@ -62,7 +87,7 @@ bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64
     decoder_reset(decoder);
     if (!is_short_set(tag)) {
         memset(record, 0, sizeof *record);
-        record->kind = tag - FORMAT_ENTRY;
+        record->kind = kind_of(stream, tag);
     }
     record->actor = decoder->history.actor;
     record->thread = stream->run.items->header.thread;

@@ -8,7 +8,7 @@
 
 enum { MAX_LOADED_MODULES = 16384, MAX_FRAMES = 1024 };
 
-struct known_stack {
+struct catalogued_stack {
     uint32_t id;
     struct trace_stack stack;
     UT_hash_handle hh;
@@ -99,7 +99,7 @@ static bool read_stack(struct reading *reading, struct record_bytes bytes)
         return false;
     if (catalogue_stack(catalogue, read.id))
         return true;
-    struct known_stack *known =
+    struct catalogued_stack *known =
         take(reading, sizeof *known + read.addresses.count * sizeof(struct trace_frame) +
                           read.script_count * sizeof(struct trace_script_frame));
     if (!known)
@@ -161,7 +161,7 @@ void catalogue_free(struct catalogue *catalogue, struct source *source)
 
 const struct trace_stack *catalogue_stack(const struct catalogue *catalogue, uint32_t id)
 {
-    struct known_stack *known;
+    struct catalogued_stack *known;
     HASH_FIND(hh, catalogue->stacks, &id, sizeof id, known);
     return known ? &known->stack : NULL;
 }

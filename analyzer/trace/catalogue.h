@@ -12,7 +12,7 @@ struct loaded_module {
 struct catalogue {
     const char *functions[FORMAT_MAX_FUNCTION + 1]; /* NULL where undefined */
     ARRAY(struct loaded_module) loaded;             /* by address, with no overlaps */
-    struct known_stack *stacks;
+    struct catalogued_stack *stacks;
     struct allotment allotment;
 };
 

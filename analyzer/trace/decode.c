@@ -43,6 +43,11 @@ static inline void *allocate(struct decoder *decoder, size_t size)
     return &decoder->scratch[decoder->scratch_used - words];
 }
 
+static inline bool since_format_2(const struct coder *coder)
+{
+    return coder->decoder->source->version >= 2;
+}
+
 FIELDS field_word(struct coder *coder, uint64_t *value)
 {
     *value = take(coder, UINT64_MAX);

@@ -10,6 +10,7 @@ enum { SOURCE_MEMORY_LIMIT = 512 << 20 };
 
 struct source {
     int file;
+    uint32_t version;
     uint64_t size;
     uint64_t bytes_read;
     size_t memory_held;

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* A stream that has begun and not ended, and the call at its head. */
-struct reader {
+struct stream_head {
     struct trace_record record;
     bool returns; /* the next step is the record's return */
     bool is_instant;
@@ -19,7 +19,7 @@ struct reader {
 
 struct pending_step {
     uint64_t time_ns;
-    struct reader *reader;
+    struct stream_head *reader;
 };
 
 enum activity { IN_CALL = 1, IN_CALLBACK = 2 };
@@ -66,8 +66,10 @@ static char *read_header(struct trace *trace)
     if (size < sizeof *header)
         return alloc_string("the trace is cut short inside its header");
     if (!header->version || header->first_chunk < sizeof *header ||
-        header->first_chunk % FORMAT_ALIGNMENT || header->stop > FORMAT_NO_ROOM)
+        header->first_chunk % FORMAT_ALIGNMENT || header->stop > FORMAT_NO_ROOM ||
+        header->level >= LEVEL_COUNT)
         return alloc_string("the trace's header is damaged");
+    source->version = header->version;
     header->host[sizeof header->host - 1] = header->command[sizeof header->command - 1] = '\0';
     return NULL;
 }
@@ -109,6 +111,7 @@ struct trace *trace_open(const char *path, char **error)
                                       .run_id = header->run_id,
                                       .created_unix_ns = header->created_unix_ns,
                                       .pid = header->pid,
+                                      .level = header->level,
                                       .rank = header->rank < 0 ? -1 : header->rank,
                                       .has_host_hooks = header->has_host_hooks,
                                       .unwatched_loans = header->unwatched_loans,
@@ -123,7 +126,7 @@ struct trace *trace_open(const char *path, char **error)
     return trace;
 }
 
-static void close_reader(struct trace *trace, struct reader *reader)
+static void close_reader(struct trace *trace, struct stream_head *reader)
 {
     trace->finished |= reader->stream.state == STREAM_DAMAGED;
     stream_close(&reader->stream);
@@ -149,7 +152,7 @@ void trace_close(struct trace *trace)
 }
 
 /* At one time returns go first, and what is nested, being in a later stream, stays inside. */
-static bool precedes_at_same_time(const struct reader *a, const struct reader *b)
+static bool precedes_at_same_time(const struct stream_head *a, const struct stream_head *b)
 {
     if (a->returns != b->returns)
         return a->returns;
@@ -189,7 +192,7 @@ static void push(struct trace *trace, struct pending_step step)
     heap[at] = step;
 }
 
-static bool read_call(const struct trace *trace, struct reader *reader)
+static bool read_call(const struct trace *trace, struct stream_head *reader)
 {
     bool is_read =
         calls_next(&reader->stream, &trace->catalogue, trace->horizon_ns, &reader->record);
@@ -199,11 +202,11 @@ static bool read_call(const struct trace *trace, struct reader *reader)
 
 static __attribute__((noinline)) void begin_next_stream(struct trace *trace)
 {
-    if (!source_claim(&trace->source, sizeof(struct reader))) {
+    if (!source_claim(&trace->source, sizeof(struct stream_head))) {
         trace->finished = true;
         return;
     }
-    struct reader *reader = NEW(struct reader);
+    struct stream_head *reader = NEW(struct stream_head);
     stream_open(&reader->stream, &trace->source,
                 trace->index.streams.items[trace->streams_begun++]);
     look_ahead_to_next_stream(trace);
@@ -215,7 +218,7 @@ static __attribute__((noinline)) void begin_next_stream(struct trace *trace)
 
 static void advance_top(struct trace *trace)
 {
-    struct reader *reader = trace->heap.items[0].reader;
+    struct stream_head *reader = trace->heap.items[0].reader;
     struct trace_record *record = &reader->record;
     bool was_entry = !reader->returns && !reader->is_instant;
     bool is_stuck = was_entry && record->return_ns == TRACE_NEVER;
@@ -232,7 +235,7 @@ static void advance_top(struct trace *trace)
 }
 
 /* An actor is in one call at a time, and that call may be inside its one callback. */
-static bool nests_properly(struct trace *trace, const struct reader *reader)
+static bool nests_properly(struct trace *trace, const struct stream_head *reader)
 {
     if (reader->record.kind >= TRACE_FIRST_NOTE)
         return true;
@@ -249,7 +252,7 @@ static bool nests_properly(struct trace *trace, const struct reader *reader)
                           reader->record.actor, reader->record.entry_ns);
 }
 
-static const struct reader *find_next_step(struct trace *trace)
+static const struct stream_head *find_next_step(struct trace *trace)
 {
     if (trace->top_was_given)
         advance_top(trace);
@@ -258,13 +261,13 @@ static const struct reader *find_next_step(struct trace *trace)
         begin_next_stream(trace);
     if (trace->finished || !trace->heap.count || trace->heap.items[0].time_ns >= trace->horizon_ns)
         return NULL;
-    const struct reader *reader = trace->heap.items[0].reader;
+    const struct stream_head *reader = trace->heap.items[0].reader;
     return nests_properly(trace, reader) ? reader : NULL;
 }
 
 bool trace_next(struct trace *trace, struct trace_step *step)
 {
-    const struct reader *reader = find_next_step(trace);
+    const struct stream_head *reader = find_next_step(trace);
     trace->top_was_given = reader != NULL;
     if (!reader) {
         trace->finished = true;

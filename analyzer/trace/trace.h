@@ -2,6 +2,7 @@
 #ifndef CLRACE_TRACE_TRACE_H
 #define CLRACE_TRACE_TRACE_H
 
+#include <clrace/level.h>
 #include <clrace/records.h>
 
 struct trace;
@@ -20,6 +21,7 @@ struct trace_info {
     uint64_t created_unix_ns; /* 0 if unknown */
     uint32_t pid;
     int32_t rank; /* under MPI, else -1 */
+    enum level level;
     /* Whether locks, threads and frees were seen: not so as an ICD layer alone. */
     bool has_host_hooks;
     uint32_t unwatched_loans;

@@ -33,6 +33,12 @@ static inline __attribute__((always_inline)) bool reserve(struct coder *coder, s
     return coder->needed <= coder->room && count <= most;
 }
 
+static inline bool since_format_2(const struct coder *coder)
+{
+    (void)coder;
+    return true;
+}
+
 FIELDS field_word(struct coder *coder, uint64_t *value)
 {
     put(coder, *value);

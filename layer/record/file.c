@@ -98,6 +98,7 @@ static bool create(bool has_host_hooks)
                                    .exited = exited,
                                    .pid = (uint32_t)getpid(),
                                    .rank = rank_of_this_process(),
+                                   .level = options.level,
                                    .has_host_hooks = has_host_hooks};
     first.created_unix_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     memcpy(first.magic, FORMAT_MAGIC, sizeof first.magic);

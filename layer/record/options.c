@@ -29,6 +29,14 @@ static int choose(const char *text, const char *const *choices)
     return -1;
 }
 
+static bool parse_level(const char *text)
+{
+    int level = choose(text, level_names());
+    if (level >= 0)
+        options.level = (enum level)level;
+    return level >= 0;
+}
+
 static bool parse_live(const char *text)
 {
     int mode = choose(text, (const char *[]){"report", "abort", "off", NULL});
@@ -89,6 +97,7 @@ static struct variable {
     const char *expected;
     char refused[LONGEST_VALUE];
 } variables[] = {
+    {"CLRACE_LEVEL", parse_level, "fast, standard or full", ""},
     {"CLRACE_LIVE", parse_live, "report, abort or off", ""},
     {"CLRACE_DISABLE", parse_disable, "0 or 1", ""},
     {"CLRACE_STACK_DEPTH", parse_stack_depth, "a number from 1 to 128", ""},

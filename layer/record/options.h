@@ -2,6 +2,7 @@
 #ifndef CLRACE_RECORD_OPTIONS_H
 #define CLRACE_RECORD_OPTIONS_H
 
+#include <clrace/level.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,6 +13,7 @@ enum { MAX_STACK_DEPTH = 128 };
 struct options {
     const char *trace;     /* the pattern as given, or NULL for no file */
     const char *directory; /* where the process started; NULL if unknown */
+    enum level level;
     enum live_mode live;
     uint32_t stack_depth; /* from 1 to MAX_STACK_DEPTH */
     uint64_t max_size;

@@ -27,6 +27,12 @@ static void *take_zeros(struct coder *coder, size_t size)
     return memset(words, 0, size);
 }
 
+static inline bool since_format_2(const struct coder *coder)
+{
+    (void)coder;
+    return true;
+}
+
 FIELDS field_word(struct coder *coder, uint64_t *value)
 {
     uint8_t byte = next_byte(coder);

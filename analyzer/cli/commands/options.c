@@ -29,6 +29,27 @@ static char *choose(const char *value, const char *const *choices, size_t count,
     return g_string_free(error, FALSE);
 }
 
+static char *set_level(struct options *options, const char *value)
+{
+    size_t chosen;
+    char *error = choose(value, level_names(), LEVEL_COUNT, &chosen);
+    options->plan.level = (enum level)chosen;
+    options->plan.is_level_named = true;
+    return error;
+}
+
+/* The variable stands in for the option, so that it means the same with and without clrace. */
+static char *take_level_variable(struct options *options)
+{
+    const char *value = getenv("CLRACE_LEVEL");
+    char *text = g_strstrip(alloc_string(value ? value : ""));
+    char *cause = *text ? set_level(options, text) : NULL;
+    char *error = cause ? alloc_format("CLRACE_LEVEL: %s", cause) : NULL;
+    free(cause);
+    free(text);
+    return error;
+}
+
 static char *set_trace(struct options *options, const char *value)
 {
     options->plan.trace = value;
@@ -132,6 +153,9 @@ static const struct declaration {
     option_setter *set;
     const char *help;
 } declarations[] = {
+    {OPTION_LEVEL, "--level", "LEVEL", set_level,
+     "fast (default of record) only records calls; standard (default of run) also checks host "
+     "memory and kernels' data, within a budget; full does so for every launch"},
     {OPTION_TRACE, "--trace", "PATH", set_trace,
      "keep the trace in this file, or in this folder if it ends with /; %p stands for the process "
      "id, %h for the host and %r for the MPI rank"},
@@ -224,6 +248,8 @@ char *options_parse(struct options *options, const struct syntax *syntax, char *
             has_ended |= syntax->starts_program;
         }
     }
+    if (!error && syntax->options & OPTION_LEVEL && !options->plan.is_level_named)
+        error = take_level_variable(options);
     ARRAY_PUSH(&options->operands, NULL);
     options->operands.count--;
     options->plan.arguments = options->operands.items;

@@ -56,6 +56,8 @@ static int run(const struct options *options)
     /* The report will hold all that the live check would print. */
     struct recording_plan plan = options->plan;
     plan.silences_live_check = true;
+    if (!plan.is_level_named)
+        plan.level = LEVEL_STANDARD;
     struct recording recording;
     if (!recording_run(&recording, &plan)) {
         delivery_close(&delivery);

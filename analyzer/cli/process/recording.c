@@ -58,12 +58,13 @@ static char **prepend(char **environment, const char *name, const char *entry)
 }
 
 static char **make_environment(const char *layer, const char *destination, uint64_t run_id,
-                               bool silences_live_check)
+                               const struct recording_plan *plan)
 {
     char **environment = g_get_environ(), *id = alloc_format("%" PRIx64, run_id);
     environment = g_environ_setenv(environment, "CLRACE_RUN_ID", id, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_TRACE", destination, TRUE);
-    if (silences_live_check)
+    environment = g_environ_setenv(environment, "CLRACE_LEVEL", level_names()[plan->level], TRUE);
+    if (plan->silences_live_check)
         environment = g_environ_setenv(environment, "CLRACE_LIVE", "off", FALSE);
     environment = prepend(environment, "LD_PRELOAD", layer);
     environment = prepend(environment, "OPENCL_LAYERS", layer);
@@ -106,7 +107,7 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
     uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
     char *destination =
         plan->trace ? destination_for(plan->trace) : alloc_format("%s/", recording->janitor.folder);
-    char **environment = make_environment(layer, destination, run_id, plan->silences_live_check);
+    char **environment = make_environment(layer, destination, run_id, plan);
     recording->ending = child_run(plan->arguments, environment, plan->timeout, &recording->janitor);
     if (plan->trace)
         traces_add_run(&recording->traces, destination, run_id);

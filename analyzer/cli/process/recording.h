@@ -5,10 +5,14 @@
 #include "cli/process/child.h"
 #include "cli/process/traces.h"
 
+#include <clrace/level.h>
+
 struct recording_plan {
     const char *const *arguments; /* end with NULL */
     const char *trace;            /* where the traces stay; NULL to have them removed */
     double timeout;               /* seconds; 0 for none */
+    enum level level;
+    bool is_level_named; /* by the user, who thereby lets buffer contents be kept */
     bool allows_empty, silences_live_check;
 };
 

@@ -21,6 +21,8 @@ FIELDS field_queue(struct coder *coder, uint64_t *handle);
 FIELDS field_bytes(struct coder *coder, struct trace_bytes *bytes);
 /* A field that takes no bytes, because its value follows from others. */
 FIELDS field_implied(struct coder *coder, uint64_t *value, uint64_t implied);
+/* Guards the fields that format 1 lacks, which are zero when such a file is read. */
+static inline bool since_format_2(const struct coder *coder);
 
 /* The items of a list whose fields are still to be coded. */
 struct field_items {

@@ -11,7 +11,7 @@
 #define FORMAT_MAGIC "\211clrace\n"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     FORMAT_CHUNK_MAGIC = 0x6b6e6863,
     FORMAT_ALIGNMENT = 4096, /* of every chunk's offset and size */
     FORMAT_CATALOGUE = 0,    /* the stream of functions, modules and stacks */
@@ -39,7 +39,8 @@ struct format_header {
     uint32_t active_threads;
     uint32_t stream_count;
     uint32_t unwatched_loans; /* ranges of lent host memory whose changes could not be seen */
-    uint32_t reserved[12];
+    uint32_t level;           /* enum level */
+    uint32_t reserved[11];
     uint64_t created_unix_ns; /* no earlier than time 0 of the records; 0 if unknown */
     char host[128];
     char command[3840];

@@ -1,6 +1,6 @@
 /* What a trace says: the records that the layer writes and the analyzer reads, as C values.
  * docs/trace-format.md describes their bytes. The numbers of the enumerations are part of the
- * format, so new ones go at the end.
+ * format, so new ones go at the end. Only the kinds are numbered anew in each version.
  *
  * Handles and pointers are the traced process's addresses. An *actor* is one flow of control: a
  * thread, or the callbacks that a thread runs at one depth of nesting. An actor's times never

@@ -8,11 +8,11 @@ enum { PROGRAMS = 1500, STEPS = 70, THREADS = 4, QUEUES = 4, BUFFERS = 3, LOCKS 
 enum { CALLBACK_ACTOR = THREADS + 1, MAX_NODES = 1024, MAX_COMMANDS = 2 * STEPS };
 
 /* Each level has the edges of those before it. */
-enum level { GUARANTEED, WITH_LUCKY_COVERS, OBSERVED, LEVELS };
+enum certainty { GUARANTEED, WITH_LUCKY_COVERS, OBSERVED, LEVELS };
 
 struct edge {
     int from, to;
-    enum level level;
+    enum certainty level;
 };
 
 struct node_set {
@@ -54,7 +54,7 @@ static unsigned pick(struct program *program, size_t limit)
     return random_below(&program->random, (uint32_t)limit);
 }
 
-static void link_nodes(struct program *program, int from, int to, enum level level)
+static void link_nodes(struct program *program, int from, int to, enum certainty level)
 {
     if (from)
         ARRAY_PUSH(&program->edges, (struct edge){from, to, level});
@@ -72,7 +72,7 @@ static bool has(const struct node_set *set, int node)
     return set->words[node / 64] >> node % 64 & 1;
 }
 
-static struct node_set ancestors(const struct program *program, int node, enum level level)
+static struct node_set ancestors(const struct program *program, int node, enum certainty level)
 {
     struct node_set set = {0};
     set.words[node / 64] = 1ULL << node % 64;
@@ -320,13 +320,13 @@ static void compare(const struct program *program, uint32_t seed, struct tally *
     size_t explained = 0;
     for (size_t j = 0; j < program->command_count; j++) {
         const struct command *b = &program->commands[j];
-        for (enum level level = 0; level < LEVELS; level++)
+        for (enum certainty level = 0; level < LEVELS; level++)
             before[j][level] = ancestors(program, b->start, level);
         for (size_t i = 0; i < j; i++) {
             const struct command *a = &program->commands[i];
             if (!conflict(a, b))
                 continue;
-            enum level ordered_at = GUARANTEED;
+            enum certainty ordered_at = GUARANTEED;
             while (ordered_at < LEVELS && !has(&before[j][ordered_at], a->end) &&
                    !has(&before[i][ordered_at], b->end))
                 ordered_at++;

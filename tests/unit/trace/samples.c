@@ -26,7 +26,8 @@ static const struct trace_region boxes[] = {
     {TRACE_IN_IMAGE, false, IMAGE, {1, 2, 3}, {4, 5, 6}, 0, 0, 2},
     {TRACE_IN_POINTER, true, 0x7000, {7, 8, 9}, {16, 5, 6}, 64, 1024, 0}};
 
-static const struct trace_record *const records[] = {
+/* What tests/formats/version-1.clrace holds, so these never change. */
+static const struct trace_record *const first_records[] = {
     RECORD(TRACE_OTHER, "clGetKernelInfo", .status = -48, .uses = uses, .use_count = COUNT_OF(uses),
            .other = {WORDS(words)}),
     RECORD(TRACE_UNMODELLED, "clEnqueueSomethingEXT", .stack = SAMPLE_STACK),
@@ -115,14 +116,26 @@ static const struct trace_record *const records[] = {
     RECORD(TRACE_THREAD_END, "", .stack = 0),
 };
 
+/* The kinds and fields that format 2 added. */
+static const struct trace_record *const second_records[] = {
+    RECORD(TRACE_FINISH, "clFinish", .queue = QUEUE),
+};
+
+size_t samples_count_of_format_1(void)
+{
+    return COUNT_OF(first_records);
+}
+
 size_t samples_count(void)
 {
-    return COUNT_OF(records);
+    return COUNT_OF(first_records) + COUNT_OF(second_records);
 }
 
 void samples_get(size_t index, struct trace_record *record)
 {
-    memcpy(record, records[index], sizeof *record);
+    size_t firsts = COUNT_OF(first_records);
+    memcpy(record, index < firsts ? first_records[index] : second_records[index - firsts],
+           sizeof *record);
     record->actor = 1;
     record->thread = 4711;
     record->entry_ns = 100 * (index + 1);

@@ -7,6 +7,8 @@
 enum { SAMPLE_STACK = 7, SAMPLE_MODULE_START = 0x400000, SAMPLE_MODULE_END = 0x500000 };
 
 size_t samples_count(void);
+/* They come first. */
+size_t samples_count_of_format_1(void);
 /* In order of time. Their padding is zero. */
 void samples_get(size_t index, struct trace_record *record);
 /* The size of an item of the list or string that a sample points at. */

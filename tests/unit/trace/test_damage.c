@@ -35,8 +35,8 @@ static void what_is_no_trace_is_refused_with_the_cause(void **state)
     assert_refused(scratch_path(), "the trace's header is damaged");
     scratch_truncate(100);
     assert_refused(scratch_path(), "the trace is cut short inside its header");
-    scratch_patch("\2", 1, offsetof(struct format_header, version));
-    assert_refused(scratch_path(), "trace format version 2 is newer than this clrace reads (1)");
+    scratch_patch("\3", 1, offsetof(struct format_header, version));
+    assert_refused(scratch_path(), "trace format version 3 is newer than this clrace reads (2)");
 }
 
 /* Three threads take turns, and the third begins late. Entries are 10 ns apart. */

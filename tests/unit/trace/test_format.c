@@ -41,16 +41,14 @@ static void assert_sample_catalogue(struct trace *trace)
     assert_false(trace_is_static(trace, SAMPLE_MODULE_END));
 }
 
-static void assert_holds_samples(const char *path)
+static void assert_holds_samples(const char *path, size_t count)
 {
     struct trace *trace = open_trace(path);
     assert_sample_catalogue(trace);
     struct trace_step step;
-    bool has_kind[TRACE_KIND_COUNT] = {0};
-    for (size_t i = 0; i < samples_count(); i++) {
+    for (size_t i = 0; i < count; i++) {
         struct trace_record written;
         samples_get(i, &written);
-        has_kind[written.kind] = true;
         for (int returns = 0; returns <= !trace_is_instant(&written); returns++) {
             assert_true(trace_next(trace, &step));
             assert_int_equal(step.returns, returns);
@@ -58,7 +56,6 @@ static void assert_holds_samples(const char *path)
         }
     }
     assert_false(trace_next(trace, &step));
-    assert_null(memchr(has_kind, false, sizeof has_kind));
     const struct trace_info *info = trace_info(trace);
     assert_int_equal(info->ending, TRACE_EXITED);
     assert_int_equal(info->run_id, 0xfeed);
@@ -71,13 +68,20 @@ static void every_field_of_every_kind_survives(void **state)
 {
     (void)state;
     samples_write(scratch_path());
-    assert_holds_samples(scratch_path());
+    assert_holds_samples(scratch_path(), samples_count());
+    bool has_kind[TRACE_KIND_COUNT] = {0};
+    for (size_t i = 0; i < samples_count(); i++) {
+        struct trace_record record;
+        samples_get(i, &record);
+        has_kind[record.kind] = true;
+    }
+    assert_null(memchr(has_kind, false, sizeof has_kind));
 }
 
 static void version_1_is_still_read(void **state)
 {
     (void)state;
-    assert_holds_samples(FORMATS_FOLDER "/version-1.clrace");
+    assert_holds_samples(FORMATS_FOLDER "/version-1.clrace", samples_count_of_format_1());
 }
 
 static void strings_of_any_size_survive(void **state)
