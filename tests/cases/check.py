@@ -15,7 +15,6 @@ CASES = Path(__file__).resolve().parent
 FINDINGS, UNSUPPORTED = 66, 77
 MODES = ("racy", "fixed")
 TIMEOUT_S = 120
-ACCEPTED = {"error": {"error"}, "warning": {"error", "warning"}, "only-warning": {"warning"}}
 
 
 class Skipped(Exception):
@@ -42,16 +41,8 @@ class Case:
         (self.check_racy if mode == "racy" else self.check_fixed)(findings)
 
     def check_racy(self, findings):
-        rule, severity = self.label("expect")
-        hits = [f for f in findings if f["rule"] == rule]
-        severities = {f["severity"] for f in hits}
-        if not severities & ACCEPTED[severity]:
-            raise Wrong(f"racy: missed {rule} {severity}")
-        if severity == "only-warning" and "error" in severities:
-            raise Wrong(f"racy: false {rule} error")
-        extra = {f["rule"] for f in findings} - {rule, *self.label("allow")}
-        if extra:
-            raise Wrong(f"racy: false {' '.join(sorted(extra))}")
+        self.check_verdicts("racy", findings, self.label("expect") + self.label("also"))
+        hits = [f for f in findings if f["rule"] == self.label("expect")[0]]
         marked = {n for n, line in enumerate(self.source.splitlines(), 1) if "/* HERE */" in line}
         frames = [frame for f in hits for site in f["sites"] for frame in site["stack"]]
         named = {f.get("line") for f in frames if Path(f.get("file") or "").name == self.path.name}
@@ -63,9 +54,16 @@ class Case:
             raise Wrong(f"racy: the finding does not mention {' '.join(missing)}")
 
     def check_fixed(self, findings):
-        for f in findings:
-            if f["severity"] == "error" or f["rule"] not in self.label("fixed-may-warn"):
-                raise Wrong(f"fixed: false {f['rule']} {f['severity']}")
+        self.check_verdicts("fixed", findings, self.label("fixed-gives"))
+
+    @staticmethod
+    def check_verdicts(mode, findings, words):
+        """The findings have the rules and severities that `words` pairs up, and no others."""
+        expected = set(zip(words[::2], words[1::2]))
+        found = {(f["rule"], f["severity"]) for f in findings}
+        for fault, verdicts in (("missed", expected - found), ("false", found - expected)):
+            if verdicts:
+                raise Wrong(f"{mode}: {fault} {', '.join(map(' '.join, sorted(verdicts)))}")
 
 
 def execute(command, folder, **variables):

@@ -255,4 +255,17 @@ static inline void by_luck_reached(atomic_bool *flag)
     atomic_store_explicit(flag, true, memory_order_relaxed);
 }
 
+/* Lets one thread at a time go on, in the same unseen way. */
+static inline void by_luck_enter(atomic_bool *busy)
+{
+    while (atomic_exchange_explicit(busy, true, memory_order_relaxed))
+        usleep(200);
+    usleep(200);
+}
+
+static inline void by_luck_leave(atomic_bool *busy)
+{
+    atomic_store_explicit(busy, false, memory_order_relaxed);
+}
+
 #endif

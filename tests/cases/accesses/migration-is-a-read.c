@@ -1,6 +1,6 @@
 /* A buffer is migrated while another queue fills it. In the fix the other queue only reads it.
  *
- * expect: memory-race warning
+ * expect: memory-race error
  * stand-in: also
  */
 #include "steps.h"

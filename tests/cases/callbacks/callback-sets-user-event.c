@@ -1,7 +1,7 @@
 /* A callback opens the user event that holds a copy, but hangs on the command ahead of the fill. In
  * the fix the order runs from the fill through its callback and the user event to the copy.
  *
- * expect: memory-race warning
+ * expect: memory-race error
  * needs: host-hooks
  * stand-in: also
  */

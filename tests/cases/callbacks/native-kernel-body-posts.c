@@ -1,7 +1,7 @@
 /* The body of a native kernel wakes the main thread, but is enqueued ahead of the fill. Behind the
  * fill, as in the fix, the body follows it and passes that on.
  *
- * expect: memory-race warning
+ * expect: memory-race error
  * needs: host-hooks
  */
 #include "steps.h"

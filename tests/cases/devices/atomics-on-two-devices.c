@@ -1,7 +1,7 @@
 /* Unordered launches on two devices count with atomics in one buffer. The fix runs both on one
  * device.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * stand-in: only
  */
 #include "steps.h"

@@ -1,7 +1,7 @@
 /* Two devices fill disjoint halves of one buffer, which a runtime may move between them as a whole.
  * The fix gives each a sub-buffer.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * stand-in: only
  */
 #include "steps.h"

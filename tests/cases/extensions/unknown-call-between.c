@@ -1,7 +1,7 @@
 /* An enqueue extension that no checker knows lies between a fill and a read, so their race is not
  * proven. The fix finishes the fill; it also waits for the unknown call's event and releases it.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * stand-in: only
  */
 #include "steps.h"

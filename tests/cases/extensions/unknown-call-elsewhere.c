@@ -2,7 +2,7 @@
  * unknown call's event does order the two commands, which must not be an error.
  *
  * expect: memory-race error
- * fixed-may-warn: memory-race
+ * fixed-gives: memory-race warning
  * stand-in: only
  */
 #include "steps.h"

@@ -1,7 +1,7 @@
 /* The consumer's mark names another address than the producer's, so nothing shows the hand-over of
  * a named buffer. In the fix the addresses agree.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * mentions: weights
  * needs: host-hooks
  */

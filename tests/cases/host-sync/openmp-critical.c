@@ -7,6 +7,8 @@
  */
 #include "steps.h"
 
+static atomic_bool busy;
+
 int main(int argc, char **argv)
 {
     case_start(argc, argv);
@@ -15,13 +17,15 @@ int main(int argc, char **argv)
     {
         cl_command_queue queue = case_queue(IN_ORDER);
         if (racy) {
+            by_luck_enter(&busy);
             fill_and_finish(queue, data); /* HERE */
+            by_luck_leave(&busy);
         } else {
 #pragma omp critical
             fill_and_finish(queue, data);
-        }
 #pragma omp critical(second_buffer)
-        fill_and_finish(queue, other);
+            fill_and_finish(queue, other);
+        }
     }
     return case_end();
 }

@@ -8,13 +8,16 @@
 
 static pthread_mutex_t locks[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static atomic_int arrivals;
+static atomic_bool busy;
 static cl_mem data;
 
 static void *worker(void *queue)
 {
     pthread_mutex_t *lock = &locks[racy ? atomic_fetch_add(&arrivals, 1) : 0];
     pthread_mutex_lock(lock);
+    by_luck_enter(&busy);
     fill_and_finish(queue, data); /* HERE */
+    by_luck_leave(&busy);
     pthread_mutex_unlock(lock);
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* Spare work-items clamp their index, and so all load the last cell of a local tile, as in OpenCV's
  * medianFilter5. The values agree, but it is a data race. The fix lets the spare ones load nothing.
  *
- * expect: work-item-race only-warning
+ * expect: work-item-race warning
  */
 #include "steps.h"
 

@@ -1,7 +1,7 @@
 /* Each work-item swaps a cell of the upper half with its mirror image. With an odd number of rows,
  * both work-items of a pair in the middle row swap it. The fix leaves that to the left one.
  *
- * expect: work-item-race only-warning
+ * expect: work-item-race warning
  */
 #include "steps.h"
 

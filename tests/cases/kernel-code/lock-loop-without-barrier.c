@@ -3,7 +3,6 @@
  * launch end. The fix loops on an atomic ticket, which always advances.
  *
  * expect: spin-wait warning
- * allow: work-item-race
  */
 #include "steps.h"
 

@@ -7,6 +7,7 @@
  */
 #include "steps.h"
 
+static atomic_bool busy;
 static cl_kernel original;
 
 static void *worker(void *unused)
@@ -14,7 +15,9 @@ static void *worker(void *unused)
     cl_int status = CL_SUCCESS;
     cl_kernel own = racy ? original : clCloneKernel(original, &status);
     CHECK(status);
+    by_luck_enter(&busy);
     CHECK(clSetKernelArgSVMPointer(own, 0, coarse_svm(SIZE))); /* HERE */
+    by_luck_leave(&busy);
     return unused;
 }
 

@@ -9,6 +9,7 @@
 static const char *source = "kernel void pair(global int *a, global int *b) { *a = *b; }";
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint arrivals;
+static atomic_bool busy;
 static cl_kernel pair;
 
 static void *worker(void *unused)
@@ -16,7 +17,9 @@ static void *worker(void *unused)
     cl_mem data = case_buffer(SIZE);
     if (!racy)
         pthread_mutex_lock(&lock);
+    by_luck_enter(&busy);
     set_buffer(pair, atomic_fetch_add(&arrivals, 1), data); /* HERE */
+    by_luck_leave(&busy);
     if (!racy)
         pthread_mutex_unlock(&lock);
     return unused;

@@ -1,15 +1,15 @@
-/* Two threads set the argument of one kernel object and launch it, kept apart only by a sleep.
+/* Two threads set the argument of one kernel object and launch it, kept apart only by luck.
  * The fix gives each thread its own kernel object from the same program.
  *
  * expect: kernel-arg-race warning
  * needs: host-hooks
- * allow: kernel-arg-clobber
  */
-#include "case.h"
+#include "steps.h"
 
 static const char *source = "kernel void bump(global int *a) { a[get_global_id(0)] += 1; }";
 static cl_program program;
 static cl_kernel shared;
+static atomic_bool launched;
 
 static void *worker(void *id)
 {
@@ -17,9 +17,11 @@ static void *worker(void *id)
     cl_command_queue queue = case_queue(0);
     cl_mem data = case_buffer(n * sizeof(cl_int));
     cl_kernel bump = racy ? shared : case_kernel(program, "bump");
-    usleep(id ? 300000 : 0);
+    if (id)
+        by_luck_after(&launched);
     CHECK(clSetKernelArg(bump, 0, sizeof data, &data)); /* HERE */
     CHECK(clEnqueueNDRangeKernel(queue, bump, 1, NULL, &n, NULL, 0, NULL, NULL));
+    by_luck_reached(&launched);
     CHECK(clFinish(queue));
     return NULL;
 }

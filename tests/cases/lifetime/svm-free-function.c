@@ -3,7 +3,6 @@
  * body.
  *
  * expect: use-after-release error
- * allow: host-memory-race memory-race
  */
 #include "steps.h"
 

@@ -1,7 +1,7 @@
 /* The upper half of a buffer is filled while the lower is mapped for writing, which the letter
  * forbids. The fix makes the halves sibling sub-buffers.
  *
- * expect: mapped-access only-warning
+ * expect: mapped-access warning
  */
 #include "steps.h"
 

@@ -1,7 +1,7 @@
 /* clFinish on a shared queue covers another thread's fill only because that was enqueued in time.
  * The fix joins the thread before the clFinish.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * needs: host-hooks
  */
 #include "steps.h"

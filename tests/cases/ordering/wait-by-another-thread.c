@@ -1,7 +1,7 @@
 /* A second thread happens to have waited for the fill, which tells the reading thread nothing. In
  * the fix the reader waits for the same event itself.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * needs: host-hooks
  */
 #include "steps.h"

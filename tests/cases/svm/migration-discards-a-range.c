@@ -1,7 +1,7 @@
 /* Half of an SVM block is migrated with its contents discarded while another queue copies from that
  * half. In the fix the copy reads the other half.
  *
- * expect: memory-race warning
+ * expect: memory-race error
  * stand-in: only
  */
 #include "steps.h"

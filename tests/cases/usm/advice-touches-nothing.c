@@ -1,7 +1,7 @@
 /* A USM block is migrated while another queue fills it. The fix only gives advice, which touches
  * nothing.
  *
- * expect: memory-race warning
+ * expect: memory-race error
  * stand-in: only
  */
 #include "steps.h"

@@ -1,7 +1,7 @@
 /* A kernel that may use every device allocation writes through a loaded pointer while another queue
  * fills one of them. The fix fills a host allocation, which the flag does not cover.
  *
- * expect: memory-race only-warning
+ * expect: memory-race warning
  * stand-in: only
  */
 #include "steps.h"
