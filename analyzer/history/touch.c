@@ -1,6 +1,6 @@
 #include "history/touch.h"
 
-#include "model/opencl.h"
+#include "model/state/opencl.h"
 
 void touch_of_operand(struct touch *touch, struct command *command, const struct operand *operand)
 {

@@ -2,7 +2,7 @@
 #ifndef CLRACE_HISTORY_TOUCH_H
 #define CLRACE_HISTORY_TOUCH_H
 
-#include "model/launch.h"
+#include "model/commands/launch.h"
 #include "model/model.h"
 
 struct touch {

@@ -1,10 +1,10 @@
 /* Draws each call's direct edges from the model's state just before the call takes effect. */
 #include "model/graph.h"
 
-#include "model/callback.h"
-#include "model/command_buffer.h"
-#include "model/kernel_object.h"
-#include "model/opencl.h"
+#include "model/calls/callback.h"
+#include "model/calls/command_buffer.h"
+#include "model/objects/kernel_object.h"
+#include "model/state/opencl.h"
 
 /* A marker, barrier or clFinish on an out-of-order queue shows edges from this many commands. */
 enum { COVERED_EDGES = 32, KEPT_ENTRIES = 1 << 16 };

@@ -1,11 +1,11 @@
 #include "model/model.h"
 
-#include "model/callback.h"
-#include "model/command_buffer.h"
-#include "model/enqueue.h"
-#include "model/kernel_object.h"
-#include "model/lifetime.h"
-#include "model/wait.h"
+#include "model/calls/callback.h"
+#include "model/calls/command_buffer.h"
+#include "model/calls/enqueue.h"
+#include "model/calls/lifetime.h"
+#include "model/calls/wait.h"
+#include "model/objects/kernel_object.h"
 
 #include <string.h>
 

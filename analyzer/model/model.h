@@ -3,11 +3,11 @@
 #ifndef CLRACE_MODEL_MODEL_H
 #define CLRACE_MODEL_MODEL_H
 
-#include "model/actor.h"
-#include "model/call.h"
-#include "model/device.h"
-#include "model/program.h"
-#include "model/queue.h"
+#include "model/calls/call.h"
+#include "model/commands/queue.h"
+#include "model/objects/device.h"
+#include "model/objects/program.h"
+#include "model/order/actor.h"
 #include "trace/trace.h"
 
 /* Each comes with a subject. The call that caused it is model->record. */

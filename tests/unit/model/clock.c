@@ -1,5 +1,5 @@
 /* Clocks against plain arrays, and the reuse of timelines. */
-#include "model/clock.h"
+#include "model/order/clock.h"
 #include "unit.h"
 
 enum { TIMELINES = 40, CLOCKS = 6 };

@@ -5,7 +5,7 @@
 #ifndef CLRACE_TESTS_SCENE_H
 #define CLRACE_TESTS_SCENE_H
 
-#include "model/opencl.h"
+#include "model/state/opencl.h"
 #include "replay/analysis.h"
 #include "trace/writer.h"
 #include "unit.h"

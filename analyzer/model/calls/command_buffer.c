@@ -1,0 +1,205 @@
+#include "model/calls/command_buffer.h"
+
+#include "model/calls/enqueue.h"
+#include "model/calls/lifetime.h"
+#include "model/commands/launch.h"
+
+struct recorded {
+    struct work work;
+    uint32_t stack;
+    size_t track;
+    uint64_t sync_point; /* 0 for none */
+    bool has_wait_list;
+    ARRAY(size_t) follows; /* indexes of earlier commands */
+};
+
+/* A queue that commands were recorded for, and the private one that replays them. */
+struct track {
+    struct queue *recorded_for, *runner;
+};
+
+struct command_buffer {
+    struct object object;
+    ARRAY(struct track) tracks;
+    ARRAY(struct recorded) commands;
+    struct batch_change last_change;
+    bool is_updated;
+};
+
+static void drop_runner(struct track *track)
+{
+    if (!track->runner)
+        return;
+    queue_clear(track->runner);
+    object_drop(&track->runner->object);
+    track->runner = NULL;
+}
+
+static void close_command_buffer(struct objects *objects, struct object *object)
+{
+    (void)objects;
+    struct command_buffer *batch = (struct command_buffer *)object;
+    ARRAY_FOREACH (track, &batch->tracks) {
+        drop_runner(track);
+        object_drop(&track->recorded_for->object);
+    }
+    ARRAY_FREE(&batch->tracks);
+    ARRAY_FOREACH (command, &batch->commands) {
+        work_clear(&command->work);
+        ARRAY_FREE(&command->follows);
+    }
+    ARRAY_FREE(&batch->commands);
+}
+
+static const struct object_class command_buffer_class = {.size = sizeof(struct command_buffer),
+                                                         .close = close_command_buffer};
+
+static size_t track_of(struct command_buffer *batch, struct queue *queue)
+{
+    enum { MAX_TRACKS = 64 };
+    for (size_t i = 0; i < batch->tracks.count; i++)
+        if (batch->tracks.items[i].recorded_for == queue || i + 1 == MAX_TRACKS)
+            return i;
+    object_share(&queue->object);
+    ARRAY_PUSH(&batch->tracks, (struct track){.recorded_for = queue});
+    return batch->tracks.count - 1;
+}
+
+void command_buffer_create(struct model *model, const struct trace_create *record)
+{
+    struct command_buffer *batch = (struct command_buffer *)objects_create(
+        &model->objects, &command_buffer_class, record->object, site_of(model->record));
+    for (size_t i = 0; i < record->queues.count; i++) {
+        struct trace_handle handle = {TRACE_OBJECT_QUEUE, record->queues.items[i]};
+        struct queue *queue = (struct queue *)objects_find(&model->objects, handle);
+        if (queue)
+            track_of(batch, queue);
+    }
+}
+
+struct queue *command_buffer_queue(const struct command_buffer *batch)
+{
+    struct queue *queue = batch->tracks.count ? batch->tracks.items[0].recorded_for : NULL;
+    return queue && queue->object.is_listed ? queue : NULL;
+}
+
+void command_buffer_record(struct model *model, struct command_buffer *batch, struct queue *queue,
+                           struct work *work)
+{
+    const struct trace_enqueue *record = &model->record->enqueue;
+    if (batch->commands.count == COMMAND_BUFFER_MAX_COMMANDS) {
+        model->gaps[MODEL_GAP_COMMAND_BUFFER]++;
+        return;
+    }
+    struct recorded command = {.work = *work,
+                               .stack = model->record->stack,
+                               .track = track_of(batch, queue),
+                               .sync_point = record->event,
+                               .has_wait_list = record->waits.count > 0};
+    *work = (struct work){0};
+    for (size_t i = 0; i < record->waits.count; i++) {
+        size_t index = batch->commands.count;
+        while (index > 0 && batch->commands.items[index - 1].sync_point != record->waits.items[i])
+            index--;
+        if (index > 0)
+            ARRAY_PUSH(&command.follows, index - 1);
+    }
+    ARRAY_PUSH(&batch->commands, command);
+    objects_add_weight(&model->objects, &batch->object,
+                       sizeof command + command.work.operands.capacity * sizeof(struct operand) +
+                           (command.work.launch ? command.work.launch->weight : 0));
+}
+
+static void note_update(struct model *model, struct command_buffer *batch)
+{
+    model->gaps[MODEL_GAP_UPDATED]++;
+    if (batch->is_updated)
+        return;
+    batch->is_updated = true;
+    ARRAY_FOREACH (command, &batch->commands) {
+        ARRAY_FOREACH (operand, &command->work.operands) {
+            if (command->work.launch) {
+                operand->needs_footprint = false;
+                operand->doubt = "its command buffer was updated, which clrace does not follow";
+            }
+        }
+    }
+}
+
+void command_buffer_change(struct model *model, const struct trace_change_command_buffer *record)
+{
+    struct command_buffer *batch =
+        model_use(model, TRACE_OBJECT_COMMAND_BUFFER, record->command_buffer);
+    if (!batch || model->record->status != 0)
+        return;
+    if (batch->last_change.batch)
+        model_notify(model, NOTICE_BATCH_CHANGED, &batch->last_change);
+    batch->last_change = (struct batch_change){&batch->object, site_of(model->record),
+                                               model->record->return_ns, model->actor->stamp};
+    if (record->updates)
+        note_update(model, batch);
+}
+
+/* Replays on one in-order queue follow each other, so they can share a runner and its timeline. */
+static void prepare_runner(struct track *track, struct queue *host, struct event *start)
+{
+    if (track->runner && (track->runner->host != host || host->is_out_of_order))
+        drop_runner(track);
+    if (!track->runner) {
+        struct queue *runner = (struct queue *)object_new(&queue_class, TRACE_OBJECT_QUEUE);
+        object_share(&host->object);
+        runner->host = host;
+        runner->device = track->recorded_for->device;
+        runner->context = host->context;
+        runner->is_out_of_order = track->recorded_for->is_out_of_order;
+        track->runner = runner;
+    }
+    event_store(&track->runner->gate, start);
+}
+
+/* All that the enqueue waits for, as a join that the recorded commands can follow. */
+static struct event *copy_start(struct model *model, const struct event *event)
+{
+    struct event *start = event_new(EVENT_JOIN);
+    event_tell_start(event, &start->order);
+    start->has_failed = event->has_failed;
+    ARRAY_FOREACH (blocker, &event->blockers)
+        event_depend(model, start, *blocker, LINK_WAIT_LIST);
+    event_seal(model, start);
+    return start;
+}
+
+static struct event *replay_one(struct model *model, const struct command_buffer *batch,
+                                const struct recorded *command, struct event **ends)
+{
+    struct work work = work_copy(&command->work);
+    if (work.launch && !batch->is_updated)
+        launch_check_arguments(model, work.launch);
+    struct queue *runner = batch->tracks.items[command->track].runner;
+    struct event *event = enqueue_begin(model, runner, &work, command->has_wait_list);
+    event->command->recorded_stack = command->stack;
+    event->command->has_event = true;
+    ARRAY_FOREACH (index, &command->follows)
+        event_depend(model, event, ends[*index], LINK_WAIT_LIST);
+    return event;
+}
+
+void command_buffer_replay(struct model *model, struct command_buffer *batch, struct event *event)
+{
+    struct event *start = copy_start(model, event);
+    ARRAY_FOREACH (track, &batch->tracks)
+        prepare_runner(track, event->command->queue, start);
+    struct event **ends = alloc_zeroed(batch->commands.count, sizeof *ends);
+    for (size_t i = 0; i < batch->commands.count; i++) {
+        struct event *replayed = replay_one(model, batch, &batch->commands.items[i], ends);
+        event_depend(model, replayed, start, LINK_WAIT_LIST);
+        ends[i] = enqueue_end(model, replayed, 0);
+        event_drop(replayed);
+    }
+    ARRAY_FOREACH (track, &batch->tracks)
+        queue_cover(model, track->runner, event);
+    for (size_t i = 0; i < batch->commands.count; i++)
+        event_drop(ends[i]);
+    free(ends);
+    event_drop(start);
+}

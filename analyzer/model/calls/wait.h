@@ -1,0 +1,20 @@
+/* How the host learns that commands have ended. */
+#ifndef CLRACE_MODEL_CALLS_WAIT_H
+#define CLRACE_MODEL_CALLS_WAIT_H
+
+#include "model/model.h"
+
+/* The event behind a handle of the current call. NULL, with a doubt in `order`, if unknown. */
+struct event *wait_find_event(struct model *model, uint64_t address, struct order *order);
+/* The current actor has seen the event complete, or fail. */
+void wait_learn(struct model *model, struct event *event);
+void wait_learn_start(struct model *model, struct event *event);
+void wait_note_failure(struct model *model, struct event *event);
+
+void wait_enter_finish(struct model *model, struct queue *queue);
+void wait_enter_events(struct model *model, struct trace_words events);
+void wait_enter_poll(struct model *model, const struct trace_event_status *poll);
+void wait_return(struct model *model, struct call *call);
+void wait_set_user_event(struct model *model, const struct trace_event_status *set);
+
+#endif

@@ -1,0 +1,296 @@
+#include "model/commands/event.h"
+
+#include "model/model.h"
+
+#include <utlist.h>
+
+static void close_event_object(struct objects *objects, struct object *object)
+{
+    (void)objects;
+    event_store(&((struct event_object *)object)->event, NULL);
+}
+
+const struct object_class event_object_class = {.size = sizeof(struct event_object),
+                                                .close = close_event_object};
+
+struct event *event_new(enum event_kind kind)
+{
+    struct event *event = freelist_take(sizeof *event);
+    *event = (struct event){.references = 1, .open = 1, .kind = kind};
+    return event;
+}
+
+static void drop_waiters(struct event *event)
+{
+    ARRAY_FOREACH (link, &event->waiters)
+        event_drop(link->event);
+    ARRAY_FREE(&event->waiters);
+}
+
+static void drop_blockers(struct event *event)
+{
+    ARRAY_FOREACH (blocker, &event->blockers)
+        event_drop(*blocker);
+    ARRAY_FREE(&event->blockers);
+}
+
+void event_drop(struct event *event)
+{
+    if (!event || --event->references > 0)
+        return;
+    drop_waiters(event);
+    order_clear(&event->order);
+    work_clear(&event->work);
+    command_drop(event->command);
+    object_drop(event->owner);
+    freelist_give(event, sizeof *event);
+}
+
+void event_store(struct event **slot, struct event *event)
+{
+    struct event *previous = *slot;
+    *slot = event_share(event);
+    event_drop(previous);
+}
+
+/* The end of a chain that the command follows, so that chains stay as few as its true width. */
+static struct stamp chain_to_extend(const struct event *event)
+{
+    struct stamp best = {0};
+    for (uint32_t i = 0; i < clock_width(event->order.guaranteed); i++) {
+        struct stamp stamp = event->order.guaranteed->stamps[i];
+        if (stamp.timeline->lane == event->command->place.timeline &&
+            stamp.at == stamp.timeline->last &&
+            (!best.timeline || stamp.timeline->last_in_lane > best.timeline->last_in_lane))
+            best = stamp;
+    }
+    return best;
+}
+
+static struct stamp end_stamp(struct model *model, struct event *event)
+{
+    struct command *command = event->command;
+    if (event->kind != EVENT_COMMAND || command->is_in_order)
+        return event->place;
+    if (!command->chain.timeline && !stamp_is_retired(command->place))
+        command->chain =
+            timelines_extend_chain(&model->timelines, chain_to_extend(event), command->place);
+    return command->chain;
+}
+
+void event_tell_start(const struct event *event, struct order *order)
+{
+    order_join(order, &event->order);
+    clock_raise(&order->guaranteed, event->issuer);
+    clock_raise(&order->guaranteed, event_viewpoint(event).own);
+}
+
+void event_tell(struct model *model, struct event *event, struct order *order)
+{
+    order_join(order, &event->order);
+    clock_raise(&order->guaranteed, event->issuer);
+    clock_raise(&order->guaranteed, end_stamp(model, event));
+}
+
+struct viewpoint event_viewpoint(const struct event *event)
+{
+    struct stamp before = {event->place.timeline, event->place.at - 1};
+    return (struct viewpoint){&event->order,
+                              event->kind == EVENT_COMMAND ? before : (struct stamp){0}};
+}
+
+static void raise_unless_implied(struct event *event, struct stamp stamp, struct stamp own)
+{
+    if (stamp.timeline != own.timeline || stamp.at > own.at)
+        clock_raise(&event->order.guaranteed, stamp);
+}
+
+static void absorb_into_lane(struct event *join, const struct event *from)
+{
+    clock_join_outside_lane(&join->order.guaranteed, from->order.guaranteed, join->place.timeline);
+    clock_join(&join->order.observed, from->order.observed);
+    order_doubt(&join->order, from->order.doubt_until, from->order.doubt);
+    raise_unless_implied(join, from->issuer, join->issuer);
+}
+
+static void follow(struct model *model, struct event *event, struct event *from,
+                   enum link_kind kind)
+{
+    clock_join(&event->order.needs, from->order.needs);
+    if (from->has_failed && kind == LINK_WAIT_LIST) {
+        event->has_failed = true;
+        if (event->kind == EVENT_COMMAND)
+            event->command->is_void = true;
+    }
+    if (kind == LINK_LANE) {
+        absorb_into_lane(event, from);
+    } else if (kind == LINK_PART) {
+        clock_join_except(&event->order.guaranteed, from->order.guaranteed, from->place.timeline,
+                          from->issuer.timeline);
+    } else if (kind == LINK_OBSERVED) {
+        order_join_observed(&event->order, &from->order);
+        clock_raise(&event->order.observed, end_stamp(model, from));
+    } else {
+        order_join(&event->order, &from->order);
+        raise_unless_implied(event, from->issuer, event->issuer);
+        raise_unless_implied(event, end_stamp(model, from), event->place);
+    }
+}
+
+static void add_blocker(struct event *event, struct event *blocker)
+{
+    if (event->blockers.count > 2 * (size_t)event->open) {
+        size_t kept = 0;
+        ARRAY_FOREACH (old, &event->blockers) {
+            if ((*old)->is_resolved)
+                event_drop(*old);
+            else
+                event->blockers.items[kept++] = *old;
+        }
+        event->blockers.count = kept;
+    }
+    ARRAY_PUSH(&event->blockers, event_share(blocker));
+}
+
+void event_depend(struct model *model, struct event *event, struct event *on, enum link_kind kind)
+{
+    if (!on || event->is_resolved)
+        return;
+    if (on->is_resolved) {
+        follow(model, event, on, kind);
+        return;
+    }
+    clock_join(&event->order.needs, on->order.needs);
+    event->open++;
+    add_blocker(event, on);
+    ARRAY_PUSH(&on->waiters, (struct link){event_share(event), kind});
+    if (!event->is_held) {
+        event->is_held = true;
+        event_share(event);
+        DL_APPEND(model->held, event);
+        model->held_count++;
+    }
+}
+
+/* The caller has a reference of its own. */
+static void release_hold(struct model *model, struct event *event)
+{
+    drop_blockers(event);
+    event->is_held = false;
+    DL_DELETE(model->held, event);
+    model->held_count--;
+    event->references--;
+}
+
+static void start(struct model *model, struct event *event)
+{
+    event->is_resolved = true;
+    if (event->kind != EVENT_COMMAND)
+        return;
+    clock_narrow(&event->order.guaranteed, &model->timelines);
+    event->command->is_void |= event->has_failed;
+    if (!event->has_failed)
+        model_start_command(model, event);
+    work_clear(&event->work);
+}
+
+/* Breadth first and without recursion: a user event can hold a very long queue. */
+static void resolve(struct model *model, struct event *first)
+{
+    if (!first->is_held && first->waiters.count == 0) {
+        start(model, first);
+        return;
+    }
+    ARRAY(struct event *) ready = {0};
+    ARRAY_PUSH(&ready, first);
+    for (size_t next = 0; next < ready.count; next++) {
+        struct event *event = ready.items[next];
+        start(model, event);
+        ARRAY_FOREACH (link, &event->waiters) {
+            if (link->event->is_resolved)
+                continue;
+            follow(model, link->event, event, link->kind);
+            if (--link->event->open == 0)
+                ARRAY_PUSH(&ready, event_share(link->event));
+        }
+        drop_waiters(event);
+        if (event->is_held)
+            release_hold(model, event);
+        if (next > 0)
+            event_drop(event);
+    }
+    ARRAY_FREE(&ready);
+}
+
+void event_seal(struct model *model, struct event *event)
+{
+    if (!event->is_resolved && --event->open == 0)
+        resolve(model, event);
+}
+
+static struct event *take_open_blocker(struct event *event)
+{
+    while (event->blockers.count > 0) {
+        struct event *blocker = event->blockers.items[--event->blockers.count];
+        if (!blocker->is_resolved && !blocker->is_marked)
+            return blocker;
+        event_drop(blocker);
+    }
+    return NULL;
+}
+
+static void force(struct model *model, struct event *target, const char *why)
+{
+    ARRAY(struct event *) path = {0};
+    ARRAY_PUSH(&path, event_share(target));
+    while (path.count > 0) {
+        struct event *event = path.items[path.count - 1];
+        event->is_marked = true;
+        struct event *blocker = take_open_blocker(event);
+        if (blocker) {
+            ARRAY_PUSH(&path, blocker);
+            continue;
+        }
+        /* A root, or where a cycle closes. */
+        if (!event->is_resolved) {
+            order_doubt(&event->order, model->now, why);
+            resolve(model, event);
+        }
+        path.count--;
+        event_drop(event);
+    }
+    ARRAY_FREE(&path);
+}
+
+void event_force(struct model *model, struct event *event)
+{
+    if (!event->is_resolved)
+        force(model, event, "a command was let go by a signal that clrace did not see");
+}
+
+void events_trim(struct model *model)
+{
+    if (model->held_count <= EVENTS_MAX_HELD)
+        return;
+    struct event *oldest = model->held;
+    while (oldest && oldest->kind != EVENT_COMMAND)
+        oldest = oldest->next;
+    if (!oldest)
+        return;
+    model->gaps[MODEL_GAP_HELD]++;
+    force(model, oldest, "too many commands were waiting for a user event to follow them all");
+}
+
+void events_free(struct model *model)
+{
+    for (struct event *event = model->held; event; event = event->next)
+        ARRAY_FOREACH (blocker, &event->blockers)
+            drop_waiters(*blocker);
+    for (struct event *event = model->held; event; event = event->next)
+        drop_blockers(event);
+    for (struct event *event = model->held, *next; event; event = next) {
+        next = event->next;
+        event_drop(event);
+    }
+    model->held = NULL;
+}

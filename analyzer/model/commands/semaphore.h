@@ -1,0 +1,12 @@
+/* Binary semaphores: the n-th wait follows the n-th signal, whichever was enqueued first. */
+#ifndef CLRACE_MODEL_COMMANDS_SEMAPHORE_H
+#define CLRACE_MODEL_COMMANDS_SEMAPHORE_H
+
+#include "model/model.h"
+
+extern const struct object_class semaphore_class;
+
+void semaphores_wait(struct model *model, struct trace_words semaphores, struct event *wait);
+void semaphores_signal(struct model *model, struct trace_words semaphores, struct event *signal);
+
+#endif

@@ -1,0 +1,91 @@
+/* Memory objects and SVM or USM allocations, each reduced to a range of bytes in a *space*. A root
+ * has a space of its own, unless it lies over the program's memory; then its space is the host's
+ * addresses, which plain pointers share. */
+#ifndef CLRACE_MODEL_OBJECTS_MEMORY_H
+#define CLRACE_MODEL_OBJECTS_MEMORY_H
+
+#include "base/span_tree.h"
+#include "model/commands/event.h"
+
+enum memory_kind {
+    MEMORY_BUFFER,
+    MEMORY_SUB_BUFFER,
+    MEMORY_IMAGE,
+    MEMORY_PIPE,
+    MEMORY_VARIABLE, /* at program scope */
+    MEMORY_SVM_COARSE,
+    MEMORY_SVM_FINE,
+    MEMORY_USM_HOST,
+    MEMORY_USM_DEVICE,
+    MEMORY_USM_SHARED
+};
+
+/* The last command of one lane that uses an object. */
+struct last_use {
+    const struct timeline *timeline;
+    struct event *event;
+    bool stands_for_more; /* for earlier ones that it may not follow */
+};
+
+struct memory {
+    struct object object;
+    enum memory_kind kind;
+    struct memory *parent, *root; /* a root is its own root */
+    uint64_t offset, size;        /* in the space */
+    uint64_t flags;               /* cl_mem_flags */
+    bool is_on_host;
+    struct kernel_image image;
+    uint64_t level_size;              /* of a mip level */
+    uint64_t shared_ns;               /* when it was last released to another API */
+    ARRAY(struct last_use) last_uses; /* by the address of the timeline */
+    /* Of a root. */
+    uint32_t live_views;
+    bool is_freed;            /* an allocation: by the host, or by a command that has started */
+    struct span addresses;    /* of an allocation */
+    struct space *space;      /* belongs to rules/history.c */
+    struct mapping *mappings; /* belongs to rules/mappings.c */
+};
+
+void memory_create(struct model *model, const struct trace_create *record);
+/* Each program has its own variables on each device. */
+struct memory *memory_of_variable(struct model *model, uint32_t program_number, uint64_t device,
+                                  const struct kernel_variable *variable);
+/* Call when the program drops its last reference, or takes a first one again. */
+void memory_note_released(struct memory *memory);
+void memory_note_revived(struct memory *memory);
+/* The allocation that holds an address, or NULL. It may have been freed. */
+struct memory *memory_at(const struct model *model, uint64_t address);
+/* Calls `visit` with each allocation. */
+void memory_each_allocation(const struct model *model, bool (*visit)(void *, struct span *),
+                            void *context);
+/* The bytes that a region of a record names. `memory` is NULL for plain host memory. */
+bool memory_region(const struct memory *memory, const struct trace_region *given,
+                   struct region *region);
+void memory_note_use(struct memory *memory, struct event *event);
+/* Makes `event` follow every command that has used the object. */
+void memory_cover(struct model *model, struct memory *memory, struct event *event);
+
+static inline bool memory_is_allocation(const struct memory *memory)
+{
+    return memory->kind >= MEMORY_SVM_COARSE;
+}
+
+static inline struct region memory_whole(const struct memory *memory)
+{
+    return (struct region){.start = memory->offset, .size = memory->size};
+}
+
+static inline struct memory *memory_share(struct memory *memory)
+{
+    if (memory)
+        object_share(&memory->object);
+    return memory;
+}
+
+static inline void memory_drop(struct memory *memory)
+{
+    if (memory)
+        object_drop(&memory->object);
+}
+
+#endif

@@ -1,0 +1,214 @@
+#include "model/order/actor.h"
+
+#include <utlist.h>
+
+static struct snapshot *latest(const struct actor *actor)
+{
+    return &actor->snapshots.items[actor->snapshots.count - 1];
+}
+
+static void drop_snapshot(const struct snapshot *snapshot)
+{
+    clock_drop(snapshot->clock);
+    clock_drop(snapshot->lineage);
+}
+
+/* Drops every other snapshot of the first `count`; its successor takes over its span. */
+static void thin(struct actor *actor, size_t count)
+{
+    struct snapshot *items = actor->snapshots.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < actor->snapshots.count; i++) {
+        if (i + 1 < count && i % 2 == 1) {
+            items[i + 1].from_ns = items[i].from_ns;
+            drop_snapshot(&items[i]);
+        } else {
+            items[kept++] = items[i];
+        }
+    }
+    actor->snapshots.count = kept;
+}
+
+void actor_publish(struct actor *actor)
+{
+    struct snapshot fresh = {actor->stamp.at, actor->stamp.at, actor->stamp,
+                             clock_share(actor->order.guaranteed), clock_share(actor->lineage)};
+    if (actor->snapshots.count > 0) {
+        struct snapshot *previous = latest(actor);
+        /* Locks tell a thread's callbacks apart only by time: a later one implies the earlier. */
+        if (actor->runs_callbacks) {
+            clock_join(&fresh.clock, previous->clock);
+            if (previous->last.timeline != actor->stamp.timeline)
+                clock_raise(&fresh.clock, previous->last);
+        }
+        if (previous->clock == fresh.clock && previous->lineage == fresh.lineage &&
+            previous->last.timeline == fresh.last.timeline) {
+            drop_snapshot(&fresh);
+            return;
+        }
+    }
+    if (actor->snapshots.count == ACTOR_KEPT_SNAPSHOTS)
+        thin(actor, ACTOR_KEPT_SNAPSHOTS / 2);
+    ARRAY_PUSH(&actor->snapshots, fresh);
+}
+
+struct actor *actors_find(const struct actors *actors, uint64_t id)
+{
+    struct actor *actor = actors->shortcuts[id % ACTORS_SHORTCUTS];
+    if (actor && actor->id == id)
+        return actor;
+    TABLE_FIND(actors->table, &id, actor);
+    return actor;
+}
+
+static struct actor *find_or_add(struct actors *actors, uint32_t id, uint64_t now)
+{
+    struct actor *actor = actors_find(actors, id);
+    if (actor || HASH_COUNT(actors->table) >= ACTORS_KEPT)
+        return actor;
+    actor = NEW(struct actor);
+    actor->id = id;
+    actor->first_ns = now;
+    TABLE_ADD(actors->table, id, actor);
+    actors->shortcuts[id % ACTORS_SHORTCUTS] = actor;
+    return actor;
+}
+
+struct actor *actors_step(struct actors *actors, struct timelines *timelines, uint32_t id,
+                          uint64_t now)
+{
+    struct actor *actor = actors->current;
+    if (!actor || actor->id != id)
+        actor = actors->current = find_or_add(actors, id, now);
+    if (!actor)
+        return NULL;
+    bool starts_timeline = stamp_is_retired(actor->stamp);
+    struct stamp stamp = actor->stamp =
+        timelines_advance(timelines, actor->stamp, TIMELINE_HOST, now);
+    if (starts_timeline)
+        actor_publish(actor);
+    latest(actor)->last.at = stamp.at;
+    return actor;
+}
+
+static const struct snapshot *snapshot_at(const struct actor *actor, uint64_t time)
+{
+    const struct snapshot *snapshot = latest(actor);
+    while (snapshot > actor->snapshots.items && snapshot->from_ns > time)
+        snapshot--;
+    return snapshot;
+}
+
+static struct stamp stamp_at(const struct snapshot *snapshot, uint64_t time)
+{
+    return (struct stamp){snapshot->last.timeline,
+                          time < snapshot->last.at ? time : snapshot->last.at};
+}
+
+static void learn(struct actors *actors, struct actor *actor, const struct trace_knowledge *item,
+                  uint32_t *cursor)
+{
+    const struct actor *other = actors_find(actors, item->actor);
+    if (!other) {
+        clock_join(&actor->order.guaranteed, actors->forgotten);
+        return;
+    }
+    /* When threads have shared a slot in the layer, the record names only the last of them. */
+    if (item->by_lineage_ns) {
+        const struct snapshot *then = snapshot_at(other, item->by_lineage_ns);
+        clock_join(&actor->lineage, then->lineage);
+        clock_raise(&actor->lineage, stamp_at(then, item->by_lineage_ns));
+    }
+    const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
+    struct stamp stamp = stamp_at(snapshot, item->until_ns);
+    uint64_t known = clock_reach_next(actor->order.guaranteed, stamp.timeline, cursor);
+    /* Whoever knows a thread's step knows what the thread knew then. */
+    bool is_implied = !other->runs_callbacks && snapshot->made_ns > stamp.timeline->floor &&
+                      snapshot->made_ns <= known;
+    /* A snapshot that took over an earlier span must not pass on its actor's later steps. */
+    if (!is_implied && clock_reach(snapshot->clock, stamp.timeline) > stamp.at)
+        clock_join_except(&actor->order.guaranteed, snapshot->clock, stamp.timeline, NULL);
+    else if (!is_implied)
+        clock_join(&actor->order.guaranteed, snapshot->clock);
+    if (stamp.at > known)
+        clock_raise(&actor->order.guaranteed, stamp);
+}
+
+void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync)
+{
+    if (sync->count == 0)
+        return;
+    /* The latest to release usually knew all the others, which makes the rest cheap. */
+    const struct trace_knowledge *newest = sync->items;
+    for (size_t i = 1; i < sync->count; i++)
+        if (sync->items[i].until_ns > newest->until_ns)
+            newest = &sync->items[i];
+    uint32_t cursor = 0;
+    learn(actors, actor, newest, &cursor);
+    for (size_t i = 0; i < sync->count; i++)
+        if (&sync->items[i] != newest)
+            learn(actors, actor, &sync->items[i], &cursor);
+    actor_publish(actor);
+}
+
+void actor_tell(const struct actor *actor, struct clock **clock)
+{
+    clock_join(clock, actor->order.guaranteed);
+    clock_raise(clock, actor->stamp);
+}
+
+void actor_reset(struct actor *actor, struct timelines *timelines)
+{
+    order_clear(&actor->order);
+    clock_drop(actor->lineage);
+    actor->lineage = NULL;
+    if (!stamp_is_retired(actor->stamp))
+        timelines_finish(timelines, actor->stamp.timeline);
+    actor->stamp = (struct stamp){0};
+}
+
+static void destroy(struct actor *actor)
+{
+    order_clear(&actor->order);
+    clock_drop(actor->lineage);
+    ARRAY_FOREACH (snapshot, &actor->snapshots)
+        drop_snapshot(snapshot);
+    ARRAY_FREE(&actor->snapshots);
+    free(actor);
+}
+
+static void forget_oldest(struct actors *actors)
+{
+    struct actor *actor = actors->ended;
+    DL_DELETE(actors->ended, actor);
+    actors->ended_count--;
+    actor->has_ended = false;
+    if (actor->call || actor->callback || actor == actors->current)
+        return;
+    clock_join(&actors->forgotten, latest(actor)->clock);
+    clock_raise(&actors->forgotten, latest(actor)->last);
+    HASH_DELETE(hh, actors->table, actor);
+    if (actors->shortcuts[actor->id % ACTORS_SHORTCUTS] == actor)
+        actors->shortcuts[actor->id % ACTORS_SHORTCUTS] = NULL;
+    destroy(actor);
+}
+
+void actors_end(struct actors *actors, struct timelines *timelines, struct actor *actor)
+{
+    enum { SNAPSHOTS_OF_THE_ENDED = 8 };
+    timelines_finish(timelines, actor->stamp.timeline);
+    while (actor->snapshots.count > SNAPSHOTS_OF_THE_ENDED)
+        thin(actor, actor->snapshots.count);
+    if (actor->has_ended)
+        return;
+    actor->has_ended = true;
+    DL_APPEND(actors->ended, actor);
+    if (++actors->ended_count > ACTORS_KEPT_ENDED)
+        forget_oldest(actors);
+}
+
+void actors_free(struct actors *actors)
+{
+    TABLE_CLEAR(actors->table, destroy);
+    clock_drop(actors->forgotten);
+}

@@ -1,0 +1,177 @@
+#include "model/state/object.h"
+
+#include <string.h>
+#include <utlist.h>
+
+const struct object_class plain_object_class = {.size = sizeof(struct object)};
+
+static void move_to(struct objects *objects, struct object *object, struct object **list)
+{
+    if (object->list) {
+        objects->released_count -= object->list == &objects->released;
+        DL_DELETE(*object->list, object);
+    }
+    object->list = list;
+    if (list) {
+        objects->released_count += list == &objects->released;
+        DL_APPEND(*list, object);
+    }
+}
+
+struct object *object_new(const struct object_class *class, enum trace_object type)
+{
+    struct object *object = memset(freelist_take(class->size), 0, class->size);
+    object->class = class;
+    object->type = type;
+    object->references = 1;
+    return object;
+}
+
+void object_destroy(struct object *object)
+{
+    if (object->class->destroy)
+        object->class->destroy(object);
+    clock_drop(object->releases);
+    freelist_give(object, object->class->size);
+}
+
+static size_t shortcut_for(uint64_t address)
+{
+    return address * 0x9e3779b97f4a7c15U >> (64 - OBJECTS_SHORTCUT_BITS);
+}
+
+static __attribute__((noinline)) struct object *find_in_table(struct objects *objects,
+                                                              uint64_t address)
+{
+    struct object *object;
+    TABLE_FIND(objects->table, &address, object);
+    if (object)
+        objects->shortcuts[shortcut_for(address)] = object;
+    return object;
+}
+
+inline struct object *objects_find_any(struct objects *objects, uint64_t address)
+{
+    struct object *object = objects->shortcuts[shortcut_for(address)];
+    return object && object->address == address ? object : find_in_table(objects, address);
+}
+
+struct object *objects_find(struct objects *objects, struct trace_handle handle)
+{
+    struct object *object = objects_find_any(objects, handle.address);
+    return object && object->type == handle.type ? object : NULL;
+}
+
+static void close_object(struct objects *objects, struct object *object)
+{
+    object->is_listed = false;
+    if (object->class->close)
+        object->class->close(objects, object);
+    object_drop(object->holder);
+    object->holder = NULL;
+    object_drop(object);
+}
+
+void objects_forget(struct objects *objects, struct object *object)
+{
+    if (!objects->table || !object->is_listed)
+        return;
+    move_to(objects, object, NULL);
+    objects->weight -= object->weight;
+    objects->shortcuts[shortcut_for(object->address)] = NULL;
+    HASH_DELETE(hh, objects->table, object);
+    close_object(objects, object);
+}
+
+void objects_add_weight(struct objects *objects, struct object *object, size_t bytes)
+{
+    object->weight += (uint32_t)bytes;
+    objects->weight += (uint32_t)bytes;
+}
+
+struct object *objects_create(struct objects *objects, const struct object_class *class,
+                              struct trace_handle handle, struct site site)
+{
+    struct object *previous = objects_find_any(objects, handle.address);
+    if (previous)
+        objects_forget(objects, previous);
+    struct object *object = object_new(class, handle.type);
+    object->address = handle.address;
+    object->number = ++objects->counts[handle.type];
+    object->created = site;
+    object->is_listed = true;
+    TABLE_ADD(objects->table, address, object);
+    objects->shortcuts[shortcut_for(handle.address)] = object;
+    objects_add_weight(objects, object, class->size);
+    objects_retain(objects, object);
+    return object;
+}
+
+void objects_retain(struct objects *objects, struct object *object)
+{
+    if (object->retained++ == 0)
+        move_to(objects, object,
+                object->type == TRACE_OBJECT_EVENT ? &objects->events : &objects->others);
+}
+
+bool objects_release(struct objects *objects, struct object *object, struct site site)
+{
+    if (object->retained == 0 || --object->retained > 0)
+        return false;
+    object->released = site;
+    move_to(objects, object, &objects->released);
+    return true;
+}
+
+/* Leaked events go first: there can be millions, and an unknown one costs least. */
+static struct object *least_needed(const struct objects *objects)
+{
+    enum { ALWAYS_KEPT_RELEASED = 1024 };
+    if (objects->released_count > OBJECTS_KEPT_RELEASED)
+        return objects->released;
+    if (objects->weight <= OBJECTS_KEPT_BYTES)
+        return NULL;
+    if (objects->released_count > ALWAYS_KEPT_RELEASED)
+        return objects->released;
+    return objects->events ? objects->events : objects->others;
+}
+
+bool objects_trim(struct objects *objects)
+{
+    struct object *object = least_needed(objects);
+    if (!object)
+        return false;
+    objects_forget(objects, object);
+    return true;
+}
+
+void objects_free(struct objects *objects)
+{
+#define CLOSE(object) close_object(objects, object)
+    TABLE_CLEAR(objects->table, CLOSE);
+#undef CLOSE
+}
+
+bool object_is_valid(const struct object *object)
+{
+    enum { MAX_HOLDERS_IN_A_ROW = 8 };
+    for (int depth = 0; object; object = object->holder, depth++)
+        if (object->retained || object->callbacks_running || object->has_many_holders ||
+            depth == MAX_HOLDERS_IN_A_ROW)
+            return true;
+    return false;
+}
+
+void object_reveal(struct object *object, struct object *holder)
+{
+    if (holder && object->holder == holder)
+        return;
+    /* With an unknown holder or a second one, there is no telling when the handle dies. */
+    if (!holder || object_is_valid(object->holder)) {
+        object->has_many_holders = true;
+        return;
+    }
+    object_share(holder);
+    object_drop(object->holder);
+    object->holder = holder;
+}
