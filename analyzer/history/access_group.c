@@ -230,7 +230,7 @@ static void index_waiting(struct history *history, struct access_group *group, u
     }
 }
 
-struct walk {
+struct group_walk {
     const struct history_search *search;
     uint64_t until;
     unsigned visits, conflicts;
@@ -239,7 +239,7 @@ struct walk {
     size_t spent_count;
 };
 
-static void spend(struct walk *walk, struct access *access)
+static void spend(struct group_walk *walk, struct access *access)
 {
     if (walk->spent_count < COUNT_OF(walk->spent))
         walk->spent[walk->spent_count++] = access;
@@ -247,7 +247,7 @@ static void spend(struct walk *walk, struct access *access)
 
 static bool visit(void *context, struct span *span)
 {
-    struct walk *walk = context;
+    struct group_walk *walk = context;
     const struct history_search *search = walk->search;
     struct access *access = (struct access *)span;
     if (++walk->visits > HISTORY_MAX_VISITS)
@@ -278,7 +278,7 @@ static bool visit(void *context, struct span *span)
 static void search_between(struct history *history, struct access_group *group, uint64_t after,
                            uint64_t until, const struct history_search *search)
 {
-    struct walk walk;
+    struct group_walk walk;
     walk.search = search;
     walk.until = until;
     walk.visits = walk.conflicts = 0;

@@ -1,7 +1,5 @@
 #include "history/touch.h"
 
-#include "model/state/opencl.h"
-
 void touch_of_operand(struct touch *touch, struct command *command, const struct operand *operand)
 {
     touch->command = command;

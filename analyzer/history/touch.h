@@ -2,7 +2,6 @@
 #ifndef CLRACE_HISTORY_TOUCH_H
 #define CLRACE_HISTORY_TOUCH_H
 
-#include "model/commands/launch.h"
 #include "model/model.h"
 
 struct touch {

@@ -1,10 +1,7 @@
 /* Draws each call's direct edges from the model's state just before the call takes effect. */
 #include "model/graph.h"
 
-#include "model/calls/callback.h"
-#include "model/calls/command_buffer.h"
-#include "model/objects/kernel_object.h"
-#include "model/state/opencl.h"
+#include "model/model.h"
 
 /* A marker, barrier or clFinish on an out-of-order queue shows edges from this many commands. */
 enum { COVERED_EDGES = 32, KEPT_ENTRIES = 1 << 16 };
@@ -23,7 +20,7 @@ struct loose_end {
     UT_hash_handle hh;
 };
 
-struct walk {
+struct graph_walk {
     struct model model;
     const struct graph_visitor *visitor;
     struct graph_name here;
@@ -31,7 +28,7 @@ struct walk {
     struct loose_end *threads;    /* an actor's thread, as the first name */
 };
 
-static void draw(const struct walk *walk, enum graph_edge_kind kind, struct graph_name from,
+static void draw(const struct graph_walk *walk, enum graph_edge_kind kind, struct graph_name from,
                  struct graph_name to)
 {
     if (walk->visitor->edge)
@@ -63,7 +60,7 @@ static struct loose_end *entry_for(struct loose_end **table, uint64_t handle)
 }
 
 /* Joins this node with the other ends of a user event or semaphore, or leaves it to wait. */
-static void connect(struct walk *walk, uint64_t handle, bool is_source, bool pairs_once)
+static void connect(struct graph_walk *walk, uint64_t handle, bool is_source, bool pairs_once)
 {
     struct loose_end *end = entry_for(&walk->loose_ends, handle);
     bool has_partners = end->names.count > 0 && end->are_sources != is_source;
@@ -85,7 +82,7 @@ static struct graph_name name_of(const struct command *command)
                                command->site.time_ns};
 }
 
-static void draw_from(struct walk *walk, const struct event *event, enum graph_edge_kind kind)
+static void draw_from(struct graph_walk *walk, const struct event *event, enum graph_edge_kind kind)
 {
     if (event && event->command)
         draw(walk, kind, name_of(event->command), walk->here);
@@ -93,12 +90,12 @@ static void draw_from(struct walk *walk, const struct event *event, enum graph_e
         connect(walk, event->owner->address, false, false);
 }
 
-static void *find(struct walk *walk, enum trace_object type, uint64_t address)
+static void *find(struct graph_walk *walk, enum trace_object type, uint64_t address)
 {
     return objects_find(&walk->model.objects, (struct trace_handle){type, address});
 }
 
-static void draw_from_handles(struct walk *walk, struct trace_words events)
+static void draw_from_handles(struct graph_walk *walk, struct trace_words events)
 {
     for (size_t i = 0; i < events.count; i++) {
         const struct event_object *handle = find(walk, TRACE_OBJECT_EVENT, events.items[i]);
@@ -106,7 +103,7 @@ static void draw_from_handles(struct walk *walk, struct trace_words events)
     }
 }
 
-static void draw_queue_order(struct walk *walk, struct queue *queue, bool covers)
+static void draw_queue_order(struct graph_walk *walk, struct queue *queue, bool covers)
 {
     struct uncovered *uncovered = queue->drawing;
     draw_from(walk, queue->gate, GRAPH_QUEUE_ORDER);
@@ -117,7 +114,8 @@ static void draw_queue_order(struct walk *walk, struct queue *queue, bool covers
     uncovered->count = 0;
 }
 
-static void draw_command(struct walk *walk, struct queue *queue, const struct trace_enqueue *record)
+static void draw_command(struct graph_walk *walk, struct queue *queue,
+                         const struct trace_enqueue *record)
 {
     bool is_fence = record->command == TRACE_MARKER || record->command == TRACE_BARRIER;
     draw_queue_order(walk, queue, is_fence && record->waits.count == 0);
@@ -133,7 +131,7 @@ static void draw_command(struct walk *walk, struct queue *queue, const struct tr
     uncovered->latest[uncovered->count++ % COVERED_EDGES] = walk->here;
 }
 
-static void draw_sync(struct walk *walk, const struct trace_sync *sync)
+static void draw_sync(struct graph_walk *walk, const struct trace_sync *sync)
 {
     for (size_t i = 0; i < sync->count; i++) {
         const struct loose_end *actor = entry_for(&walk->threads, sync->items[i].actor);
@@ -144,7 +142,7 @@ static void draw_sync(struct walk *walk, const struct trace_sync *sync)
     }
 }
 
-static void draw_callback(struct walk *walk, uint64_t id)
+static void draw_callback(struct graph_walk *walk, uint64_t id)
 {
     const struct callback *callback;
     TABLE_FIND(walk->model.callbacks, &id, callback);
@@ -152,7 +150,7 @@ static void draw_callback(struct walk *walk, uint64_t id)
         draw_from(walk, callback->trigger, GRAPH_EVENT);
 }
 
-static void draw_edges(struct walk *walk, const struct trace_record *record,
+static void draw_edges(struct graph_walk *walk, const struct trace_record *record,
                        const struct graph_node *node, struct queue *queue)
 {
     if (node->kind == GRAPH_COMMAND)
@@ -173,7 +171,7 @@ static void draw_edges(struct walk *walk, const struct trace_record *record,
         draw_sync(walk, &record->sync);
 }
 
-static struct queue *queue_of(struct walk *walk, const struct trace_record *record)
+static struct queue *queue_of(struct graph_walk *walk, const struct trace_record *record)
 {
     if (record->kind == TRACE_FINISH)
         return find(walk, TRACE_OBJECT_QUEUE, record->queue);
@@ -185,7 +183,7 @@ static struct queue *queue_of(struct walk *walk, const struct trace_record *reco
     return batch ? command_buffer_queue(batch) : NULL;
 }
 
-static const char *kernel_of(struct walk *walk, const struct trace_record *record)
+static const char *kernel_of(struct graph_walk *walk, const struct trace_record *record)
 {
     uint64_t address = record->kind == TRACE_SET_ARG   ? record->set_arg.kernel
                        : record->kind == TRACE_ENQUEUE ? record->enqueue.object
@@ -206,7 +204,7 @@ static enum graph_node_kind kind_of(const struct trace_record *record, const str
     return record->kind == TRACE_SYNC ? GRAPH_SYNC : GRAPH_CALL;
 }
 
-static void draw_record(struct walk *walk, const struct trace_record *record)
+static void draw_record(struct graph_walk *walk, const struct trace_record *record)
 {
     struct queue *queue = queue_of(walk, record);
     struct graph_node node = {.kind = kind_of(record, queue),
@@ -233,7 +231,7 @@ static void draw_record(struct walk *walk, const struct trace_record *record)
 
 void graph_walk(struct trace *trace, const struct graph_visitor *visitor)
 {
-    struct walk walk = {.visitor = visitor};
+    struct graph_walk walk = {.visitor = visitor};
     for (struct trace_step step; trace_next(trace, &step);) {
         enum trace_kind kind = step.record->kind;
         if (!step.returns && (kind < TRACE_FIRST_NOTE || kind == TRACE_SYNC))

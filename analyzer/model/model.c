@@ -1,63 +1,8 @@
 #include "model/model.h"
 
-#include "model/calls/callback.h"
-#include "model/calls/command_buffer.h"
 #include "model/calls/enqueue.h"
 #include "model/calls/lifetime.h"
-#include "model/calls/wait.h"
-#include "model/objects/kernel_object.h"
-
-#include <string.h>
-
-struct interned {
-    UT_hash_handle hh;
-    char text[];
-};
-
-const char *model_intern(struct model *model, struct trace_bytes text)
-{
-    enum { MAX_LENGTH = 4096, MAX_STRINGS = 1 << 16 };
-    unsigned size = text.size < MAX_LENGTH ? (unsigned)text.size : MAX_LENGTH;
-    if (size == 0)
-        return "";
-    struct interned *entry;
-    HASH_FIND(hh, model->strings, text.data, size, entry);
-    if (!entry && HASH_COUNT(model->strings) >= MAX_STRINGS)
-        return "";
-    if (!entry) {
-        entry = alloc_zeroed(1, sizeof *entry + size + 1);
-        memcpy(entry->text, text.data, size);
-        HASH_ADD_KEYPTR(hh, model->strings, entry->text, size, entry);
-    }
-    return entry->text;
-}
-
-void *model_use(struct model *model, enum trace_object type, uint64_t address)
-{
-    if (!address)
-        return NULL;
-    struct object *object = objects_find(&model->objects, (struct trace_handle){type, address});
-    if (object && !object->retained && !object_is_valid(object))
-        model_notify(model, NOTICE_STALE_HANDLE, object);
-    return object;
-}
-
-void model_go_blind(struct model *model, uint64_t until, const char *why)
-{
-    if (until <= model->blind_until)
-        return;
-    model->blind_until = until;
-    model->blindness = why;
-}
-
-void model_start_command(struct model *model, struct event *event)
-{
-    model_notify(model, NOTICE_STARTED, event);
-    if (event->work.kind == TRACE_FREE)
-        ARRAY_FOREACH (operand, &event->work.operands)
-            if (operand->memory && memory_is_allocation(operand->memory))
-                operand->memory->is_freed |= operand->memory->object.retained == 0;
-}
+#include "model/calls/user_event.h"
 
 static void enter_queue_call(struct model *model, const struct trace_record *record)
 {
@@ -138,7 +83,7 @@ static void enter(struct model *model, const struct trace_record *record)
         wait_enter_poll(model, &record->event_status);
         break;
     case TRACE_SET_USER_EVENT:
-        wait_set_user_event(model, &record->event_status);
+        user_event_set(model, &record->event_status);
         break;
     case TRACE_REGISTER_CALLBACK:
         callback_register(model, &record->register_callback);
@@ -214,7 +159,7 @@ void model_free(struct model *model)
     objects_free(&model->objects);
     actors_free(&model->actors);
     devices_free(model);
-    TABLE_CLEAR(model->strings, free);
+    model_free_strings(model);
     ARRAY_FREE(&model->links);
     timelines_free(&model->timelines);
     freelist_free();

@@ -3,89 +3,17 @@
 #ifndef CLRACE_MODEL_MODEL_H
 #define CLRACE_MODEL_MODEL_H
 
-#include "model/calls/call.h"
-#include "model/commands/queue.h"
-#include "model/objects/device.h"
+#include "model/calls/callback.h"
+#include "model/calls/command_buffer.h"
+#include "model/calls/wait.h"
+#include "model/commands/lane.h"
+#include "model/commands/last_use.h"
 #include "model/objects/program.h"
-#include "model/order/actor.h"
+#include "model/state/opencl.h"
 #include "trace/trace.h"
-
-/* Each comes with a subject. The call that caused it is model->record. */
-enum notice {
-    NOTICE_STALE_HANDLE,   /* struct object: used after its last release */
-    NOTICE_STALE_ARGUMENT, /* struct stale_argument */
-    NOTICE_KERNEL_CALL,    /* struct kernel_object: set, launched or cloned */
-    NOTICE_BATCH_CHANGED,  /* struct batch_change: the one before this call */
-    NOTICE_ENQUEUED,       /* struct event: a command, with its work */
-    NOTICE_STARTED,        /* struct event: the same, once all that precedes it is known */
-    NOTICE_FLUSHED,        /* struct queue */
-    NOTICE_POLLED,         /* struct event */
-    NOTICE_LET_GO, /* struct call: it returns although something still holds what it awaits */
-    NOTICE_WAITED, /* struct call: it returns, and its actor has not learnt from it yet */
-    NOTICE_FREED   /* struct memory: the host frees an allocation */
-};
-
-/* What the model could not follow. */
-enum model_gap {
-    MODEL_GAP_QUEUE,
-    MODEL_GAP_MEMORY,
-    MODEL_GAP_KERNEL,
-    MODEL_GAP_EVENT,
-    MODEL_GAP_HELD,
-    MODEL_GAP_ACTOR,
-    MODEL_GAP_UPDATED,
-    MODEL_GAP_COMMAND_BUFFER,
-    MODEL_GAP_COUNT
-};
-
-struct model {
-    void (*listen)(void *context, enum notice notice, void *subject);
-    void *listener;
-    struct kernel_analyzer *kernels; /* NULL to leave kernels unread */
-
-    const struct trace_record *record;
-    struct actor *actor;
-    uint64_t now;
-
-    struct timelines timelines;
-    struct actors actors;
-    struct objects objects;
-    struct device *devices;
-    struct callback *callbacks;
-    struct interned *strings;
-    ARRAY(struct pending_link) links;
-    struct event *held;
-    size_t held_count;
-    struct call *waits; /* the open calls that await something */
-
-    /* Commands enqueued up to this time may have been waited for in a way that was not seen. */
-    uint64_t blind_until;
-    const char *blindness;
-    uint64_t unmodelled_ns; /* the latest call that may have made unseen objects */
-    uint64_t gaps[MODEL_GAP_COUNT];
-    uint64_t command_count;
-};
 
 /* A zeroed model with `listen` and `kernels` filled in is ready. */
 void model_step(struct model *model, const struct trace_step *step);
 void model_free(struct model *model);
-
-/* Whether another thread's wait returns too soon after now to tell which came first. */
-bool model_wait_is_imminent(const struct model *model);
-
-/* For the parts of the model. */
-
-static inline void model_notify(const struct model *model, enum notice notice, void *subject)
-{
-    if (model->listen)
-        model->listen(model->listener, notice, subject);
-}
-
-/* The object that the current call names, or NULL if it is unknown. Notifies of a released one. */
-void *model_use(struct model *model, enum trace_object type, uint64_t address);
-/* A terminated copy that lasts as long as the model. */
-const char *model_intern(struct model *model, struct trace_bytes text);
-void model_go_blind(struct model *model, uint64_t until, const char *why);
-void model_start_command(struct model *model, struct event *event);
 
 #endif

@@ -1,7 +1,5 @@
 #include "model/calls/call.h"
 
-#include "model/model.h"
-
 #include <utlist.h>
 
 struct call *call_open(struct model *model)

@@ -1,7 +1,9 @@
 #include "model/calls/callback.h"
 
 #include "model/calls/wait.h"
-#include "model/objects/memory.h"
+#include "model/commands/lane.h"
+#include "model/commands/last_use.h"
+#include "model/objects/program.h"
 #include "model/state/opencl.h"
 
 static struct callback *take_pending(struct model *model, uint64_t id)

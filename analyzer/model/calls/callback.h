@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_CALLS_CALLBACK_H
 #define CLRACE_MODEL_CALLS_CALLBACK_H
 
-#include "model/model.h"
+#include "model/commands/event.h"
 
 /* Past this many that wait to run, further ones are treated as unknown. */
 enum { CALLBACKS_MAX_PENDING = 1 << 18 };

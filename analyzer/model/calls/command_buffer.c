@@ -1,8 +1,6 @@
 #include "model/calls/command_buffer.h"
 
-#include "model/calls/enqueue.h"
-#include "model/calls/lifetime.h"
-#include "model/commands/launch.h"
+#include "model/calls/submit.h"
 
 struct recorded {
     struct work work;
@@ -14,19 +12,19 @@ struct recorded {
 };
 
 /* A queue that commands were recorded for, and the private one that replays them. */
-struct track {
+struct batch_track {
     struct queue *recorded_for, *runner;
 };
 
 struct command_buffer {
     struct object object;
-    ARRAY(struct track) tracks;
+    ARRAY(struct batch_track) tracks;
     ARRAY(struct recorded) commands;
     struct batch_change last_change;
     bool is_updated;
 };
 
-static void drop_runner(struct track *track)
+static void drop_runner(struct batch_track *track)
 {
     if (!track->runner)
         return;
@@ -61,7 +59,7 @@ static size_t track_of(struct command_buffer *batch, struct queue *queue)
         if (batch->tracks.items[i].recorded_for == queue || i + 1 == MAX_TRACKS)
             return i;
     object_share(&queue->object);
-    ARRAY_PUSH(&batch->tracks, (struct track){.recorded_for = queue});
+    ARRAY_PUSH(&batch->tracks, (struct batch_track){.recorded_for = queue});
     return batch->tracks.count - 1;
 }
 
@@ -141,7 +139,7 @@ void command_buffer_change(struct model *model, const struct trace_change_comman
 }
 
 /* Replays on one in-order queue follow each other, so they can share a runner and its timeline. */
-static void prepare_runner(struct track *track, struct queue *host, struct event *start)
+static void prepare_runner(struct batch_track *track, struct queue *host, struct event *start)
 {
     if (track->runner && (track->runner->host != host || host->is_out_of_order))
         drop_runner(track);
@@ -176,7 +174,7 @@ static struct event *replay_one(struct model *model, const struct command_buffer
     if (work.launch && !batch->is_updated)
         launch_check_arguments(model, work.launch);
     struct queue *runner = batch->tracks.items[command->track].runner;
-    struct event *event = enqueue_begin(model, runner, &work, command->has_wait_list);
+    struct event *event = submit_begin(model, runner, &work, command->has_wait_list);
     event->command->recorded_stack = command->stack;
     event->command->has_event = true;
     ARRAY_FOREACH (index, &command->follows)
@@ -193,7 +191,7 @@ void command_buffer_replay(struct model *model, struct command_buffer *batch, st
     for (size_t i = 0; i < batch->commands.count; i++) {
         struct event *replayed = replay_one(model, batch, &batch->commands.items[i], ends);
         event_depend(model, replayed, start, LINK_WAIT_LIST);
-        ends[i] = enqueue_end(model, replayed, 0);
+        ends[i] = submit_end(model, replayed, 0);
         event_drop(replayed);
     }
     ARRAY_FOREACH (track, &batch->tracks)

@@ -3,7 +3,7 @@
 #ifndef CLRACE_MODEL_CALLS_COMMAND_BUFFER_H
 #define CLRACE_MODEL_CALLS_COMMAND_BUFFER_H
 
-#include "model/model.h"
+#include "model/commands/event.h"
 
 enum { COMMAND_BUFFER_MAX_COMMANDS = 1 << 16 };
 

@@ -1,10 +1,10 @@
 #include "model/calls/enqueue.h"
 
-#include "model/calls/callback.h"
 #include "model/calls/command_buffer.h"
 #include "model/calls/lifetime.h"
+#include "model/calls/submit.h"
 #include "model/calls/wait.h"
-#include "model/commands/launch.h"
+#include "model/commands/operands.h"
 #include "model/commands/semaphore.h"
 
 #include <string.h>
@@ -65,7 +65,8 @@ static void add_launch(struct model *model, const struct trace_enqueue *record,
         model->gaps[MODEL_GAP_KERNEL] += model->record->status == 0;
         return;
     }
-    launch_describe(model, kernel, &record->geometry, device, work);
+    work->launch = launch_new(model, kernel, &record->geometry, device);
+    operands_add_launch(model, kernel, device, work);
     launch_check_arguments(model, work->launch);
     if (kernel->takes_samplers)
         kernel_object_check_samplers(model, kernel);
@@ -85,33 +86,6 @@ static struct work describe(struct model *model, const struct trace_enqueue *rec
         for (size_t i = 0; i < record->region_count; i++)
             add_region(model, record, &record->regions[i], device, &work);
     return work;
-}
-
-static bool covers_queue(enum trace_command kind, bool has_wait_list)
-{
-    return (kind == TRACE_MARKER || kind == TRACE_BARRIER) && !has_wait_list;
-}
-
-struct event *enqueue_begin(struct model *model, struct queue *queue, struct work *work,
-                            bool has_wait_list)
-{
-    struct event *event = queue_begin(model, queue, work);
-    if (queue->is_out_of_order && covers_queue(event->work.kind, has_wait_list))
-        queue_cover(model, queue, event);
-    return event;
-}
-
-struct event *enqueue_end(struct model *model, struct event *event, uint64_t callback)
-{
-    model->command_count++;
-    ARRAY_FOREACH (operand, &event->work.operands)
-        memory_note_use(operand->memory, event);
-    model_notify(model, NOTICE_ENQUEUED, event);
-    event_seal(model, event);
-    struct event *end =
-        callback ? callback_register_body(model, callback, event) : event_share(event);
-    queue_commit(model, event->command->queue, end);
-    return end;
 }
 
 static void add_wait_list(struct model *model, struct event *event, struct trace_words waits)
@@ -178,7 +152,7 @@ static struct event *submit(struct model *model, struct queue *queue, struct wor
     bool needs_stand_in = !queue->is_out_of_order && !queue_end_is_known(model, queue) &&
                           covers_queue(work->kind, record->waits.count > 0);
     struct event *stand_in = needs_stand_in ? begin_stand_in(model, queue) : NULL;
-    struct event *event = enqueue_begin(model, queue, work, record->waits.count > 0);
+    struct event *event = submit_begin(model, queue, work, record->waits.count > 0);
     event->command->has_event = record->event || record->blocking;
     event->command->is_in_place = is_in_place(&event->work);
     add_wait_list(model, event, record->waits);
@@ -190,7 +164,7 @@ static struct event *submit(struct model *model, struct queue *queue, struct wor
         lifetime_enqueue_free(model, event);
     if (batch)
         command_buffer_replay(model, batch, event);
-    struct event *end = enqueue_end(model, event, record->callback);
+    struct event *end = submit_end(model, event, record->callback);
     event_drop(event);
     if (record->command == TRACE_SIGNAL_SEMAPHORES)
         semaphores_signal(model, record->semaphores, end);

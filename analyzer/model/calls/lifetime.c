@@ -2,8 +2,10 @@
 
 #include "model/calls/command_buffer.h"
 #include "model/calls/wait.h"
+#include "model/commands/lane.h"
+#include "model/commands/last_use.h"
 #include "model/commands/semaphore.h"
-#include "model/objects/kernel_object.h"
+#include "model/objects/program.h"
 #include "model/state/opencl.h"
 
 void lifetime_enter_create(struct model *model, const struct trace_create *record)

@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_CALLS_LIFETIME_H
 #define CLRACE_MODEL_CALLS_LIFETIME_H
 
-#include "model/model.h"
+#include "model/calls/call.h"
 
 void lifetime_enter_create(struct model *model, const struct trace_create *record);
 /* `call` is NULL unless the entry opened one. */

@@ -1,6 +1,6 @@
 #include "model/calls/wait.h"
 
-#include "model/calls/callback.h"
+#include "model/commands/lane.h"
 #include "model/state/opencl.h"
 
 struct event *wait_find_event(struct model *model, uint64_t address, struct order *order)
@@ -118,20 +118,6 @@ void wait_return(struct model *model, struct call *call)
     } else if (record->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
         note_ended(model, call->awaited);
     }
-}
-
-void wait_set_user_event(struct model *model, const struct trace_event_status *set)
-{
-    struct event_object *handle = model_use(model, TRACE_OBJECT_EVENT, set->event);
-    struct event *event = handle ? handle->event : NULL;
-    if (!event || event->kind != EVENT_USER || event->is_resolved || model->record->status != 0)
-        return;
-    event->has_failed = set->status < 0;
-    event->issuer = model->actor->stamp;
-    clock_join(&event->order.guaranteed, model->actor->order.guaranteed);
-    if (model->actor->callback)
-        clock_join(&event->order.needs, model->actor->callback->order.needs);
-    event_seal(model, event);
 }
 
 bool model_wait_is_imminent(const struct model *model)

@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_CALLS_WAIT_H
 #define CLRACE_MODEL_CALLS_WAIT_H
 
-#include "model/model.h"
+#include "model/calls/call.h"
 
 /* The event behind a handle of the current call. NULL, with a doubt in `order`, if unknown. */
 struct event *wait_find_event(struct model *model, uint64_t address, struct order *order);
@@ -15,6 +15,7 @@ void wait_enter_finish(struct model *model, struct queue *queue);
 void wait_enter_events(struct model *model, struct trace_words events);
 void wait_enter_poll(struct model *model, const struct trace_event_status *poll);
 void wait_return(struct model *model, struct call *call);
-void wait_set_user_event(struct model *model, const struct trace_event_status *set);
+/* Whether another thread's wait returns too soon after now to tell which came first. */
+bool model_wait_is_imminent(const struct model *model);
 
 #endif

@@ -1,7 +1,5 @@
 #include "model/commands/event.h"
 
-#include "model/model.h"
-
 #include <utlist.h>
 
 static void close_event_object(struct objects *objects, struct object *object)
@@ -182,6 +180,15 @@ static void release_hold(struct model *model, struct event *event)
     event->references--;
 }
 
+static void start_command(struct model *model, struct event *event)
+{
+    model_notify(model, NOTICE_STARTED, event);
+    if (event->work.kind == TRACE_FREE)
+        ARRAY_FOREACH (operand, &event->work.operands)
+            if (operand->memory && memory_is_allocation(operand->memory))
+                operand->memory->is_freed |= operand->memory->object.retained == 0;
+}
+
 static void start(struct model *model, struct event *event)
 {
     event->is_resolved = true;
@@ -190,7 +197,7 @@ static void start(struct model *model, struct event *event)
     clock_narrow(&event->order.guaranteed, &model->timelines);
     event->command->is_void |= event->has_failed;
     if (!event->has_failed)
-        model_start_command(model, event);
+        start_command(model, event);
     work_clear(&event->work);
 }
 

@@ -5,6 +5,7 @@
 #define CLRACE_MODEL_COMMANDS_EVENT_H
 
 #include "model/commands/command.h"
+#include "model/state/state.h"
 
 /* Past this, the oldest held command is let go with a doubt. */
 enum { EVENTS_MAX_HELD = 1 << 17 };
@@ -54,8 +55,6 @@ struct event_object {
 };
 
 extern const struct object_class event_object_class;
-
-struct model;
 
 /* Unsealed, so that prerequisites can be added. */
 struct event *event_new(enum event_kind kind);

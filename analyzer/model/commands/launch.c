@@ -1,11 +1,8 @@
 #include "model/commands/launch.h"
 
-#include "model/model.h"
-#include "model/state/opencl.h"
-
+#include "model/state/state.h"
 #include <string.h>
 
-static const unsigned any_use = KERNEL_READS | KERNEL_WRITES;
 /* How far a kernel may reach from a pointer into memory that OpenCL did not allocate. */
 static const uint64_t system_reach = (uint64_t)1 << 32;
 
@@ -98,12 +95,6 @@ static char *describe_value(struct kernel_argument *out, const struct argument *
     return room + value_room(argument);
 }
 
-static const struct kernel_parameter *parameter_of(const struct kernel_summary *summary,
-                                                   size_t index)
-{
-    return summary && index < summary->parameter_count ? &summary->parameters[index] : NULL;
-}
-
 static void fill_arguments(struct model *model, struct launch *launch,
                            const struct kernel_object *kernel, const struct device *device,
                            char *values)
@@ -138,94 +129,6 @@ static void fill_arguments(struct model *model, struct launch *launch,
     }
 }
 
-/* Without analysis, the declaration and the object's flags are taken at their word. */
-static unsigned promised_uses(const struct kernel_parameter *parameter, const struct memory *memory)
-{
-    unsigned uses = parameter && parameter->is_memory ? parameter->uses : any_use;
-    if (memory && memory->flags & CL_MEM_READ_ONLY)
-        return uses & USES_READING;
-    return memory && memory->flags & CL_MEM_WRITE_ONLY ? uses & USES_WRITING : uses;
-}
-
-static void add_argument_operands(struct work *work, const struct kernel_summary *summary)
-{
-    const struct launch *launch = work->launch;
-    for (size_t i = 0; i < launch->values.argument_count; i++) {
-        const struct kernel_argument *argument = &launch->values.arguments[i];
-        struct memory *memory = launch->memories[i];
-        if (argument->form != KERNEL_ARG_MEMORY || (memory && memory->kind == MEMORY_PIPE))
-            continue;
-        const struct kernel_parameter *parameter = parameter_of(summary, i);
-        bool is_analysed = parameter && !summary->obstacle;
-        struct operand *operand = work_add(work, memory);
-        operand->region.start = argument->offset - argument->slack;
-        operand->region.size = argument->size + argument->slack;
-        operand->uses = is_analysed ? parameter->uses : promised_uses(parameter, memory);
-        operand->argument = (int)i;
-        operand->needs_footprint = is_analysed;
-        if (!is_analysed)
-            operand->doubt =
-                summary && summary->obstacle ? summary->obstacle : "it was not analysed";
-    }
-}
-
-struct reach {
-    struct work *work;
-    unsigned uses, kinds;
-};
-
-static void add_reachable(const struct reach *reach, struct memory *memory)
-{
-    if (!memory || !memory_is_allocation(memory) || memory->object.retained == 0)
-        return;
-    struct operand *operand = work_add(reach->work, memory);
-    operand->region = memory_whole(memory);
-    operand->uses = reach->uses;
-    operand->doubt = "it may reach the allocation through a pointer stored in memory";
-}
-
-static bool add_if_reachable(void *context, struct span *span)
-{
-    const struct reach *reach = context;
-    struct memory *memory = CONTAINER_OF(span, struct memory, addresses);
-    if (reach->kinds & 1U << memory->kind)
-        add_reachable(reach, memory);
-    return true;
-}
-
-static void add_indirect_operands(const struct model *model, const struct kernel_object *kernel,
-                                  const struct kernel_summary *summary, struct work *work)
-{
-    bool is_analysed = summary && !summary->obstacle;
-    struct reach reach = {work, is_analysed ? summary->indirect_uses : any_use,
-                          kernel->reachable_kinds};
-    if (!reach.uses)
-        return;
-    for (size_t i = 0; is_analysed && i < kernel->arguments.count; i++)
-        add_reachable(&reach, work->launch->memories[i]);
-    for (size_t list = 0; list < COUNT_OF(kernel->listed_pointers); list++)
-        ARRAY_FOREACH (pointer, &kernel->listed_pointers[list])
-            add_reachable(&reach, memory_at(model, *pointer));
-    if (reach.kinds)
-        memory_each_allocation(model, add_if_reachable, &reach);
-}
-
-static void add_variable_operands(struct model *model, const struct kernel_object *kernel,
-                                  const struct kernel_summary *summary, const struct device *device,
-                                  struct work *work)
-{
-    for (size_t i = 0; summary && i < summary->variable_count; i++) {
-        const struct kernel_variable *variable = &summary->variables[i];
-        struct memory *memory = memory_of_variable(model, kernel->program_number,
-                                                   device ? device->address : 0, variable);
-        struct operand *operand = work_add(work, memory);
-        operand->region = memory_whole(memory);
-        operand->uses = variable->uses;
-        operand->argument = (int)variable->index;
-        operand->needs_footprint = true;
-    }
-}
-
 static bool is_empty(const struct trace_geometry *geometry)
 {
     for (uint32_t axis = 0; axis < geometry->dimensions && axis < 3; axis++)
@@ -234,22 +137,16 @@ static bool is_empty(const struct trace_geometry *geometry)
     return geometry->dimensions == 0;
 }
 
-void launch_describe(struct model *model, struct kernel_object *kernel,
-                     const struct trace_geometry *geometry, const struct device *device,
-                     struct work *work)
+struct launch *launch_new(struct model *model, struct kernel_object *kernel,
+                          const struct trace_geometry *geometry, const struct device *device)
 {
     kernel_object_find_code(model, kernel);
     char *values;
-    work->launch = allocate(kernel, &values);
-    work->launch->values.geometry = *geometry;
-    work->launch->is_empty = is_empty(geometry);
-    fill_arguments(model, work->launch, kernel, device, values);
-    if (work->launch->is_empty)
-        return;
-    const struct kernel_summary *summary = kernel->code ? kernel_summary(kernel->code) : NULL;
-    add_argument_operands(work, summary);
-    add_indirect_operands(model, kernel, summary, work);
-    add_variable_operands(model, kernel, summary, device, work);
+    struct launch *launch = allocate(kernel, &values);
+    launch->values.geometry = *geometry;
+    launch->is_empty = is_empty(geometry);
+    fill_arguments(model, launch, kernel, device, values);
+    return launch;
 }
 
 void launch_check_arguments(struct model *model, const struct launch *launch)

@@ -2,6 +2,7 @@
 #ifndef CLRACE_MODEL_COMMANDS_LAUNCH_H
 #define CLRACE_MODEL_COMMANDS_LAUNCH_H
 
+#include "model/objects/device.h"
 #include "model/objects/kernel_object.h"
 
 struct launch {
@@ -20,14 +21,16 @@ struct stale_argument {
     size_t index;
 };
 
-struct device;
-
-/* Adds the launch and the memory that it may touch. */
-void launch_describe(struct model *model, struct kernel_object *kernel,
-                     const struct trace_geometry *geometry, const struct device *device,
-                     struct work *work);
+struct launch *launch_new(struct model *model, struct kernel_object *kernel,
+                          const struct trace_geometry *geometry, const struct device *device);
 /* Notifies of each argument whose memory object has been released. */
 void launch_check_arguments(struct model *model, const struct launch *launch);
+
+static inline const struct kernel_parameter *parameter_of(const struct kernel_summary *summary,
+                                                          size_t index)
+{
+    return summary && index < summary->parameter_count ? &summary->parameters[index] : NULL;
+}
 
 static inline struct launch *launch_share(struct launch *launch)
 {

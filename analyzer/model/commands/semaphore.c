@@ -1,5 +1,7 @@
 #include "model/commands/semaphore.h"
 
+#include "model/commands/lane.h"
+
 #include <string.h>
 
 /* Only a semaphore that another API shares can get further ahead; the oldest are then dropped. */

@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_COMMANDS_SEMAPHORE_H
 #define CLRACE_MODEL_COMMANDS_SEMAPHORE_H
 
-#include "model/model.h"
+#include "model/commands/event.h"
 
 extern const struct object_class semaphore_class;
 

@@ -1,6 +1,6 @@
 #include "model/objects/device.h"
 
-#include "model/model.h"
+#include "model/state/state.h"
 
 static void for_each_text(struct trace_device *facts, void (*handle)(struct trace_bytes *))
 {

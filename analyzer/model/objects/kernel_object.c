@@ -1,6 +1,6 @@
 #include "model/objects/kernel_object.h"
 
-#include "model/model.h"
+#include "model/objects/program.h"
 #include "model/state/opencl.h"
 
 #include <string.h>

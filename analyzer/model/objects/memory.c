@@ -1,7 +1,5 @@
 #include "model/objects/memory.h"
 
-#include "base/sorted.h"
-#include "model/model.h"
 #include "model/state/opencl.h"
 
 #include <string.h>
@@ -17,9 +15,8 @@ static void close_memory(struct objects *objects, struct object *object)
         span_remove(&objects->allocations, &memory->addresses);
     if (object->retained > 0)
         memory_note_released(memory);
-    ARRAY_FOREACH (use, &memory->last_uses)
-        event_drop(use->event);
-    ARRAY_FREE(&memory->last_uses);
+    if (memory->drop_uses)
+        memory->drop_uses(memory);
 }
 
 static void destroy_memory(struct object *object)
@@ -242,54 +239,4 @@ bool memory_region(const struct memory *memory, const struct trace_region *given
         origin[axis] = image->extent[axis] > 1 ? given->origin[axis] : 0;
     return box(memory->offset + given->mip_level * memory->level_size, origin, given->extent,
                (uint64_t[]){image->pixel_size, image->pitch[0], image->pitch[1]}, region);
-}
-
-static void forget_retired_uses(struct memory *memory)
-{
-    size_t kept = 0;
-    ARRAY_FOREACH (use, &memory->last_uses) {
-        if (stamp_is_retired(use->event->command->place))
-            event_drop(use->event);
-        else
-            memory->last_uses.items[kept++] = *use;
-    }
-    memory->last_uses.count = kept;
-}
-
-static size_t use_index(const struct memory *memory, const struct timeline *timeline)
-{
-    return COUNT_BELOW(memory->last_uses.items, memory->last_uses.count, timeline, timeline);
-}
-
-static void note_use(struct memory *memory, struct event *event)
-{
-    const struct timeline *timeline = event->command->place.timeline;
-    size_t index = use_index(memory, timeline);
-    if (index < memory->last_uses.count && memory->last_uses.items[index].timeline == timeline) {
-        struct last_use *use = &memory->last_uses.items[index];
-        const struct command *earlier = use->event->command;
-        use->stands_for_more |= use->event != event && !earlier->is_in_order &&
-                                !command_is_known(earlier, event_viewpoint(event));
-        event_store(&use->event, event);
-        return;
-    }
-    forget_retired_uses(memory);
-    ARRAY_INSERT(&memory->last_uses, use_index(memory, timeline),
-                 (struct last_use){timeline, event_share(event), false});
-}
-
-void memory_note_use(struct memory *memory, struct event *event)
-{
-    for (; memory; memory = memory->parent)
-        if (memory->object.is_listed)
-            note_use(memory, event);
-}
-
-void memory_cover(struct model *model, struct memory *memory, struct event *event)
-{
-    ARRAY_FOREACH (use, &memory->last_uses) {
-        event_depend(model, event, use->event, LINK_QUEUE);
-        if (use->stands_for_more)
-            clock_raise(&event->order.guaranteed, use->event->command->place);
-    }
 }

@@ -5,7 +5,8 @@
 #define CLRACE_MODEL_OBJECTS_MEMORY_H
 
 #include "base/span_tree.h"
-#include "model/commands/event.h"
+#include "kernel/kernel.h"
+#include "model/state/state.h"
 
 enum memory_kind {
     MEMORY_BUFFER,
@@ -20,13 +21,6 @@ enum memory_kind {
     MEMORY_USM_SHARED
 };
 
-/* The last command of one lane that uses an object. */
-struct last_use {
-    const struct timeline *timeline;
-    struct event *event;
-    bool stands_for_more; /* for earlier ones that it may not follow */
-};
-
 struct memory {
     struct object object;
     enum memory_kind kind;
@@ -35,14 +29,16 @@ struct memory {
     uint64_t flags;               /* cl_mem_flags */
     bool is_on_host;
     struct kernel_image image;
-    uint64_t level_size;              /* of a mip level */
-    uint64_t shared_ns;               /* when it was last released to another API */
+    uint64_t level_size; /* of a mip level */
+    uint64_t shared_ns;  /* when it was last released to another API */
+    /* These two belong to commands/last_use.c. */
     ARRAY(struct last_use) last_uses; /* by the address of the timeline */
+    void (*drop_uses)(struct memory *memory);
     /* Of a root. */
     uint32_t live_views;
     bool is_freed;            /* an allocation: by the host, or by a command that has started */
     struct span addresses;    /* of an allocation */
-    struct space *space;      /* belongs to rules/history.c */
+    struct space *space;      /* belongs to history/history.c */
     struct mapping *mappings; /* belongs to rules/mappings.c */
 };
 
@@ -61,10 +57,6 @@ void memory_each_allocation(const struct model *model, bool (*visit)(void *, str
 /* The bytes that a region of a record names. `memory` is NULL for plain host memory. */
 bool memory_region(const struct memory *memory, const struct trace_region *given,
                    struct region *region);
-void memory_note_use(struct memory *memory, struct event *event);
-/* Makes `event` follow every command that has used the object. */
-void memory_cover(struct model *model, struct memory *memory, struct event *event);
-
 static inline bool memory_is_allocation(const struct memory *memory)
 {
     return memory->kind >= MEMORY_SVM_COARSE;

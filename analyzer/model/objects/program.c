@@ -1,6 +1,7 @@
 #include "model/objects/program.h"
 
-#include "model/model.h"
+#include "model/objects/device.h"
+#include "model/state/state.h"
 
 static const struct object_class program_class = {.size = sizeof(struct program)};
 

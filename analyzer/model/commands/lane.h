@@ -1,6 +1,6 @@
-/* Command queues: the order that they give their commands, and what has been flushed. */
-#ifndef CLRACE_MODEL_COMMANDS_QUEUE_H
-#define CLRACE_MODEL_COMMANDS_QUEUE_H
+/* The order that a queue gives its commands, and what has been flushed. */
+#ifndef CLRACE_MODEL_COMMANDS_LANE_H
+#define CLRACE_MODEL_COMMANDS_LANE_H
 
 #include "model/commands/event.h"
 
@@ -28,27 +28,7 @@ struct demand {
     uint32_t waiter_queue; /* 0 for a callback */
 };
 
-struct queue {
-    struct object object;
-    const struct device *device; /* NULL if unknown */
-    uint64_t context;
-    bool is_out_of_order;
-    struct queue *host; /* for a command buffer's private queue, the real one that runs it */
-    struct event *gate; /* what each new command follows: the last command, or the last barrier */
-    struct stamp place;
-    ARRAY(struct lane) lanes;
-    size_t last_lane;
-    ARRAY(struct demand) demands;
-    void *drawing; /* belongs to graph.c; released with free */
-};
-
 extern const struct object_class queue_class;
-
-/* The queue that the program knows. */
-static inline struct queue *queue_visible(struct queue *queue)
-{
-    return queue->host ? queue->host : queue;
-}
 
 /* Takes over the work. The event is unsealed, for the caller to add its wait list. */
 struct event *queue_begin(struct model *model, struct queue *queue, struct work *work);

@@ -1,7 +1,4 @@
-#include "model/commands/queue.h"
-
-#include "model/commands/launch.h"
-#include "model/model.h"
+#include "model/commands/lane.h"
 
 static void clear_demands(struct queue *queue)
 {
