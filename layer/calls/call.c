@@ -48,7 +48,7 @@ void call_begin(struct call *call, enum trace_kind kind, const void *return_addr
     record->uses = call->uses;
     record->use_count = 0;
     memset(&record->other, 0, sizeof *record - offsetof(struct trace_record, other));
-    host_enter();
+    observers_enter();
 }
 
 void call_enter(struct call *call)
@@ -56,7 +56,7 @@ void call_enter(struct call *call)
     struct trace_record *record = &call->record;
     record->stack = take_stack(call);
     record->entry_ns = thread_stamp();
-    host_before_driver(&call->host, record);
+    observers_before_driver(&call->observed, record);
     record_entry(record, call->entrance->function);
     call->is_entered = true;
 }
@@ -95,14 +95,14 @@ void call_end(struct call *call)
     struct trace_record *record = &call->record;
     record->return_ns = 0;
     if (call->is_entered) {
-        host_after_driver(&call->host, record);
+        observers_after_driver(&call->observed, record);
         record->return_ns = thread_stamp();
         record_return(record, call->ending);
         announce_changes(record);
     }
     if (call->blocks)
         free_blocks(call->blocks);
-    host_leave(record->return_ns);
+    observers_leave(record->return_ns);
     this_thread.in_call = false;
 }
 

@@ -10,7 +10,7 @@
 #define CLRACE_CALLS_CALL_H
 
 #include "calls/handlers.h"
-#include "calls/host.h"
+#include "calls/observers.h"
 #include "entry/entrance.h"
 #include "record/record.h"
 
@@ -24,7 +24,7 @@ struct call {
     const void *return_address;
     bool is_entered;
     enum format_tag ending; /* how much of the record has changed since call_enter */
-    struct host_call host;
+    struct observed_call observed;
     cl_int *errcode, own_errcode;
     struct trace_handle uses[CALL_MAX_USES];
     struct trace_region regions[2];

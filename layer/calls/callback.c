@@ -20,7 +20,7 @@ struct closure {
 /* One run of a callback. Its end is recorded when it goes out of scope. */
 struct run {
     struct trace_record record;
-    struct host_callback host;
+    struct observed_callback observed;
     struct closure *closure; /* to retire afterwards, or NULL */
     uint32_t outer_actor, outer_clock;
     bool outer_in_call;
@@ -73,7 +73,7 @@ struct closure *closure_lasting(const struct call *call, void *function, void *u
             continue;
     }
     if (closure)
-        host_release_to_callback(closure, call->record.entry_ns);
+        observers_release_to_callback(closure, call->record.entry_ns);
     return closure;
 }
 
@@ -117,21 +117,21 @@ static void run_begin(struct run *run, struct closure *closure, struct trace_cal
                                         .actor = actor,
                                         .thread = this_thread.id,
                                         .callback = callback};
-    host_callback_enter(&run->host, &run->record);
+    observers_callback_enter(&run->observed, &run->record);
     run->record.entry_ns = thread_stamp();
     record_entry(&run->record, FUNCTION_NONE);
-    host_leave(run->record.entry_ns);
+    observers_leave(run->record.entry_ns);
     this_thread.in_call = false;
 }
 
 static void run_end(struct run *run)
 {
     this_thread.in_call = true;
-    host_enter();
+    observers_enter();
     run->record.return_ns = thread_stamp();
     record_return(&run->record, FORMAT_RETURN);
     retire(run->closure);
-    host_callback_leave(&run->host);
+    observers_callback_leave(&run->observed);
     this_thread.callback_depth--;
     this_thread.actor = run->outer_actor;
     this_thread.clock = run->outer_clock;
@@ -163,7 +163,7 @@ void run_build_callback(cl_program program, void *closure)
 {
     const struct closure *self = closure;
     RUN(NULL, 0, TRACE_ON_BUILD, {TRACE_OBJECT_PROGRAM, word(program)}, 0);
-    host_acquire_in_callback(self);
+    observers_acquire_in_callback(self);
     ((__typeof__(run_build_callback) *)self->function)(program, self->user_data);
 }
 
@@ -172,7 +172,7 @@ void run_context_callback(const char *message, const void *details, size_t size,
 {
     const struct closure *self = closure;
     RUN(NULL, 0, TRACE_ON_BUILD, {TRACE_OBJECT_CONTEXT, 0}, 0);
-    host_acquire_in_callback(self);
+    observers_acquire_in_callback(self);
     ((__typeof__(run_context_callback) *)self->function)(message, details, size, self->user_data);
 }
 

@@ -2,13 +2,13 @@
 #ifndef CLRACE_CALLS_HANDLERS_H
 #define CLRACE_CALLS_HANDLERS_H
 
-#include "entry/opencl.h"
+#include "base/opencl.h"
 
 #define CORE(name, handler, signature) __typeof__(name)(handler);
 #define CORE_ANY(name, handler, signature)
 #define EXTENSION CORE
 #define EXTENSION_ANY CORE_ANY
-#include "entry/functions.def"
+#include "calls/functions.def"
 
 cl_int on_retain(void *object);
 cl_int on_release(void *object);

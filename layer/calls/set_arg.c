@@ -56,7 +56,7 @@ static void begin_set(struct set_call *call, struct trace_set_arg set, const voi
     this_thread.in_call = true;
     const struct entrance *entrance = this_thread.entrance;
     uint32_t actor = thread_actor();
-    host_enter();
+    observers_enter();
     const struct thread_clock *clock = self.clock;
     struct live_kernel *kernel = clock ? kernels_find(set.kernel) : NULL;
     uint32_t stack = take_stack(kernel, return_address);
@@ -90,7 +90,7 @@ static void end_set(struct set_call *call)
         record_short_set_done(call->stream, &call->entry.set);
     else
         write_full_return(call->entry.set, call->status);
-    host_leave(this_thread.latest_ns);
+    observers_leave(this_thread.latest_ns);
     this_thread.in_call = false;
 }
 

@@ -29,7 +29,7 @@ struct entrance entrances[SPARE_STUBS + FUNCTION_COUNT] = {
 #define CORE_ANY CORE
 #define EXTENSION(name, handler, signature) ROW(name, handler, signature, false)
 #define EXTENSION_ANY EXTENSION
-#include "entry/functions.def"
+#include "calls/functions.def"
 };
 
 static struct entrance *const spares = entrances, *const table = entrances + SPARE_STUBS;

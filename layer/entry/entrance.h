@@ -13,7 +13,7 @@ enum function {
 #define CORE_ANY CORE
 #define EXTENSION CORE
 #define EXTENSION_ANY CORE
-#include "entry/functions.def"
+#include "calls/functions.def"
     FUNCTION_COUNT
 };
 

@@ -39,7 +39,7 @@ static const size_t slots[FUNCTION_COUNT] = {
 #define CORE_ANY CORE
 #define EXTENSION(name, handler, signature)
 #define EXTENSION_ANY EXTENSION
-#include "entry/functions.def"
+#include "calls/functions.def"
 };
 
 static cl_int initialise(cl_uint target_count, const cl_icd_dispatch *target, cl_uint *count,

@@ -3,7 +3,7 @@
 #define CLRACE_ENTRY_LOADER_H
 
 #include "entry/entrance.h"
-#include "entry/opencl.h"
+#include "base/opencl.h"
 
 /* The C library's dlsym, for which RTLD_NEXT means after this library. */
 void *loader_real_dlsym(void);

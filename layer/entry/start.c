@@ -1,7 +1,7 @@
 #include "entry/start.h"
 
 #include "base/spin.h"
-#include "calls/host.h"
+#include "calls/observers.h"
 #include "entry/entrance.h"
 #include "entry/loader.h"
 #include "record/clock.h"
@@ -29,7 +29,7 @@ static void restart_in_child(void)
     record_after_fork();
     entrance_after_fork();
     stack_after_fork();
-    host_after_fork();
+    observers_after_fork();
 }
 
 /* Another library's constructor may call OpenCL before ours has run. */
@@ -79,11 +79,11 @@ static enum layer_state start_process(void)
         clock_start();
         log_start();
     }
-    record_open(host_has_hooks());
+    record_open(observers_has_hooks());
     if (record_is_on())
         stack_note_modules();
     if (is_first)
-        host_start();
+        observers_start();
     return LAYER_WATCHING;
 }
 
@@ -94,13 +94,13 @@ bool layer_start(void)
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     this_thread.in_call = true;
-    host_enter();
+    observers_enter();
     prepare();
     spin_lock(&start_lock);
     if (layer_state == LAYER_UNSTARTED)
         layer_state = start_process();
     spin_unlock(&start_lock);
-    host_leave(0);
+    observers_leave(0);
     this_thread.in_call = false;
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;

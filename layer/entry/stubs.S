@@ -178,7 +178,7 @@ spare_stubs:
 #define CORE_ANY CORE
 #define EXTENSION(name, handler, signature)
 #define EXTENSION_ANY EXTENSION
-#include "entry/functions.def"
+#include "calls/functions.def"
 
     .globl end_of_stubs
     .hidden end_of_stubs

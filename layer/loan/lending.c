@@ -39,7 +39,7 @@ static bool stop_sampling(const struct shape *shape, struct lender *looker)
     return has_stopped;
 }
 
-void lending_before_driver(struct host_call *call, struct trace_record *record)
+void lending_before_driver(struct observed_call *call, struct trace_record *record)
 {
     call->mark = atomic_load_explicit(&pending_last_number, memory_order_relaxed);
     const struct trace_enqueue *enqueue = &record->enqueue;
@@ -156,7 +156,7 @@ static void take_samples(struct loan *loans)
     spin_lock(&ledger_lock);
 }
 
-static void follow_enqueue(const struct host_call *call, const struct trace_record *record,
+static void follow_enqueue(const struct observed_call *call, const struct trace_record *record,
                            struct loan **closed)
 {
     const struct trace_enqueue *enqueue = &record->enqueue;
@@ -226,7 +226,7 @@ static bool call_matters(const struct trace_record *record)
     }
 }
 
-static void follow_call(const struct host_call *call, const struct trace_record *record,
+static void follow_call(const struct observed_call *call, const struct trace_record *record,
                         struct loan **closed)
 {
     if (record->kind == TRACE_ENQUEUE)
@@ -244,7 +244,7 @@ static void follow_call(const struct host_call *call, const struct trace_record 
         pending_finish_event(record->events.items[i], closed);
 }
 
-void lending_after_driver(const struct host_call *call, const struct trace_record *record)
+void lending_after_driver(const struct observed_call *call, const struct trace_record *record)
 {
     struct lender *lender = self.thread ? self.thread->lender : NULL;
     if (lender && lender->lowest_lent)

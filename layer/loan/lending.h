@@ -4,11 +4,11 @@
 #ifndef CLRACE_LOAN_LENDING_H
 #define CLRACE_LOAN_LENDING_H
 
-#include "calls/host.h"
+#include "calls/observers.h"
 
 /* May move the entry's stamp behind a note. */
-void lending_before_driver(struct host_call *call, struct trace_record *record);
-void lending_after_driver(const struct host_call *call, const struct trace_record *record);
+void lending_before_driver(struct observed_call *call, struct trace_record *record);
+void lending_after_driver(const struct observed_call *call, const struct trace_record *record);
 void lending_before_release(struct trace_handle object);
 void lending_before_callback(const struct trace_callback *callback);
 /* The program is about to give this memory back. */

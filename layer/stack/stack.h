@@ -1,12 +1,12 @@
 /* Call stacks, interned. The first use of a stack or of a module writes it to the trace, so take
- * the stack before the record that names it is begun. Call these between host_enter and host_leave.
+ * the stack before the record that names it is begun. Call these between observers_enter and observers_leave.
  * They keep errno, and give 0 if there is no stack to be had. */
 #ifndef CLRACE_STACK_STACK_H
 #define CLRACE_STACK_STACK_H
 
 #include <stdint.h>
 
-/* Called by host_start. */
+/* Called by observers_start. */
 void stack_start(void);
 
 /* The calling thread's stack without the frames of clrace and of the ICD loader: at most

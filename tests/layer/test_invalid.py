@@ -11,7 +11,7 @@ import unittest
 from harness import LayerTest, dump
 from opencl import Api, gives_pointer
 
-TABLE = pathlib.Path(__file__).parents[2] / "layer/entry/functions.def"
+TABLE = pathlib.Path(__file__).parents[2] / "layer/calls/functions.def"
 FUNCTIONS = re.findall(r"^CORE\w*\((\w+)", TABLE.read_text(), re.MULTILINE)
 
 

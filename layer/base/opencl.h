@@ -1,6 +1,6 @@
 /* All of OpenCL's prototypes, of every version. */
-#ifndef CLRACE_ENTRY_OPENCL_H
-#define CLRACE_ENTRY_OPENCL_H
+#ifndef CLRACE_BASE_OPENCL_H
+#define CLRACE_BASE_OPENCL_H
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_ENABLE_BETA_EXTENSIONS

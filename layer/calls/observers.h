@@ -2,36 +2,36 @@
  *
  * Every recorded call, with or without a trace file, goes through these steps:
  *
- *     host_enter();                       before its stack is taken and its entry is stamped
- *     host_before_driver(&call, &record); stamped, and not yet on file: this sets `overlapped`
+ *     observers_enter();                       before its stack is taken and its entry is stamped
+ *     observers_before_driver(&call, &record); stamped, and not yet on file: this sets `overlapped`
  *     ...the driver...
- *     host_after_driver(&call, &record);  status and results filled in; the return not yet stamped
- *     host_leave(latest_ns);              last, with the stamp of the return (or of the entry)
+ *     observers_after_driver(&call, &record);  status and results filled in; the return not yet stamped
+ *     observers_leave(latest_ns);              last, with the stamp of the return (or of the entry)
  *
  * A set calls the live check itself in place of the middle two. None of these
  * functions changes errno or calls the driver. */
-#ifndef CLRACE_CALLS_HOST_H
-#define CLRACE_CALLS_HOST_H
+#ifndef CLRACE_CALLS_OBSERVERS_H
+#define CLRACE_CALLS_OBSERVERS_H
 
 #include <clrace/records.h>
 
-/* Once, at the first OpenCL call, inside host_enter and host_leave, when the options are read and
+/* Once, at the first OpenCL call, inside observers_enter and observers_leave, when the options are read and
  * the trace is open. */
-void host_start(void);
+void observers_start(void);
 /* Whether the program's calls to pthreads and free come through this library. */
-bool host_has_hooks(void);
+bool observers_has_hooks(void);
 /* In the child of a fork, before anything else is recorded there. */
-void host_after_fork(void);
+void observers_after_fork(void);
 
-/* From here to host_leave, locks and frees are the driver's or clrace's, and new threads are the
+/* From here to observers_leave, locks and frees are the driver's or clrace's, and new threads are the
  * driver's. Writes the TRACE_SYNC that is due, if any. */
-void host_enter(void);
+void observers_enter(void);
 /* `latest_ns` is the actor's latest stamp on file, which later unlocks pass on. 0 keeps the one
  * before, as for a poll that was not written. */
-void host_leave(uint64_t latest_ns);
+void observers_leave(uint64_t latest_ns);
 
 /* Lives on the wrapper's stack, and needs no initialising. */
-struct host_call {
+struct observed_call {
     struct live_kernel *kernel;
     uint64_t mark;
 };
@@ -40,13 +40,13 @@ struct host_call {
  * command, object and waits of an enqueue, create.kernel.original of a clone (0 in any other
  * creation of a kernel), and the object of a retain or release. Without a trace, `stack` matters
  * only for calls on a kernel, and stack_of_caller is enough. */
-void host_before_driver(struct host_call *call, struct trace_record *record);
+void observers_before_driver(struct observed_call *call, struct trace_record *record);
 /* Reads the whole record. Each kernel of clCreateKernelsInProgram comes through both functions as a
  * TRACE_CREATE. It may write TRACE_LOAN notes, which the return's stamp must follow. */
-void host_after_driver(struct host_call *call, const struct trace_record *record);
+void observers_after_driver(struct observed_call *call, const struct trace_record *record);
 
 /* Lives on the trampoline's stack, and needs no initialising. */
-struct host_callback {
+struct observed_callback {
     struct thread_clock *outer;
     uint32_t outer_muted;
 };
@@ -54,23 +54,23 @@ struct host_callback {
 /* A callback, native kernel or free function of the program goes through these steps:
  *
  *     ...make the callback's actor the current one...
- *     host_callback_enter(&callback, &record);  payload, actor and thread filled in; not yet
+ *     observers_callback_enter(&callback, &record);  payload, actor and thread filled in; not yet
  * stamped
  *     ...stamp and write the entry...
- *     host_leave(entry_ns);
+ *     observers_leave(entry_ns);
  *     ...the program's function...
- *     host_enter();
+ *     observers_enter();
  *     ...stamp and write the return...
- *     host_callback_leave(&callback);
+ *     observers_callback_leave(&callback);
  *     ...make the outer actor the current one...
  */
-void host_callback_enter(struct host_callback *callback, const struct trace_record *record);
-void host_callback_leave(struct host_callback *callback);
+void observers_callback_enter(struct observed_callback *callback, const struct trace_record *record);
+void observers_callback_leave(struct observed_callback *callback);
 
 /* For build callbacks, which follow the call that started the build. Release in that call, once
- * its entry is on file, and acquire just after the trampoline's host_leave, with the same key (such
+ * its entry is on file, and acquire just after the trampoline's observers_leave, with the same key (such
  * as the address of the closure). */
-void host_release_to_callback(const void *key, uint64_t entry_ns);
-void host_acquire_in_callback(const void *key);
+void observers_release_to_callback(const void *key, uint64_t entry_ns);
+void observers_acquire_in_callback(const void *key);
 
 #endif

@@ -1,4 +1,4 @@
-#include "calls/host.h"
+#include "calls/observers.h"
 
 #include "base/next.h"
 #include "live/finding.h"
@@ -30,14 +30,14 @@ __attribute__((constructor)) static void load(void)
     errno = saved_errno;
 }
 
-bool host_has_hooks(void)
+bool observers_has_hooks(void)
 {
     return modules_precede_libc();
 }
 
-void host_start(void)
+void observers_start(void)
 {
-    bool has_hooks = host_has_hooks();
+    bool has_hooks = observers_has_hooks();
     follows_horizon = has_hooks && options.live != LIVE_OFF;
     stack_start();
     live_can_judge_order = has_hooks;
@@ -46,7 +46,7 @@ void host_start(void)
     self_opencl_is_in_use = true;
 }
 
-void host_after_fork(void)
+void observers_after_fork(void)
 {
     threads_after_fork();
     if (self_opencl_is_in_use) {
@@ -68,7 +68,7 @@ __attribute__((cold, noinline)) static struct thread_clock *become_actor(void)
     return clock;
 }
 
-void host_enter(void)
+void observers_enter(void)
 {
     self_mute();
     struct thread_clock *clock = self.clock;
@@ -81,7 +81,7 @@ void host_enter(void)
         thread_clock_write_news(clock);
 }
 
-void host_leave(uint64_t latest_ns)
+void observers_leave(uint64_t latest_ns)
 {
     struct thread_clock *clock = self.clock;
     if (latest_ns && clock && clock->slot)
@@ -105,7 +105,7 @@ static uint64_t kernel_of(const struct trace_record *record)
     }
 }
 
-void host_before_driver(struct host_call *call, struct trace_record *record)
+void observers_before_driver(struct observed_call *call, struct trace_record *record)
 {
     const struct thread_clock *clock = self.clock;
     call->kernel = NULL;
@@ -139,7 +139,7 @@ static void follow_kernel_life(const struct trace_record *record)
         kernels_retain(record->reference.object.address);
 }
 
-void host_after_driver(struct host_call *call, const struct trace_record *record)
+void observers_after_driver(struct observed_call *call, const struct trace_record *record)
 {
     if (call->kernel && record->kind == TRACE_ENQUEUE && record->status == 0)
         live_end_launch(call->kernel, record->actor, self.clock);
@@ -152,7 +152,7 @@ void host_after_driver(struct host_call *call, const struct trace_record *record
         lending_after_driver(call, record);
 }
 
-void host_callback_enter(struct host_callback *callback, const struct trace_record *record)
+void observers_callback_enter(struct observed_callback *callback, const struct trace_record *record)
 {
     callback->outer_muted = self.muted;
     self.muted = 1;
@@ -170,13 +170,13 @@ void host_callback_enter(struct host_callback *callback, const struct trace_reco
         lending_before_callback(&record->callback);
 }
 
-void host_callback_leave(struct host_callback *callback)
+void observers_callback_leave(struct observed_callback *callback)
 {
     self.clock = callback->outer;
     self.muted = callback->outer_muted;
 }
 
-void host_release_to_callback(const void *key, uint64_t entry_ns)
+void observers_release_to_callback(const void *key, uint64_t entry_ns)
 {
     if (!self.clock)
         return;
@@ -184,7 +184,7 @@ void host_release_to_callback(const void *key, uint64_t entry_ns)
     sync_write_cell(self.clock, sync_cell(key));
 }
 
-void host_acquire_in_callback(const void *key)
+void observers_acquire_in_callback(const void *key)
 {
     sync_acquire(key);
 }
