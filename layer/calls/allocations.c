@@ -1,6 +1,6 @@
 /* Shared virtual memory, and Intel's unified shared memory. */
 #include "calls/callback.h"
-#include "calls/enqueue.h"
+#include "calls/submit.h"
 
 static void enter_allocation(struct call *call, cl_context context, enum trace_allocation_kind kind,
                              size_t size)
@@ -89,87 +89,69 @@ cl_int on_enqueue_svm_free(cl_command_queue queue, cl_uint count, void *pointers
                            __typeof__(run_free_function) *function, void *user_data,
                            cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_FREE, queue, wait_count, waits);
+    ENQUEUE(TRACE_FREE, queue, wait_count, waits, event);
     enqueue_set_objects(&call, WRITES, pointers, count);
     struct closure *closure = closure_once(function, user_data, TRACE_OBJECT_QUEUE);
     call.record.enqueue.callback = closure_id(closure);
-    call_enter(&call);
-    cl_int status =
-        NEXT(clEnqueueSVMFree)(queue, count, pointers, closure ? run_free_function : function,
-                               closure ? closure : user_data, wait_count, waits, event);
-    return closure_settle(closure, enqueue_done(&call, event, status));
+    return closure_settle(closure, SUBMIT(clEnqueueSVMFree, queue, count, pointers,
+                                          closure ? run_free_function : function,
+                                          closure ? closure : user_data));
 }
 
 cl_int on_copy_pointers(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
                         size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
     call.record.enqueue.blocking = blocking;
     enqueue_add_pointer(&call, READS, from, size);
     enqueue_add_pointer(&call, WRITES, to, size);
-    call_enter(&call);
-    return enqueue_done(
-        &call, event,
-        NEXT(clEnqueueSVMMemcpy)(queue, blocking, to, from, size, wait_count, waits, event));
+    return SUBMIT(clEnqueueSVMMemcpy, queue, blocking, to, from, size);
 }
 
 cl_int on_fill_pointer(cl_command_queue queue, void *pointer, const void *pattern,
                        size_t pattern_size, size_t size, cl_uint wait_count, const cl_event *waits,
                        cl_event *event)
 {
-    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
     enqueue_add_pointer(&call, WRITES, pointer, size);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueSVMMemFill)(queue, pointer, pattern, pattern_size, size,
-                                                  wait_count, waits, event));
+    return SUBMIT(clEnqueueSVMMemFill, queue, pointer, pattern, pattern_size, size);
 }
 
 cl_int on_usm_memset(cl_command_queue queue, void *pointer, cl_int value, size_t size,
                      cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
     enqueue_add_pointer(&call, WRITES, pointer, size);
-    call_enter(&call);
-    return enqueue_done(
-        &call, event,
-        NEXT(clEnqueueMemsetINTEL)(queue, pointer, value, size, wait_count, waits, event));
+    return SUBMIT(clEnqueueMemsetINTEL, queue, pointer, value, size);
 }
 
 cl_int on_svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
                   size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_MAP, queue, wait_count, waits);
+    ENQUEUE(TRACE_MAP, queue, wait_count, waits, event);
     call.record.enqueue.blocking = blocking;
     call.record.enqueue.mapped_pointer = word(pointer);
     call.record.enqueue.mapped_size = size;
     enqueue_add_pointer(&call, access_of_map(flags), pointer, size);
-    call_enter(&call);
-    return enqueue_done(
-        &call, event,
-        NEXT(clEnqueueSVMMap)(queue, blocking, flags, pointer, size, wait_count, waits, event));
+    return SUBMIT(clEnqueueSVMMap, queue, blocking, flags, pointer, size);
 }
 
 cl_int on_svm_unmap(cl_command_queue queue, void *pointer, cl_uint wait_count,
                     const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_UNMAP, queue, wait_count, waits);
+    ENQUEUE(TRACE_UNMAP, queue, wait_count, waits, event);
     call.record.enqueue.mapped_pointer = word(pointer);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueSVMUnmap)(queue, pointer, wait_count, waits, event));
+    return SUBMIT(clEnqueueSVMUnmap, queue, pointer);
 }
 
 cl_int on_svm_migrate(cl_command_queue queue, cl_uint count, const void **pointers,
                       const size_t *sizes, cl_mem_migration_flags flags, cl_uint wait_count,
                       const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
     struct trace_region *regions =
         enqueue_set_objects(&call, access_of_migration(flags), pointers, count);
-    call_enter(&call);
-    cl_int status = NEXT(clEnqueueSVMMigrateMem)(queue, count, pointers, sizes, flags, wait_count,
-                                                 waits, event);
+    cl_int status = SUBMIT(clEnqueueSVMMigrateMem, queue, count, pointers, sizes, flags);
     for (size_t i = 0; status == CL_SUCCESS && sizes && i < call.record.enqueue.region_count; i++) {
         if (!sizes[i])
             continue;
@@ -177,28 +159,22 @@ cl_int on_svm_migrate(cl_command_queue queue, cl_uint count, const void **pointe
         regions[i].extent[0] = sizes[i];
         call_restate(&call);
     }
-    return enqueue_done(&call, event, status);
+    return status;
 }
 
 cl_int on_usm_migrate(cl_command_queue queue, const void *pointer, size_t size,
                       cl_mem_migration_flags flags, cl_uint wait_count, const cl_event *waits,
                       cl_event *event)
 {
-    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
     enqueue_add_pointer(&call, access_of_migration(flags), pointer, size);
-    call_enter(&call);
-    return enqueue_done(
-        &call, event,
-        NEXT(clEnqueueMigrateMemINTEL)(queue, pointer, size, flags, wait_count, waits, event));
+    return SUBMIT(clEnqueueMigrateMemINTEL, queue, pointer, size, flags);
 }
 
 cl_int on_usm_advise(cl_command_queue queue, const void *pointer, size_t size,
                      cl_mem_advice_intel advice, cl_uint wait_count, const cl_event *waits,
                      cl_event *event)
 {
-    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits);
-    call_enter(&call);
-    return enqueue_done(
-        &call, event,
-        NEXT(clEnqueueMemAdviseINTEL)(queue, pointer, size, advice, wait_count, waits, event));
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
+    return SUBMIT(clEnqueueMemAdviseINTEL, queue, pointer, size, advice);
 }

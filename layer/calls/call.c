@@ -1,6 +1,7 @@
 #include "calls/call.h"
 
 #include "calls/repeats.h"
+#include "objects/driver.h"
 #include "record/thread.h"
 #include "stack/stack.h"
 
@@ -90,6 +91,13 @@ static __attribute__((noinline)) void free_blocks(struct call_block *block)
     errno = saved_errno;
 }
 
+static __attribute__((noinline)) void release_hidden_event(cl_event event)
+{
+    int saved_errno = errno;
+    DRIVER(clReleaseEvent)(event);
+    errno = saved_errno;
+}
+
 void call_end(struct call *call)
 {
     struct trace_record *record = &call->record;
@@ -99,6 +107,9 @@ void call_end(struct call *call)
         record->return_ns = thread_stamp();
         record_return(record, call->ending);
         announce_changes(record);
+        const struct submission *submission = call->observed.submission;
+        if (submission && submission->event && !submission->program_event)
+            release_hidden_event(submission->event);
     }
     if (call->blocks)
         free_blocks(call->blocks);

@@ -9,9 +9,9 @@
 #ifndef CLRACE_CALLS_CALL_H
 #define CLRACE_CALLS_CALL_H
 
+#include "calls/functions.h"
 #include "calls/handlers.h"
 #include "calls/observers.h"
-#include "entry/entrance.h"
 #include "record/record.h"
 
 enum { CALL_MAX_USES = 4, CALL_SPACE_WORDS = 16 };
@@ -26,6 +26,9 @@ struct call {
     enum format_tag ending; /* how much of the record has changed since call_enter */
     struct observed_call observed;
     cl_int *errcode, own_errcode;
+    /* Of a command. The shape is NULL unless its regions lie behind pointers. */
+    struct submission submission;
+    struct shape *shape;
     struct trace_handle uses[CALL_MAX_USES];
     struct trace_region regions[2];
     struct call_block *blocks;

@@ -1,6 +1,7 @@
 /* cl_khr_command_buffer, in all its revisions. */
 #include "calls/shapes.h"
 #include "calls/signature.h"
+#include "calls/submit.h"
 
 #include <string.h>
 
@@ -41,14 +42,12 @@ cl_int on_run_command_buffer(cl_uint queue_count, cl_command_queue *queues,
                              cl_command_buffer_khr command_buffer, cl_uint wait_count,
                              const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_RUN_COMMAND_BUFFER, queues && queue_count ? queues[0] : NULL, wait_count, waits);
+    ENQUEUE(TRACE_RUN_COMMAND_BUFFER, queues && queue_count ? queues[0] : NULL, wait_count, waits,
+            event);
     call.record.enqueue.object = word(command_buffer);
     for (cl_uint i = 1; queues && i < queue_count && i <= CALL_MAX_USES; i++)
         call_use(&call, TRACE_OBJECT_QUEUE, word(queues[i]));
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueCommandBufferKHR)(queue_count, queues, command_buffer,
-                                                        wait_count, waits, event));
+    return SUBMIT(clEnqueueCommandBufferKHR, queue_count, queues, command_buffer);
 }
 
 /* A clCommand function's own operands, which are those of its clEnqueue twin. */
@@ -150,25 +149,28 @@ cl_int on_command(uint64_t command_buffer, ...)
     memcpy(operands, &arguments.words[own - signature], (size_t)(common - own) * sizeof *operands);
 
     struct trace_enqueue *enqueue = &call.record.enqueue;
-    enqueue_describe(&call, TRACE_TRANSFER, (cl_command_queue)arguments.words[1], 0, NULL);
+    enqueue_describe(&call, TRACE_TRANSFER, (cl_command_queue)arguments.words[1], 0, NULL, NULL);
     enqueue->command_buffer = command_buffer;
     enqueue->waits = copy_sync_points(&call, (const cl_uint *)tail[1], tail[0]);
     struct shape shape = {0};
     bool has_shape = find_shape(&shape, call.entrance->function, operands);
-    if (has_shape) {
-        shape_enter(&call, &shape);
-    } else {
+    if (has_shape)
+        shape_describe_before(&call, &shape);
+    else
         describe_plain_command(&call, operands);
-        call_enter(&call);
-    }
+    call_enter(&call);
 
-    cl_int status = (cl_int)signature_forward(&call, &arguments);
-    if (has_shape ? shape_done(&call, &shape, NULL, status) : enqueue_done(&call, NULL, status))
+    cl_int status = call_status(&call, (cl_int)signature_forward(&call, &arguments));
+    if (status != CL_SUCCESS)
         return status;
+    call.ending = FORMAT_RETURN_RESULTS;
+    if (has_shape)
+        shape_describe_after(&call, &shape);
     const cl_uint *sync_point = (const cl_uint *)tail[2];
     enqueue->event = sync_point ? (uint64_t)*sync_point + 1 : 0;
     if (enqueue->command == TRACE_LAUNCH)
-        enqueue_set_geometry(&call, (cl_uint)operands[1].size, operands[2].sizes, operands[3].sizes,
-                             operands[4].sizes);
+        enqueue_set_geometry(&call,
+                             &(struct launch_sizes){(cl_uint)operands[1].size, operands[2].sizes,
+                                                    operands[3].sizes, operands[4].sizes});
     return status;
 }

@@ -9,12 +9,12 @@ enum { DEEPEST_PARTITION = 16 };
 
 static uint64_t device_number(uint64_t device, cl_device_info parameter, size_t size)
 {
-    return query_number(FUNCTION_clGetDeviceInfo, device, parameter, size);
+    return query_number(GETTER(clGetDeviceInfo), device, parameter, size);
 }
 
 static struct trace_bytes device_text(struct call *call, uint64_t device, cl_device_info parameter)
 {
-    return query_text(call, FUNCTION_clGetDeviceInfo, device, parameter);
+    return query_text(call, GETTER(clGetDeviceInfo), device, parameter);
 }
 
 static uint64_t root_of(uint64_t device)
@@ -31,7 +31,7 @@ static uint64_t root_of(uint64_t device)
 static struct trace_bytes features_of(struct call *call, uint64_t device)
 {
     struct trace_bytes list =
-        query_bytes(call, FUNCTION_clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_FEATURES);
+        query_bytes(call, GETTER(clGetDeviceInfo), device, CL_DEVICE_OPENCL_C_FEATURES);
     const cl_name_version *features = list.data;
     char *text = call_allocate(call, list.size);
     size_t length = 0;
@@ -65,7 +65,7 @@ static void note_device(struct call *call, uint64_t device)
         .has_images = device_number(device, CL_DEVICE_IMAGE_SUPPORT, sizeof(cl_bool)),
         .has_system_svm = has_system_svm(device),
         .name = device_text(call, device, CL_DEVICE_NAME),
-        .platform = query_text(call, FUNCTION_clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+        .platform = query_text(call, GETTER(clGetPlatformInfo), platform, CL_PLATFORM_NAME),
         .version = device_text(call, device, CL_DEVICE_VERSION),
         .c_version = device_text(call, device, CL_DEVICE_OPENCL_C_VERSION),
         .extensions = device_text(call, device, CL_DEVICE_EXTENSIONS),
@@ -77,7 +77,7 @@ static cl_context context_created(struct call *call, cl_context context)
 {
     if (call_created(call, context) && record_is_on()) {
         struct trace_words devices =
-            query_words(call, FUNCTION_clGetContextInfo, word(context), CL_CONTEXT_DEVICES);
+            query_words(call, GETTER(clGetContextInfo), word(context), CL_CONTEXT_DEVICES);
         for (size_t i = 0; i < devices.count; i++)
             note_device(call, devices.items[i]);
     }

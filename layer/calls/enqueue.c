@@ -3,12 +3,22 @@
 #include "calls/repeats.h"
 
 void enqueue_describe(struct call *call, enum trace_command command, cl_command_queue queue,
-                      cl_uint wait_count, const cl_event *waits)
+                      cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
     struct trace_enqueue *enqueue = &call->record.enqueue;
     enqueue->command = command;
     enqueue->queue = word(queue);
     enqueue->regions = call->regions;
+    call->errcode = NULL;
+    call->shape = NULL;
+    struct submission *submission = &call->submission;
+    submission->wait_count = wait_count;
+    submission->waits = waits;
+    submission->program_event = event;
+    submission->takes_waits = submission->gives_event = true;
+    submission->wants_event = false;
+    submission->added_wait_count = 0;
+    submission->event = NULL;
     /* A copy, because programs let the new event overwrite the one that it waits for. */
     if (wait_count)
         enqueue->waits = call_copy_words(call, waits, wait_count);
@@ -51,35 +61,13 @@ struct trace_region *enqueue_set_objects(struct call *call, enum access access, 
     return regions;
 }
 
-cl_int enqueue_done(struct call *call, const cl_event *event, cl_int status)
-{
-    if (status == CL_SUCCESS) {
-        call->record.enqueue.event = event ? word(*event) : 0;
-        if (call->ending == FORMAT_RETURN)
-            call->ending = FORMAT_RETURN_RESULTS;
-    }
-    return call_status(call, status);
-}
-
-void *enqueue_mapped(struct call *call, const cl_event *event, void *pointer, size_t size)
-{
-    /* A blocking map can give a pointer and still report that a command before it failed. */
-    cl_int status = *call->errcode;
-    if (enqueue_done(call, event, status || pointer ? status : CL_MAP_FAILURE) == CL_SUCCESS) {
-        call->record.enqueue.mapped_pointer = word(pointer);
-        call->record.enqueue.mapped_size = size;
-    }
-    return pointer;
-}
-
-void enqueue_set_geometry(struct call *call, cl_uint dimensions, const size_t *offset,
-                          const size_t *global, const size_t *local)
+void enqueue_set_geometry(struct call *call, const struct launch_sizes *sizes)
 {
     struct trace_geometry *geometry = &call->record.enqueue.geometry;
-    geometry->dimensions = dimensions < 3 ? dimensions : 3;
+    geometry->dimensions = sizes->dimensions < 3 ? sizes->dimensions : 3;
     for (cl_uint axis = 0; axis < geometry->dimensions; axis++) {
-        geometry->offset[axis] = offset ? offset[axis] : 0;
-        geometry->global[axis] = global ? global[axis] : 0;
-        geometry->local[axis] = local ? local[axis] : 0;
+        geometry->offset[axis] = sizes->offset ? sizes->offset[axis] : 0;
+        geometry->global[axis] = sizes->global ? sizes->global[axis] : 0;
+        geometry->local[axis] = sizes->local ? sizes->local[axis] : 0;
     }
 }

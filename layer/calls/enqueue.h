@@ -5,14 +5,14 @@
 #include "calls/call.h"
 
 /* Declares `call`. */
-#define ENQUEUE(command, queue, wait_count, waits) \
-    CALL(TRACE_ENQUEUE);                           \
-    enqueue_describe(&call, command, queue, wait_count, waits)
+#define ENQUEUE(command, queue, wait_count, waits, event) \
+    CALL(TRACE_ENQUEUE);                                  \
+    enqueue_describe(&call, command, queue, wait_count, waits, event)
 
 enum access { READS, WRITES };
 
 void enqueue_describe(struct call *call, enum trace_command command, cl_command_queue queue,
-                      cl_uint wait_count, const cl_event *waits);
+                      cl_uint wait_count, const cl_event *waits, cl_event *event);
 
 /* Each adds one of a command's two regions at most. */
 void enqueue_add_buffer(struct call *call, enum access access, cl_mem buffer, size_t offset,
@@ -23,14 +23,8 @@ void enqueue_add_pointer(struct call *call, enum access access, const void *poin
 struct trace_region *enqueue_set_objects(struct call *call, enum access access, const void *list,
                                          size_t count);
 
-/* Takes the driver's status and the event that it gave, and returns the status. */
-cl_int enqueue_done(struct call *call, const cl_event *event, cl_int status);
-/* The same for a map, whose status is taken from call_errcode. */
-void *enqueue_mapped(struct call *call, const cl_event *event, void *pointer, size_t size);
-
 /* Only after success, which proves the pointers. */
-void enqueue_set_geometry(struct call *call, cl_uint dimensions, const size_t *offset,
-                          const size_t *global, const size_t *local);
+void enqueue_set_geometry(struct call *call, const struct launch_sizes *sizes);
 
 static inline enum access access_of_map(cl_map_flags flags)
 {

@@ -1,6 +1,6 @@
 /* Events and semaphores, and the commands that only order others. */
 #include "calls/callback.h"
-#include "calls/enqueue.h"
+#include "calls/submit.h"
 
 cl_int on_wait(cl_uint count, const cl_event *events)
 {
@@ -34,41 +34,37 @@ cl_int on_event_callback(cl_event event, cl_int on_status, __typeof__(run_event_
 
 cl_int on_marker(cl_command_queue queue, cl_event *event)
 {
-    ENQUEUE(TRACE_MARKER, queue, 0, NULL);
-    call_enter(&call);
-    return enqueue_done(&call, event, NEXT(clEnqueueMarker)(queue, event));
+    ENQUEUE(TRACE_MARKER, queue, 0, NULL, event);
+    call.submission.takes_waits = false;
+    return (cl_int)SUBMIT_OPERANDS(queue);
 }
 
 cl_int on_marker_with_waits(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
                             cl_event *event)
 {
-    ENQUEUE(TRACE_MARKER, queue, wait_count, waits);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event));
+    ENQUEUE(TRACE_MARKER, queue, wait_count, waits, event);
+    return SUBMIT(clEnqueueMarkerWithWaitList, queue);
 }
 
 cl_int on_barrier(cl_command_queue queue)
 {
-    ENQUEUE(TRACE_BARRIER, queue, 0, NULL);
-    call_enter(&call);
-    return enqueue_done(&call, NULL, NEXT(clEnqueueBarrier)(queue));
+    ENQUEUE(TRACE_BARRIER, queue, 0, NULL, NULL);
+    call.submission.takes_waits = call.submission.gives_event = false;
+    return (cl_int)SUBMIT_OPERANDS(queue);
 }
 
 cl_int on_barrier_with_waits(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
                              cl_event *event)
 {
-    ENQUEUE(TRACE_BARRIER, queue, wait_count, waits);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueBarrierWithWaitList)(queue, wait_count, waits, event));
+    ENQUEUE(TRACE_BARRIER, queue, wait_count, waits, event);
+    return SUBMIT(clEnqueueBarrierWithWaitList, queue);
 }
 
 cl_int on_enqueue_wait(cl_command_queue queue, cl_uint wait_count, const cl_event *waits)
 {
-    ENQUEUE(TRACE_BARRIER, queue, wait_count, waits);
-    call_enter(&call);
-    return enqueue_done(&call, NULL, NEXT(clEnqueueWaitForEvents)(queue, wait_count, waits));
+    ENQUEUE(TRACE_BARRIER, queue, wait_count, waits, NULL);
+    call.submission.gives_event = false;
+    return (cl_int)SUBMIT_OPERANDS(queue);
 }
 
 cl_int on_signal_semaphores(cl_command_queue queue, cl_uint count,
@@ -76,22 +72,16 @@ cl_int on_signal_semaphores(cl_command_queue queue, cl_uint count,
                             const cl_semaphore_payload_khr *payloads, cl_uint wait_count,
                             const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_SIGNAL_SEMAPHORES, queue, wait_count, waits);
+    ENQUEUE(TRACE_SIGNAL_SEMAPHORES, queue, wait_count, waits, event);
     call.record.enqueue.semaphores = call_copy_words(&call, semaphores, count);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueSignalSemaphoresKHR)(queue, count, semaphores, payloads,
-                                                           wait_count, waits, event));
+    return SUBMIT(clEnqueueSignalSemaphoresKHR, queue, count, semaphores, payloads);
 }
 
 cl_int on_wait_semaphores(cl_command_queue queue, cl_uint count, const cl_semaphore_khr *semaphores,
                           const cl_semaphore_payload_khr *payloads, cl_uint wait_count,
                           const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_WAIT_SEMAPHORES, queue, wait_count, waits);
+    ENQUEUE(TRACE_WAIT_SEMAPHORES, queue, wait_count, waits, event);
     call.record.enqueue.semaphores = call_copy_words(&call, semaphores, count);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueWaitSemaphoresKHR)(queue, count, semaphores, payloads,
-                                                         wait_count, waits, event));
+    return SUBMIT(clEnqueueWaitSemaphoresKHR, queue, count, semaphores, payloads);
 }

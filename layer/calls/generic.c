@@ -73,10 +73,10 @@ void *on_create(uint64_t first, ...)
     *errcode = word(call_errcode(&call, (cl_int *)*errcode));
     void *object = (void *)signature_forward(&call, &arguments);
     if (call_created(&call, object) && type == TRACE_OBJECT_MEMORY && record_is_on()) {
-        create->memory.flags = query_number(FUNCTION_clGetMemObjectInfo, word(object), CL_MEM_FLAGS,
+        create->memory.flags = query_number(GETTER(clGetMemObjectInfo), word(object), CL_MEM_FLAGS,
                                             sizeof(cl_mem_flags));
         if (create->memory.flags & CL_MEM_USE_HOST_PTR)
-            create->memory.host_pointer = query_number(FUNCTION_clGetMemObjectInfo, word(object),
+            create->memory.host_pointer = query_number(GETTER(clGetMemObjectInfo), word(object),
                                                        CL_MEM_HOST_PTR, sizeof(void *));
         query_memory(&create->memory, word(object));
         if (create->memory.kind == TRACE_IMAGE)

@@ -74,7 +74,7 @@ static int64_t describe_answer(struct call *call, const void *value, size_t size
         call_restate(call);
     } else if (record->kind == TRACE_QUERY_BINARIES && record_is_on()) {
         struct trace_words sizes =
-            query_words(call, FUNCTION_clGetProgramInfo, record->query_binaries.program,
+            query_words(call, GETTER(clGetProgramInfo), record->query_binaries.program,
                         CL_PROGRAM_BINARY_SIZES);
         size_t count = size / sizeof(void *);
         record->query_binaries.hashes =

@@ -1,7 +1,7 @@
 #include "calls/callback.h"
-#include "calls/enqueue.h"
 #include "calls/query.h"
 #include "calls/signature.h"
+#include "calls/submit.h"
 #include "record/thread.h"
 
 #include <string.h>
@@ -36,7 +36,7 @@ static void record_kernel_of_program(cl_program program, cl_kernel kernel,
     call_enter_create(&call, TRACE_OBJECT_KERNEL, NULL);
     call_created(&call, kernel);
     call.record.create.kernel.name =
-        query_text(&call, FUNCTION_clGetKernelInfo, word(kernel), CL_KERNEL_FUNCTION_NAME);
+        query_text(&call, GETTER(clGetKernelInfo), word(kernel), CL_KERNEL_FUNCTION_NAME);
     call_end(&call);
 }
 
@@ -93,24 +93,20 @@ cl_int on_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, c
                  const size_t *global, const size_t *local, cl_uint wait_count,
                  const cl_event *waits, cl_event *event)
 {
-    ENQUEUE(TRACE_LAUNCH, queue, wait_count, waits);
+    ENQUEUE(TRACE_LAUNCH, queue, wait_count, waits, event);
     call.record.enqueue.object = word(kernel);
-    call_enter(&call);
-    cl_int status = NEXT(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,
-                                                 wait_count, waits, event);
-    if (status == CL_SUCCESS)
-        enqueue_set_geometry(&call, dimensions, offset, global, local);
-    return enqueue_done(&call, event, status);
+    call.submission.sizes = (struct launch_sizes){dimensions, offset, global, local};
+    return SUBMIT(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global, local);
 }
 
 cl_int on_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event *waits,
                cl_event *event)
 {
-    ENQUEUE(TRACE_LAUNCH, queue, wait_count, waits);
+    ENQUEUE(TRACE_LAUNCH, queue, wait_count, waits, event);
     call.record.enqueue.object = word(kernel);
-    call.record.enqueue.geometry = (struct trace_geometry){1, {0}, {1}, {1}};
-    call_enter(&call);
-    return enqueue_done(&call, event, NEXT(clEnqueueTask)(queue, kernel, wait_count, waits, event));
+    static const size_t one = 1;
+    call.submission.sizes = (struct launch_sizes){1, NULL, &one, &one};
+    return SUBMIT(clEnqueueTask, queue, kernel);
 }
 
 struct native_kernel {
@@ -157,14 +153,11 @@ cl_int on_native_kernel(cl_command_queue queue, void (*function)(void *), void *
                         const void **locations, cl_uint wait_count, const cl_event *waits,
                         cl_event *event)
 {
-    ENQUEUE(TRACE_NATIVE_KERNEL, queue, wait_count, waits);
+    ENQUEUE(TRACE_NATIVE_KERNEL, queue, wait_count, waits, event);
     enqueue_set_objects(&call, WRITES, memories, memory_count);
     struct native_kernel kernel = {function, arguments, size, memory_count, locations};
     if (queue)
         kernel = wrap_native_kernel(&call, kernel);
-    call_enter(&call);
-    return enqueue_done(&call, event,
-                        NEXT(clEnqueueNativeKernel)(queue, kernel.function, kernel.arguments,
-                                                    kernel.size, memory_count, memories,
-                                                    kernel.locations, wait_count, waits, event));
+    return SUBMIT(clEnqueueNativeKernel, queue, kernel.function, kernel.arguments, kernel.size,
+                  memory_count, memories, kernel.locations);
 }

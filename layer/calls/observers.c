@@ -109,6 +109,7 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
 {
     const struct thread_clock *clock = self.clock;
     call->kernel = NULL;
+    call->submission = NULL;
     lending_before_driver(call, record);
     /* Before the driver can hand the address out again. */
     if (record->kind == TRACE_RELEASE) {
@@ -128,6 +129,13 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
                            (struct use){record->entry_ns, record->function, record->stack,
                                         record->thread, clock->slot, NO_ARGUMENT},
                            clock);
+}
+
+void observers_before_submit(struct observed_call *call, const struct trace_record *record,
+                             struct submission *submission)
+{
+    (void)record;
+    call->submission = submission;
 }
 
 static void follow_kernel_life(const struct trace_record *record)

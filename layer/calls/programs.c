@@ -137,9 +137,8 @@ static uint64_t first_device(struct call *call, const struct build *build)
 {
     struct trace_words devices =
         build->context
-            ? query_words(call, FUNCTION_clGetContextInfo, word(build->context), CL_CONTEXT_DEVICES)
-            : query_words(call, FUNCTION_clGetProgramInfo, word(build->program),
-                          CL_PROGRAM_DEVICES);
+            ? query_words(call, GETTER(clGetContextInfo), word(build->context), CL_CONTEXT_DEVICES)
+            : query_words(call, GETTER(clGetProgramInfo), word(build->program), CL_PROGRAM_DEVICES);
     return devices.count ? devices.items[0] : 0;
 }
 

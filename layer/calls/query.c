@@ -1,28 +1,25 @@
 #include "calls/query.h"
 
-#include "entry/loader.h"
-
 #include <errno.h>
 #include <string.h>
 
-static bool ask(enum function getter, uint64_t object, cl_uint parameter, size_t capacity,
+static bool ask(info_getter *getter, uint64_t object, cl_uint parameter, size_t capacity,
                 void *value, size_t *size)
 {
     int saved_errno = errno;
-    __typeof__(on_get_info) *function = loader_function(getter);
-    bool answered = function && object &&
-                    function((void *)object, parameter, capacity, value, size) == CL_SUCCESS;
+    bool answered =
+        getter && object && getter((void *)object, parameter, capacity, value, size) == CL_SUCCESS;
     errno = saved_errno;
     return answered;
 }
 
-uint64_t query_number(enum function getter, uint64_t object, cl_uint parameter, size_t size)
+uint64_t query_number(info_getter *getter, uint64_t object, cl_uint parameter, size_t size)
 {
     uint64_t value = 0;
     return ask(getter, object, parameter, size, &value, NULL) ? value : 0;
 }
 
-struct trace_bytes query_bytes(struct call *call, enum function getter, uint64_t object,
+struct trace_bytes query_bytes(struct call *call, info_getter *getter, uint64_t object,
                                cl_uint parameter)
 {
     size_t size = 0;
@@ -33,14 +30,14 @@ struct trace_bytes query_bytes(struct call *call, enum function getter, uint64_t
     return (struct trace_bytes){value, size};
 }
 
-struct trace_bytes query_text(struct call *call, enum function getter, uint64_t object,
+struct trace_bytes query_text(struct call *call, info_getter *getter, uint64_t object,
                               cl_uint parameter)
 {
     struct trace_bytes bytes = query_bytes(call, getter, object, parameter);
     return (struct trace_bytes){bytes.data, strnlen(bytes.data, bytes.size)};
 }
 
-struct trace_words query_words(struct call *call, enum function getter, uint64_t object,
+struct trace_words query_words(struct call *call, info_getter *getter, uint64_t object,
                                cl_uint parameter)
 {
     struct trace_bytes bytes = query_bytes(call, getter, object, parameter);
@@ -50,7 +47,7 @@ struct trace_words query_words(struct call *call, enum function getter, uint64_t
 struct trace_words query_platform_devices(struct call *call, cl_platform_id platform)
 {
     int saved_errno = errno;
-    __typeof__(clGetDeviceIDs) *list = loader_function(FUNCTION_clGetDeviceIDs);
+    __typeof__(clGetDeviceIDs) *list = DRIVER(clGetDeviceIDs);
     cl_uint count = 0;
     void *devices = list && list(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) == CL_SUCCESS
                         ? call_allocate(call, count * sizeof(cl_device_id))
@@ -63,12 +60,12 @@ struct trace_words query_platform_devices(struct call *call, cl_platform_id plat
 
 static uint64_t image_size(uint64_t image, cl_image_info parameter)
 {
-    return query_number(FUNCTION_clGetImageInfo, image, parameter, sizeof(size_t));
+    return query_number(GETTER(clGetImageInfo), image, parameter, sizeof(size_t));
 }
 
 static uint32_t memory_type(uint64_t memory)
 {
-    return (uint32_t)query_number(FUNCTION_clGetMemObjectInfo, memory, CL_MEM_TYPE,
+    return (uint32_t)query_number(GETTER(clGetMemObjectInfo), memory, CL_MEM_TYPE,
                                   sizeof(cl_mem_object_type));
 }
 
@@ -84,7 +81,7 @@ void query_image(struct trace_memory *image, uint64_t handle)
     image->height = type < CL_MEM_OBJECT_IMAGE1D ? image_size(handle, CL_IMAGE_HEIGHT) : 0;
     image->depth = type == CL_MEM_OBJECT_IMAGE3D ? image_size(handle, CL_IMAGE_DEPTH) : 0;
     image->layers = is_array ? image_size(handle, CL_IMAGE_ARRAY_SIZE) : 0;
-    image->mip_levels = (uint32_t)query_number(FUNCTION_clGetImageInfo, handle,
+    image->mip_levels = (uint32_t)query_number(GETTER(clGetImageInfo), handle,
                                                CL_IMAGE_NUM_MIP_LEVELS, sizeof(cl_uint));
 }
 
@@ -97,5 +94,5 @@ void query_memory(struct trace_memory *memory, uint64_t handle)
         return;
     }
     memory->kind = type == CL_MEM_OBJECT_PIPE ? TRACE_PIPE : TRACE_BUFFER;
-    memory->size = query_number(FUNCTION_clGetMemObjectInfo, handle, CL_MEM_SIZE, sizeof(size_t));
+    memory->size = query_number(GETTER(clGetMemObjectInfo), handle, CL_MEM_SIZE, sizeof(size_t));
 }

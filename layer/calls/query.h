@@ -4,15 +4,20 @@
 #define CLRACE_CALLS_QUERY_H
 
 #include "calls/call.h"
+#include "objects/driver.h"
 
-/* `getter` is a clGet*Info that takes one object. For values of up to 8 bytes. */
-uint64_t query_number(enum function getter, uint64_t object, cl_uint parameter, size_t size);
-struct trace_bytes query_bytes(struct call *call, enum function getter, uint64_t object,
+/* A clGet*Info that takes one object. */
+typedef __typeof__(on_get_info) info_getter;
+#define GETTER(name) ((info_getter *)driver_function(DRIVER_SLOT(name), #name))
+
+/* For values of up to 8 bytes. */
+uint64_t query_number(info_getter *getter, uint64_t object, cl_uint parameter, size_t size);
+struct trace_bytes query_bytes(struct call *call, info_getter *getter, uint64_t object,
                                cl_uint parameter);
 /* Without the final NUL. */
-struct trace_bytes query_text(struct call *call, enum function getter, uint64_t object,
+struct trace_bytes query_text(struct call *call, info_getter *getter, uint64_t object,
                               cl_uint parameter);
-struct trace_words query_words(struct call *call, enum function getter, uint64_t object,
+struct trace_words query_words(struct call *call, info_getter *getter, uint64_t object,
                                cl_uint parameter);
 struct trace_words query_platform_devices(struct call *call, cl_platform_id platform);
 

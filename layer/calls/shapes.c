@@ -152,22 +152,20 @@ static void describe(struct call *call, const struct shape *shape, size_reader *
     }
 }
 
-void shape_enter(struct call *call, struct shape *shape)
+void shape_describe_before(struct call *call, struct shape *shape)
 {
     bool may_never_return = call->record.enqueue.blocking && record_is_on();
     learn_images(shape, false);
     describe(call, shape, may_never_return ? read_unproven : NULL);
-    call_enter(call);
 }
 
-cl_int shape_done(struct call *call, struct shape *shape, const cl_event *event, cl_int status)
+void shape_describe_after(struct call *call, struct shape *shape)
 {
-    if (status == CL_SUCCESS && record_is_on()) {
-        learn_images(shape, true);
-        describe(call, shape, read_proven);
-        call_restate(call);
-    }
-    return enqueue_done(call, event, status);
+    if (!record_is_on())
+        return;
+    learn_images(shape, true);
+    describe(call, shape, read_proven);
+    call_restate(call);
 }
 
 size_t shape_span(const struct shape *shape, size_t row_pitch, size_t slice_pitch)

@@ -60,11 +60,11 @@ void shape_note_image(uint64_t handle, const struct trace_memory *image);
 /* A function that is not modelled may make an image at the address of a released one. */
 void shape_forget_images(void);
 
-/* These take the places of call_enter and enqueue_done. */
-void shape_enter(struct call *call, struct shape *shape);
-cl_int shape_done(struct call *call, struct shape *shape, const cl_event *event, cl_int status);
+/* These fill in the command's regions: before its entry, and again after success. */
+void shape_describe_before(struct call *call, struct shape *shape);
+void shape_describe_after(struct call *call, struct shape *shape);
 
-/* After shape_done with success: how many bytes the pixels of sides[0] span at these pitches. */
+/* After success: how many bytes the pixels of sides[0] span at these pitches. */
 size_t shape_span(const struct shape *shape, size_t row_pitch, size_t slice_pitch);
 
 #endif

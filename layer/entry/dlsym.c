@@ -1,4 +1,5 @@
 /* Programs that open the loader themselves get entrances in place of its functions. */
+#include "entry/entrance.h"
 #include "entry/loader.h"
 #include "entry/stubs.h"
 #include "record/options.h"
@@ -15,7 +16,7 @@ static __attribute__((noinline)) void *look_up_function(void *handle, const char
     options_read();
     void *symbol = loader_symbol(handle, name);
     /* A program that probes for OpenCL must not take our export for a loader's. */
-    if (entrance_is_ours(symbol)) {
+    if (stubs_hold(symbol)) {
         symbol = loader_find_in_scope(name, __builtin_return_address(0));
         if (!symbol)
             loader_symbol(RTLD_NEXT, name); /* fails again, for dlerror to tell of */

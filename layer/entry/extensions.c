@@ -1,6 +1,7 @@
 /* The pointers of extension functions lead straight into the driver, so each is replaced. */
 #include "calls/call.h"
 #include "calls/query.h"
+#include "entry/entrance.h"
 
 #include <string.h>
 
@@ -12,7 +13,7 @@ static cl_version command_buffer_revision(struct call *call, cl_platform_id plat
 {
     struct trace_words devices = query_platform_devices(call, platform);
     for (size_t i = 0; i < devices.count; i++) {
-        struct trace_bytes list = query_bytes(call, FUNCTION_clGetDeviceInfo, devices.items[i],
+        struct trace_bytes list = query_bytes(call, GETTER(clGetDeviceInfo), devices.items[i],
                                               CL_DEVICE_EXTENSIONS_WITH_VERSION);
         const cl_name_version *extensions = list.data;
         for (size_t j = 0; j < list.size / sizeof *extensions; j++)

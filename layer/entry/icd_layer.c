@@ -1,5 +1,7 @@
 /* The entrance for a loader that finds this library in OPENCL_LAYERS. */
+#include "entry/entrance.h"
 #include "entry/loader.h"
+#include "objects/driver.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -34,8 +36,7 @@ static bool another_copy_is_preloaded(void)
 }
 
 static const size_t slots[FUNCTION_COUNT] = {
-#define CORE(name, handler, signature) \
-    [FUNCTION_##name] = offsetof(cl_icd_dispatch, name) / sizeof(void *),
+#define CORE(name, handler, signature) [FUNCTION_##name] = DRIVER_SLOT(name),
 #define CORE_ANY CORE
 #define EXTENSION(name, handler, signature)
 #define EXTENSION_ANY EXTENSION
@@ -56,7 +57,7 @@ static cl_int initialise(cl_uint target_count, const cl_icd_dispatch *target, cl
         if (slots[function] >= *count)
             continue;
         void **entry = &entries[slots[function]];
-        loader_set_dispatch(function, *entry);
+        driver_set_function(slots[function], *entry);
         *entry = entrance_open(entrance_of(function), *entry);
     }
     *dispatch = (const cl_icd_dispatch *)entries;

@@ -20,7 +20,6 @@
 _Thread_local void *loader_probed_layer;
 
 static void *_Atomic adopted_loader;
-static void *_Atomic query_targets[FUNCTION_COUNT];
 
 void *loader_real_dlsym(void)
 {
@@ -83,7 +82,7 @@ bool loader_adopt(const void *function)
 static void *foreign_symbol(void *handle, const char *name)
 {
     void *symbol = handle ? loader_symbol(handle, name) : NULL;
-    return entrance_is_ours(symbol) ? NULL : symbol;
+    return stubs_hold(symbol) ? NULL : symbol;
 }
 
 void *loader_find_in_scope(const char *name, const void *caller)
@@ -131,17 +130,4 @@ void loader_offer_layer(void)
         free(list);
     }
     free(path);
-}
-
-void loader_set_dispatch(enum function function, void *target)
-{
-    query_targets[function] = target;
-}
-
-void *loader_function(enum function function)
-{
-    const struct entrance *export = entrance_of(function);
-    if (!query_targets[function])
-        query_targets[function] = export->target ? export->target : loader_find(export->name, NULL);
-    return query_targets[function];
 }

@@ -2,8 +2,7 @@
 #ifndef CLRACE_ENTRY_LOADER_H
 #define CLRACE_ENTRY_LOADER_H
 
-#include "entry/entrance.h"
-#include "base/opencl.h"
+#include <stdbool.h>
 
 /* The C library's dlsym, for which RTLD_NEXT means after this library. */
 void *loader_real_dlsym(void);
@@ -26,10 +25,5 @@ void loader_offer_layer(void);
 /* The library in which this thread last looked up clGetLayerInfo, as a loader does before it
  * initialises a layer. */
 extern _Thread_local void *loader_probed_layer;
-
-/* What lies beneath this library as an ICD layer, which the layer's own queries then go to. */
-void loader_set_dispatch(enum function function, void *target);
-/* The real function, for the layer's own queries. NULL if there is none. */
-void *loader_function(enum function function);
 
 #endif

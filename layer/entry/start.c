@@ -4,6 +4,7 @@
 #include "calls/observers.h"
 #include "entry/entrance.h"
 #include "entry/loader.h"
+#include "objects/driver.h"
 #include "record/clock.h"
 #include "record/log.h"
 #include "record/options.h"
@@ -66,6 +67,12 @@ static bool is_mpi_launcher(void)
     return false;
 }
 
+static void *find_in_loader(const char *name)
+{
+    void *target = entrance_named(name)->target;
+    return target ? target : loader_find(name, NULL);
+}
+
 static enum layer_state start_process(void)
 {
     static bool has_started;
@@ -76,6 +83,7 @@ static enum layer_state start_process(void)
     if (options.disabled || (!options.trace && options.live == LIVE_OFF) || is_mpi_launcher())
         return LAYER_IDLE;
     if (is_first) {
+        driver_start(find_in_loader);
         clock_start();
         log_start();
     }

@@ -10,7 +10,7 @@
  * in the table has. */
 #define FIRST_UNKNOWN_STUB 1536
 
-/* What the assembly reads of the C side, which entrance.c checks. */
+/* What the assembly reads of the C side, which route.c checks. */
 #define ENTRANCE_SIZE 40
 #define ENTRANCE_TARGET 0
 #define ENTRANCE_HANDLER 8
@@ -21,12 +21,19 @@
 
 #ifndef __ASSEMBLER__
 
-#include "entry/entrance.h"
+#include "calls/functions.h"
 
 /* One for each stub: first the spares, for pointers that are handed out, and then the table of
  * functions, for the exports. */
 extern struct entrance entrances[SPARE_STUBS + FUNCTION_COUNT];
 extern const char spare_stubs[], end_of_stubs[];
+
+/* Whether this is the address of an export or of a pointer from entrance_open. */
+static inline bool stubs_hold(const void *address)
+{
+    return (uintptr_t)address >= (uintptr_t)spare_stubs &&
+           (uintptr_t)address < (uintptr_t)end_of_stubs;
+}
 
 void *entrance_route(struct entrance *entrance, const void *return_address);
 void *dlsym_route(const void *unused, const void *return_address, void *const *arguments);

@@ -1,6 +1,6 @@
 /* Call stacks, interned. The first use of a stack or of a module writes it to the trace, so take
- * the stack before the record that names it is begun. Call these between observers_enter and observers_leave.
- * They keep errno, and give 0 if there is no stack to be had. */
+ * the stack before the record that names it is begun. Call these between observers_enter and
+ * observers_leave. They keep errno, and give 0 if there is no stack to be had. */
 #ifndef CLRACE_STACK_STACK_H
 #define CLRACE_STACK_STACK_H
 
