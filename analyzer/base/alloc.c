@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 int alloc_failure_status = 2;
+void (*alloc_failure_hook)(void);
 
 void alloc_failed(void)
 {
     fputs("clrace: out of memory\n", stderr);
+    if (alloc_failure_hook)
+        alloc_failure_hook();
     _exit(alloc_failure_status);
 }
 

@@ -8,6 +8,8 @@
 
 /* 2 unless it is set. */
 extern int alloc_failure_status;
+/* Runs before that exit, unless it is NULL. */
+extern void (*alloc_failure_hook)(void);
 
 _Noreturn void alloc_failed(void);
 #define uthash_fatal(message) alloc_failed()

@@ -15,6 +15,8 @@ static void *look_up(const char *name)
      * another layout. Asking for a version at once would skip a sanitizer's unversioned one. */
     if (strstr(name, "_cond_") && function == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
         return dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+    if (strstr(name, "posix_spawn") && function == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
+        return dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
 #endif
     return function;
 }

@@ -3,6 +3,7 @@
 #include "base/spin.h"
 #include "calls/observers.h"
 #include "entry/entrance.h"
+#include "entry/heritage.h"
 #include "entry/loader.h"
 #include "objects/driver.h"
 #include "record/clock.h"
@@ -46,7 +47,8 @@ __attribute__((constructor)) static void load(void)
 {
     int saved_errno = errno;
     prepare();
-    if (!options.disabled)
+    /* An environment that the parent chose stays as it was chosen. */
+    if (!heritage_receive() && !options.disabled)
         loader_offer_layer();
     errno = saved_errno;
 }

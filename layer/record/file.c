@@ -1,5 +1,6 @@
 #include "record/file.h"
 
+#include "base/descriptors.h"
 #include "base/pages.h"
 #include "record/message.h"
 #include "record/options.h"
@@ -10,21 +11,15 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
 
-/* A descriptor is moved this high while it is in use, away from those that the program is given. */
-enum { HIGH_DESCRIPTOR = 48 };
-
 _Atomic enum file_state file_state;
 
 static struct format_header *_Atomic header;
-static char path[PATH_MAX];
-static struct stat identity;
 static size_t page_size;
 static _Atomic uint64_t next_offset;
 static atomic_int active_threads = 1;
@@ -84,6 +79,23 @@ void file_count_threads(int change)
     publish_thread_count();
 }
 
+static bool map_header(void *context)
+{
+    struct format_header *first = context;
+    read_command_line(first->command, sizeof first->command);
+    int file = path_claim(first);
+    if (file < 0)
+        return false;
+    header = map_writable(file, 0, sizeof *first);
+    if (!header) {
+        int cause = errno;
+        unlink(path_of_trace());
+        errno = cause;
+    }
+    descriptors_close(file);
+    return header != NULL;
+}
+
 static bool create(bool has_host_hooks)
 {
     static struct format_header first;
@@ -103,22 +115,13 @@ static bool create(bool has_host_hooks)
     first.created_unix_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     memcpy(first.magic, FORMAT_MAGIC, sizeof first.magic);
     gethostname(first.host, sizeof first.host - 1);
-    read_command_line(first.command, sizeof first.command);
-    if (largest_file() < sizeof first) {
-        message_line("cannot write the trace %.800s: %s", options.trace, strerror(EFBIG));
-        return false;
-    }
-    int file = path_claim(path, &first);
-    if (file < 0)
-        return false;
-    fstat(file, &identity);
-    header = map_writable(file, 0, sizeof first);
-    if (!header) {
-        message_line("cannot map the trace %.800s: %s", path, strerror(errno));
-        unlink(path);
-    }
-    syscall(SYS_close, file);
-    return header != NULL;
+    errno = EFBIG;
+    if (largest_file() >= sizeof first && descriptors_lend(map_header, &first))
+        return true;
+    message_trouble("cannot write the trace %.800s: %s",
+                    *path_of_trace() ? path_of_trace() : options.trace,
+                    errno == EEXIST ? "it exists and is not a trace" : strerror(errno));
+    return false;
 }
 
 bool file_create(bool has_host_hooks)
@@ -139,6 +142,16 @@ void file_abandon(void)
     file_state = FILE_ABSENT;
     pages_unmap(atomic_exchange(&header, NULL), sizeof *header);
     active_threads = 1;
+    path_abandon();
+}
+
+void file_hold(void)
+{
+    int saved_errno = errno;
+    /* The child of a vfork sees its parent's header. */
+    if (file_state == FILE_GROWING && header->pid == (uint32_t)getpid())
+        path_hold(header);
+    errno = saved_errno;
 }
 
 /* Recording goes on, for libraries call OpenCL from their own destructors. */
@@ -147,25 +160,6 @@ __attribute__((destructor)) static void note_exit(void)
     exited = true;
     if (header && header->pid == (uint32_t)getpid())
         __atomic_store_n(&header->exited, true, __ATOMIC_RELAXED);
-}
-
-static int reopen(void)
-{
-    int low = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-    if (low < 0)
-        return -1;
-    int file = (int)syscall(SYS_fcntl, low, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (file < 0)
-        file = low;
-    else
-        syscall(SYS_close, low);
-    struct stat status;
-    if (fstat(file, &status) == 0 && status.st_ino == identity.st_ino &&
-        status.st_dev == identity.st_dev)
-        return file;
-    syscall(SYS_close, file);
-    errno = ESTALE;
-    return -1;
 }
 
 /* Reserves the space on every file system, and fills the page cache without a read. */
@@ -182,16 +176,20 @@ static bool write_zeros(int file, uint64_t offset, size_t size)
     return true;
 }
 
-static void *map_new_space(uint64_t offset, size_t size)
+struct space {
+    uint64_t offset;
+    size_t size;
+    void *pages;
+};
+
+static bool map_new_space(void *context)
 {
-    int file = reopen();
-    if (file < 0)
-        return NULL;
-    void *pages = write_zeros(file, offset, size) ? map_writable(file, offset, size) : NULL;
-    int cause = errno;
-    syscall(SYS_close, file);
-    errno = cause;
-    return pages;
+    struct space *space = context;
+    int file = path_reopen(header);
+    if (file >= 0 && write_zeros(file, space->offset, space->size))
+        space->pages = map_writable(file, space->offset, space->size);
+    descriptors_close(file);
+    return space->pages != NULL;
 }
 
 /* Shrinks `*size` to what is left under `limit`. Gives the offset, or 0 if that is too little. */
@@ -225,8 +223,8 @@ void *file_grow(size_t *size, size_t least_size, uint64_t time_ns)
     uint64_t system_limit = largest_file();
     bool is_capped = options.max_size <= system_limit;
     uint64_t offset = allot(size, least_size, is_capped ? options.max_size : system_limit);
-    void *pages = offset ? map_new_space(offset, *size) : NULL;
-    if (pages)
+    struct space space = {offset, *size, NULL};
+    if (offset && descriptors_lend(map_new_space, &space))
         raise_known_size(offset + *size);
     else if (!offset && is_capped)
         file_stop(FORMAT_CAPPED, "it has reached CLRACE_MAX_SIZE", time_ns);
@@ -235,7 +233,7 @@ void *file_grow(size_t *size, size_t least_size, uint64_t time_ns)
     else
         file_stop(FORMAT_NO_ROOM, strerror(offset ? errno : EFBIG), time_ns);
     errno = saved_errno;
-    return pages;
+    return space.pages;
 }
 
 void file_count_stream(void)
@@ -268,5 +266,6 @@ void file_stop(enum format_stop stop, const char *cause, uint64_t time_ns)
                                                 __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
     file_state = FILE_STOPPED;
     if (is_first)
-        message_line("recording to %.800s has stopped: %s", path, cause);
+        (stop == FORMAT_CAPPED ? message_line : message_trouble)(
+            "recording to %.800s has stopped: %s", path_of_trace(), cause);
 }

@@ -1,5 +1,5 @@
-/* The trace file: its header, and the chunks that it grows by. No descriptor is kept open, since
- * the program may close any or reuse its number. All of these keep errno. */
+/* The trace file: its header, and the chunks that it grows by. It is opened anew for each, since
+ * the program may close any descriptor or reuse its number. All of these keep errno. */
 #ifndef CLRACE_RECORD_FILE_H
 #define CLRACE_RECORD_FILE_H
 
@@ -19,6 +19,8 @@ extern _Atomic enum file_state file_state;
 bool file_create(bool has_host_hooks);
 /* In the child of a fork: lets go of the parent's file. */
 void file_abandon(void);
+/* Before the process changes its user or its root. */
+void file_hold(void);
 
 /* Maps about `*size` bytes of zeros that the disk has room for, and sets `*size` to their number.
  * If not even `least_size` can be had, it stops the trace at `time_ns` and gives NULL. */

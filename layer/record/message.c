@@ -1,42 +1,93 @@
 #include "record/message.h"
 
-#include <errno.h>
+#include "base/descriptors.h"
+#include "record/launcher.h"
+
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/syscall.h>
+#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
+
+#define PREFIX "clrace: "
+
+enum { LONGEST_LINE = 1024 };
+
+static struct stat first_stderr;
+static bool had_stderr;
+
+void message_start(void)
+{
+    had_stderr = fstat(STDERR_FILENO, &first_stderr) == 0;
+}
+
+static bool has_first_stderr(void)
+{
+    struct stat status;
+    return had_stderr && fstat(STDERR_FILENO, &status) == 0 &&
+           status.st_dev == first_stderr.st_dev && status.st_ino == first_stderr.st_ino;
+}
+
+static void write_quietly(int file, const char *text, size_t size)
+{
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigaddset(&blocked, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    /* The system calls themselves, because their wrappers are cancellation points. */
+    if (syscall(SYS_write, file, text, size) < 0 && (errno == EPIPE || errno == EFBIG)) {
+        int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
+        sigemptyset(&blocked);
+        sigaddset(&blocked, raised);
+        if (!sigismember(&before, raised))
+            syscall(SYS_rt_sigtimedwait, &blocked, NULL, &(struct timespec){0}, _NSIG / 8);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
 
 void message_write(const char *text, size_t size)
 {
     int saved_errno = errno;
-    sigset_t broken_pipe, before;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-    /* The system calls themselves, because their wrappers are cancellation points. */
-    if (syscall(SYS_write, STDERR_FILENO, text, size) < 0 && errno == EPIPE &&
-        !sigismember(&before, SIGPIPE))
-        syscall(SYS_rt_sigtimedwait, &broken_pipe, NULL, &(struct timespec){0}, _NSIG / 8);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (has_first_stderr()) {
+        write_quietly(STDERR_FILENO, text, size);
+    } else if (!launcher_tell(LAUNCHER_PRINT, text, size)) {
+        int terminal = (int)syscall(SYS_openat, AT_FDCWD, "/dev/tty", O_WRONLY | O_CLOEXEC);
+        write_quietly(terminal, text, size);
+        descriptors_close(terminal);
+    }
+    errno = saved_errno;
+}
+
+__attribute__((format(printf, 2, 0))) static void say(bool is_trouble, const char *format,
+                                                      va_list arguments)
+{
+    int saved_errno = errno;
+    char line[LONGEST_LINE] = PREFIX, *text = line + strlen(PREFIX), *end = text;
+    vsnprintf(text, sizeof line - strlen(PREFIX), format, arguments);
+    for (; *end; end++)
+        if ((unsigned char)*end < ' ' || *end == '\177')
+            *end = '?';
+    if (!is_trouble || !launcher_tell(LAUNCHER_TROUBLE, text, (size_t)(end - text))) {
+        *end++ = '\n';
+        message_write(line, (size_t)(end - line));
+    }
     errno = saved_errno;
 }
 
 void message_line(const char *format, ...)
 {
-    int saved_errno = errno;
-    char line[1024] = "clrace: ";
-    size_t length = strlen(line);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length, format, arguments);
+    say(false, format, arguments);
     va_end(arguments);
-    for (; line[length]; length++)
-        if ((unsigned char)line[length] < ' ' || line[length] == '\177')
-            line[length] = '?';
-    line[length++] = '\n';
-    message_write(line, length);
-    errno = saved_errno;
+}
+
+void message_trouble(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(true, format, arguments);
+    va_end(arguments);
 }

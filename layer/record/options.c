@@ -1,5 +1,6 @@
 #include "record/options.h"
 
+#include "record/launcher.h"
 #include "record/message.h"
 
 #include <ctype.h>
@@ -188,6 +189,7 @@ static void start_run(void)
 static void read_environment(void)
 {
     int saved_errno = errno;
+    message_start();
     for (size_t i = 0; i < VARIABLE_COUNT; i++)
         read_variable(&variables[i]);
     const char *trace = secure_getenv("CLRACE_TRACE");
@@ -195,6 +197,7 @@ static void read_environment(void)
     options.directory = getcwd(NULL, 0);
     if (options.trace && !options.run_id)
         start_run();
+    launcher_start(options.run_id);
     errno = saved_errno;
 }
 

@@ -1,158 +1,90 @@
 #include "record/path.h"
 
-#include "base/spin.h"
+#include "base/descriptors.h"
+#include "record/launcher.h"
 #include "record/message.h"
 #include "record/options.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <clrace/place.h>
 
-enum { MOST_ATTEMPTS = 1000, LOCK_ATTEMPTS = 5000 };
+static struct place place;
+static struct stat identity;
+static _Atomic int held = -1;
 
-enum claim { CLAIMED, TAKEN_BY_THIS_RUN, TRY_AGAIN, NOT_A_TRACE, FAILED };
-
-/* Gives false once the path has grown too long. */
-__attribute__((format(printf, 2, 3))) static bool append(char *path, const char *format, ...)
+const char *path_of_trace(void)
 {
-    size_t length = strlen(path);
-    va_list arguments;
-    va_start(arguments, format);
-    int added = vsnprintf(path + length, PATH_MAX - length, format, arguments);
-    va_end(arguments);
-    return length + (size_t)added < PATH_MAX - 1;
+    return place.path;
 }
 
-static bool expand(char *path, const struct format_header *header)
+static int create(const struct format_header *header)
 {
-    const char *pattern = options.trace;
+    char *path = place.path;
     *path = '\0';
-    if (*pattern != '/' && options.directory)
-        append(path, "%s/", options.directory);
-    for (; *pattern; pattern++) {
-        bool is_field = pattern[0] == '%' && pattern[1] && strchr("phr%", pattern[1]);
-        pattern += is_field;
-        if (is_field && *pattern == 'p')
-            append(path, "%u", header->pid);
-        else if (is_field && *pattern == 'h')
-            append(path, "%s", header->host);
-        else if (is_field && *pattern == 'r')
-            append(path, "%d", header->rank < 0 ? 0 : header->rank);
-        else
-            append(path, "%c", *pattern);
-    }
-    return append(path, "%s", "");
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return path[strlen(path) - 1] == '/' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
-}
-
-/* What fails here shows when the file is created. */
-static bool enter_folder(char *path, const struct format_header *header)
-{
-    if (path[strlen(path) - 1] != '/')
-        append(path, "/");
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    return append(path, "%.64s.%s.%u.clrace", program_invocation_short_name, header->host,
-                  header->pid);
-}
-
-static bool is_still_at(int file, const char *path, struct stat *status)
-{
-    struct stat named;
-    return fstat(file, status) == 0 && stat(path, &named) == 0 && named.st_ino == status->st_ino &&
-           named.st_dev == status->st_dev;
-}
-
-static enum claim write_header(int file, const char *path, const struct format_header *header)
-{
-    fchmod(file, 0600);
-    errno = ENOSPC;
-    if (syscall(SYS_pwrite64, file, header, sizeof *header, 0L) == (long)sizeof *header)
-        return CLAIMED;
-    int cause = errno;
-    unlink(path);
-    errno = cause;
-    return FAILED;
-}
-
-/* The file is locked, so processes that start together agree on whose it is. */
-static enum claim claim_locked(int file, const char *path, const struct format_header *header)
-{
-    struct stat status;
-    if (!is_still_at(file, path, &status))
-        return TRY_AGAIN;
-    /* An empty file, such as mktemp makes, has nothing to lose. */
-    if (S_ISREG(status.st_mode) && !status.st_size)
-        return write_header(file, path, header);
-    struct {
-        char magic[sizeof header->magic];
-        uint64_t version_and_first_chunk, run_id;
-    } found = {0};
-    syscall(SYS_pread64, file, &found, sizeof found, 0L);
-    if (memcmp(found.magic, FORMAT_MAGIC, sizeof found.magic) != 0)
-        return NOT_A_TRACE;
-    if (found.run_id == header->run_id)
-        return TAKEN_BY_THIS_RUN;
-    return unlink(path) == 0 ? TRY_AGAIN : FAILED;
-}
-
-static enum claim try_claim(const char *path, const struct format_header *header, int *file)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return NOT_A_TRACE;
-    *file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (*file < 0)
-        return FAILED;
-    for (unsigned i = 0; i < LOCK_ATTEMPTS && flock(*file, LOCK_EX | LOCK_NB) && errno == EAGAIN;
-         i++)
-        spin_pause(i);
-    enum claim claim = claim_locked(*file, path, header);
-    int cause = errno;
-    flock(*file, LOCK_UN);
-    if (claim != CLAIMED)
-        syscall(SYS_close, *file);
-    errno = cause;
-    return claim;
-}
-
-int path_claim(char path[PATH_MAX], const struct format_header *header)
-{
-    bool fits = expand(path, header) && (!is_folder(path) || enter_folder(path, header));
-    size_t length = strlen(path);
-    enum claim claim = FAILED;
-    for (unsigned attempt = 0, taken = 0; fits && attempt < MOST_ATTEMPTS; attempt++) {
-        int file = -1;
-        claim = try_claim(path, header, &file);
-        if (claim == CLAIMED)
-            return file;
-        if (claim == NOT_A_TRACE || claim == FAILED)
-            break;
-        /* A process keeps its id across exec, so even PATH.PID can be taken. */
-        if (claim == TAKEN_BY_THIS_RUN) {
-            path[length] = '\0';
-            fits = append(path, ".%u", header->pid) && (!taken++ || append(path, ".%u", taken));
-        }
-    }
-    const char *cause = !fits                  ? strerror(ENAMETOOLONG)
-                        : claim == NOT_A_TRACE ? "it exists and is not a trace"
-                        : claim == FAILED      ? strerror(errno)
-                                               : strerror(EEXIST);
-    message_line("cannot write the trace %.800s: %s", path, cause);
+    if (*options.trace != '/' && options.directory)
+        place_append(path, "%s/", options.directory);
+    /* A process that outlives the launcher must not bring its private folder back. */
+    if (place_expand(path, options.trace, header) &&
+        place_enter_folder(path, !launcher_owns(path), program_invocation_short_name, header))
+        return place_claim(&place, header);
+    errno = ENAMETOOLONG;
     return -1;
+}
+
+/* The process may have changed its user, its root or its mounts. */
+static bool is_out_of_reach(void)
+{
+    return errno == EACCES || errno == EPERM || errno == ENOENT || errno == EROFS;
+}
+
+int path_claim(const struct format_header *header)
+{
+    int file = create(header);
+    if (file >= 0)
+        launcher_tell(LAUNCHER_TRACE_MADE, place.path, strlen(place.path));
+    else if (is_out_of_reach())
+        file = launcher_ask_for_trace(LAUNCHER_MAKE_TRACE, header, place.path);
+    if (file < 0)
+        return -1;
+    if (place.was_in_use)
+        message_line("another run is using the trace, so this one goes to %.800s", place.path);
+    fstat(file, &identity);
+    return file;
+}
+
+static bool is_the_trace(int file)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 && status.st_ino == identity.st_ino &&
+           status.st_dev == identity.st_dev;
+}
+
+int path_reopen(const struct format_header *header)
+{
+    int file = (int)syscall(SYS_openat, AT_FDCWD, place.path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0 && is_out_of_reach()) {
+        int cause = errno;
+        bool is_held = is_the_trace(held);
+        errno = cause;
+        file = is_held ? (int)syscall(SYS_fcntl, held, F_DUPFD_CLOEXEC, 0)
+                       : launcher_ask_for_trace(LAUNCHER_OPEN_TRACE, header, NULL);
+    }
+    file = descriptors_move_high(file);
+    if (file < 0 || is_the_trace(file))
+        return file;
+    descriptors_close(file);
+    errno = ESTALE;
+    return -1;
+}
+
+void path_hold(const struct format_header *header)
+{
+    if (!launcher_is_known() && !is_the_trace(held))
+        held = path_reopen(header);
+}
+
+void path_abandon(void)
+{
+    if (is_the_trace(held))
+        descriptors_close(held);
+    held = -1;
 }

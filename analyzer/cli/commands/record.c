@@ -16,7 +16,9 @@ static int record(const struct options *options)
     if (recording.ending.survivors)
         complain("%s left processes running, so their traces may be incomplete",
                  options->operands.items[0]);
-    if ((recording.has_failed || recording.leaves_old_trace) &&
+    ARRAY_FOREACH (escape, &recording.escapes.list)
+        complain("%s", escape->text);
+    if (recording.emptiness && (recording.has_failed || recording.leaves_old_trace) &&
         recording.ending.kind != ENDING_NOT_STARTED)
         complain("%s", recording.emptiness);
     int status = recording_status(&recording, STATUS_CLEAN);

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,33 +91,33 @@ static pid_t start(const char *const *arguments, char **environment, const struc
     return child;
 }
 
-/* Gives a signal, 0 once the deadline has passed, or -1 if it was interrupted. */
-static int await_signal(const sigset_t *signals, int64_t deadline_us)
+/* Gives a signal, 0 once the deadline has passed, or -1 if there is none yet. */
+static int await_signal(int signals, int64_t deadline_us, struct switchboard *board)
 {
-    if (!deadline_us)
-        return sigwaitinfo(signals, NULL);
-    int64_t left = deadline_us - g_get_monotonic_time();
-    if (left <= 0)
+    int64_t left_us = deadline_us - g_get_monotonic_time();
+    if (deadline_us && left_us <= 0)
         return 0;
-    struct timespec span = {left / G_USEC_PER_SEC, left % G_USEC_PER_SEC * 1000};
-    return sigtimedwait(signals, NULL, &span);
+    switchboard_serve(board, signals, deadline_us ? (int)MIN(left_us / 1000 + 1, INT_MAX) : -1);
+    struct signalfd_siginfo info;
+    return read(signals, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : -1;
 }
 
-static struct ending supervise(pid_t child, const sigset_t *signals, double timeout,
-                               const struct janitor *janitor)
+static struct ending supervise(pid_t child, int signals, double timeout,
+                               const struct janitor *janitor, struct switchboard *board)
 {
     int64_t deadline = timeout > 0 ? g_get_monotonic_time() + (int64_t)(timeout * 1e6) : 0;
     for (;;) {
         int status;
         for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
             if (ended == child)
-                return WIFEXITED(status) ? (struct ending){ENDING_EXITED, WEXITSTATUS(status), 0}
-                                         : (struct ending){ENDING_SIGNALLED,
-                                                           STATUS_SIGNALLED + WTERMSIG(status), 0};
-        int number = await_signal(signals, deadline);
+                return WIFEXITED(status)
+                           ? (struct ending){ENDING_EXITED, .status = WEXITSTATUS(status)}
+                           : (struct ending){ENDING_SIGNALLED,
+                                             .status = STATUS_SIGNALLED + WTERMSIG(status)};
+        int number = await_signal(signals, deadline, board);
         if (number == 0) {
             kill_tree(child, janitor->pid);
-            return (struct ending){ENDING_TIMED_OUT, STATUS_TIMEOUT, 0};
+            return (struct ending){ENDING_TIMED_OUT, .status = STATUS_TIMEOUT};
         }
         /* Ctrl-C has reached the program already, and a second one would cut its cleanup short. */
         if (number > 0 && number != SIGCHLD &&
@@ -126,7 +127,7 @@ static struct ending supervise(pid_t child, const sigset_t *signals, double time
 }
 
 struct ending child_run(const char *const *arguments, char **environment, double timeout,
-                        const struct janitor *janitor)
+                        const struct janitor *janitor, struct switchboard *board)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -138,15 +139,21 @@ struct ending child_run(const char *const *arguments, char **environment, double
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     struct ending ending;
-    pid_t child = start(arguments, environment, &was);
+    int arrivals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    pid_t child = arrivals < 0 ? -1 : start(arguments, environment, &was);
     if (child < 0) {
-        ending = (struct ending){ENDING_NOT_STARTED,
-                                 errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE, 0};
+        ending =
+            (struct ending){ENDING_NOT_STARTED,
+                            .status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE};
         complain("cannot run %s: %s", arguments[0], strerror(errno));
     } else {
-        ending = supervise(child, &signals, timeout, janitor);
+        ending = supervise(child, arrivals, timeout, janitor, board);
         ending.survivors = signal_children(janitor->pid, 0);
+        ending.pid = child;
     }
+
+    close(arrivals);
+    switchboard_stop(board);
 
     /* What is still pending was meant for the program, and must not cost the report. */
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) {

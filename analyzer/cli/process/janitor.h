@@ -16,6 +16,8 @@ struct janitor {
 bool janitor_start(struct janitor *janitor);
 /* Whether it got this signal too; asking forgets it. */
 bool janitor_got_signal(const struct janitor *janitor, int number);
+/* Should clrace end from now on without janitor_stop, the traces stay, and the user is told. */
+void janitor_save_traces(const struct janitor *janitor);
 /* Returns once the folder is gone. */
 void janitor_stop(struct janitor *janitor);
 

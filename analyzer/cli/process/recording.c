@@ -57,17 +57,20 @@ static char **prepend(char **environment, const char *name, const char *entry)
     return environment;
 }
 
-static char **make_environment(const char *layer, const char *destination, uint64_t run_id,
+static char **make_environment(const char *layer, const struct switchboard *board,
                                const struct recording_plan *plan)
 {
-    char **environment = g_get_environ(), *id = alloc_format("%" PRIx64, run_id);
+    char **environment = g_get_environ(), *id = alloc_format("%" PRIx64, board->run_id);
+    char *launcher = switchboard_variable(board);
+    environment = g_environ_setenv(environment, LAUNCHER_VARIABLE, launcher, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_RUN_ID", id, TRUE);
-    environment = g_environ_setenv(environment, "CLRACE_TRACE", destination, TRUE);
+    environment = g_environ_setenv(environment, "CLRACE_TRACE", board->destination, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_LEVEL", level_names()[plan->level], TRUE);
     if (plan->silences_live_check)
         environment = g_environ_setenv(environment, "CLRACE_LIVE", "off", FALSE);
     environment = prepend(environment, "LD_PRELOAD", layer);
     environment = prepend(environment, "OPENCL_LAYERS", layer);
+    free(launcher);
     free(id);
     return prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
@@ -76,12 +79,13 @@ static void explain_emptiness(struct recording *recording, const struct recordin
                               const char *destination)
 {
     const char *program = plan->arguments[0];
+    bool was_escaped = recording->has_failed;
     recording->has_failed = true;
     if (recording->ending.kind == ENDING_NOT_STARTED) {
         recording->emptiness = alloc_format("%s could not be started", program);
     } else if (plan->trace && !destination_is_writable(destination)) {
         recording->emptiness = alloc_format("no trace could be written to %s", plan->trace);
-    } else {
+    } else if (!was_escaped) {
         bool is_disabled = g_strcmp0(getenv("CLRACE_DISABLE"), "1") == 0;
         recording->has_failed = !plan->allows_empty;
         recording->leaves_old_trace = traces_is_trace(destination);
@@ -94,31 +98,61 @@ static void explain_emptiness(struct recording *recording, const struct recordin
     }
 }
 
+/* No layer sees the first program start. */
+static void examine_program(struct recording *recording, const char *program, uint64_t start_ns)
+{
+    char *path = g_find_program_in_path(program);
+    int file = path ? open(path, O_PATH | O_CLOEXEC) : -1;
+    struct launcher_message message = {.pid = (uint32_t)recording->ending.pid,
+                                       .unix_ns = start_ns,
+                                       .user = getuid(),
+                                       .effective_user = geteuid(),
+                                       .group = getgid(),
+                                       .effective_group = getegid(),
+                                       .can_read_layer = true};
+    if (file >= 0 && recording->ending.kind != ENDING_NOT_STARTED)
+        escapes_note_program(&recording->escapes, &message, file, "", 0);
+    close(file);
+    g_free(path);
+}
+
+static void run_program(struct recording *recording, const struct recording_plan *plan,
+                        const char *layer)
+{
+    struct switchboard *board = &recording->switchboard;
+    char **environment = make_environment(layer, board, plan);
+    uint64_t start_ns = (uint64_t)g_get_real_time() * 1000;
+    recording->ending =
+        child_run(plan->arguments, environment, plan->timeout, &recording->janitor, board);
+    g_strfreev(environment);
+    examine_program(recording, plan->arguments[0], start_ns);
+    if (plan->trace)
+        traces_add_run(&recording->traces, board->destination, board->run_id);
+    else if (access(board->destination, F_OK) == 0)
+        free(traces_add(&recording->traces, board->destination));
+    recording->has_failed = escapes_settle(&recording->escapes, &recording->traces);
+    if (recording->traces.paths.count == 0)
+        explain_emptiness(recording, plan, board->destination);
+}
+
 bool recording_run(struct recording *recording, const struct recording_plan *plan)
 {
     *recording = (struct recording){0};
     if (!janitor_start(&recording->janitor))
         return false;
-    char *layer = make_preloadable(find_layer(), recording->janitor.folder);
-    if (!layer) {
-        janitor_stop(&recording->janitor);
-        return false;
-    }
+    const char *folder = recording->janitor.folder;
+    char *layer = make_preloadable(find_layer(), folder);
     uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
-    char *destination =
-        plan->trace ? destination_for(plan->trace) : alloc_format("%s/", recording->janitor.folder);
-    char **environment = make_environment(layer, destination, run_id, plan);
-    recording->ending = child_run(plan->arguments, environment, plan->timeout, &recording->janitor);
-    if (plan->trace)
-        traces_add_run(&recording->traces, destination, run_id);
+    recording->destination =
+        plan->trace ? destination_for(plan->trace) : alloc_format("%s/", folder);
+    bool is_ready = layer && switchboard_open(&recording->switchboard, run_id,
+                                              recording->destination, folder, &recording->escapes);
+    if (is_ready)
+        run_program(recording, plan, layer);
     else
-        free(traces_add(&recording->traces, destination));
-    if (recording->traces.paths.count == 0)
-        explain_emptiness(recording, plan, destination);
-    g_strfreev(environment);
-    free(destination);
+        recording_close(recording);
     free(layer);
-    return true;
+    return is_ready;
 }
 
 int recording_status(const struct recording *recording, int otherwise)
@@ -132,5 +166,8 @@ void recording_close(struct recording *recording)
 {
     janitor_stop(&recording->janitor);
     traces_free(&recording->traces);
+    switchboard_close(&recording->switchboard);
+    escapes_free(&recording->escapes);
+    free(recording->destination);
     free(recording->emptiness);
 }

@@ -18,9 +18,13 @@ struct recording_plan {
 
 struct recording {
     struct janitor janitor;
+    char *destination;
+    struct switchboard switchboard;
     struct ending ending;
+    struct escapes escapes;
     struct traces traces;
-    /* Why there are no traces, and what follows from that; all zero if there are some. */
+    /* Why there are no traces, and what follows from that; NULL if there are some, or if the
+     * escapes explain it. */
     char *emptiness;
     const char *remedy;
     bool has_failed, leaves_old_trace;
