@@ -8,7 +8,7 @@ static void list_variables(const struct ir *ir, struct kernel_summary *summary)
     ARRAY_FOREACH (object, &ir->objects)
         if (object->kind == IR_GLOBAL && object->uses)
             ARRAY_PUSH(&variables, (struct kernel_variable){ir->bytes.items + object->name,
-                                                            object->variable_size, object->uses,
+                                                            object->size, object->uses,
                                                             (size_t)(object - ir->objects.items)});
     summary->variables = variables.items;
     summary->variable_count = variables.count;
@@ -28,7 +28,9 @@ void summary_from_ir(struct kernel_code *code)
     }
     code->summary = (struct kernel_summary){.parameters = parameters,
                                             .parameter_count = count,
-                                            .indirect_uses = ir->objects.items[count].uses};
+                                            .indirect_uses = ir->objects.items[count].uses,
+                                            .releases = ir->header.releases,
+                                            .acquires = ir->header.acquires};
     list_variables(ir, &code->summary);
 }
 
@@ -36,7 +38,9 @@ void summary_from_declaration(struct kernel_code *code, const struct kernel_prog
 {
     code->summary = (struct kernel_summary){.obstacle = code->obstacle.reason,
                                             .remedy = code->obstacle.remedy,
-                                            .indirect_uses = KERNEL_READS | KERNEL_WRITES};
+                                            .indirect_uses = KERNEL_READS | KERNEL_WRITES,
+                                            .releases = KERNEL_SCOPE_ALL_DEVICES,
+                                            .acquires = KERNEL_SCOPE_ALL_DEVICES};
     while (program->kind != RECIPE_SOURCE && program->inputs.count &&
            (program->kind != RECIPE_LINKED || program->inputs.count == 1))
         program = program->inputs.items[0];

@@ -184,12 +184,19 @@ void machine_evaluate(struct machine *machine, const struct step *step, struct v
         value_set(result, VALUE_EXACT, op->number);
     } else if (op->code == IR_LOAD) {
         machine_read(machine, step, result);
+    } else if (op->code == IR_COPY_EVENT) {
+        *result = *machine_operand(machine, step, 0);
+        if (value_is_constant(result) && !result->constant)
+            result->constant = ++machine->events;
     } else if (op->code > IR_SELECT) {
         operate(machine, step, result);
     } else if (op->code == IR_SELECT) {
         select_value(machine, step, result);
     } else if (op->code == IR_ARGUMENT) {
         read_argument(machine, op, result);
+    } else if (op->code == IR_UNSET) {
+        value_set_unknown(result, CAUSE_UNMODELLED);
+        result->may_be_unset = true;
     } else if (op->code == IR_ADDRESS) {
         value_set(result, VALUE_EXACT, 0);
         result->base = op->object + 1;

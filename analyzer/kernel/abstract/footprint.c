@@ -168,7 +168,7 @@ static struct kernel_argument memory_of(const struct kernel_code *code,
 {
     const struct ir_object *object = &code->ir.objects.items[argument];
     if (object->kind == IR_GLOBAL)
-        return (struct kernel_argument){.form = KERNEL_ARG_MEMORY, .size = object->variable_size};
+        return (struct kernel_argument){.form = KERNEL_ARG_MEMORY, .size = object->size};
     return object->kind == IR_BUFFER && argument < launch->argument_count
                ? launch->arguments[argument]
                : (struct kernel_argument){0};

@@ -2,19 +2,10 @@
 #ifndef CLRACE_KERNEL_ABSTRACT_FOOTPRINT_H
 #define CLRACE_KERNEL_ABSTRACT_FOOTPRINT_H
 
-#include "base/region.h"
+#include "kernel/abstract/access.h"
 #include "kernel/ir/launch.h"
-#include "kernel/ir/summary.h"
 
 struct kernel_code;
-
-struct kernel_access {
-    enum kernel_use use; /* one bit */
-    /* NULL if the launch certainly touches every byte; else why it only may. */
-    const char *doubt;
-    struct region region; /* from `slack` bytes before the pointer, and within the object */
-    const struct kernel_place *place; /* may be NULL */
-};
 
 struct kernel_footprint {
     const struct kernel_access *accesses;

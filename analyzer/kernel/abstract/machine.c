@@ -166,8 +166,11 @@ static bool run_block(struct machine *machine, uint32_t number, bool returns)
         if (step->is_watched && !machine->observer->watch(machine->observer, machine, step))
             return false;
     }
-    if (block->branch != IR_NONE)
-        return take_branch(machine, number, &slice->steps.items[block->branch]);
+    if (block->branch != IR_NONE) {
+        const struct step *step = &slice->steps.items[block->branch];
+        return (!step->is_watched || machine->observer->watch(machine->observer, machine, step)) &&
+               take_branch(machine, number, step);
+    }
     take_edge(machine, number, slice->ir->blocks.items[number].rejoin);
     return true;
 }
@@ -185,7 +188,7 @@ enum machine_outcome machine_run(struct machine *machine)
     machine->steps_left -= STEPS_PER_RUN;
     machine->waiting.count = machine->cells.count = 0;
     machine->has_ended_a_way = false;
-    machine->fingerprint = 0;
+    machine->fingerprint = machine->events = 0;
     machine->patience = machine->observer->patience;
     add_way(machine, 0);
     while (machine->waiting.count) {

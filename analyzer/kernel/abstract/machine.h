@@ -15,7 +15,7 @@ struct machine;
 
 /* What a run is for. A client embeds this, and leaves out the calls that it does not need. */
 struct observer {
-    /* A watched access or barrier. False, after setting machine->split, to ask for that split. */
+    /* A watched step. False, after setting machine->split, to ask for that split. */
     bool (*watch)(struct observer *observer, struct machine *machine, const struct step *step);
     /* The successor's position, or IR_NONE if it is unknown. */
     void (*branch)(struct observer *observer, uint32_t block, uint32_t taken);
@@ -61,6 +61,7 @@ struct machine {
     ARRAY(struct machine_loop) loops; /* by header */
     ARRAY(struct cell) cells;         /* what private memory holds, newest last */
     uint64_t memory_version;
+    uint64_t events; /* of copies, so far; they are numbered from 1 */
     ARRAY(struct box) boxes;
 };
 

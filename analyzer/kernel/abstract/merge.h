@@ -3,7 +3,7 @@
 #define CLRACE_KERNEL_ABSTRACT_MERGE_H
 
 #include "base/array.h"
-#include "kernel/abstract/footprint.h"
+#include "kernel/abstract/access.h"
 
 typedef ARRAY(struct kernel_access) accesses;
 

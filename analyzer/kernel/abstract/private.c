@@ -23,7 +23,7 @@ static const unsigned char *fixed_bytes(const struct machine *machine, uint32_t 
     const struct ir *ir = machine->slice->ir;
     const struct ir_object *object = &ir->objects.items[number];
     const struct kernel_argument *argument = machine_argument(machine, number);
-    struct trace_bytes all = {ir->bytes.items + object->data, object->size};
+    struct trace_bytes all = {ir->bytes.items + object->data, object->data_size};
     if (object->kind == IR_VALUE && argument->form == KERNEL_ARG_VALUE &&
         number != machine->moving_parameter)
         all = (struct trace_bytes){argument->value, argument->size};
@@ -152,7 +152,7 @@ bool machine_write(struct machine *machine, const struct step *step)
     machine_note(machine, address);
     machine_note(machine, machine_operand(machine, step, 1));
     struct cell cell = {.object = address->base - 1, .offset = address->constant};
-    if (is_fixed(address) && describe_write(machine, step, &cell))
+    if (is_fixed(address) && !(op->flags & IR_ON_FAILURE) && describe_write(machine, step, &cell))
         put(machine, &cell);
     else if (address->base)
         forget(machine, cell.object);

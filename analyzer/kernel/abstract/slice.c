@@ -48,9 +48,14 @@ static void follow(struct marking *marking, uint32_t id)
         IR_FOREACH (controller, ir, block->controllers)
             need(marking, ir->blocks.items[controller].branch);
     }
+    IR_FOREACH (operand, ir, op->operands)
+        if (marking->interests[id] == SLICE_WATCHES_UNSET &&
+            ir->ops.items[operand].flags & IR_MAY_BE_UNSET)
+            need(marking, operand);
     if (is_blind(marking, op))
         return;
-    bool needs_data = op->code != IR_ACCESS || marking->interests[id] == SLICE_WATCHES_DATA ||
+    bool needs_data = op->code != IR_ACCESS || op->flags & IR_PER_GROUP ||
+                      marking->interests[id] == SLICE_WATCHES_DATA ||
                       (op->flags & (IR_COPIES | IR_FILLS) && touches_private(ir, op));
     IR_FOREACH (operand, ir, op->operands)
         if (needs_data || operand_at != IR_DATA)

@@ -8,7 +8,8 @@
 enum slice_interest {
     SLICE_IGNORES,
     SLICE_WATCHES,
-    SLICE_WATCHES_DATA /* also the value that a write stores */
+    SLICE_WATCHES_DATA, /* also the value that a write stores */
+    SLICE_WATCHES_UNSET /* also the operands that may have no value */
 };
 
 /* A step's index is also that of its value. */

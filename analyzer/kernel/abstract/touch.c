@@ -293,7 +293,7 @@ static bool aim(struct target *target, uint32_t object)
     target->slack = is_given ? argument->slack : 0;
     target->size = is_given ? (argument->size + argument->slack) & INT64_MAX : UNSIZED;
     if (kind == IR_GLOBAL)
-        target->size = ir->objects.items[object].variable_size;
+        target->size = ir->objects.items[object].size;
     if (only != IR_NONE)
         return object == only && (is_given || kind == IR_GLOBAL);
     return kind == IR_BUFFER ? is_given : kind == IR_LOCAL || kind == IR_GLOBAL;
@@ -308,6 +308,8 @@ bool touch_watch(struct observer *observer, struct machine *machine, const struc
     else if (step->op->flags & IR_REWRITES)
         target.doubt =
             "a compiler may store a whole vector when some of its components are assigned";
+    else if (step->op->flags & IR_ON_FAILURE)
+        target.doubt = "a compare-and-swap stores what it found only if it fails";
     if (!address->base && address->kind == VALUE_SPLIT)
         return is_settled(machine, address);
     if (!address->base) {

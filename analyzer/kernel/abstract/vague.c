@@ -127,7 +127,7 @@ static bool have_same_slopes(const struct value *a, const struct value *b)
 bool value_equals(const struct value *a, const struct value *b)
 {
     return a->kind == b->kind && a->kind != VALUE_SPLIT && a->constant == b->constant &&
-           a->spread == b->spread && have_same_slopes(a, b);
+           a->spread == b->spread && a->may_be_unset == b->may_be_unset && have_same_slopes(a, b);
 }
 
 void value_widen(struct value *value, const struct value *other, enum value_cause cause)
@@ -135,8 +135,10 @@ void value_widen(struct value *value, const struct value *other, enum value_caus
     if (value_equals(value, other))
         return;
     uint32_t base = value->base == other->base ? value->base : 0;
+    bool may_be_unset = value->may_be_unset || other->may_be_unset;
     value_set_unknown(value, cause);
     value->base = base;
+    value->may_be_unset = may_be_unset;
 }
 
 void value_join(struct value *value, const struct value *other, unsigned width,

@@ -26,8 +26,9 @@ enum value_cause {
 
 struct value {
     uint8_t kind, cause;
-    uint8_t axes;  /* a bit per slope that is not 0; the others hold nothing */
-    uint32_t base; /* the object that it points into, plus 1; else 0 */
+    uint8_t axes;      /* a bit per slope that is not 0; the others hold nothing */
+    bool may_be_unset; /* only an unknown one */
+    uint32_t base;     /* the object that it points into, plus 1; else 0 */
     uint64_t constant;
     union {
         uint64_t spread;
@@ -75,6 +76,7 @@ static inline void value_set(struct value *value, enum value_kind kind, uint64_t
 {
     value->kind = (uint8_t)kind;
     value->cause = value->axes = 0;
+    value->may_be_unset = false;
     value->base = 0;
     value->constant = constant;
     value->spread = 0;

@@ -1,6 +1,8 @@
 /* spin-wait: loops that can go round without coming any nearer to their end. */
 #include "kernel/checks/spin.h"
 
+#include "kernel/checks/lock_forms.h"
+
 enum { MAX_REPORTS = 16, MAX_DEPTH = 12, MAX_SEARCHED = 4096, MAX_LOADS = 256 };
 
 enum course { COURSE_NEITHER, COURSE_STALLS, COURSE_ADVANCES };
@@ -81,7 +83,9 @@ static void judge_write(struct loop *loop, const struct ir_op *write, const stru
     if (!write->atomic && data != IR_NONE && loop->has_barrier &&
         comes_from_load(loop, data, true) && loop->search_budget >= 0)
         include(loop, data); /* it passes the result of a poll on */
-    else if (!write->atomic || write->atomic == IR_ATOMIC_BOUND ||
+    else if (!write->atomic ||
+             (write->atomic == IR_ATOMIC_BOUND &&
+              !(is_poll && bound_takes_lock(loop->ir, loop->header, load))) ||
              (counts ? !is_undone(loop, write) : loop->has_barrier && !is_poll))
         loop->advances[write->block - loop->header] = true;
 }
@@ -122,7 +126,9 @@ static void judge_load(struct loop *loop, const struct ir_op *load)
         loop->advances[0] = true;
         return;
     }
-    if (load->atomic == IR_ATOMIC_COMPARE && comes_from_load(loop, ir_operand(ir, load, 1), false))
+    if (load->atomic == IR_ATOMIC_COMPARE &&
+        comes_from_load(loop, ir_operand(ir, load, 1), false) &&
+        !swap_takes_lock(ir, loop->header, load))
         loop->advances[load->block - loop->header] = true;
     bool is_shared = false;
     IR_FOREACH (object, ir, load->targets)
@@ -160,13 +166,12 @@ static bool moves_on(const struct ir *ir, const struct ir_op *op)
     switch (op->code) {
     case IR_SUBTRACT:
         return ir->ops.items[ir_operand(ir, op, 0)].code != IR_CONSTANT;
+    case IR_AND:
+    case IR_OR:
     case IR_XOR:
         return ir->ops.items[ir_operand(ir, op, 1)].code != IR_CONSTANT && op->width > 1;
     case IR_LOAD:
         return op->atomic != IR_ATOMIC_COMPARE;
-    case IR_AND:
-    case IR_OR:
-        return op->width > 1;
     case IR_PHI:
     case IR_SELECT:
     case IR_EQUAL:
@@ -334,9 +339,7 @@ static struct loop loop_new(const struct ir *ir, uint32_t header)
     loop.matters = alloc_zeroed(loop.end_op - loop.first_op, sizeof(bool));
     loop.advances = alloc_zeroed(last - header + 1, sizeof(bool));
     loop.ends_towards = alloc_zeroed(last - header + 1, sizeof(uint32_t));
-    for (uint32_t id = loop.first_op; id < loop.end_op; id++)
-        loop.has_barrier |= ir->ops.items[id].code == IR_BARRIER &&
-                            !(ir->ops.items[id].flags & (IR_MAY_ORDER | IR_UNORDERING));
+    loop.has_barrier = ir_loop_has_barrier(ir, header);
     return loop;
 }
 

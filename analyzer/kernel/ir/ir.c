@@ -44,6 +44,27 @@ bool ir_are_alike(const struct ir *ir, uint32_t a, uint32_t b)
     return are_alike(ir, a, b, MAX_DEPTH);
 }
 
+bool ir_repacks(const struct ir *ir, const struct ir_op *op)
+{
+    if (op->code < IR_ADD || op->code > IR_RESIZE)
+        return false;
+    const struct ir_op *last = &ir->ops.items[ir_operand(ir, op, op->operands.count - 1)];
+    if (op->code == IR_SHIFT_LEFT || op->code == IR_SHIFT_RIGHT)
+        return last->code == IR_CONSTANT;
+    return op->code == IR_RESIZE ||
+           ((op->code == IR_ADD || op->code == IR_OR) && last->code == IR_SHIFT_LEFT);
+}
+
+bool ir_loop_has_barrier(const struct ir *ir, uint32_t header)
+{
+    const struct ir_block *loop = &ir->blocks.items[header];
+    for (uint32_t id = loop->first_op; id < ir->blocks.items[loop->last].branch; id++)
+        if (ir->ops.items[id].code == IR_BARRIER &&
+            !(ir->ops.items[id].flags & (IR_MAY_ORDER | IR_UNORDERING)))
+            return true;
+    return false;
+}
+
 uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block)
 {
     uint32_t condition = ir_condition(ir, block);

@@ -20,6 +20,7 @@ enum { IR_ANY_WRITE = KERNEL_WRITES | KERNEL_WRITES_ATOMICALLY };
 enum ir_code {
     IR_CONSTANT, /* `number`; floats are their bits */
     IR_ARGUMENT, /* the bytes of parameter `object` from offset `number` */
+    IR_UNSET,    /* what a private variable holds before its first assignment */
     IR_ADDRESS,  /* of `object` */
     /* Geometry. The operand is the dimension. */
     IR_GLOBAL_ID,
@@ -60,6 +61,7 @@ enum ir_code {
     IR_FLOAT_RESIZE,
     IR_TO_FLOAT,
     IR_FROM_FLOAT,
+    IR_COPY_EVENT, /* the operand, or a new event if that is 0 */
     IR_OPAQUE,     /* some function of its operands */
     IR_COLLECTIVE, /* the same, over the whole work-group, with one result for all */
     /* What memory gives and takes, a lane at a time, `number` bytes past the first operand. An
@@ -67,13 +69,19 @@ enum ir_code {
     IR_LOAD,
     IR_STORE,
     /* Which memory is touched. */
-    IR_ACCESS, /* enum ir_access_operand */
-    IR_TEXEL,  /* the image and three coordinates, or the image alone for any texel */
-    IR_BARRIER,
-    IR_BRANCH /* the condition and a constant per successor but the last, which is the default */
+    IR_ACCESS,  /* enum ir_access_operand */
+    IR_TEXEL,   /* the image and three coordinates, or the image alone for any texel */
+    IR_BARRIER, /* enum ir_fence bits, then the arguments or the events of the call */
+    IR_BRANCH   /* the condition and a constant per successor but the last, which is the default */
 };
 
 enum ir_access_operand { IR_POINTER, IR_LENGTH, IR_DATA, IR_REPEATS, IR_STRIDE };
+enum ir_fence {
+    IR_FENCES_LOCAL = 1,
+    IR_FENCES_GLOBAL = 2,
+    IR_FENCES_IMAGES = 4,
+    IR_FENCES_ALL = 7
+};
 enum ir_float_outcome { IR_IS_EQUAL = 1, IR_IS_GREATER = 2, IR_IS_LESS = 4, IR_IS_UNORDERED = 8 };
 
 enum ir_flag {
@@ -83,7 +91,7 @@ enum ir_flag {
     IR_ITEMIZED = 1 << 3,     /* IR_STOREs follow this write */
     IR_COPIES = 1 << 4,       /* the data of this write is a pointer to its source */
     IR_FILLS = 1 << 5,        /* the data of this write is a byte to repeat */
-    IR_PER_GROUP = 1 << 6,    /* an access that the work-group makes once */
+    IR_PER_GROUP = 1 << 6,    /* an asynchronous copy; its data is its event */
     IR_MAY_ORDER = 1 << 7,    /* a barrier that need not be reached by the whole work-group */
     IR_UNORDERING = 1 << 8,   /* a barrier that all must reach, but that orders nothing */
     IR_GLOBAL_INDEX = 1 << 9, /* group id * local size + local id, in dimension `number` */
@@ -91,7 +99,11 @@ enum ir_flag {
     IR_SAMPLED = 1 << 11,
     IR_REWRITES = 1 << 12, /* a write of the lanes that an assignment to other lanes leaves alone */
     IR_IMPURE = 1 << 13,   /* an opaque result that may change though its operands do not */
-    IR_ENDS_COPIES = 1 << 14 /* a barrier that waits for asynchronous copies */
+    IR_ENDS_COPIES =
+        1 << 14, /* a barrier that waits for its events; for unknown ones if it has none */
+    IR_ON_FAILURE = 1 << 15,   /* a write that a compare-and-swap makes only if it fails */
+    IR_MAY_BE_UNSET = 1 << 16, /* IR_UNSET, or a phi that may give it */
+    IR_MAY_USE_UNSET = 1 << 17 /* another op with such an operand, which has some effect */
 };
 
 enum ir_atomic {
@@ -123,12 +135,13 @@ struct ir_op {
     struct ir_list targets; /* the objects that a memory operation may reach */
     uint32_t block, place;
     uint32_t object; /* for a barrier, its function's name in ir.bytes */
-    uint16_t flags;
+    uint32_t flags;
     uint8_t code;
     uint8_t width; /* bits; 0 for a value that is not modelled */
     uint8_t traits, atomic, space;
-    uint8_t uses; /* enum kernel_use */
-    uint8_t padding[4];
+    uint8_t uses;  /* enum kernel_use */
+    uint8_t scope; /* enum kernel_scope, of an atomic access */
+    uint8_t padding;
 };
 
 struct ir_block {
@@ -157,10 +170,10 @@ enum ir_object_kind {
 
 struct ir_object {
     uint32_t kind;
-    uint32_t name;       /* in ir.bytes */
-    uint32_t data, size; /* a table's contents, in ir.bytes */
+    uint32_t name;            /* in ir.bytes */
+    uint32_t data, data_size; /* a table's contents, in ir.bytes */
     uint32_t uses;
-    uint32_t variable_size; /* of an IR_GLOBAL */
+    uint32_t size; /* 0 if the launch gives it, or nothing does */
 };
 
 struct ir_place {
@@ -171,7 +184,9 @@ struct ir {
     struct ir_header {
         uint32_t parameter_count; /* they are the first objects, and IR_ELSEWHERE is the next */
         uint32_t pointer_width;
-        uint32_t required_size[3]; /* 0 for none */
+        uint32_t required_size[3];   /* 0 for none */
+        uint32_t releases, acquires; /* enum kernel_scope */
+        uint32_t fences; /* enum ir_fence bits: what its fences, as against its barriers, name */
     } header;
     ARRAY(struct ir_op) ops;
     ARRAY(struct ir_block) blocks;
@@ -233,6 +248,10 @@ bool ir_list_has(const struct ir *ir, struct ir_list list, uint32_t item);
 bool ir_share_target(const struct ir *ir, const struct ir_op *a, const struct ir_op *b);
 /* Whether two values are visibly computed in the same way. Loads of one address count as alike. */
 bool ir_are_alike(const struct ir *ir, uint32_t a, uint32_t b);
+/* Whether an op only takes its operands' bits apart or puts them together, as a union does. */
+bool ir_repacks(const struct ir *ir, const struct ir_op *op);
+/* Whether a loop holds a barrier that orders the whole work-group. */
+bool ir_loop_has_barrier(const struct ir *ir, uint32_t header);
 /* The only successor that a branch on a constant takes, or IR_NONE. */
 uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block);
 /* Whether control can pass along an edge. */

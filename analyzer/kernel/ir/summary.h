@@ -13,6 +13,15 @@ enum kernel_use {
     KERNEL_WRITES_ATOMICALLY = 8
 };
 
+/* How far the order that an atomic operation or a fence gives reaches. */
+enum kernel_scope {
+    KERNEL_SCOPE_NONE,
+    KERNEL_SCOPE_SUB_GROUP,
+    KERNEL_SCOPE_WORK_GROUP,
+    KERNEL_SCOPE_DEVICE,
+    KERNEL_SCOPE_ALL_DEVICES
+};
+
 struct kernel_parameter {
     const char *name; /* NULL if unknown */
     bool is_memory;   /* a global or constant pointer, an image or a pipe */
@@ -34,6 +43,8 @@ struct kernel_summary {
     const struct kernel_parameter *parameters;
     size_t parameter_count;
     unsigned indirect_uses; /* through pointers loaded from memory */
+    /* The widest scopes at which it may release and acquire. Relaxed atomics do neither. */
+    enum kernel_scope releases, acquires;
     const struct kernel_variable *variables;
     size_t variable_count;
 };

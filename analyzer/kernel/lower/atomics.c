@@ -2,6 +2,7 @@
 #include "kernel/lower/builtins.h"
 #include "kernel/lower/instructions.h"
 #include "kernel/lower/memory.h"
+#include "kernel/lower/ordering.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@ struct lanes lower_atomic_instruction(struct lowering *to, LLVMValueRef instruct
 {
     struct pointer pointer = pointer_operand(to, instruction, 0);
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(instruction, 1));
+    ordering_note_instruction(to, instruction);
     if (LLVMIsAAtomicRMWInst(instruction)) {
         LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
         enum ir_atomic atomic = operation == LLVMAtomicRMWBinOpAdd   ? IR_ATOMIC_UP
@@ -38,6 +40,12 @@ struct lanes lower_atomic_instruction(struct lowering *to, LLVMValueRef instruct
         pair.ops[pair.count++] =
             emit_binary(to, IR_EQUAL, false, pair.ops[0], lower_operand(to, instruction, 1).ops[0]);
     return pair;
+}
+
+void lower_fence_instruction(struct lowering *to, LLVMValueRef fence)
+{
+    ordering_note_instruction(to, fence);
+    to->ir.header.fences = IR_FENCES_ALL;
 }
 
 static const struct atomic_function {
@@ -59,6 +67,8 @@ static bool lower_atomic_store(struct lowering *to, const struct builtin_call *c
                                const char *name)
 {
     struct pointer pointer = pointer_operand(to, call->instruction, 0);
+    if (starts_with(name, "flag_clear") || starts_with(name, "store"))
+        pointer.scope = ordering_note_call(to, call, KERNEL_WRITES_ATOMICALLY);
     if (starts_with(name, "flag_clear")) {
         emit_atomic_store(to, pointer, 4, emit_constant(to, 32, 0));
         return true;
@@ -76,6 +86,8 @@ static bool lower_atomic_store(struct lowering *to, const struct builtin_call *c
 
 bool lower_atomic_call(struct lowering *to, const struct builtin_call *call, struct lanes *result)
 {
+    if (ordering_note_fence(to, call))
+        return true;
     if (!starts_with(call->name, "atomic_") && !starts_with(call->name, "atom_"))
         return false;
     const char *name = strchr(call->name, '_') + 1;
@@ -87,6 +99,10 @@ bool lower_atomic_call(struct lowering *to, const struct builtin_call *call, str
             type_lanes(LLVMTypeOf(call->instruction)) != 1)
             continue;
         struct pointer pointer = pointer_operand(to, call->instruction, 0);
+        pointer.scope = ordering_note_call(
+            to, call,
+            KERNEL_READS_ATOMICALLY |
+                (function.atomic == IR_ATOMIC_READ ? 0 : KERNEL_WRITES_ATOMICALLY));
         LLVMTypeRef type =
             starts_with(name, "flag") ? LLVMInt32Type() : LLVMTypeOf(call->instruction);
         /* OpenCL 1 has no atomic load, so programs add zero. */

@@ -15,6 +15,7 @@ struct builtin_call {
 bool lower_arithmetic_call(struct lowering *to, const struct builtin_call *call,
                            struct lanes *result);
 bool lower_atomic_call(struct lowering *to, const struct builtin_call *call, struct lanes *result);
+bool lower_copy_call(struct lowering *to, const struct builtin_call *call, struct lanes *result);
 bool lower_image_call(struct lowering *to, const struct builtin_call *call, struct lanes *result);
 bool lower_transfer_call(struct lowering *to, const struct builtin_call *call,
                          struct lanes *result);

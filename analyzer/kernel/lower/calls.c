@@ -58,13 +58,21 @@ static bool is_one_of(const char *name, const char *const *prefixes)
     return false;
 }
 
+/* A group function orders all memory, and a barrier what its first argument names. */
 static bool lower_collective(struct lowering *to, const struct builtin_call *call,
                              struct lanes *result)
 {
-    static const char *const collectives[] = {"barrier", "work_group_", "wait_group_events", NULL};
+    static const char *const collectives[] = {"barrier", "work_group_", NULL};
     if (!*call->parameters || !is_one_of(call->name, collectives))
         return false;
-    emit_barrier(to, call->name, starts_with(call->name, "wait_") ? IR_ENDS_COPIES : 0);
+    uint32_t operands[4] = {strstr(call->name, "barrier")
+                                ? lower_operand(to, call->instruction, 0).ops[0]
+                                : emit_constant(to, 32, IR_FENCES_ALL)};
+    unsigned count = 1;
+    for (; strstr(call->name, "broadcast") && count < call->count && count < COUNT_OF(operands);
+         count++)
+        operands[count] = lower_operand(to, call->instruction, count).ops[0];
+    emit_barrier(to, call->name, 0, operands, count);
     struct ir_op op = strstr(call->name, "_scan_") ? OP(.code = IR_OPAQUE, .traits = IR_VARYING)
                                                    : OP(.code = IR_COLLECTIVE);
     *result = lower_opaque(to, call->instruction, call->count, op);
@@ -73,17 +81,26 @@ static bool lower_collective(struct lowering *to, const struct builtin_call *cal
 
 static struct lanes lower_other(struct lowering *to, const struct builtin_call *call)
 {
-    static const char *const inert[] = {"llvm.",          "printf",
-                                        "prefetch",       "get_fence",
-                                        "__to_",          "__translate_sampler_initializer",
-                                        "get_num_sub",    "get_max_sub",
-                                        "get_sub_group_", "get_enqueued_num_sub",
-                                        "__assert",       NULL};
+    static const char *const inert[] = {"llvm.",
+                                        "printf",
+                                        "prefetch",
+                                        "get_fence",
+                                        "__to_",
+                                        "__translate_sampler_initializer",
+                                        "get_num_sub",
+                                        "get_max_sub",
+                                        "get_sub_group_",
+                                        "get_enqueued_num_sub",
+                                        "__assert",
+                                        KEEP_IN_MEMORY,
+                                        NULL};
     const char *name = call->name;
     bool is_inert = is_one_of(name, inert), is_foreign = !is_inert && !*call->parameters;
     bool is_sub_group = strstr(name, "sub_group_") && !starts_with(name, "get_");
     if (is_foreign || is_sub_group)
-        emit_barrier(to, call->name, IR_MAY_ORDER);
+        emit_barrier(to, name, IR_MAY_ORDER, (uint32_t[]){emit_constant(to, 32, IR_FENCES_ALL)}, 1);
+    if (is_foreign)
+        to->ir.header.releases = to->ir.header.acquires = KERNEL_SCOPE_ALL_DEVICES;
     if (!is_inert)
         lower_unknown_accesses(to, call);
     struct ir_op op = {.code = IR_OPAQUE};
@@ -120,7 +137,8 @@ struct lanes lower_call(struct lowering *to, LLVMValueRef instruction)
     struct lanes result = {0};
     if (!lower_query(to, &call, &result) && !lower_collective(to, &call, &result) &&
         !lower_image_call(to, &call, &result) && !lower_atomic_call(to, &call, &result) &&
-        !lower_transfer_call(to, &call, &result) && !lower_arithmetic_call(to, &call, &result))
+        !lower_copy_call(to, &call, &result) && !lower_transfer_call(to, &call, &result) &&
+        !lower_arithmetic_call(to, &call, &result))
         result = lower_other(to, &call);
     free(name);
     return result;

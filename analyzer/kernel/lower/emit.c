@@ -164,10 +164,11 @@ uint32_t emit_select(struct lowering *to, uint32_t condition, uint32_t a, uint32
     return EMIT(to, OP(.code = IR_SELECT, .width = (uint8_t)width_of(to, a)), condition, a, b);
 }
 
-void emit_barrier(struct lowering *to, const char *function, uint16_t flags)
+void emit_barrier(struct lowering *to, const char *function, uint32_t flags,
+                  const uint32_t *operands, size_t count)
 {
     uint32_t name = emit_text(to, function, strlen(function));
-    emit_op(to, OP(.code = IR_BARRIER, .flags = flags, .object = name), NULL, 0);
+    emit_op(to, OP(.code = IR_BARRIER, .flags = flags, .object = name), operands, count);
 }
 
 struct lanes one_lane(uint32_t op)

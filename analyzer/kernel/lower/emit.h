@@ -9,6 +9,10 @@
 
 enum { MAX_LANES = 16 };
 
+/* Functions that flatten.c calls, and no program. */
+#define KEEP_IN_MEMORY "clrace.keep"
+#define STORE_ON_FAILURE "clrace.store_on_failure"
+
 /* The ops that hold an LLVM value: one, or one per element of a vector. */
 struct lanes {
     uint32_t count;
@@ -41,7 +45,9 @@ uint32_t emit_unary(struct lowering *to, enum ir_code code, bool is_signed, unsi
                     uint32_t a);
 uint32_t emit_resize(struct lowering *to, bool is_signed, unsigned width, uint32_t a);
 uint32_t emit_select(struct lowering *to, uint32_t condition, uint32_t a, uint32_t b);
-void emit_barrier(struct lowering *to, const char *function, uint16_t flags);
+/* `operands` are those of an IR_BARRIER. */
+void emit_barrier(struct lowering *to, const char *function, uint32_t flags,
+                  const uint32_t *operands, size_t count);
 unsigned width_of(const struct lowering *to, uint32_t op);
 struct lanes one_lane(uint32_t op);
 /* A scalar stands for every lane. */

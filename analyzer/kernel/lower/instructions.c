@@ -236,6 +236,13 @@ static struct lanes lower_operation(struct lowering *to, LLVMValueRef user, LLVM
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg:
         return lower_atomic_instruction(to, user);
+    case LLVMFence:
+        lower_fence_instruction(to, user);
+        return (struct lanes){0};
+    case LLVMFreeze:
+        return LLVMIsPoison(LLVMGetOperand(user, 0))
+                   ? lower_opaque(to, user, 0, OP(.code = IR_UNSET))
+                   : lower_each_lane(to, user, opcode);
     case LLVMBitCast:
         return lower_bit_cast(to, user);
     case LLVMGetElementPtr:

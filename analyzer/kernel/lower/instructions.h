@@ -7,6 +7,7 @@
 struct lanes lower_load(struct lowering *to, LLVMValueRef load);
 void lower_store(struct lowering *to, LLVMValueRef store);
 struct lanes lower_atomic_instruction(struct lowering *to, LLVMValueRef instruction);
+void lower_fence_instruction(struct lowering *to, LLVMValueRef fence);
 struct lanes lower_call(struct lowering *to, LLVMValueRef instruction);
 
 #endif

@@ -1,7 +1,7 @@
 /* Marks the code that may run under a lock, or after a wait for another work-item. */
 #include "kernel/lower/stages.h"
 
-enum { MAX_DEPTH = 4 };
+enum { MAX_DEPTH = 10 };
 
 /* Whether a value is, on every turn, what the swap found or a new read of the same address. */
 static bool is_fresh(const struct ir *ir, uint32_t header, uint32_t swap, uint32_t id,
@@ -12,10 +12,12 @@ static bool is_fresh(const struct ir *ir, uint32_t header, uint32_t swap, uint32
         return false;
     if (op->code == IR_LOAD)
         return ir_are_alike(ir, ir_operand(ir, op, 0), ir_operand(ir, &ir->ops.items[swap], 0));
-    if (op->code != IR_PHI)
+    if (op->code != IR_PHI && !ir_repacks(ir, op))
         return false;
     IR_FOREACH (operand, ir, op->operands)
-        if (ir_link(ir, ir->blocks.items[op->block].predecessors, operand_at) >= header &&
+        if ((op->code == IR_PHI
+                 ? ir_link(ir, ir->blocks.items[op->block].predecessors, operand_at) >= header
+                 : ir->ops.items[operand].code != IR_CONSTANT) &&
             !is_fresh(ir, header, swap, operand, depth - 1))
             return false;
     return true;
@@ -39,7 +41,8 @@ static bool leaves_on_success(const struct ir *ir, uint32_t header, uint32_t num
         uint32_t swap = ir_operand(ir, test, side), expected = ir_operand(ir, test, !side);
         const struct ir_op *op = &ir->ops.items[swap];
         if (op->code == IR_LOAD && op->atomic == IR_ATOMIC_COMPARE &&
-            ir_operand(ir, op, 1) == expected && is_fresh(ir, header, swap, expected, MAX_DEPTH))
+            ir_are_alike(ir, ir_operand(ir, op, 1), expected) &&
+            is_fresh(ir, header, swap, expected, MAX_DEPTH))
             return true;
     }
     return false;
@@ -64,23 +67,81 @@ static bool only_retries(const struct ir *ir, uint32_t header)
     return !repeats;
 }
 
-static bool polls(const struct ir *ir, uint32_t header)
+static bool is_poll(const struct ir_op *op)
+{
+    return op->code == IR_LOAD && op->traits & IR_POLLED;
+}
+
+static bool polls_beyond_group(const struct ir *ir, uint32_t header)
 {
     const struct ir_block *loop = &ir->blocks.items[header];
-    for (uint32_t id = loop->first_op; id < ir->blocks.items[loop->last].branch; id++)
-        if (ir->ops.items[id].code == IR_LOAD && ir->ops.items[id].traits & IR_POLLED)
+    for (uint32_t id = loop->first_op; id < ir->blocks.items[loop->last].branch; id++) {
+        const struct ir_op *op = &ir->ops.items[id];
+        if (is_poll(op) && op->space != IR_IN_LOCAL && op->space != IR_IN_PRIVATE &&
+            (op->atomic || op->flags & IR_VOLATILE))
             return true;
+    }
     return false;
 }
 
+/* The ops of a loop that decide whether it ends. */
+struct exit_search {
+    const struct ir *ir;
+    uint32_t header, first_op;
+    bool *is_found;
+    ARRAY(uint32_t) found;
+};
+
+static void add_cause(struct exit_search *search, uint32_t id)
+{
+    const struct ir *ir = search->ir;
+    if (!ir_in_loop(ir, search->header, ir->ops.items[id].block) ||
+        search->is_found[id - search->first_op])
+        return;
+    search->is_found[id - search->first_op] = true;
+    ARRAY_PUSH(&search->found, id);
+}
+
+static void find_causes(struct exit_search *search)
+{
+    const struct ir *ir = search->ir;
+    for (uint32_t block = search->header; block <= ir->blocks.items[search->header].last; block++)
+        if (ir_exits_loop(ir, search->header, block))
+            add_cause(search, ir->blocks.items[block].branch);
+    for (size_t i = 0; i < search->found.count; i++) {
+        const struct ir_op *op = &ir->ops.items[search->found.items[i]];
+        const struct ir_block *block = &ir->blocks.items[op->block];
+        struct ir_list branches = op->code == IR_PHI      ? block->deciders
+                                  : op->code == IR_BRANCH ? block->controllers
+                                                          : (struct ir_list){0};
+        IR_FOREACH (operand, ir, op->operands)
+            add_cause(search, operand);
+        IR_FOREACH (branch, ir, branches)
+            add_cause(search, ir->blocks.items[branch].branch);
+    }
+}
+
+/* Between barriers, a plain read waits for nothing unless it passes on what another has polled. */
 static bool may_wait(const struct ir *ir, uint32_t header)
 {
-    bool has_loaded_exit = false;
-    for (uint32_t block = header; block <= ir->blocks.items[header].last; block++)
-        has_loaded_exit |=
-            ir_exits_loop(ir, header, block) &&
-            (ir_branch_traits(ir, block) | ir->blocks.items[block].traits) & IR_LOADED;
-    return has_loaded_exit && polls(ir, header) && !only_retries(ir, header);
+    const struct ir_block *loop = &ir->blocks.items[header];
+    struct exit_search search = {
+        ir,
+        header,
+        loop->first_op,
+        alloc_zeroed(ir->blocks.items[loop->last].branch + 1 - loop->first_op, sizeof(bool)),
+        {0}};
+    find_causes(&search);
+    bool has_barrier = ir_loop_has_barrier(ir, header), polls = false, loads = false;
+    ARRAY_FOREACH (id, &search.found) {
+        const struct ir_op *op = &ir->ops.items[*id];
+        polls |= is_poll(op) && (op->atomic || op->space != IR_IN_LOCAL || !has_barrier);
+        loads |= op->code == IR_LOAD && op->traits & IR_LOADED;
+    }
+    free(search.is_found);
+    ARRAY_FREE(&search.found);
+    return (polls || (loads && has_barrier && polls_beyond_group(ir, header))) &&
+           !only_retries(ir, header);
 }
 
 static void mark_from(struct ir *ir, uint32_t number)

@@ -53,6 +53,7 @@ static bool write_kernel(LLVMModuleRef module, const char *name, FILE *output)
     find_uses(&to.ir);
     find_traits(&to.ir);
     find_locks(&to.ir);
+    find_unset_uses(&to.ir);
     return ir_write(&to.ir, output);
 }
 

@@ -2,12 +2,14 @@
 #include "kernel/lower/memory.h"
 
 #include "kernel/lower/instructions.h"
+#include "kernel/lower/ordering.h"
 
 struct pointer pointer_operand(struct lowering *to, LLVMValueRef user, unsigned index)
 {
     uint32_t address = lower_operand(to, user, index).ops[0];
-    return (struct pointer){address, (uint8_t)type_space(LLVMTypeOf(LLVMGetOperand(user, index))),
-                            0};
+    return (struct pointer){.address = address,
+                            .space = (uint8_t)type_space(LLVMTypeOf(LLVMGetOperand(user, index))),
+                            .scope = KERNEL_SCOPE_DEVICE};
 }
 
 uint32_t emit_size(struct lowering *to, uint64_t size)
@@ -18,7 +20,7 @@ uint32_t emit_size(struct lowering *to, uint64_t size)
 struct ir_op access_op(struct pointer pointer, unsigned uses, unsigned flags)
 {
     return OP(.code = IR_ACCESS, .uses = (uint8_t)uses, .space = pointer.space,
-              .flags = (uint16_t)(pointer.flags | flags));
+              .scope = pointer.scope, .flags = pointer.flags | flags);
 }
 
 /* An access per run of the chosen lanes. `data` is NULL for a read. */
@@ -86,6 +88,8 @@ static bool is_atomic(LLVMValueRef instruction)
 struct lanes lower_load(struct lowering *to, LLVMValueRef load)
 {
     struct pointer from = pointer_operand(to, load, 0);
+    if (is_atomic(load))
+        ordering_note_instruction(to, load);
     from.flags = LLVMGetVolatile(load) ? IR_VOLATILE : 0;
     return emit_read(to, from, LLVMTypeOf(load), lanes_used_of(load),
                      is_atomic(load) ? IR_ATOMIC_READ : IR_PLAIN);
@@ -98,9 +102,14 @@ void lower_store(struct lowering *to, LLVMValueRef store)
     struct lanes data = lower_operand(to, store, 0);
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
     if (is_atomic(store)) {
+        ordering_note_instruction(to, store);
         emit_atomic_store(to, into, LLVMStoreSizeOfType(to->layout, type), data.ops[0]);
         return;
     }
+    if (into.space == IR_IN_PRIVATE && !to->block &&
+        to->ir.ops.items[data.ops[0]].code == IR_UNSET &&
+        to->ir.ops.items[data.ops[data.count - 1]].code == IR_UNSET)
+        return;
     unsigned assigned = lanes_assigned_by(store);
     emit_write(to, into, type, assigned, &data);
     emit_lane_accesses(to, access_op(into, KERNEL_WRITES, IR_ITEMIZED | IR_REWRITES), into.address,

@@ -9,7 +9,8 @@ enum { EVERY_LANE = (1 << MAX_LANES) - 1 };
 struct pointer {
     uint32_t address;
     uint8_t space;
-    uint16_t flags;
+    uint8_t scope; /* for an atomic access */
+    uint32_t flags;
 };
 
 struct pointer pointer_operand(struct lowering *to, LLVMValueRef user, unsigned index);

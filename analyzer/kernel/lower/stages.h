@@ -15,5 +15,6 @@ void find_targets(struct ir *ir);
 void find_uses(struct ir *ir);
 void find_traits(struct ir *ir);
 void find_locks(struct ir *ir);
+void find_unset_uses(struct ir *ir);
 
 #endif

@@ -1,6 +1,8 @@
 /* The objects that each access may reach in any launch, and so how each object is used. */
 #include "kernel/lower/stages.h"
 
+enum { MAX_GUESS_DEPTH = 8 };
+
 /* For each op, the set of objects that it may be an address in, or NULL for none. */
 struct provenance {
     struct ir *ir;
@@ -127,7 +129,7 @@ static void promote_guesses(struct ir *ir, const struct ir_op *swap, uint32_t id
         if (read->code == IR_ACCESS && read->uses == KERNEL_READS && op->targets.count == 1 &&
             ir_is_shared(ir, ir_link(ir, op->targets, 0)))
             read->uses = KERNEL_READS_ATOMICALLY;
-    } else if (depth && (op->code == IR_PHI || op->code == IR_RESIZE)) {
+    } else if (depth && (op->code == IR_PHI || ir_repacks(ir, op))) {
         IR_FOREACH (operand, ir, op->operands)
             promote_guesses(ir, swap, operand, depth - 1);
     }
@@ -137,7 +139,7 @@ void find_uses(struct ir *ir)
 {
     ARRAY_FOREACH (op, &ir->ops)
         if (op->code == IR_LOAD && op->atomic == IR_ATOMIC_COMPARE)
-            promote_guesses(ir, op, ir_operand(ir, op, 1), 3);
+            promote_guesses(ir, op, ir_operand(ir, op, 1), MAX_GUESS_DEPTH);
     ARRAY_FOREACH (op, &ir->ops)
         if (ir_is_access(op) && !ir->blocks.items[op->block].is_dead)
             IR_FOREACH (object, ir, op->targets)

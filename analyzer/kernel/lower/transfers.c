@@ -1,8 +1,8 @@
-/* The functions, other than atomic ones, that read or write through a pointer. */
+/* The functions, other than atomic ones and asynchronous copies, that read or write through a
+ * pointer. */
 #include "kernel/lower/builtins.h"
 #include "kernel/lower/memory.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* vloadn(offset, p) and vstoren(data, offset, p), with their forms for halves. */
@@ -32,47 +32,6 @@ static bool lower_vector_access(struct lowering *to, const struct builtin_call *
     *result = emit_read(to, pointer, stored, lanes_used_of(call->instruction), IR_PLAIN);
     for (uint32_t lane = 0; is_half && lane < count; lane++)
         result->ops[lane] = emit_unary(to, IR_OPAQUE, false, 32, result->ops[lane]);
-    return true;
-}
-
-/* Of the type that a mangled pointer, such as PU3AS3Dv4_f, points to; 0 if it is not a number. */
-static uint64_t pointee_size(const char *mangled)
-{
-    const char *at = strstr(mangled, "AS");
-    if (!at || !isdigit((unsigned char)at[2]))
-        return 0;
-    at += 3 + strspn(at + 3, "KV");
-    uint64_t count = 1;
-    if (starts_with(at, "Dv")) {
-        char *end;
-        count = strtoul(at + 2, &end, 10);
-        at = end + (*end == '_');
-    }
-    static const char *const codes_by_size[] = {"cah", "stD", "ijf", "lmd"};
-    for (unsigned shift = 0; *at && shift < COUNT_OF(codes_by_size); shift++)
-        if (strchr(codes_by_size[shift], *at))
-            return (count == 3 ? 4 : count) << shift;
-    return 0;
-}
-
-/* (destination, source, count, event), with a stride in global memory before the event. */
-static bool lower_async_copy(struct lowering *to, const struct builtin_call *call, bool is_strided)
-{
-    uint64_t size = pointee_size(call->parameters);
-    if (!size || call->count != 4U + is_strided)
-        return false;
-    emit_barrier(to, call->name, IR_UNORDERING);
-    struct pointer ends[] = {pointer_operand(to, call->instruction, 0),
-                             pointer_operand(to, call->instruction, 1)};
-    uint32_t count = lower_operand(to, call->instruction, 2).ops[0];
-    for (int side = 0; side < 2; side++) {
-        uint32_t stride = emit_size(to, size);
-        if (is_strided && ends[side].space != IR_IN_LOCAL)
-            stride = emit_with(to, IR_MULTIPLY, false,
-                               lower_operand(to, call->instruction, 3).ops[0], size);
-        EMIT(to, access_op(ends[side], side ? KERNEL_READS : KERNEL_WRITES, IR_PER_GROUP),
-             ends[side].address, emit_size(to, size), emit_constant(to, 0, 0), count, stride);
-    }
     return true;
 }
 
@@ -112,9 +71,12 @@ bool lower_transfer_call(struct lowering *to, const struct builtin_call *call, s
     const char *name = call->name;
     if (starts_with(name, "vload") || starts_with(name, "vstore"))
         return lower_vector_access(to, call, result);
-    if (!strcmp(name, "async_work_group_copy") || !strcmp(name, "async_work_group_strided_copy")) {
-        *result = lower_opaque(to, call->instruction, 0, OP(.code = IR_OPAQUE));
-        return lower_async_copy(to, call, strstr(name, "strided"));
+    if (starts_with(name, STORE_ON_FAILURE)) {
+        struct pointer into = pointer_operand(to, call->instruction, 0);
+        struct lanes found = lower_operand(to, call->instruction, 1);
+        into.flags = IR_ON_FAILURE;
+        emit_write(to, into, LLVMTypeOf(LLVMGetOperand(call->instruction, 1)), EVERY_LANE, &found);
+        return true;
     }
     if (starts_with(name, "llvm.mem")) {
         lower_block_write(to, call, !starts_with(name, "llvm.memset"));
@@ -150,7 +112,7 @@ void lower_unknown_accesses(struct lowering *to, const struct builtin_call *call
         /* The callee may follow pointers that it finds there, as an enqueued block does. */
         if (!is_builtin) {
             uint32_t found = EMIT(to, OP(.code = IR_LOAD, .space = pointer.space), pointer.address);
-            emit_unknown_access(to, (struct pointer){found, IR_IN_ANY, 0},
+            emit_unknown_access(to, (struct pointer){.address = found, .space = IR_IN_ANY},
                                 KERNEL_READS | KERNEL_WRITES, data);
         }
     }

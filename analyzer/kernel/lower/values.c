@@ -96,26 +96,33 @@ static void fill_table(struct lowering *to, LLVMValueRef contents, struct ir_obj
     char *bytes = alloc_zeroed(size, 1);
     if (write_constant(to, contents, bytes)) {
         object->data = emit_text(to, bytes, size);
-        object->size = (uint32_t)size;
+        object->data_size = (uint32_t)size;
     }
     free(bytes);
+}
+
+static uint32_t size_of_object(const struct lowering *to, LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMIsAGlobalVariable(value) ? LLVMGlobalGetValueType(value)
+                       : LLVMIsAAllocaInst(value)   ? LLVMGetAllocatedType(value)
+                                                    : NULL;
+    uint64_t size = type && LLVMTypeIsSized(type) ? LLVMABISizeOfType(to->layout, type) : 0;
+    return size <= UINT32_MAX ? (uint32_t)size : 0;
 }
 
 uint32_t lower_object(struct lowering *to, enum ir_object_kind kind, LLVMValueRef value)
 {
     size_t size = 0;
-    const char *name = value && kind != IR_PRIVATE ? LLVMGetValueName2(value, &size) : "";
+    const char *name = value ? LLVMGetValueName2(value, &size) : "";
     const char *dot = memchr(name, '.', size); /* a local variable is called kernel.name */
-    if (dot && kind == IR_LOCAL)
+    if (dot && (kind == IR_LOCAL || (kind == IR_TABLE && dot > name)))
         name = dot + 1;
     /* Kernels of one program know a variable by its whole name, such as function.counter. */
     size_t length = kind == IR_GLOBAL ? size : strcspn(name, ".");
     struct ir_object object = {.kind = kind, .name = emit_text(to, name, length)};
     if (kind == IR_TABLE && LLVMGetInitializer(value))
         fill_table(to, LLVMGetInitializer(value), &object);
-    if (kind == IR_GLOBAL && LLVMTypeIsSized(LLVMGlobalGetValueType(value)))
-        object.variable_size =
-            (uint32_t)LLVMABISizeOfType(to->layout, LLVMGlobalGetValueType(value));
+    object.size = value ? size_of_object(to, value) : 0;
     ARRAY_PUSH(&to->ir.objects, object);
     struct ir_op address = {.code = IR_ADDRESS,
                             .width = (uint8_t)to->ir.header.pointer_width,

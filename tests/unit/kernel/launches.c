@@ -152,6 +152,37 @@ static void takes_impossible_launches_calmly(void **state)
     }
 }
 
+static void knows_how_far_atomics_order(void **state)
+{
+    enum { NONE, GROUP = KERNEL_SCOPE_WORK_GROUP, DEVICE, ALL };
+    static const struct {
+        const char *call;
+        int releases, acquires;
+    } kernels[] = {
+        {"atomic_inc((global int *)a)", NONE, NONE},
+        {"atomic_store_explicit(a, 1, memory_order_relaxed)", NONE, NONE},
+        {"atomic_store(a, 1)", DEVICE, NONE},
+        {"atomic_load_explicit(a, memory_order_acquire, memory_scope_all_svm_devices)", NONE, ALL},
+        {"atomic_fetch_add_explicit(a, 1, memory_order_release, memory_scope_work_group)", GROUP,
+         NONE},
+        {"atomic_compare_exchange_weak_explicit(a, &n, 1, memory_order_acquire, "
+         "memory_order_relaxed)",
+         NONE, DEVICE},
+        {"atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, n, memory_scope_all_svm_devices)", ALL,
+         ALL}};
+    char source[2048] = "";
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        snprintf(source + strlen(source), sizeof source - strlen(source),
+                 "kernel void k%zu(global atomic_int *a, int n) { %s; }\n", i, kernels[i].call);
+    struct kernel_program *program = fixture_build(*state, source, "-cl-std=CL2.0");
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        const char name[] = {'k', (char)('0' + i), '\0'};
+        const struct kernel_summary *summary = kernel_summary(fixture_code(*state, program, name));
+        assert_int_equal(summary->releases, kernels[i].releases);
+        assert_int_equal(summary->acquires, kernels[i].acquires);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {FIXTURE_TEST(names_the_work_items_at_a_barrier),
@@ -161,6 +192,7 @@ int main(void)
                                        FIXTURE_TEST(caches_footprints_by_all_that_matters),
                                        FIXTURE_TEST(keeps_a_huge_launch_to_a_few_regions),
                                        FIXTURE_TEST(has_no_doubt_once_every_component_is_assigned),
+                                       FIXTURE_TEST(knows_how_far_atomics_order),
                                        FIXTURE_TEST(takes_impossible_launches_calmly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -428,3 +428,48 @@ kernel void counts_what_it_tests(volatile global mailbox *box)
     while (box->turns < 100)
         atomic_inc(&box->turns);
 }
+
+// lint => spin warning
+kernel void lock_by_maximum(global int *lock) { while (atomic_max(lock, 1) != 0) {} }
+
+// lint => spin warning
+kernel void lock_by_maximum_of_ids(global int *lock) { while (atomic_max(lock, (int)get_global_id(0) + 1) > 0) {} }
+
+// lint => spin warning
+kernel void lock_by_minimum(global int *lock) { while (!atomic_min(lock, 0)) {} }
+
+// lint => silent
+kernel void raised_until_it_holds(global int *top) { while (atomic_max(top, 5) < 5) {} }
+
+// lint => silent
+kernel void lowered_until_it_holds(global int *low, int mine) { while (atomic_min(low, mine) > mine) {} }
+
+// lint => spin warning
+kernel void lock_by_setting_a_bit(global uint *locks)
+{
+    uint bit = 1u << get_global_id(0) % 32;
+    while (atomic_or(locks, bit) & bit) {}
+}
+
+// lint => spin warning
+kernel void lock_by_clearing_a_bit(global uint *locks) { while (!(atomic_and(locks, ~4u) & 4)) {} }
+
+// lint => spin warning
+kernel void lock_by_swapping_a_bit(volatile global int *word)
+{
+    int seen = *word, free;
+    do {
+        free = seen & ~1;
+        seen = atomic_cmpxchg(word, free, free | 1);
+    } while (seen != free);
+}
+
+// lint => silent
+kernel void one_byte_swapped(volatile global uint *word, uint byte)
+{
+    uint seen = *word, before;
+    do {
+        before = seen;
+        seen = atomic_cmpxchg(word, before, (before & ~255u) | byte);
+    } while (seen != before);
+}

@@ -172,3 +172,21 @@ kernel void between_sub_group_barriers(global int *a)
     tile[LID] = a[GID];
     a[GID] = tile[LID ^ 1];
 }
+
+// 8/8 buffer => silent, unchecked
+kernel void one_expected_value_for_all(global int *swapped)
+{
+    local int expected;
+    local atomic_int cells[8];
+    if (LID == 0)
+        expected = 0;
+    atomic_init(cells + LID, 0);
+    work_group_barrier(CLK_LOCAL_MEM_FENCE);
+    swapped[LID] = atomic_compare_exchange_strong(cells + LID, &expected, 1);
+}
+
+// 1 buffer buffer => expected: reads 4 in 0..3, may write 4 in 0..3
+kernel void expected_value_in_a_buffer(global atomic_int *a, global int *expected)
+{
+    atomic_compare_exchange_weak(a, expected, 1);
+}

@@ -1,3 +1,4 @@
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define GID get_global_id(0)
 #define LID get_local_id(0)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
@@ -276,7 +277,7 @@ kernel void after_a_retry_loop(global float *sum, global float *a, int has_barri
     a[GID] = tile[63 - LID];
 }
 
-// 128/64 buffer buffer => silent, unchecked
+// 128/64 buffer buffer => spin warning, unchecked
 kernel void under_a_lock_in_one_bit(global int *word, global int *sum)
 {
     int old;
@@ -338,4 +339,43 @@ kernel void copies_ahead(global const int *in, global int *out, local int *tiles
         SYNC;
     }
     wait_group_events(1, &e);
+}
+
+void add_pair(volatile global float2 *sum, float more)
+{
+    union { ulong bits; float2 pair; } seen, before, after;
+    seen.pair = *sum;
+    do {
+        before.pair = seen.pair;
+        after.pair = before.pair + more;
+        seen.bits = atom_cmpxchg((volatile global ulong *)sum, before.bits, after.bits);
+    } while (seen.bits != before.bits);
+}
+
+// 128/64 buffer buffer buffer => race error
+kernel void after_retries_through_a_union(global float2 *sum, global const int *count, global int *a)
+{
+    for (int i = 0; i < *count; i++)
+        add_pair(sum, i);
+    *a += 1;
+}
+
+// 64/64 buffer => race error
+kernel void after_rounds_between_barriers(global int *a)
+{
+    volatile local int left;
+    do {
+        SYNC;
+        if (LID == 0)
+            left = a[1]--;
+        SYNC;
+    } while (left);
+    *a += 1;
+}
+
+// 64 buffer => race error
+kernel void value_is_never_used(global int *a)
+{
+    int unused = a[GID ^ 1];
+    a[GID] = 0;
 }
