@@ -3,8 +3,8 @@
 #ifndef CLRACE_REPORT_CORE_REPORT_H
 #define CLRACE_REPORT_CORE_REPORT_H
 
+#include "finding/stack.h"
 #include "finding/verdict.h"
-#include "symbols/stack.h"
 
 /* See verdict_site. */
 struct site {

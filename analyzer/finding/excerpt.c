@@ -1,4 +1,4 @@
-#include "symbols/excerpt.h"
+#include "finding/excerpt.h"
 
 #include "base/files.h"
 

@@ -1,4 +1,4 @@
-#include "symbols/stack.h"
+#include "finding/stack.h"
 
 #include "base/words.h"
 

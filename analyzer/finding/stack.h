@@ -1,8 +1,8 @@
 /* Call stacks with names. All text is inert, and NULL where it is unknown. */
-#ifndef CLRACE_SYMBOLS_STACK_H
-#define CLRACE_SYMBOLS_STACK_H
+#ifndef CLRACE_FINDING_STACK_H
+#define CLRACE_FINDING_STACK_H
 
-#include "symbols/excerpt.h"
+#include "finding/excerpt.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* A few lines of source around a site. */
-#ifndef CLRACE_SYMBOLS_EXCERPT_H
-#define CLRACE_SYMBOLS_EXCERPT_H
+#ifndef CLRACE_FINDING_EXCERPT_H
+#define CLRACE_FINDING_EXCERPT_H
 
 #include "base/arena.h"
 
