@@ -1,27 +1,42 @@
 #include "finding/rule.h"
 
 #include "base/alloc.h"
+#include "base/invariant.h"
 #include "base/words.h"
 
 #include <strings.h>
 
-static const char *const names[RULE_COUNT] = {
-    [RULE_KERNEL_ARG_RACE] = "kernel-arg-race",
-    [RULE_KERNEL_ARG_CLOBBER] = "kernel-arg-clobber",
-    [RULE_MEMORY_RACE] = "memory-race",
-    [RULE_HOST_MEMORY_RACE] = "host-memory-race",
-    [RULE_MAPPED_ACCESS] = "mapped-access",
-    [RULE_MISSING_FLUSH] = "missing-flush",
-    [RULE_DEADLOCK] = "deadlock",
-    [RULE_USE_AFTER_RELEASE] = "use-after-release",
-    [RULE_BARRIER_DIVERGENCE] = "barrier-divergence",
-    [RULE_SPIN_WAIT] = "spin-wait",
-    [RULE_WORK_ITEM_RACE] = "work-item-race",
+static const char *const names[] = {
+#define RULE(id, name, scope, checker) name,
+#include "finding/rules.def"
+#undef RULE
+};
+
+static const enum rule_scope scopes[] = {
+#define RULE(id, name, scope, checker) scope,
+#include "finding/rules.def"
+#undef RULE
 };
 
 const char *rule_name(enum rule rule)
 {
+    INVARIANT(rule < RULE_COUNT);
     return names[rule];
+}
+
+enum rule_scope rule_scope(enum rule rule)
+{
+    INVARIANT(rule < RULE_COUNT);
+    return scopes[rule];
+}
+
+rule_set rule_set_of_scope(enum rule_scope scope)
+{
+    rule_set set = 0;
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (scopes[rule] == scope)
+            set |= RULE_BIT(rule);
+    return set;
 }
 
 enum rule rule_find(const char *name, char **error)
@@ -33,11 +48,6 @@ enum rule rule_find(const char *name, char **error)
     *error = nearest ? alloc_format("unknown rule '%s'; did you mean '%s'?", name, nearest)
                      : alloc_format("unknown rule '%s'; 'clrace explain' lists them", name);
     return RULE_COUNT;
-}
-
-bool rule_is_about_kernel_code(enum rule rule)
-{
-    return rule == RULE_BARRIER_DIVERGENCE || rule == RULE_SPIN_WAIT || rule == RULE_WORK_ITEM_RACE;
 }
 
 const char *severity_name(enum severity severity)

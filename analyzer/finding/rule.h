@@ -1,31 +1,35 @@
-/* The rules, in the order in which reports list them. */
+/* What all parts may know of a rule. rules.def lists them. */
 #ifndef CLRACE_FINDING_RULE_H
 #define CLRACE_FINDING_RULE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum rule {
-    RULE_KERNEL_ARG_RACE,
-    RULE_KERNEL_ARG_CLOBBER,
-    RULE_MEMORY_RACE,
-    RULE_HOST_MEMORY_RACE,
-    RULE_MAPPED_ACCESS,
-    RULE_MISSING_FLUSH,
-    RULE_DEADLOCK,
-    RULE_USE_AFTER_RELEASE,
-    RULE_BARRIER_DIVERGENCE,
-    RULE_SPIN_WAIT,
-    RULE_WORK_ITEM_RACE,
+#define RULE(id, name, scope, checker) RULE_##id,
+#include "finding/rules.def"
+#undef RULE
     RULE_COUNT
+};
+
+/* Where a rule's findings lie, which tells a report how to show them. */
+enum rule_scope {
+    SCOPE_HOST_CALLS, /* between the calls of threads, so their times matter */
+    SCOPE_COMMANDS,   /* in the order of commands, waits and the host's use of memory */
+    SCOPE_KERNEL_CODE /* within one launch */
 };
 
 enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
 
+typedef uint32_t rule_set;
+#define RULE_BIT(rule) ((rule_set)1 << (rule))
+_Static_assert(RULE_COUNT <= 32, "a rule_set has a bit for each rule");
+
 const char *rule_name(enum rule rule);
+enum rule_scope rule_scope(enum rule rule);
+rule_set rule_set_of_scope(enum rule_scope scope);
 /* In any letter case. On failure gives RULE_COUNT and a line in `error` for the caller to free. */
 enum rule rule_find(const char *name, char **error);
-/* Whether its findings lie in a kernel's code and not in the order of the host's calls. */
-bool rule_is_about_kernel_code(enum rule rule);
 const char *severity_name(enum severity severity);
 
 #endif

@@ -2,65 +2,10 @@
 
 #include "base/words.h"
 
-#include <fnmatch.h>
 #include <glib.h>
 #include <inttypes.h>
 
-static const char *const library_modules[] = {
-    "/lib/*",
-    "/lib64/*",
-    "/usr/lib/*",
-    "/usr/lib64/*",
-    "/usr/local/lib/*",
-    "/usr/local/cuda*",
-    "/opt/rocm*",
-    "/opt/intel/*",
-    "*/site-packages/*",
-    "*/dist-packages/*",
-    "*/bin/python*",
-    "*/libpython*",
-    "*/lib-dynload/*",
-    "*/libOpenCL*",
-    "*/libclrace.so*",
-    "*/libclFFT.so*",
-    "*/libclblast.so*",
-    "*/libclBLAS.so*",
-    "*/libopencv_*",
-    "*/libc.so*",
-    "*/libstdc++.so*",
-    "*/libgomp.so*",
-    "*/libomp.so*",
-    "*/libpocl*",
-};
-
-static const char *const library_sources[] = {
-    "/usr/include/*",     "/usr/local/include/*",
-    "/usr/lib/*",         "*/include/c++/*",
-    "*/CL/*.h",           "*/CL/*.hpp",
-    "*/opencl.hpp",       "*/cl2.hpp",
-    "*/cl.hpp",           "*/boost/*.hpp",
-    "*/site-packages/*",  "*/dist-packages/*",
-    "*/lib/python[0-9]*", "<frozen *",
-    "/rustc/*",           "*/.cargo/registry/*",
-    "*<pyopencl *",       "*<generated *",
-};
-
-static bool matches_any(const char *path, const char *const *patterns, size_t count)
-{
-    for (size_t i = 0; path && i < count; i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
-            return true;
-    return false;
-}
-
-bool frame_looks_own(const struct frame *frame)
-{
-    if (frame->function && fnmatch("cl::*", frame->function, 0) == 0)
-        return false;
-    return (frame->module || frame->file) &&
-           !matches_any(frame->module, library_modules, COUNT_OF(library_modules)) &&
-           !matches_any(frame->file, library_sources, COUNT_OF(library_sources));
-}
+const struct stack stack_empty;
 
 char *frame_short_name(const struct frame *frame)
 {

@@ -21,9 +21,14 @@ struct stack {
     const struct frame *frames;
     size_t count;
     bool caller_only;
+    uint32_t id; /* in its trace */
 };
 
-bool frame_looks_own(const struct frame *frame);
+extern const struct stack stack_empty;
+
+/* The one object for that id of a trace. It must outlive the findings that hold it. */
+typedef const struct stack *stack_resolver(void *context, uint32_t id);
+
 /* "filter.c:58", or without a line "app+0x1234". The caller frees it. */
 char *frame_short_name(const struct frame *frame);
 

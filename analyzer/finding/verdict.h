@@ -1,56 +1,16 @@
-/* What the rules conclude about one trace. Stacks are still ids of that trace; report/ resolves,
- * merges and prints them. Every string is owned, and NULL where it does not apply. */
+/* What the rules conclude about one trace. A zeroed verdict is empty. */
 #ifndef CLRACE_FINDING_VERDICT_H
 #define CLRACE_FINDING_VERDICT_H
 
-#include "base/array.h"
-#include "finding/rule.h"
+#include "finding/finding.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-struct verdict_site {
-    char *role;   /* a word: "write", "read", "set", "launch", "wait", "release", "barrier" */
-    char *detail; /* "kernel scale, argument 0 'samples', bytes 0..4095" */
-    char *call;   /* the OpenCL function, or "free" */
-    char *kernel; /* its name, for suppressions */
-    uint32_t thread;
-    uint32_t queue;   /* from 1 in order of creation; 0 for a call on the host */
-    uint64_t time_ns; /* with `thread`, this names a node of model/graph.h */
-    uint32_t stack;
-    /* For a stack that holds only the caller: that of the thread's next launch, or 0. */
-    uint32_t nearby_stack;
-    char *source_file, *source_text; /* in the kernel's code */
-    uint32_t source_line;
-    uint64_t first_byte, end_byte; /* the hull of its bytes in the finding's storage */
-};
-
-/* Where an object of the finding was made. */
-struct verdict_origin {
-    char *object; /* "buffer 3 (4096 bytes)", "queue 1" */
-    uint32_t stack;
-};
-
-struct verdict_finding {
-    enum rule rule;
-    enum severity severity;
-    uint64_t count;
-    char *message;     /* one line: what happened */
-    char *explanation; /* why; for a warning, what stands between it and proof */
-    char *fix;
-    ARRAY(struct verdict_site) sites;
-    ARRAY(struct verdict_origin) origins;
-    /* For conflicts over bytes; storage_size is 0 otherwise. */
-    uint64_t storage_size, overlap_first, overlap_end;
-    /* The fix orders sites[edge_from] before sites[edge_to]. Equal if it adds no such edge. */
-    size_t edge_from, edge_to;
-};
-
-/* Something that was not checked. Equal reasons are one gap. */
-struct verdict_gap {
-    char *reason, *remedy;
+/* Something that was not checked. */
+struct gap {
+    const char *reason, *remedy;
     const char *unit; /* static: "launch", "call" or "command"; NULL if there is no count */
     uint64_t count;
+    rule_set rules;         /* those that may have missed something; 0 for any */
+    process_list processes; /* filled in by the report; empty if it is about the whole run */
 };
 
 struct verdict_totals {
@@ -58,13 +18,27 @@ struct verdict_totals {
     bool truncated;
 };
 
+typedef ARRAY(struct gap) gap_list;
+
 struct verdict {
-    ARRAY(struct verdict_finding) findings;
-    ARRAY(struct verdict_gap) gaps;
+    ARRAY(struct finding) findings;
+    gap_list gaps;
     struct verdict_totals totals;
-    ARRAY(char *) devices; /* "platform: device" */
+    ARRAY(const char *) devices; /* "platform: device" */
+    struct arena arena;          /* keeps the text of gaps and devices, which is not yet inert */
 };
 
+/* What the maker of a verdict needs from its reader. */
+struct findings_options {
+    bool disabled[RULE_COUNT];
+    stack_resolver *resolve; /* NULL to leave every stack empty */
+    void *context;
+};
+
+/* Equal reasons are one gap. If the list has that of `gap`, this adds to its count and gives it. */
+struct gap *gaps_join(gap_list *gaps, const struct gap *gap);
+/* Copies its text. */
+void verdict_add_gap(struct verdict *verdict, struct gap gap);
 void verdict_free(struct verdict *verdict);
 
 #endif

@@ -1,111 +1,99 @@
-#include "rules/rules.h"
+#include "replay/analysis.h"
 
-struct touch_range rules_touches(struct rules *rules, const struct event *event, size_t operand)
-{
-    struct operand_touches *range = &rules->operands.items[operand];
-    if (!range->are_known) {
-        range->are_known = true;
-        range->first = rules->touches.count;
-        touches_add(&rules->touches, event->command, &event->work.operands.items[operand]);
-        range->end = rules->touches.count;
-    }
-    if (range->first == range->end)
-        return (struct touch_range){0};
-    return (struct touch_range){rules->touches.items + range->first,
-                                rules->touches.items + range->end};
-}
+#include "base/invariant.h"
+#include "replay/coverage.h"
+#include "rules/checker.h"
 
-bool rules_see_locks(const struct rules *rules)
-{
-    return trace_info(rules->trace)->has_host_hooks;
-}
+const struct checker no_checker = {0};
 
-bool rules_trace_is_partial(const struct rules *rules)
-{
-    enum trace_ending ending = trace_info(rules->trace)->ending;
-    return ending != TRACE_EXITED && ending != TRACE_KILLED;
-}
+static const struct checker *const checkers[] = {
+#define RULE(id, name, scope, checker) &(checker),
+#include "finding/rules.def"
+#undef RULE
+};
+
+struct replay {
+    struct rules rules;
+    void *states[RULE_COUNT];
+    struct coverage coverage;
+};
+
+/* Gives a notice to the checkers that take it. Unrolled, it comes down to their calls alone. */
+#define TELL(replay, handler, ...)                                                    \
+    _Pragma("GCC unroll 32") for (size_t told = 0; told < RULE_COUNT;                 \
+                                  told++) if (checkers[told]->handler) checkers[told] \
+        ->handler(&(replay)->rules, (replay)->states[told], ##__VA_ARGS__)
 
 /* No handler is inlined, so that a notice pays for no other handler's frame. */
-static __attribute__((noinline)) void on_enqueue(struct rules *rules, const struct event *event)
+static __attribute__((noinline)) void on_enqueued(struct replay *replay, const struct event *event)
 {
-    if (event->command->kind == TRACE_LAUNCH)
-        kernel_code_on_launch(rules, event->command);
-    else if (command_maps_or_unmaps(event->command))
-        mappings_on_enqueue(rules, event);
-    host_loans_on_enqueue(rules, event);
+    struct rules *rules = &replay->rules;
+    if (command_maps_or_unmaps(event->command))
+        mappings_add(&rules->mappings, &rules->findings, rules->model.record, event);
+    TELL(replay, on_enqueued, event);
 }
 
-static __attribute__((noinline)) void on_start(struct rules *rules, const struct event *event)
+static __attribute__((noinline)) void on_started(struct replay *replay, const struct event *event)
 {
-    rules->starts++;
-    rules->touches.count = rules->operands.count = 0;
-    for (size_t i = 0; i < event->work.operands.count; i++)
-        ARRAY_PUSH(&rules->operands, (struct operand_touches){0});
-    if (rules->model.objects.counts[TRACE_OBJECT_ALLOCATION] > 0)
-        use_after_release_on_start(rules, event);
-    if (rules->mappings)
-        mapped_access_on_start(rules, event);
-    enum trace_command kind = event->command->kind;
-    if (kind != TRACE_MAP && kind != TRACE_UNMAP && kind != TRACE_FREE)
-        memory_race_on_start(rules, event);
-    history_trim(&rules->history, &rules->model);
+    rules_begin_start(&replay->rules, event);
+    TELL(replay, on_started, event);
+    rules_end_start(&replay->rules, event);
 }
 
-static __attribute__((noinline)) void on_kernel_call(struct rules *rules,
+static __attribute__((noinline)) void on_kernel_call(struct replay *replay,
                                                      struct kernel_object *kernel)
 {
-    kernel_arg_race_on_call(rules, kernel);
-    kernel_arg_clobber_on_call(rules, kernel);
+    TELL(replay, on_kernel_call, kernel);
 }
 
-static __attribute__((noinline)) void on_other_notice(struct rules *rules, enum notice notice,
+static __attribute__((noinline)) void on_other_notice(struct replay *replay, enum notice notice,
                                                       void *subject)
 {
     switch (notice) {
     case NOTICE_STALE_HANDLE:
-        use_after_release_on_handle(rules, subject);
+        TELL(replay, on_stale_handle, subject);
         break;
     case NOTICE_STALE_ARGUMENT:
-        use_after_release_on_argument(rules, subject);
+        TELL(replay, on_stale_argument, subject);
         break;
     case NOTICE_BATCH_CHANGED:
-        kernel_arg_race_on_batch(rules, subject);
+        TELL(replay, on_batch_changed, subject);
         break;
     case NOTICE_FLUSHED:
-        missing_flush_on_flush(rules, subject);
+        TELL(replay, on_flushed, subject);
         break;
     case NOTICE_POLLED:
-        missing_flush_on_poll(rules, subject);
+        TELL(replay, on_polled, subject);
         break;
     case NOTICE_LET_GO:
-        deadlock_on_let_go(rules, subject);
+        TELL(replay, on_let_go, subject);
         break;
     case NOTICE_WAITED:
-        missing_flush_on_wait(rules, subject);
+        TELL(replay, on_waited, subject);
         break;
     case NOTICE_FREED:
-        use_after_release_on_free(rules, subject);
+        TELL(replay, on_freed, subject);
         break;
     default:
-        break;
+        INVARIANT(!"every notice has a handler in struct checker");
     }
 }
 
-static void listen(void *rules, enum notice notice, void *subject)
+static void listen(void *replay, enum notice notice, void *subject)
 {
     if (notice == NOTICE_KERNEL_CALL)
-        on_kernel_call(rules, subject);
+        on_kernel_call(replay, subject);
     else if (notice == NOTICE_ENQUEUED)
-        on_enqueue(rules, subject);
+        on_enqueued(replay, subject);
     else if (notice == NOTICE_STARTED)
-        on_start(rules, subject);
+        on_started(replay, subject);
     else
-        on_other_notice(rules, notice, subject);
+        on_other_notice(replay, notice, subject);
 }
 
-static void replay(struct rules *rules, const struct trace_step *step)
+static void take_step(struct replay *replay, const struct trace_step *step)
 {
+    struct rules *rules = &replay->rules;
     const struct trace_record *record = step->record;
     if (record->kind == TRACE_BUILD && trace_info(rules->trace)->created_unix_ns)
         kernel_analyzer_set_time(rules->model.kernels,
@@ -113,41 +101,52 @@ static void replay(struct rules *rules, const struct trace_step *step)
     model_step(&rules->model, step);
     if (step->returns || !rules->model.actor)
         return;
-    if (record->kind == TRACE_LOAN)
-        host_loans_on_note(rules, &record->loan);
-    if (record->kind >= TRACE_CALLBACK)
+    if (record->kind >= TRACE_CALLBACK) {
+        TELL(replay, on_note);
         return;
-    coverage_on_call(rules);
-    if (rules->model.actor->callback)
-        deadlock_on_call(rules);
+    }
+    coverage_count_call(&replay->coverage, rules);
+    TELL(replay, on_call);
     if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_LAUNCH)
         findings_note_launch(&rules->findings, record->thread, record->stack);
+}
+
+static void begin(struct replay *replay, struct trace *trace,
+                  const struct analysis_options *options)
+{
+    replay->rules.trace = trace;
+    replay->rules.findings.options = &options->findings;
+    replay->rules.model = (struct model){
+        .listen = listen, .listener = replay, .kernels = kernel_analyzer_new(&options->kernels)};
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        if (checkers[i]->state_size)
+            replay->states[i] = alloc_zeroed(1, checkers[i]->state_size);
+}
+
+static struct verdict finish(struct replay *replay)
+{
+    struct rules *rules = &replay->rules;
+    rules->model.record = NULL;
+    TELL(replay, on_end);
+    coverage_finish(&replay->coverage, rules);
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        free(replay->states[i]);
+    rules_free(rules);
+    model_free(&rules->model);
+    kernel_analyzer_free(rules->model.kernels);
+    return findings_finish(&rules->findings);
 }
 
 struct verdict analysis_run(struct trace *trace, const struct analysis_options *options)
 {
     enum { STEPS_PER_PROGRESS = 1 << 14 };
-    struct rules rules = {.trace = trace, .findings.options = options};
-    struct kernel_analyzer *kernels = kernel_analyzer_new(&options->kernels);
-    rules.model = (struct model){.listen = listen, .listener = &rules, .kernels = kernels};
-
+    struct replay replay = {0};
+    begin(&replay, trace, options);
     uint64_t steps = 0;
     for (struct trace_step step; trace_next(trace, &step);) {
-        replay(&rules, &step);
+        take_step(&replay, &step);
         if (++steps % STEPS_PER_PROGRESS == 0 && options->progress)
-            options->progress(options->context, trace_progress(trace));
+            options->progress(options->findings.context, trace_progress(trace));
     }
-    rules.model.record = NULL;
-    deadlock_on_end(&rules);
-    missing_flush_on_end(&rules);
-    host_loans_on_end(&rules);
-    coverage_on_end(&rules);
-
-    mappings_free(&rules);
-    history_free(&rules.history);
-    ARRAY_FREE(&rules.touches);
-    ARRAY_FREE(&rules.operands);
-    model_free(&rules.model);
-    kernel_analyzer_free(kernels);
-    return findings_finish(&rules.findings);
+    return finish(&replay);
 }

@@ -8,13 +8,9 @@
 #include "trace/trace.h"
 
 struct analysis_options {
-    bool disabled[RULE_COUNT];
+    struct findings_options findings;
     struct kernel_options kernels;
-    void *context;
-    /* A short name for a call site in the user's own code, such as "filter.c:58", for the wording
-     * of fixes. The caller frees it. */
-    char *(*locate)(void *context, uint32_t stack);
-    /* Called now and then, if not NULL. */
+    /* Called now and then with the context of `findings`, if not NULL. */
     void (*progress)(void *context, double share);
 };
 

@@ -1,42 +1,42 @@
-/* How much was checked, and what was not. */
-#include "rules/rules.h"
-
-#include <stdio.h>
+#include "replay/coverage.h"
 
 struct thread_seen {
     uint64_t id;
     UT_hash_handle hh;
 };
 
-static void count_thread(struct rules *rules, uint64_t id)
+static void count_thread(struct coverage *coverage, struct rules *rules, uint64_t id)
 {
     enum { KEPT_THREADS = 1 << 16 };
     struct thread_seen *thread;
-    TABLE_FIND(rules->threads, &id, thread);
+    TABLE_FIND(coverage->threads, &id, thread);
     if (thread)
         return;
     rules->findings.verdict.totals.threads++;
-    if (HASH_COUNT(rules->threads) >= KEPT_THREADS)
+    if (HASH_COUNT(coverage->threads) >= KEPT_THREADS)
         return;
     thread = NEW(struct thread_seen);
     thread->id = id;
-    TABLE_ADD(rules->threads, id, thread);
+    TABLE_ADD(coverage->threads, id, thread);
 }
 
-void coverage_on_call(struct rules *rules)
+void coverage_count_call(struct coverage *coverage, struct rules *rules)
 {
     const struct trace_record *record = rules->model.record;
     struct actor *actor = rules->model.actor;
     rules->findings.verdict.totals.calls++;
     if (!actor->has_called) {
         actor->has_called = true;
-        count_thread(rules, record->thread);
+        count_thread(coverage, rules, record->thread);
     }
     if (record->kind != TRACE_UNMODELLED)
         return;
     char *reason = alloc_format("clrace does not model %s", record->function);
-    findings_add_gap(&rules->findings, reason, "findings that span such a call are only warnings",
-                     "call", 1);
+    findings_add_gap(&rules->findings,
+                     (struct gap){.reason = reason,
+                                  .remedy = "findings that span such a call are only warnings",
+                                  .unit = "call",
+                                  .count = 1});
     free(reason);
 }
 
@@ -63,12 +63,17 @@ static void add_model_gaps(struct rules *rules)
                                       NULL, "command"}};
     for (size_t i = 0; i < MODEL_GAP_COUNT; i++)
         if (rules->model.gaps[i])
-            findings_add_gap(&rules->findings, gaps[i].reason, gaps[i].remedy, gaps[i].unit,
-                             gaps[i].unit ? rules->model.gaps[i] : 0);
+            findings_add_gap(&rules->findings,
+                             (struct gap){.reason = gaps[i].reason,
+                                          .remedy = gaps[i].remedy,
+                                          .unit = gaps[i].unit,
+                                          .count = gaps[i].unit ? rules->model.gaps[i] : 0});
     if (rules->history.incomplete_searches || rules->model.timelines.retired_unfinished)
-        findings_add_gap(&rules->findings,
-                         "so many commands were pending at once that not every pair was compared",
-                         wait_more, NULL, 0);
+        findings_add_gap(
+            &rules->findings,
+            (struct gap){
+                .reason = "so many commands were pending at once that not every pair was compared",
+                .remedy = wait_more});
 }
 
 static void add_trace_gaps(struct rules *rules)
@@ -76,37 +81,49 @@ static void add_trace_gaps(struct rules *rules)
     struct findings *findings = &rules->findings;
     const struct trace_info *info = trace_info(rules->trace);
     if (info->ending == TRACE_CAPPED)
-        findings_add_gap(findings, "the trace is partial: recording stopped at CLRACE_MAX_SIZE",
-                         "raise that limit", NULL, 0);
+        findings_add_gap(
+            findings,
+            (struct gap){.reason = "the trace is partial: recording stopped at CLRACE_MAX_SIZE",
+                         .remedy = "raise that limit"});
     if (info->ending == TRACE_NO_ROOM)
-        findings_add_gap(findings,
-                         "the trace is partial: recording stopped when the file could not grow",
-                         "make room on its disk", NULL, 0);
+        findings_add_gap(
+            findings,
+            (struct gap){.reason =
+                             "the trace is partial: recording stopped when the file could not grow",
+                         .remedy = "make room on its disk"});
     if (info->ending == TRACE_DAMAGED)
-        findings_add_gap(findings,
-                         phrase(findings,
-                                "the trace ends early and was analysed as far as it goes: %s",
-                                info->damage),
-                         NULL, NULL, 0);
+        findings_add_gap(
+            findings,
+            (struct gap){.reason =
+                             phrase(findings,
+                                    "the trace ends early and was analysed as far as it goes: %s",
+                                    info->damage)});
     if (info->ending == TRACE_KILLED)
-        findings_add_gap(findings,
-                         "the program was killed or left without its exit handlers, so the trace "
-                         "ends at its last call",
-                         NULL, NULL, 0);
+        findings_add_gap(
+            findings,
+            (struct gap){
+                .reason = "the program was killed or left without its exit handlers, so the trace "
+                          "ends at its last call"});
     if (info->unwatched_loans)
-        findings_add_gap(findings,
-                         "host memory that a command reads could not be watched for changes",
-                         "if the program runs in a sandbox, allow it process_vm_readv", "range",
-                         info->unwatched_loans);
+        findings_add_gap(
+            findings,
+            (struct gap){.reason =
+                             "host memory that a command reads could not be watched for changes",
+                         .remedy = "if the program runs in a sandbox, allow it process_vm_readv",
+                         .unit = "range",
+                         .count = info->unwatched_loans,
+                         .rules = RULE_BIT(RULE_HOST_MEMORY_RACE)});
     if (!info->has_host_hooks)
         findings_add_gap(
             findings,
-            "clrace ran only as an OpenCL layer, so it saw no locks, threads or frees: "
-            "races between threads are reported only if they are proven",
-            "use clrace run or LD_PRELOAD", NULL, 0);
+            (struct gap){
+                .reason =
+                    "clrace ran only as an OpenCL layer, so it saw no locks, threads or frees: "
+                    "races between threads are reported only if they are proven",
+                .remedy = "use clrace run or LD_PRELOAD"});
 }
 
-void coverage_on_end(struct rules *rules)
+void coverage_finish(struct coverage *coverage, struct rules *rules)
 {
     struct verdict *verdict = &rules->findings.verdict;
     verdict->totals.commands = rules->model.command_count;
@@ -118,8 +135,10 @@ void coverage_on_end(struct rules *rules)
         const struct trace_bytes *platform = &device->facts.platform, *name = &device->facts.name;
         if (device->has_queue && device->facts.root == device->address)
             ARRAY_PUSH(&verdict->devices,
-                       alloc_format("%.*s: %.*s", (int)platform->size, (const char *)platform->data,
-                                    (int)name->size, (const char *)name->data));
+                       arena_keep(&verdict->arena,
+                                  alloc_format("%.*s: %.*s", (int)platform->size,
+                                               (const char *)platform->data, (int)name->size,
+                                               (const char *)name->data)));
     }
-    TABLE_CLEAR(rules->threads, free);
+    TABLE_CLEAR(coverage->threads, free);
 }

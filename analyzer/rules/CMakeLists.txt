@@ -1,1 +1,1 @@
-clrace_part(rules USES clrace_history clrace_finding clrace_replay)
+clrace_part(rules USES clrace_history clrace_finding)

@@ -1,6 +1,8 @@
 /* deadlock: blocking calls in callbacks, and waits that are still held when the trace ends. */
-#include "model/callback.h"
-#include "rules/rules.h"
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/missing_flush.h"
+#include "rules/wording.h"
 
 static bool blocks(const struct trace_record *record)
 {
@@ -22,7 +24,7 @@ static bool blocks(const struct trace_record *record)
     }
 }
 
-void deadlock_on_call(struct rules *rules)
+static __attribute__((noinline)) void check_callback(struct rules *rules)
 {
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
@@ -31,27 +33,27 @@ void deadlock_on_call(struct rules *rules)
         callback->body && callback->trigger->command->kind == TRACE_NATIVE_KERNEL;
     if (!blocks(record) || is_native_kernel)
         return;
-    struct verdict_finding *finding = findings_add_many(
+    struct finding *finding = findings_add_many(
         findings, (struct finding_key){RULE_DEADLOCK, {record->stack}, 0}, SEVERITY_ERROR, 1);
     if (!finding)
         return;
-    finding_add_site(finding, "blocks", record->function, site_of(record));
+    finding_add_call(findings, finding, "blocks", record->function, site_of(record));
     if (callback->registration.function)
-        finding_add_site(finding, "callback", callback->registration.function,
+        finding_add_call(findings, finding, "callback", callback->registration.function,
                          callback->registration);
-    const char *place = phrase_place(findings, record->stack);
     finding_explain(
         finding, "a callback makes a blocking call",
         "A callback may run on the very thread that the driver needs to finish that call, so "
         "OpenCL leaves this undefined even if it returned here.",
-        record->kind == TRACE_ENQUEUE
-            ? phrase(findings,
-                     "make the call at %s non-blocking, flush its queue, and wait for it outside "
-                     "the callback.",
-                     place)
-            : phrase(findings,
-                     "have the callback wake another thread, and make the call at %s there.",
-                     place));
+        (struct fix){.kind = record->kind == TRACE_ENQUEUE ? FIX_DO_NOT_BLOCK : FIX_LEAVE_CALLBACK,
+                     .first = fix_call_at(findings, record->stack)});
+}
+
+static void on_call(struct rules *rules, void *state)
+{
+    (void)state;
+    if (rules->model.actor->callback)
+        check_callback(rules);
 }
 
 /* An open wait, the unset event that holds it, and the command that waits for that event. */
@@ -110,15 +112,14 @@ static struct hold find_hold(const struct model *model, const struct call *call)
     return found;
 }
 
-static void add_chain(struct findings *findings, struct verdict_finding *finding,
-                      const struct hold *hold)
+static void add_chain(struct findings *findings, struct finding *finding, const struct hold *hold)
 {
-    finding_add_site(finding, "blocked", hold->call->site.function, hold->call->site);
+    finding_add_call(findings, finding, "blocked", hold->call->site.function, hold->call->site);
     const struct object *owner = hold->root->owner;
     const char *cause =
         owner ? phrase(findings, "user %s", phrase_object(findings, owner)) : "a semaphore";
     if (owner)
-        finding_add_origin(finding, cause, owner->created.stack);
+        finding_add_origin(finding, cause, findings_stack(findings, owner->created.stack));
     const struct command *command = hold->command ? hold->command->command : NULL;
     if (command && command->site.time_ns != hold->call->site.time_ns)
         finding_add_command(findings, finding, "held", command,
@@ -126,35 +127,35 @@ static void add_chain(struct findings *findings, struct verdict_finding *finding
                                    phrase_operation(findings, command, NO_ARGUMENT), cause));
 }
 
-static const char *fix_for(struct findings *findings, const struct hold *hold, const char *when)
+static struct fix fix_for(struct findings *findings, const struct hold *hold, enum fix_kind kind,
+                          struct site before)
 {
     const struct object *owner = hold->root->owner;
     if (!owner)
-        return "enqueue a signal for each wait on the semaphore, ahead of any command that needs "
-               "it.";
-    return phrase(findings, "call clSetUserEventStatus on the event from %s before %s.",
-                  phrase_place(findings, owner->created.stack), when);
+        return (struct fix){.kind = FIX_SIGNAL_SEMAPHORE};
+    return (struct fix){.kind = kind,
+                        .first = fix_call_at(findings, owner->created.stack),
+                        .second = fix_call_at(findings, before.stack)};
 }
 
 static void report_abandoned(struct findings *findings, const struct hold *hold)
 {
     const struct object *owner = hold->root->owner;
     struct finding_key key = {RULE_DEADLOCK, {hold->call->site.stack, owner->released.stack}, 1};
-    struct verdict_finding *finding = findings_add_many(findings, key, SEVERITY_ERROR, 1);
+    struct finding *finding = findings_add_many(findings, key, SEVERITY_ERROR, 1);
     if (!finding)
         return;
     add_chain(findings, finding, hold);
-    finding_add_site(finding, "release", owner->released.function, owner->released);
+    finding_add_call(findings, finding, "release", owner->released.function, owner->released);
     finding_explain(finding, "a wait depends on a user event that was released without being set",
                     "No handle to the event is left, so nothing can ever set it.",
-                    fix_for(findings, hold,
-                            phrase(findings, "releasing it at %s",
-                                   phrase_place(findings, owner->released.stack))));
+                    fix_for(findings, hold, FIX_SET_BEFORE_RELEASE, owner->released));
 }
 
 /* Some drivers drop the waiters of a released event; others hang. */
-void deadlock_on_let_go(struct rules *rules, const struct call *call)
+static void on_let_go(struct rules *rules, void *state, const struct call *call)
 {
+    (void)state;
     struct hold hold = find_hold(&rules->model, call);
     if (hold.root && is_abandoned(&rules->model, hold.root) &&
         hold.root->owner->created.time_ns > rules->model.unmodelled_ns)
@@ -196,7 +197,7 @@ static void report_stuck(struct rules *rules, const struct hold *holds, size_t c
     enum { LISTED_WAITS = 8 };
     struct findings *findings = &rules->findings;
     const char *helper = who_could_act(rules, holds, count);
-    struct verdict_finding *finding = findings_add_many(
+    struct finding *finding = findings_add_many(
         findings, (struct finding_key){RULE_DEADLOCK, {holds->call->site.stack}, 2},
         helper ? SEVERITY_WARNING : SEVERITY_ERROR, 1);
     if (!finding)
@@ -212,13 +213,12 @@ static void report_stuck(struct rules *rules, const struct hold *holds, size_t c
                                     "The run ended during the wait. This is a warning because %s.",
                                     helper)
                            : "Every thread of the program is blocked, so none is left to set it.",
-                    fix_for(findings, holds,
-                            phrase(findings, "the wait at %s, or from a thread that does not wait",
-                                   phrase_place(findings, holds->call->site.stack))));
+                    fix_for(findings, holds, FIX_SET_BEFORE_WAIT, holds->call->site));
 }
 
-void deadlock_on_end(struct rules *rules)
+static void on_end(struct rules *rules, void *state)
 {
+    (void)state;
     enum { MAX_WAITS = 1024 };
     if (rules_trace_is_partial(rules))
         return;
@@ -240,3 +240,9 @@ void deadlock_on_end(struct rules *rules)
         report_stuck(rules, stuck.items, stuck.count);
     ARRAY_FREE(&stuck);
 }
+
+const struct checker deadlock_checker = {
+    .on_call = on_call,
+    .on_let_go = on_let_go,
+    .on_end = on_end,
+};

@@ -1,6 +1,7 @@
 #include "rules/findings.h"
 
-#include <string.h>
+#include "base/invariant.h"
+
 #include <xxhash.h>
 
 struct finding_entry {
@@ -10,38 +11,6 @@ struct finding_entry {
     bool was_turned_round;
     UT_hash_handle hh;
 };
-
-static void clear_finding(struct verdict_finding *finding)
-{
-    ARRAY_FOREACH (site, &finding->sites) {
-        char *texts[] = {site->role,   site->detail,      site->call,
-                         site->kernel, site->source_file, site->source_text};
-        for (size_t i = 0; i < COUNT_OF(texts); i++)
-            free(texts[i]);
-    }
-    ARRAY_FREE(&finding->sites);
-    ARRAY_FOREACH (origin, &finding->origins)
-        free(origin->object);
-    ARRAY_FREE(&finding->origins);
-    free(finding->message);
-    free(finding->explanation);
-    free(finding->fix);
-}
-
-void verdict_free(struct verdict *verdict)
-{
-    ARRAY_FOREACH (finding, &verdict->findings)
-        clear_finding(finding);
-    ARRAY_FREE(&verdict->findings);
-    ARRAY_FOREACH (gap, &verdict->gaps) {
-        free(gap->reason);
-        free(gap->remedy);
-    }
-    ARRAY_FREE(&verdict->gaps);
-    ARRAY_FOREACH (device, &verdict->devices)
-        free(*device);
-    ARRAY_FREE(&verdict->devices);
-}
 
 static void clear_phrases(struct findings *findings)
 {
@@ -65,23 +34,27 @@ static struct finding_entry *entry_for(struct findings *findings, struct finding
     entry->hash = hash;
     entry->index = findings->verdict.findings.count;
     TABLE_ADD(findings->table, hash, entry);
-    ARRAY_PUSH(&findings->verdict.findings, (struct verdict_finding){.rule = key.rule});
+    ARRAY_PUSH(&findings->verdict.findings, (struct finding){.rule = key.rule});
     return entry;
 }
 
-static struct verdict_finding *add(struct findings *findings, struct finding_key key,
-                                   enum severity severity, uint64_t occasion, uint64_t count)
+static struct finding *add(struct findings *findings, struct finding_key key,
+                           enum severity severity, uint64_t occasion, uint64_t count)
 {
+    INVARIANT(count > 0);
     findings->latest = NULL;
     if (findings->options->disabled[key.rule])
         return NULL;
     struct finding_entry *entry = findings->latest = entry_for(findings, key, severity);
     if (!entry) {
-        findings_add_gap(findings, "the trace has more distinct findings than a report holds",
-                         "fix those that are listed, and run again", NULL, 0);
+        findings_add_gap(
+            findings,
+            (struct gap){.reason = "the trace has more distinct findings than a report holds",
+                         .remedy = "fix those that are listed, and run again",
+                         .rules = RULE_BIT(key.rule)});
         return NULL;
     }
-    struct verdict_finding *finding = &findings->verdict.findings.items[entry->index];
+    struct finding *finding = &findings->verdict.findings.items[entry->index];
     bool is_new = finding->count == 0;
     if (is_new || occasion == 0 || entry->occasion != occasion)
         finding->count += count;
@@ -89,58 +62,47 @@ static struct verdict_finding *add(struct findings *findings, struct finding_key
     if (!is_new && severity <= finding->severity)
         return NULL;
     entry->was_turned_round = false;
-    clear_finding(finding);
-    *finding =
-        (struct verdict_finding){.rule = key.rule, .severity = severity, .count = finding->count};
+    uint64_t total = finding->count;
+    finding_clear(finding);
+    *finding = (struct finding){.rule = key.rule, .severity = severity, .count = total};
     clear_phrases(findings);
     return finding;
 }
 
-struct verdict_finding *findings_add(struct findings *findings, struct finding_key key,
-                                     enum severity severity, uint64_t occasion)
+struct finding *findings_add(struct findings *findings, struct finding_key key,
+                             enum severity severity, uint64_t occasion)
 {
     return add(findings, key, severity, occasion, 1);
 }
 
-struct verdict_finding *findings_add_many(struct findings *findings, struct finding_key key,
-                                          enum severity severity, uint64_t count)
+struct finding *findings_add_many(struct findings *findings, struct finding_key key,
+                                  enum severity severity, uint64_t count)
 {
     return add(findings, key, severity, 0, count);
 }
 
-struct verdict_finding *findings_turned_round(struct findings *findings, uint32_t first_stack)
+struct finding *findings_turned_round(struct findings *findings, uint32_t first_stack)
 {
     struct finding_entry *entry = findings->latest;
     if (!entry || entry->was_turned_round)
         return NULL;
-    struct verdict_finding *finding = &findings->verdict.findings.items[entry->index];
-    entry->was_turned_round = finding->sites.items[0].stack != first_stack;
+    struct finding *finding = &findings->verdict.findings.items[entry->index];
+    entry->was_turned_round =
+        finding->sites.items[0].stack != findings_stack(findings, first_stack);
     return entry->was_turned_round ? finding : NULL;
 }
 
-static char *copy_or_null(const char *text)
+void findings_add_gap(struct findings *findings, struct gap gap)
 {
-    return text ? alloc_string(text) : NULL;
+    struct verdict *verdict = &findings->verdict;
+    if (gaps_join(&verdict->gaps, &gap))
+        return;
+    if (verdict->gaps.count >= GAPS_MAX)
+        gap = (struct gap){.reason = "there are further reasons, too many to list"};
+    verdict_add_gap(verdict, gap);
 }
 
-void findings_add_gap(struct findings *findings, const char *reason, const char *remedy,
-                      const char *unit, uint64_t count)
-{
-    static const char overflow[] = "there are further reasons, too many to list";
-    ARRAY_FOREACH (gap, &findings->verdict.gaps) {
-        if (strcmp(gap->reason, reason) == 0) {
-            gap->count += count;
-            return;
-        }
-    }
-    if (findings->verdict.gaps.count >= GAPS_MAX && reason != overflow)
-        findings_add_gap(findings, overflow, NULL, NULL, 0);
-    else
-        ARRAY_PUSH(&findings->verdict.gaps,
-                   (struct verdict_gap){alloc_string(reason), copy_or_null(remedy), unit, count});
-}
-
-void findings_await_launch(struct findings *findings, const struct verdict_finding *finding)
+void findings_await_launch(struct findings *findings, const struct finding *finding)
 {
     enum { MAX_AWAITING = 64 };
     if (findings->without_nearby_stack.count < MAX_AWAITING)
@@ -153,12 +115,12 @@ void findings_note_launch(struct findings *findings, uint32_t thread, uint32_t s
 {
     for (size_t i = findings->without_nearby_stack.count; i-- > 0;) {
         struct site_index *index = &findings->without_nearby_stack.items[i];
-        struct verdict_finding *finding = &findings->verdict.findings.items[index->finding];
-        struct verdict_site *site = &finding->sites.items[index->site];
+        struct finding *finding = &findings->verdict.findings.items[index->finding];
+        struct finding_site *site = &finding->sites.items[index->site];
         if (site->thread != thread)
             continue;
-        if (!site->nearby_stack)
-            site->nearby_stack = stack;
+        if (site->nearby_stack == &stack_empty)
+            site->nearby_stack = findings_stack(findings, stack);
         *index = findings->without_nearby_stack.items[--findings->without_nearby_stack.count];
     }
 }
@@ -182,46 +144,26 @@ const char *phrase(struct findings *findings, const char *format, ...)
     return text;
 }
 
-const char *phrase_place(struct findings *findings, uint32_t stack)
+const struct stack *findings_stack(const struct findings *findings, uint32_t id)
 {
-    char *text = findings->options->locate(findings->options->context, stack);
-    ARRAY_PUSH(&findings->phrases, text);
-    return text;
+    const struct findings_options *options = findings->options;
+    return id && options->resolve ? options->resolve(options->context, id) : &stack_empty;
 }
 
-void finding_explain(struct verdict_finding *finding, const char *message, const char *explanation,
-                     const char *fix)
+struct finding_site *finding_add_call(struct findings *findings, struct finding *finding,
+                                      const char *role, const char *detail, struct site site)
 {
-    finding->message = alloc_string(message);
-    finding->explanation = copy_or_null(explanation);
-    finding->fix = copy_or_null(fix);
+    return finding_add_site(finding,
+                            (struct finding_site){.role = role,
+                                                  .detail = detail,
+                                                  .call = site.function,
+                                                  .thread = site.thread,
+                                                  .time_ns = site.time_ns,
+                                                  .stack = findings_stack(findings, site.stack)});
 }
 
-struct verdict_site *finding_add_site(struct verdict_finding *finding, const char *role,
-                                      const char *detail, struct site site)
+void finding_set_place(struct finding *finding, const struct kernel_place *place)
 {
-    ARRAY_PUSH(&finding->sites, (struct verdict_site){.role = alloc_string(role),
-                                                      .detail = copy_or_null(detail),
-                                                      .call = copy_or_null(site.function),
-                                                      .thread = site.thread,
-                                                      .time_ns = site.time_ns,
-                                                      .stack = site.stack});
-    return &finding->sites.items[finding->sites.count - 1];
-}
-
-void finding_add_origin(struct verdict_finding *finding, const char *object, uint32_t stack)
-{
-    ARRAY_FOREACH (origin, &finding->origins)
-        if (strcmp(origin->object, object) == 0)
-            return;
-    ARRAY_PUSH(&finding->origins, (struct verdict_origin){alloc_string(object), stack});
-}
-
-void site_set_source(struct verdict_site *site, const struct kernel_place *place)
-{
-    if (!place)
-        return;
-    site->source_file = copy_or_null(place->file);
-    site->source_text = copy_or_null(place->text);
-    site->source_line = place->line;
+    if (place)
+        finding_set_source(finding, place->file, place->line, place->text);
 }

@@ -2,8 +2,8 @@
 #ifndef CLRACE_RULES_FINDINGS_H
 #define CLRACE_RULES_FINDINGS_H
 
+#include "finding/verdict.h"
 #include "model/model.h"
-#include "replay/analysis.h"
 
 enum { FINDINGS_MAX = 10000, GAPS_MAX = 100 };
 
@@ -12,7 +12,7 @@ struct site_index {
 };
 
 struct findings {
-    const struct analysis_options *options;
+    const struct findings_options *options;
     struct verdict verdict;
     struct finding_entry *table, *latest;
     ARRAY(char *) phrases;
@@ -33,18 +33,18 @@ static inline struct finding_key finding_key_of_pair(enum rule rule, uint32_t a,
 
 /* Counts the finding once per `occasion`. If it is new, or now an error, gives it blank for the
  * caller to describe; otherwise NULL. */
-struct verdict_finding *findings_add(struct findings *findings, struct finding_key key,
-                                     enum severity severity, uint64_t occasion);
+struct finding *findings_add(struct findings *findings, struct finding_key key,
+                             enum severity severity, uint64_t occasion);
 /* The same for a finding that was seen `count` times. */
-struct verdict_finding *findings_add_many(struct findings *findings, struct finding_key key,
-                                          enum severity severity, uint64_t count);
+struct finding *findings_add_many(struct findings *findings, struct finding_key key,
+                                  enum severity severity, uint64_t count);
 /* The finding that was counted last, the first time that it is seen with its two sites in the other
  * order, as in a loop; otherwise NULL. */
-struct verdict_finding *findings_turned_round(struct findings *findings, uint32_t first_stack);
-void findings_add_gap(struct findings *findings, const char *reason, const char *remedy,
-                      const char *unit, uint64_t count);
+struct finding *findings_turned_round(struct findings *findings, uint32_t first_stack);
+/* Copies its text. */
+void findings_add_gap(struct findings *findings, struct gap gap);
 /* The finding's last site has only its caller; it gets the stack of that thread's next launch. */
-void findings_await_launch(struct findings *findings, const struct verdict_finding *finding);
+void findings_await_launch(struct findings *findings, const struct finding *finding);
 void findings_note_launch(struct findings *findings, uint32_t thread, uint32_t stack);
 /* Hands the verdict over. */
 struct verdict findings_finish(struct findings *findings);
@@ -52,14 +52,12 @@ struct verdict findings_finish(struct findings *findings);
 /* Text that lasts until the next finding is added. */
 __attribute__((cold, format(printf, 2, 3))) const char *phrase(struct findings *findings,
                                                                const char *format, ...);
-const char *phrase_place(struct findings *findings, uint32_t stack);
 
-__attribute__((cold)) void finding_explain(struct verdict_finding *finding, const char *message,
-                                           const char *explanation, const char *fix);
-/* The result is valid until the next site is added. */
-struct verdict_site *finding_add_site(struct verdict_finding *finding, const char *role,
-                                      const char *detail, struct site site);
-void finding_add_origin(struct verdict_finding *finding, const char *object, uint32_t stack);
-void site_set_source(struct verdict_site *site, const struct kernel_place *place);
+const struct stack *findings_stack(const struct findings *findings, uint32_t id);
+/* Adds the site of a call. The result is valid until the next site is added. */
+struct finding_site *finding_add_call(struct findings *findings, struct finding *finding,
+                                      const char *role, const char *detail, struct site site);
+/* Places the last site in its kernel's code, unless `place` is NULL. */
+void finding_set_place(struct finding *finding, const struct kernel_place *place);
 
 #endif

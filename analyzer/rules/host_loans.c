@@ -1,7 +1,9 @@
 /* host-memory-race between a command and the host. The layer notes what happened to lent memory;
  * this judges whether the command still had it, and whether another command could be the cause. */
 #include "base/sorted.h"
-#include "rules/rules.h"
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/wording.h"
 
 #include <inttypes.h>
 
@@ -97,17 +99,9 @@ static void compact(struct rules *rules, struct loans *loans)
         loans->next_compaction = MAX_LOANS;
 }
 
-static struct loans *loans_of(struct rules *rules)
+static struct loan *add(struct rules *rules, struct loans *loans, struct command *command,
+                        uint64_t first, uint64_t end, unsigned uses)
 {
-    if (!rules->loans)
-        rules->loans = NEW(struct loans);
-    return rules->loans;
-}
-
-static struct loan *add(struct rules *rules, struct command *command, uint64_t first, uint64_t end,
-                        unsigned uses)
-{
-    struct loans *loans = loans_of(rules);
     if (loans->list.count >= loans->next_compaction)
         compact(rules, loans);
     ARRAY_PUSH(&loans->list,
@@ -120,24 +114,25 @@ static struct loan *add(struct rules *rules, struct command *command, uint64_t f
     return &loans->list.items[loans->list.count - 1];
 }
 
-void host_loans_on_enqueue(struct rules *rules, const struct event *event)
+static void on_enqueued(struct rules *rules, void *state, const struct event *event)
 {
+    struct loans *loans = state;
     const struct trace_enqueue *record = &rules->model.record->enqueue;
     struct command *command = event->command;
     bool maps = command_maps_or_unmaps(command);
     if (command->kind == TRACE_NATIVE_KERNEL) {
-        command_drop(loans_of(rules)->native_kernel);
-        rules->loans->native_kernel = command_share(command);
+        command_drop(loans->native_kernel);
+        loans->native_kernel = command_share(command);
     }
     if (command->kind == TRACE_MAP && record->mapped_size > 0)
-        add(rules, command, record->mapped_pointer, record->mapped_pointer + record->mapped_size,
-            KERNEL_WRITES);
+        add(rules, loans, command, record->mapped_pointer,
+            record->mapped_pointer + record->mapped_size, KERNEL_WRITES);
     ARRAY_FOREACH (operand, &event->work.operands) {
         unsigned uses = maps ? KERNEL_WRITES : operand->uses;
         if ((operand->memory && !operand->memory->is_on_host) || !uses || !operand->region.size)
             continue;
         struct loan *loan =
-            add(rules, command, operand->region.start, region_end(&operand->region), uses);
+            add(rules, loans, command, operand->region.start, region_end(&operand->region), uses);
         loan->memory = memory_share(operand->memory);
         loan->argument = operand->argument;
         loan->needs_footprint = operand->needs_footprint;
@@ -219,29 +214,23 @@ static bool find_witness(const struct loan *loan, const struct trace_loan *note,
     return found;
 }
 
-static const char *fix_for(struct findings *findings, const struct loan *loan,
-                           enum trace_loan_fate fate)
+static struct fix fix_for(struct findings *findings, const struct loan *loan,
+                          enum trace_loan_fate fate)
 {
     static const char *const deeds[] = {[TRACE_LOAN_CHANGED] = "changing the memory",
                                         [TRACE_LOAN_FREED] = "freeing the memory",
                                         [TRACE_LOAN_GONE] = "unmapping the memory",
                                         [TRACE_LOAN_OFF_STACK] = "the function returns"};
-    const char *command = phrase_command(findings, loan->command);
-    /* Waiting first would hang. */
-    if (loan->is_held)
-        return phrase(findings,
-                      "%stake an event from %s and wait for it before %s, but only after setting "
-                      "any user event that holds it back.",
-                      fate == TRACE_LOAN_CHANGED ? "fill the memory before the enqueue; or " : "",
-                      command, deeds[fate]);
-    const char *other_way = !loan->memory                ? ", or make that call blocking"
-                            : fate == TRACE_LOAN_CHANGED ? "; to change it, use clEnqueueMapBuffer"
-                                                         : "";
-    return phrase(findings, "take an event from %s and wait for it before %s%s.", command,
-                  deeds[fate], other_way);
+    bool is_change = fate == TRACE_LOAN_CHANGED;
+    struct fix fix = {.first = fix_call_of(findings, loan->command), .second.noun = deeds[fate]};
+    if (loan->is_held) /* Waiting first would hang. */
+        fix.kind = is_change ? FIX_WAIT_OR_FILL_FIRST : FIX_WAIT_ONCE_SET;
+    else
+        fix.kind = !loan->memory ? FIX_WAIT_OR_BLOCK : is_change ? FIX_WAIT_OR_MAP : FIX_WAIT;
+    return fix;
 }
 
-static void describe(struct rules *rules, struct verdict_finding *finding, const struct loan *loan,
+static void describe(struct rules *rules, struct finding *finding, const struct loan *loan,
                      const struct touch *touch, const struct trace_loan *note, const char *doubt)
 {
     static const char *const messages[] = {
@@ -257,8 +246,8 @@ static void describe(struct rules *rules, struct verdict_finding *finding, const
     if (record->stack && note->fate != TRACE_LOAN_CHANGED && note->fate != TRACE_LOAN_OFF_STACK) {
         struct site site = site_of(record);
         site.function = note->fate == TRACE_LOAN_FREED ? "free" : "munmap";
-        finding_add_site(
-            finding, "free",
+        finding_add_call(
+            findings, finding, "free",
             phrase(findings, "%" PRIu64 " bytes at 0x%" PRIx64, note->size, note->address), site);
     }
     const char *explanation = "The memory is lent to the command from its enqueue until it "
@@ -275,41 +264,44 @@ static const char *doubt_about_author(const struct loans *loans, const struct lo
                : NULL;
 }
 
-static void judge(struct rules *rules, struct loan *loan, const struct trace_loan *note)
+static void judge(struct rules *rules, const struct loans *loans, struct loan *loan,
+                  const struct trace_loan *note)
 {
     struct touch witness;
     if (command_has_ended(loan->command) || !overlaps(loan->first, loan->end, note) ||
-        (note->fate == TRACE_LOAN_CHANGED && has_other_cause(rules->loans, loan, note)) ||
+        (note->fate == TRACE_LOAN_CHANGED && has_other_cause(loans, loan, note)) ||
         !find_witness(loan, note, &witness))
         return;
     struct excuse excuse = excuse_for(&rules->model, loan->command, &rules->model.actor->order);
     const char *doubt = excuse.doubt ? excuse.doubt : witness.doubt;
     if (!doubt && note->fate == TRACE_LOAN_CHANGED)
-        doubt = doubt_about_author(rules->loans, loan);
+        doubt = doubt_about_author(loans, loan);
     loan->needs_wait = false;
     struct finding_key key = {RULE_HOST_MEMORY_RACE, {loan->command->site.stack}, 1};
-    struct verdict_finding *finding = findings_add(
+    struct finding *finding = findings_add(
         &rules->findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, note->enqueue_ns);
     if (finding)
         describe(rules, finding, loan, &witness, note, doubt);
 }
 
-void host_loans_on_note(struct rules *rules, const struct trace_loan *note)
+static void on_note(struct rules *rules, void *state)
 {
-    if (!rules->loans)
+    if (rules->model.record->kind != TRACE_LOAN)
         return;
-    struct loan *items = rules->loans->list.items;
-    size_t count = rules->loans->list.count;
+    const struct trace_loan *note = &rules->model.record->loan;
+    struct loans *loans = state;
+    struct loan *items = loans->list.items;
+    size_t count = loans->list.count;
     for (size_t i = COUNT_BELOW(items, count, command->site.time_ns, note->enqueue_ns);
          i < count && items[i].command->site.time_ns == note->enqueue_ns; i++)
-        judge(rules, &items[i], note);
+        judge(rules, loans, &items[i], note);
 }
 
 static void report_unwaited(struct rules *rules, const struct loan *loan)
 {
     struct findings *findings = &rules->findings;
     struct finding_key key = {RULE_HOST_MEMORY_RACE, {loan->command->site.stack}, 2};
-    struct verdict_finding *finding = findings_add_many(findings, key, SEVERITY_WARNING, 1);
+    struct finding *finding = findings_add_many(findings, key, SEVERITY_WARNING, 1);
     if (!finding)
         return;
     finding_add_touch(
@@ -318,14 +310,11 @@ static void report_unwaited(struct rules *rules, const struct loan *loan)
                         .region = {.start = loan->first, .size = loan->end - loan->first},
                         .use = KERNEL_WRITES,
                         .argument = NO_ARGUMENT});
-    finding_explain(finding, "a non-blocking read is never waited for",
-                    "Its result is not there until some wait says so. This is a warning because "
-                    "clrace cannot see whether the program uses the result.",
-                    phrase(findings,
-                           "make %s blocking, or wait for its event or call clFinish on %s before "
-                           "using the result.",
-                           phrase_command(findings, loan->command),
-                           phrase_queue(findings, loan->command)));
+    finding_explain(
+        finding, "a non-blocking read is never waited for",
+        "Its result is not there until some wait says so. This is a warning because "
+        "clrace cannot see whether the program uses the result.",
+        (struct fix){.kind = FIX_WAIT_FOR_RESULT, .first = fix_call_of(findings, loan->command)});
 }
 
 /* A blocking read that the exit of another thread cut short was waited for all the same. */
@@ -337,19 +326,24 @@ static bool is_being_waited_for(const struct model *model, const struct command 
     return false;
 }
 
-void host_loans_on_end(struct rules *rules)
+static void on_end(struct rules *rules, void *state)
 {
-    if (!rules->loans)
-        return;
+    struct loans *loans = state;
     bool has_exited = trace_info(rules->trace)->ending == TRACE_EXITED;
-    ARRAY_FOREACH (loan, &rules->loans->list) {
+    ARRAY_FOREACH (loan, &loans->list) {
         if (has_exited && loan->needs_wait && !command_has_ended(loan->command) &&
             loan->command->site.time_ns > rules->model.blind_until &&
             !is_being_waited_for(&rules->model, loan->command))
             report_unwaited(rules, loan);
         clear_loan(loan);
     }
-    command_drop(rules->loans->native_kernel);
-    ARRAY_FREE(&rules->loans->list);
-    free(rules->loans);
+    command_drop(loans->native_kernel);
+    ARRAY_FREE(&loans->list);
 }
+
+const struct checker host_loans_checker = {
+    .state_size = sizeof(struct loans),
+    .on_enqueued = on_enqueued,
+    .on_note = on_note,
+    .on_end = on_end,
+};

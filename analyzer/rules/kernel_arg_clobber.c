@@ -1,11 +1,16 @@
 /* kernel-arg-clobber: a launch that gets another thread's value for an argument that its own thread
  * had just set. It takes a launch of the other thread, earlier or later, to rule out a hand-over.
  */
-#include "rules/rules.h"
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/wording.h"
 
 #include <xxhash.h>
 
 enum { KEPT_USERS = 256, KEPT_CLOBBERS = 64 };
+
+static const char too_close[] =
+    "the calls are within a microsecond of each other, with no lock between them";
 
 struct set {
     struct site site;
@@ -135,31 +140,33 @@ static void report(struct rules *rules, const struct kernel_object *kernel,
     struct finding_key key = {RULE_KERNEL_ARG_CLOBBER,
                               {clobber->own.stack, clobber->other.stack, clobber->launch.stack},
                               0};
-    struct verdict_finding *finding = findings_add_many(
+    struct finding *finding = findings_add_many(
         findings, key, clobber->doubt ? SEVERITY_WARNING : SEVERITY_ERROR, clobber->count);
     if (!finding)
         return;
     const char *argument = phrase_argument(findings, kernel->code, clobber->index);
     const char *detail =
         phrase_kernel_argument(findings, kernel->name, kernel->code, clobber->index);
-    finding_add_site(finding, "set", detail, clobber->own)->nearby_stack = clobber->launch.stack;
-    finding_add_site(finding, "clobber", phrase(findings, "%s, to another value", detail),
+    finding_add_call(findings, finding, "set", detail, clobber->own)->nearby_stack =
+        findings_stack(findings, clobber->launch.stack);
+    finding_add_call(findings, finding, "clobber", phrase(findings, "%s, to another value", detail),
                      clobber->other)
-        ->nearby_stack = other_launch_stack;
-    finding_add_site(finding, "launch", phrase(findings, "kernel %s", kernel->name),
+        ->nearby_stack = findings_stack(findings, other_launch_stack);
+    finding_add_call(findings, finding, "launch", phrase(findings, "kernel %s", kernel->name),
                      clobber->launch);
     ARRAY_FOREACH (site, &finding->sites)
-        site->kernel = alloc_string(kernel->name);
+        site->kernel = finding_text(finding, kernel->name);
     finding_add_object(findings, finding, &kernel->object);
     finding->edge_from = 2;
     finding->edge_to = 1;
+    finding->doubts_only_order = clobber->doubt == too_close;
     const char *explanation = "A launch takes the arguments that the kernel object holds at that "
                               "moment, so locking each call on its own does not help.";
     explanation = phrase_with_doubt(findings, explanation, clobber->doubt);
     finding_explain(
         finding,
         phrase(findings, "kernel %s is launched with another thread's %s", kernel->name, argument),
-        explanation, phrase_shared_kernel_fix(findings, &kernel->object, clobber->launch.stack));
+        explanation, fix_own_kernel(findings, &kernel->object, clobber->launch.stack));
 }
 
 static const char *doubt_about(const struct rules *rules, const struct set *own,
@@ -173,9 +180,7 @@ static const char *doubt_about(const struct rules *rules, const struct set *own,
         other->follows_previous || other->site.time_ns > own->site.time_ns + STAMP_MARGIN_NS;
     bool launch_came_later = actor_knows(model->actor, other->stamp) ||
                              model->now > other->site.time_ns + STAMP_MARGIN_NS;
-    return set_came_later && launch_came_later
-               ? NULL
-               : "the calls are within a microsecond of each other, with no lock between them";
+    return set_came_later && launch_came_later ? NULL : too_close;
 }
 
 /* Without host hooks, a thread that lives only between the set and the launch may have been
@@ -256,8 +261,9 @@ static void on_launch(struct rules *rules, const struct kernel_object *kernel, s
     }
 }
 
-void kernel_arg_clobber_on_call(struct rules *rules, struct kernel_object *kernel)
+static void on_kernel_call(struct rules *rules, void *state, struct kernel_object *kernel)
 {
+    (void)state;
     const struct trace_record *record = rules->model.record;
     if (record->kind != TRACE_SET_ARG && record->kind != TRACE_ENQUEUE)
         return;
@@ -273,3 +279,7 @@ void kernel_arg_clobber_on_call(struct rules *rules, struct kernel_object *kerne
     else
         on_launch(rules, kernel, sets, user);
 }
+
+const struct checker kernel_arg_clobber_checker = {
+    .on_kernel_call = on_kernel_call,
+};

@@ -1,5 +1,7 @@
 /* kernel-arg-race. Sets change the kernel object as a whole; launches and clones read it. */
-#include "rules/rules.h"
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/wording.h"
 
 enum { KEPT_READERS = 64 };
 
@@ -56,23 +58,23 @@ static void note_call(struct use *use, const struct model *model)
                         .overlapped = record->overlapped};
 }
 
-static void add_use(struct findings *findings, struct verdict_finding *finding,
+static void add_use(struct findings *findings, struct finding *finding,
                     const struct kernel_object *kernel, const struct use *use)
 {
     const char *detail = phrase(findings, "%s, kernel %s", use->site.function, kernel->name);
     if (use->kind == TRACE_SET_ARG)
         detail = phrase_kernel_argument(findings, kernel->name, kernel->code, use->index);
     const char *role = changes(use->kind) ? "set" : use->kind == TRACE_CREATE ? "clone" : "launch";
-    struct verdict_site *site = finding_add_site(finding, role, detail, use->site);
-    site->kernel = alloc_string(kernel->name);
-    site->nearby_stack = use->next_launch_stack;
+    struct finding_site *site = finding_add_call(findings, finding, role, detail, use->site);
+    site->kernel = finding_text(finding, kernel->name);
+    site->nearby_stack = findings_stack(findings, use->next_launch_stack);
     if (use->kind == TRACE_SET_ARG && !use->next_launch_stack)
         findings_await_launch(findings, finding);
 }
 
 /* A blank finding to describe, if the two calls race and that is news. */
-static struct verdict_finding *judge(struct rules *rules, const struct use *earlier,
-                                     const struct use *later)
+static struct finding *judge(struct rules *rules, const struct use *earlier,
+                             const struct use *later)
 {
     if (!earlier->stamp.timeline || actor_knows(rules->model.actor, earlier->stamp))
         return NULL;
@@ -91,7 +93,7 @@ static __attribute__((noinline)) void check(struct rules *rules, const struct ke
     struct findings *findings = &rules->findings;
     struct use current, *later = &current;
     note_call(later, &rules->model);
-    struct verdict_finding *finding = judge(rules, earlier, later);
+    struct finding *finding = judge(rules, earlier, later);
     if (!finding)
         return;
     bool overlap = finding->severity == SEVERITY_ERROR;
@@ -99,16 +101,16 @@ static __attribute__((noinline)) void check(struct rules *rules, const struct ke
     add_use(findings, finding, kernel, later);
     finding_add_object(findings, finding, &kernel->object);
     finding->edge_to = 1;
+    finding->doubts_only_order = finding->severity == SEVERITY_WARNING;
     bool has_clone = earlier->kind == TRACE_CREATE || later->kind == TRACE_CREATE;
-    finding_explain(
-        finding,
-        phrase(findings, "two threads use kernel %s %s, and one changes it", kernel->name,
-               overlap ? "at the same time" : "with nothing to order them"),
-        phrase(findings, "A cl_kernel is not thread-safe. %s",
-               overlap ? "These calls overlapped." : timing_explanation),
-        has_clone ? "clone the kernel before the other thread starts, or hold one mutex around "
-                    "every call on it."
-                  : phrase_shared_kernel_fix(findings, &kernel->object, 0));
+    finding_explain(finding,
+                    phrase(findings, "two threads use kernel %s %s, and one changes it",
+                           kernel->name,
+                           overlap ? "at the same time" : "with nothing to order them"),
+                    phrase(findings, "A cl_kernel is not thread-safe. %s",
+                           overlap ? "These calls overlapped." : timing_explanation),
+                    has_clone ? (struct fix){.kind = FIX_CLONE_EARLY}
+                              : fix_own_kernel(findings, &kernel->object, 0));
 }
 
 /* Where the latest read on a timeline is kept. */
@@ -126,8 +128,9 @@ static struct use *place_for_read(struct uses *uses, const struct timeline *time
     return ARRAY_APPEND(&uses->reads);
 }
 
-void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
+static void on_kernel_call(struct rules *rules, void *state, struct kernel_object *kernel)
 {
+    (void)state;
     struct attachment **attachment = &kernel->attachments[ATTACHED_TO_ARG_RACE];
     if (!*attachment) {
         *attachment = &NEW(struct uses)->attachment;
@@ -153,21 +156,23 @@ void kernel_arg_race_on_call(struct rules *rules, struct kernel_object *kernel)
 }
 
 /* The arguments of a command buffer's launches are no safer than a kernel's. */
-void kernel_arg_race_on_batch(struct rules *rules, const struct batch_change *earlier)
+static void on_batch_changed(struct rules *rules, void *state, const struct batch_change *earlier)
 {
+    (void)state;
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
-    struct verdict_finding *finding =
+    struct finding *finding =
         judge(rules,
               &(struct use){
                   .site = earlier->site, .return_ns = earlier->return_ns, .stamp = earlier->stamp},
               &(struct use){.site = site_of(record), .return_ns = record->return_ns});
     if (!finding)
         return;
-    finding_add_site(finding, "change", earlier->site.function, earlier->site);
-    finding_add_site(finding, "change", record->function, site_of(record));
+    finding_add_call(findings, finding, "change", earlier->site.function, earlier->site);
+    finding_add_call(findings, finding, "change", record->function, site_of(record));
     finding_add_object(findings, finding, earlier->batch);
     finding->edge_to = 1;
+    finding->doubts_only_order = finding->severity == SEVERITY_WARNING;
     finding_explain(finding,
                     phrase(findings, "two threads change %s with nothing to order them",
                            phrase_object(findings, earlier->batch)),
@@ -175,6 +180,10 @@ void kernel_arg_race_on_batch(struct rules *rules, const struct batch_change *ea
                            "Finalising and updating a command buffer are not thread-safe. %s",
                            finding->severity == SEVERITY_ERROR ? "These calls overlapped."
                                                                : timing_explanation),
-                    "give each thread its own command buffer, or hold one mutex from the update "
-                    "until the enqueue returns.");
+                    (struct fix){.kind = FIX_OWN_COMMAND_BUFFER});
 }
+
+const struct checker kernel_arg_race_checker = {
+    .on_kernel_call = on_kernel_call,
+    .on_batch_changed = on_batch_changed,
+};

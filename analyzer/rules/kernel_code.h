@@ -7,7 +7,7 @@
 
 enum rule kernel_code_rule(const struct kernel_hazard *hazard);
 /* Fills a blank finding, all but its count, with a site per witness. */
-void kernel_code_describe(struct verdict_finding *finding, const struct kernel_hazard *hazard,
+void kernel_code_describe(struct finding *finding, const struct kernel_hazard *hazard,
                           const char *kernel);
 
 #endif

@@ -1,6 +1,9 @@
 /* mapped-access. A mapping lasts from the start of its map to the end of its unmap. Commands that
  * start before the map are found in the history, and later ones are checked against a list. */
-#include "rules/rules.h"
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/memory_race.h"
+#include "rules/wording.h"
 
 struct clash {
     const struct mapping *mapping;
@@ -10,20 +13,18 @@ struct clash {
     struct excuse excuse;
 };
 
-static const char *fix_for(struct findings *findings, const struct clash *clash)
+static struct fix fix_for(struct findings *findings, const struct clash *clash)
 {
     const struct command *map = clash->mapping->touch.command, *unmap = clash->mapping->unmap;
     const struct command *command = clash->touch->command;
     if (clash->map_came_later)
-        return phrase_ordering_fix(findings, command, map, clash->excuse);
+        return fix_ordering(findings, command, map, clash->excuse);
     if (unmap)
-        return phrase_ordering_fix(findings, unmap, command, clash->excuse);
-    return phrase(findings, "unmap the pointer from %s before %s%s.", phrase_command(findings, map),
-                  phrase_command(findings, command),
-                  clash->meeting.kind == REGION_APART
-                      ? ", or map and use disjoint sub-buffers"
-                      : ", and make that wait for the unmap's event if it is not on the same "
-                        "in-order queue");
+        return fix_ordering(findings, unmap, command, clash->excuse);
+    return (struct fix){.kind =
+                            clash->meeting.kind == REGION_APART ? FIX_UNMAP_OR_SPLIT : FIX_UNMAP,
+                        .first = fix_call_of(findings, map),
+                        .second = fix_call_of(findings, command)};
 }
 
 static const char *explanation_for(struct findings *findings, const struct clash *clash)
@@ -46,11 +47,12 @@ static const char *explanation_for(struct findings *findings, const struct clash
     return phrase_with_doubt(findings, text, doubt);
 }
 
-static void describe(struct findings *findings, struct verdict_finding *finding,
-                     const struct clash *clash)
+static void describe(struct findings *findings, struct finding *finding, const struct clash *clash)
 {
     const struct touch *map = &clash->mapping->touch, *touch = clash->touch;
     finding_add_conflict(findings, finding, map, touch, clash->meeting);
+    finding->doubts_only_order =
+        is_excused(clash->excuse) && !clash->meeting.doubt && clash->meeting.kind != REGION_APART;
     if (clash->map_came_later) {
         finding->edge_from = 1;
     } else if (clash->mapping->unmap) {
@@ -86,7 +88,7 @@ static bool judge(struct rules *rules, struct clash clash)
     bool is_proven = !is_apart && !clash.meeting.doubt && !is_excused(clash.excuse);
     struct finding_key key =
         finding_key_of_commands(RULE_MAPPED_ACCESS, map->command, touch->command);
-    struct verdict_finding *finding = findings_add(
+    struct finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
     if (finding)
         describe(&rules->findings, finding, &clash);
@@ -191,7 +193,7 @@ static void start_map(struct rules *rules, const struct event *event, struct map
         history_add_touch(&rules->history, event, &view);
     }
     mapping->has_started = true;
-    mappings_forget_superseded(rules, mapping, event);
+    mappings_forget_superseded(&rules->mappings, mapping, event);
 }
 
 static bool may_outlast(const struct mapping *mapping, const struct event *event)
@@ -218,7 +220,7 @@ static void report_early_unmap(struct rules *rules, const struct event *event,
     struct excuse excuse = excuse_for(&rules->model, map, &event->order);
     if (map->is_void || (excuse.is_timing && !rules_see_locks(rules)))
         return;
-    struct verdict_finding *finding =
+    struct finding *finding =
         findings_add(findings, finding_key_of_commands(RULE_MAPPED_ACCESS, map, unmap),
                      is_excused(excuse) ? SEVERITY_WARNING : SEVERITY_ERROR, rules->starts);
     if (!finding)
@@ -226,9 +228,10 @@ static void report_early_unmap(struct rules *rules, const struct event *event,
     finding_add_touch(findings, finding, &mapping->touch);
     finding_add_command(findings, finding, "unmap", unmap, NULL);
     finding->edge_to = 1;
+    finding->doubts_only_order = is_excused(excuse);
     finding_explain(finding, "an unmap can overtake its map",
                     phrase_missing_order(findings, map, unmap, excuse, NULL),
-                    phrase_ordering_fix(findings, map, unmap, excuse));
+                    fix_ordering(findings, map, unmap, excuse));
 }
 
 static void start_unmap(struct rules *rules, const struct event *event,
@@ -255,7 +258,7 @@ static void start_unmap(struct rules *rules, const struct event *event,
     memory_race_check(rules, event, &view);
 }
 
-void mapped_access_on_start(struct rules *rules, const struct event *event)
+static __attribute__((noinline)) void check_command(struct rules *rules, const struct event *event)
 {
     const struct operand *operands = event->work.operands.items;
     enum trace_command kind = event->command->kind;
@@ -273,3 +276,14 @@ void mapped_access_on_start(struct rules *rules, const struct event *event)
             start_unmap(rules, event, mapping);
     }
 }
+
+static void on_started(struct rules *rules, void *state, const struct event *event)
+{
+    (void)state;
+    if (rules->mappings.count > 0)
+        check_command(rules, event);
+}
+
+const struct checker mapped_access_checker = {
+    .on_started = on_started,
+};

@@ -1,16 +1,16 @@
 #include "rules/mappings.h"
 
-#include "rules/rules.h"
+#include "base/invariant.h"
 
 #include <utlist.h>
 
 enum { MAX_MAPPINGS = 1 << 14, KEPT_COMPLETED_PER_OBJECT = 16 };
 
-static void discard(struct rules *rules, struct mapping *mapping)
+static void discard(struct mappings *mappings, struct mapping *mapping)
 {
     DL_DELETE(mapping->touch.memory->root->mappings, mapping);
-    DL_DELETE2(rules->mappings, mapping, any_prev, any_next);
-    rules->mapping_count--;
+    DL_DELETE2(mappings->oldest, mapping, any_prev, any_next);
+    mappings->count--;
     command_drop(mapping->touch.command);
     command_drop(mapping->unmap);
     memory_drop(mapping->touch.memory);
@@ -25,16 +25,19 @@ bool mappings_are_open(const struct memory *memory)
     return false;
 }
 
-static void open_mapping(struct rules *rules, const struct event *event,
+static void open_mapping(struct mappings *mappings, struct findings *findings,
+                         const struct trace_record *record, const struct event *event,
                          const struct operand *operand)
 {
-    const struct trace_record *record = rules->model.record;
-    if (rules->mapping_count == MAX_MAPPINGS) {
-        const struct command *unmap = rules->mappings->unmap;
+    if (mappings->count == MAX_MAPPINGS) {
+        const struct command *unmap = mappings->oldest->unmap;
         if (!unmap || !command_has_ended(unmap))
-            findings_add_gap(&rules->findings, "too many mappings were open to follow them all",
-                             NULL, "command", 1);
-        discard(rules, rules->mappings);
+            findings_add_gap(
+                findings, (struct gap){.reason = "too many mappings were open to follow them all",
+                                       .unit = "command",
+                                       .count = 1,
+                                       .rules = RULE_BIT(RULE_MAPPED_ACCESS)});
+        discard(mappings, mappings->oldest);
     }
     struct mapping *mapping = NEW(struct mapping);
     mapping->touch = (struct touch){.command = command_share(event->command),
@@ -50,8 +53,8 @@ static void open_mapping(struct rules *rules, const struct event *event,
     }
     mapping->return_ns = record->return_ns;
     DL_APPEND(operand->memory->root->mappings, mapping);
-    DL_APPEND2(rules->mappings, mapping, any_prev, any_next);
-    rules->mapping_count++;
+    DL_APPEND2(mappings->oldest, mapping, any_prev, any_next);
+    mappings->count++;
 }
 
 /* Two mappings can give one pointer. The unmap most likely ends one that its own thread made. */
@@ -71,17 +74,19 @@ static struct mapping *mapping_ended_by(const struct command *unmap, const struc
     return found;
 }
 
-void mappings_on_enqueue(struct rules *rules, const struct event *event)
+void mappings_add(struct mappings *mappings, struct findings *findings,
+                  const struct trace_record *record, const struct event *event)
 {
+    INVARIANT(command_maps_or_unmaps(event->command));
     const struct operand *operand = event->work.operands.items;
     if (event->work.operands.count == 0 || !operand->memory)
         return;
     if (event->command->kind == TRACE_MAP) {
-        open_mapping(rules, event, operand);
+        open_mapping(mappings, findings, record, event, operand);
         return;
     }
-    struct mapping *mapping = mapping_ended_by(event->command, operand->memory,
-                                               rules->model.record->enqueue.mapped_pointer);
+    struct mapping *mapping =
+        mapping_ended_by(event->command, operand->memory, record->enqueue.mapped_pointer);
     if (!mapping)
         return;
     mapping->unmap = command_share(event->command);
@@ -90,7 +95,7 @@ void mappings_on_enqueue(struct rules *rules, const struct event *event)
         mapping->touch.command->has_lost_view = true;
 }
 
-void mappings_forget_superseded(struct rules *rules, const struct mapping *latest,
+void mappings_forget_superseded(struct mappings *mappings, const struct mapping *latest,
                                 const struct event *event)
 {
     size_t completed = 0;
@@ -106,7 +111,7 @@ void mappings_forget_superseded(struct rules *rules, const struct mapping *lates
                          region_end(&mapping->touch.region) == region_end(&latest->touch.region);
         if ((is_repeat && command_is_known(mapping->unmap, event_viewpoint(event))) ||
             (command_has_ended(mapping->unmap) && ++completed > KEPT_COMPLETED_PER_OBJECT))
-            discard(rules, mapping);
+            discard(mappings, mapping);
     }
 }
 
@@ -122,8 +127,8 @@ void mappings_search(const struct history_search *search)
     }
 }
 
-void mappings_free(struct rules *rules)
+void mappings_free(struct mappings *mappings)
 {
-    while (rules->mappings)
-        discard(rules, rules->mappings);
+    while (mappings->oldest)
+        discard(mappings, mappings->oldest);
 }

@@ -3,8 +3,7 @@
 #define CLRACE_RULES_MAPPINGS_H
 
 #include "history/history.h"
-
-struct rules;
+#include "rules/findings.h"
 
 struct mapping {
     struct touch touch; /* of the map */
@@ -16,15 +15,22 @@ struct mapping {
     struct mapping *any_prev, *any_next; /* of the analysis */
 };
 
-/* Takes a map or an unmap. */
-void mappings_on_enqueue(struct rules *rules, const struct event *event);
+/* A zeroed list is empty. */
+struct mappings {
+    struct mapping *oldest;
+    size_t count;
+};
+
+/* Takes a map or an unmap as it is enqueued. */
+void mappings_add(struct mappings *mappings, struct findings *findings,
+                  const struct trace_record *record, const struct event *event);
 /* Call when the map of `latest` starts, as `event`. */
-void mappings_forget_superseded(struct rules *rules, const struct mapping *latest,
+void mappings_forget_superseded(struct mappings *mappings, const struct mapping *latest,
                                 const struct event *event);
 /* Whether some map of the memory's root has no unmap yet. */
 bool mappings_are_open(const struct memory *memory);
 /* Like history_search over a whole root, for the maps and writing unmaps that it does not hold. */
 void mappings_search(const struct history_search *search);
-void mappings_free(struct rules *rules);
+void mappings_free(struct mappings *mappings);
 
 #endif

@@ -1,7 +1,11 @@
 /* memory-race, and host-memory-race between two commands. */
-#include "rules/rules.h"
+#include "rules/memory_race.h"
 
-struct check {
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/wording.h"
+
+struct race_search {
     struct rules *rules;
     const struct event *event;
     const struct touch *touch;
@@ -33,18 +37,19 @@ static const char *message_for(const struct touch *first, const struct touch *se
                    : "a write can overtake a read of the old contents";
 }
 
-static void describe(struct findings *findings, struct verdict_finding *finding,
-                     const struct touch *a, const struct touch *b, struct meeting meeting,
-                     struct excuse excuse, const char *device_hazard)
+static void describe(struct findings *findings, struct finding *finding, const struct touch *a,
+                     const struct touch *b, struct meeting meeting, struct excuse excuse,
+                     const char *device_hazard)
 {
     bool is_swapped = b->command->site.time_ns < a->command->site.time_ns;
     const struct touch *first = is_swapped ? b : a, *second = is_swapped ? a : b;
     finding_add_conflict(findings, finding, first, second, meeting);
     finding->edge_to = 1;
+    finding->doubts_only_order = is_excused(excuse) && !meeting.doubt && !device_hazard;
     const char *explanation =
         phrase_missing_order(findings, first->command, second->command, excuse, meeting.doubt);
     const char *message = message_for(first, second, finding->rule == RULE_HOST_MEMORY_RACE);
-    const char *fix = phrase_ordering_fix(findings, first->command, second->command, excuse);
+    struct fix fix = fix_ordering(findings, first->command, second->command, excuse);
     if (device_hazard) {
         message = "two devices can use one memory object at the same time";
         explanation = phrase(findings, "%s %s", explanation, device_hazard);
@@ -56,16 +61,11 @@ static void describe(struct findings *findings, struct verdict_finding *finding,
 static void add_return_edge(struct findings *findings, const struct command *from,
                             const struct command *to)
 {
-    struct verdict_finding *finding = from->site.time_ns < to->site.time_ns
-                                          ? findings_turned_round(findings, from->site.stack)
-                                          : NULL;
-    if (!finding)
-        return;
-    char *fix = alloc_format("%s They also race the other way round, so for the next %s %s",
-                             finding->fix, noun_for_command(to),
-                             phrase_ordering_fix(findings, from, to, (struct excuse){0}));
-    free(finding->fix);
-    finding->fix = fix;
+    struct finding *finding = from->site.time_ns < to->site.time_ns
+                                  ? findings_turned_round(findings, from->site.stack)
+                                  : NULL;
+    if (finding)
+        finding_set_return_fix(finding, fix_ordering(findings, from, to, (struct excuse){0}));
 }
 
 /* A map fills the host's view of its own object, which the mapping rules judge. */
@@ -95,7 +95,7 @@ static bool may_be_reused(const struct rules *rules, const struct touch *earlier
 
 static bool visit(void *context, const struct touch *earlier)
 {
-    const struct check *check = context;
+    const struct race_search *check = context;
     const struct touch *touch = check->touch;
     struct rules *rules = check->rules;
     bool devices_differ = device_of(earlier->command) != device_of(touch->command);
@@ -124,7 +124,7 @@ static bool visit(void *context, const struct touch *earlier)
     bool is_proven = !is_excused(excuse) && !meeting.doubt && !device_hazard;
     struct finding_key key = finding_key_of_commands(
         on_host ? RULE_HOST_MEMORY_RACE : RULE_MEMORY_RACE, earlier->command, touch->command);
-    struct verdict_finding *finding = findings_add(
+    struct finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
     if (finding)
         describe(&rules->findings, finding, earlier, touch, meeting, excuse, device_hazard);
@@ -135,7 +135,7 @@ static bool visit(void *context, const struct touch *earlier)
 
 void memory_race_check(struct rules *rules, const struct event *event, const struct touch *touch)
 {
-    struct check check = {rules, event, touch};
+    struct race_search check = {rules, event, touch};
     struct history_search search = {
         touch, touch->region.start, region_end(&touch->region), event_viewpoint(event), visit,
         &check};
@@ -147,8 +147,11 @@ void memory_race_check(struct rules *rules, const struct event *event, const str
     history_search(&rules->history, &search);
 }
 
-void memory_race_on_start(struct rules *rules, const struct event *event)
+static void on_started(struct rules *rules, void *state, const struct event *event)
 {
+    (void)state;
+    if (!command_accesses_operands(event->command))
+        return;
     const struct operand *operands = event->work.operands.items;
     for (size_t i = 0; i < event->work.operands.count; i++) {
         if (!operands[i].uses || !history_may_conflict(&rules->history, event, &operands[i]))
@@ -160,13 +163,8 @@ void memory_race_on_start(struct rules *rules, const struct event *event)
                 if (touch_writes(touch) == writes)
                     memory_race_check(rules, event, touch);
     }
-    for (size_t i = 0; i < event->work.operands.count; i++) {
-        if (!rules->operands.items[i].are_known) {
-            history_add_operand(&rules->history, event, &operands[i]);
-            continue;
-        }
-        struct touch_range range = rules_touches(rules, event, i);
-        for (const struct touch *touch = range.first; touch != range.end; touch++)
-            history_add_touch(&rules->history, event, touch);
-    }
 }
+
+const struct checker memory_race_checker = {
+    .on_started = on_started,
+};

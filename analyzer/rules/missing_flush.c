@@ -1,9 +1,24 @@
 /* missing-flush. A wait that needs an unflushed command is only a suspicion until the trace ends,
  * since another thread's later flush excuses it unless that flush had to follow the wait. */
-#include "model/callback.h"
-#include "rules/rules.h"
+#include "rules/missing_flush.h"
+
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/wording.h"
 
 enum { MAX_SUSPICIONS = 4096, MAX_RELATED = 8 };
+
+/* A wait that lacks a flush, unless another thread yet makes it. */
+struct suspicion {
+    struct demand demand; /* its waiter has no function if the host asks about the command itself */
+    ARRAY(struct demand) related; /* for the same command, or earlier ones of its queue */
+    struct site wait;
+    struct stamp after; /* the waiting thread's step when the wait ended; nowhere if it did not */
+    bool is_poll;
+    uint64_t count;
+};
+
+typedef ARRAY(struct suspicion) suspicion_list;
 
 static const char *weakness_of(const struct rules *rules, const struct suspicion *suspicion)
 {
@@ -18,7 +33,7 @@ static const char *weakness_of(const struct rules *rules, const struct suspicion
     return NULL;
 }
 
-static bool has_site(const struct verdict_finding *finding, struct site site)
+static bool has_site(const struct finding *finding, struct site site)
 {
     ARRAY_FOREACH (known, &finding->sites)
         if (known->time_ns == site.time_ns && known->thread == site.thread)
@@ -26,14 +41,14 @@ static bool has_site(const struct verdict_finding *finding, struct site site)
     return false;
 }
 
-static void add_demand(struct findings *findings, struct verdict_finding *finding,
+static void add_demand(struct findings *findings, struct finding *finding,
                        const struct demand *demand)
 {
     if (!has_site(finding, demand->command->site))
         finding_add_command(findings, finding, "unflushed", demand->command, NULL);
     if (demand->waiter.function && !has_site(finding, demand->waiter))
-        finding_add_site(finding, "through", demand->waiter.function, demand->waiter)->queue =
-            demand->waiter_queue;
+        finding_add_call(findings, finding, "through", demand->waiter.function, demand->waiter)
+            ->queue = demand->waiter_queue;
 }
 
 static void report(struct rules *rules, const struct suspicion *suspicion, const char *weakness)
@@ -42,12 +57,12 @@ static void report(struct rules *rules, const struct suspicion *suspicion, const
     const struct demand *demand = &suspicion->demand;
     struct finding_key key = {
         RULE_MISSING_FLUSH, {suspicion->wait.stack, demand->command->site.stack}, 0};
-    struct verdict_finding *finding = findings_add_many(
+    struct finding *finding = findings_add_many(
         findings, key, weakness ? SEVERITY_WARNING : SEVERITY_ERROR, suspicion->count);
     if (!finding)
         return;
-    finding_add_site(finding, suspicion->is_poll ? "poll" : "wait", suspicion->wait.function,
-                     suspicion->wait);
+    finding_add_call(findings, finding, suspicion->is_poll ? "poll" : "wait",
+                     suspicion->wait.function, suspicion->wait);
     add_demand(findings, finding, demand);
     ARRAY_FOREACH (related, &suspicion->related)
         add_demand(findings, finding, related);
@@ -59,12 +74,12 @@ static void report(struct rules *rules, const struct suspicion *suspicion, const
                suspicion->is_poll ? "a status query" : "this wait", queue);
     if (weakness)
         explanation = phrase(findings, "%s This is a warning because %s.", explanation, weakness);
-    finding_explain(finding,
-                    suspicion->is_poll ? "the host polls for a command whose queue was not flushed"
-                                       : "the host waits for a command whose queue was not flushed",
-                    explanation,
-                    phrase(findings, "call clFlush on %s after %s.", queue,
-                           phrase_command(findings, demand->command)));
+    finding_explain(
+        finding,
+        suspicion->is_poll ? "the host polls for a command whose queue was not flushed"
+                           : "the host waits for a command whose queue was not flushed",
+        explanation,
+        (struct fix){.kind = FIX_FLUSH, .first = fix_call_of(findings, demand->command)});
 }
 
 static bool is_repeat(const struct demand *a, const struct demand *b)
@@ -97,9 +112,10 @@ static void clear_suspicion(struct suspicion *suspicion)
     ARRAY_FREE(&suspicion->related);
 }
 
-static void suspect(struct rules *rules, const struct actor *actor, struct suspicion fresh)
+static void suspect(struct rules *rules, suspicion_list *suspicions, const struct actor *actor,
+                    struct suspicion fresh)
 {
-    ARRAY_FOREACH (known, &rules->suspicions) {
+    ARRAY_FOREACH (known, suspicions) {
         if (known->demand.command->queue == fresh.demand.command->queue &&
             known->demand.command->site.stack == fresh.demand.command->site.stack &&
             known->wait.stack == fresh.wait.stack &&
@@ -109,14 +125,14 @@ static void suspect(struct rules *rules, const struct actor *actor, struct suspi
         }
     }
     fresh.count = 1;
-    if (rules->suspicions.count == MAX_SUSPICIONS) {
+    if (suspicions->count == MAX_SUSPICIONS) {
         report(rules, &fresh,
                "there were too many such waits to see whether another thread flushed");
         return;
     }
     command_share(fresh.demand.command);
     add_related(&fresh, actor);
-    ARRAY_PUSH(&rules->suspicions, fresh);
+    ARRAY_PUSH(suspicions, fresh);
 }
 
 static const struct demand *demand_for(struct stamp need)
@@ -138,8 +154,8 @@ static const struct demand *demand_for(struct stamp need)
 }
 
 /* Calls `suspect` for each flush that is lacking, unless `pattern` is NULL; true if any is. */
-static bool check_needs(struct rules *rules, const struct actor *actor, const struct clock *needs,
-                        const struct suspicion *pattern)
+static bool check_needs(struct rules *rules, suspicion_list *suspicions, const struct actor *actor,
+                        const struct clock *needs, const struct suspicion *pattern)
 {
     bool lacks = false;
     for (uint32_t i = 0; i < clock_width(needs); i++) {
@@ -152,16 +168,17 @@ static bool check_needs(struct rules *rules, const struct actor *actor, const st
         if (pattern) {
             struct suspicion suspicion = *pattern;
             suspicion.demand = *demand;
-            suspect(rules, actor, suspicion);
+            suspect(rules, suspicions, actor, suspicion);
         }
     }
     return lacks;
 }
 
-void missing_flush_on_wait(struct rules *rules, const struct call *call)
+static void on_waited(struct rules *rules, void *state, const struct call *call)
 {
+    suspicion_list *suspicions = state;
     if (call->kind != TRACE_RELEASE)
-        check_needs(rules, call->actor, call->awaited->order.needs,
+        check_needs(rules, suspicions, call->actor, call->awaited->order.needs,
                     &(struct suspicion){.wait = call->site, .after = call->actor->stamp});
 }
 
@@ -170,33 +187,35 @@ static bool is_unflushed(const struct command *command)
     return command->place.at > command->place.timeline->flushed;
 }
 
-void missing_flush_on_poll(struct rules *rules, struct event *event)
+static void on_polled(struct rules *rules, void *state, struct event *event)
 {
+    suspicion_list *suspicions = state;
     const struct actor *actor = rules->model.actor;
     bool lacks_own = event->command && is_unflushed(event->command);
     /* A callback that reads the status of its own event is not waiting for anything. */
     if (actor->callback && actor->callback->trigger == event)
         return;
-    if ((!lacks_own && !check_needs(rules, actor, event->order.needs, NULL)) ||
+    if ((!lacks_own && !check_needs(rules, suspicions, actor, event->order.needs, NULL)) ||
         ++event->unflushed_polls != 2)
         return;
     struct suspicion suspicion = {
         .wait = site_of(rules->model.record), .after = actor->stamp, .is_poll = true};
-    check_needs(rules, actor, event->order.needs, &suspicion);
+    check_needs(rules, suspicions, actor, event->order.needs, &suspicion);
     suspicion.demand.command = event->command;
     if (lacks_own)
-        suspect(rules, actor, suspicion);
+        suspect(rules, suspicions, actor, suspicion);
 }
 
-void missing_flush_on_flush(struct rules *rules, const struct queue *queue)
+static void on_flushed(struct rules *rules, void *state, const struct queue *queue)
 {
-    for (size_t i = rules->suspicions.count; i-- > 0;) {
-        struct suspicion *suspicion = &rules->suspicions.items[i];
+    suspicion_list *suspicions = state;
+    for (size_t i = suspicions->count; i-- > 0;) {
+        struct suspicion *suspicion = &suspicions->items[i];
         if (suspicion->demand.command->queue != queue ||
             actor_knows(rules->model.actor, suspicion->after))
             continue;
         clear_suspicion(suspicion);
-        *suspicion = rules->suspicions.items[--rules->suspicions.count];
+        *suspicion = suspicions->items[--suspicions->count];
     }
 }
 
@@ -222,21 +241,30 @@ static void check_stalled(struct rules *rules, const struct call *call,
            "the trace ends before that command's callback shows what it would do");
 }
 
-void missing_flush_on_end(struct rules *rules)
+static void on_end(struct rules *rules, void *state)
 {
+    suspicion_list *suspicions = state;
     const struct callback *stalled = missing_flush_stalled_callback(&rules->model);
     for (const struct call *call = rules->model.waits; call && !rules_trace_is_partial(rules);
          call = call->next) {
         if (call->kind == TRACE_RELEASE)
             continue;
-        check_needs(rules, call->actor, call->awaited->order.needs,
+        check_needs(rules, suspicions, call->actor, call->awaited->order.needs,
                     &(struct suspicion){.wait = call->site});
         if (stalled && !call->awaited->is_resolved)
             check_stalled(rules, call, stalled);
     }
-    ARRAY_FOREACH (suspicion, &rules->suspicions) {
+    ARRAY_FOREACH (suspicion, suspicions) {
         report(rules, suspicion, weakness_of(rules, suspicion));
         clear_suspicion(suspicion);
     }
-    ARRAY_FREE(&rules->suspicions);
+    ARRAY_FREE(suspicions);
 }
+
+const struct checker missing_flush_checker = {
+    .state_size = sizeof(suspicion_list),
+    .on_flushed = on_flushed,
+    .on_polled = on_polled,
+    .on_waited = on_waited,
+    .on_end = on_end,
+};

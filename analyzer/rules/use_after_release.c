@@ -1,5 +1,7 @@
 /* use-after-release: handles after their last release, and SVM or USM freed under a command. */
-#include "rules/rules.h"
+#include "rules/checker.h"
+#include "rules/fixes.h"
+#include "rules/wording.h"
 
 static const char *doubt_about_release(const struct model *model, const struct object *object)
 {
@@ -12,52 +14,51 @@ static const char *doubt_about_release(const struct model *model, const struct o
     return NULL;
 }
 
-static struct verdict_finding *add(struct rules *rules, const struct object *object,
-                                   struct site use, const char *doubt)
+static struct finding *add(struct rules *rules, const struct object *object, struct site use,
+                           const char *doubt)
 {
     struct findings *findings = &rules->findings;
     struct finding_key key = {RULE_USE_AFTER_RELEASE, {object->released.stack, use.stack}, 0};
     /* The commands that were pending at a free count as one. */
     uint64_t occasion =
         use.time_ns > object->released.time_ns ? use.time_ns : object->released.time_ns;
-    struct verdict_finding *finding =
+    struct finding *finding =
         findings_add(findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, occasion);
     if (finding)
         finding_add_object(findings, finding, object);
     return finding;
 }
 
-static void add_release(struct findings *findings, struct verdict_finding *finding,
+static void add_release(struct findings *findings, struct finding *finding,
                         const struct object *object)
 {
-    finding_add_site(
-        finding, object->type == TRACE_OBJECT_ALLOCATION ? "free" : "release",
+    finding_add_call(
+        findings, finding, object->type == TRACE_OBJECT_ALLOCATION ? "free" : "release",
         phrase(findings, "%s, %s", object->released.function, phrase_object(findings, object)),
         object->released);
 }
 
-static const char *late_release_fix(struct findings *findings, const struct object *object,
-                                    uint32_t use)
+static struct fix late_release_fix(struct findings *findings, const struct object *object,
+                                   uint32_t use)
 {
-    const char *release = phrase_place(findings, object->released.stack);
-    if (object->type == TRACE_OBJECT_ALLOCATION)
-        return phrase(findings, "move the free at %s after the use at %s, and wait for that first.",
-                      release, phrase_place(findings, use));
-    return phrase(findings,
-                  "move the release at %s after the use at %s, or retain the %s before it.",
-                  release, phrase_place(findings, use), noun_for_object(object));
+    return (struct fix){.kind = object->type == TRACE_OBJECT_ALLOCATION ? FIX_FREE_LATER
+                                                                        : FIX_RELEASE_LATER,
+                        .first = fix_call_at(findings, object->released.stack),
+                        .second = fix_call_at(findings, use),
+                        .subject = noun_for_object(object)};
 }
 
-void use_after_release_on_handle(struct rules *rules, const struct object *object)
+static void on_stale_handle(struct rules *rules, void *state, const struct object *object)
 {
+    (void)state;
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
     const char *doubt = doubt_about_release(&rules->model, object);
-    struct verdict_finding *finding = add(rules, object, site_of(record), doubt);
+    struct finding *finding = add(rules, object, site_of(record), doubt);
     if (!finding)
         return;
     add_release(findings, finding, object);
-    finding_add_site(finding, "use", record->function, site_of(record));
+    finding_add_call(findings, finding, "use", record->function, site_of(record));
     if (record->kind == TRACE_SET_ARG)
         findings_await_launch(findings, finding);
     const char *name = phrase_object(findings, object);
@@ -65,30 +66,33 @@ void use_after_release_on_handle(struct rules *rules, const struct object *objec
         findings,
         "The driver may already have destroyed the object, or put another at its address.", doubt);
     if (record->kind == TRACE_RELEASE)
-        finding_explain(
-            finding, phrase(findings, "%s is released once too often", name), explanation,
-            phrase(findings, "remove the release at %s, or retain the %s for its owner.",
-                   phrase_place(findings, record->stack), noun_for_object(object)));
+        finding_explain(finding, phrase(findings, "%s is released once too often", name),
+                        explanation,
+                        (struct fix){.kind = FIX_DROP_RELEASE,
+                                     .first = fix_call_at(findings, record->stack),
+                                     .subject = noun_for_object(object)});
     else
         finding_explain(finding, phrase(findings, "%s is used after its last release", name),
                         explanation, late_release_fix(findings, object, record->stack));
 }
 
-void use_after_release_on_argument(struct rules *rules, const struct stale_argument *argument)
+static void on_stale_argument(struct rules *rules, void *state,
+                              const struct stale_argument *argument)
 {
+    (void)state;
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
     const struct launch *launch = argument->launch;
     const struct object *object = &launch->memories[argument->index]->object;
     const char *doubt = doubt_about_release(&rules->model, object);
-    struct verdict_finding *finding = add(rules, object, site_of(record), doubt);
+    struct finding *finding = add(rules, object, site_of(record), doubt);
     if (!finding)
         return;
     add_release(findings, finding, object);
     const char *detail =
         phrase_kernel_argument(findings, launch->name, launch->code, argument->index);
-    finding_add_site(finding, "launch", detail, site_of(record))->kernel =
-        alloc_string(launch->name);
+    finding_add_call(findings, finding, "launch", detail, site_of(record))->kernel =
+        finding_text(finding, launch->name);
     finding_explain(
         finding,
         phrase(findings, "a kernel is launched with %s after its last release",
@@ -106,6 +110,20 @@ struct free_check {
     const struct command *command; /* the enqueued free, or NULL for the host's */
 };
 
+static struct fix fix_for_pending(const struct free_check *check, const struct command *pending,
+                                  struct site site, struct excuse excuse)
+{
+    struct findings *findings = &check->rules->findings;
+    if (check->command)
+        return fix_ordering(findings, pending, check->command, excuse);
+    bool is_svm = check->allocation->kind <= MEMORY_SVM_FINE;
+    return (struct fix){.kind = FIX_WAIT_BEFORE_FREE,
+                        .first = fix_call_of(findings, pending),
+                        .second = fix_call_at(findings, site.stack),
+                        .subject =
+                            is_svm ? "clEnqueueSVMFree behind it" : "clMemBlockingFreeINTEL"};
+}
+
 static bool visit_pending(void *context, const struct touch *earlier)
 {
     const struct free_check *check = context;
@@ -122,7 +140,7 @@ static bool visit_pending(void *context, const struct touch *earlier)
     const char *doubt = excuse.doubt                       ? excuse.doubt
                         : earlier->argument == NO_ARGUMENT ? earlier->doubt
                                                            : NULL;
-    struct verdict_finding *finding = findings_add(
+    struct finding *finding = findings_add(
         findings, key, excuse.is_timing || doubt ? SEVERITY_WARNING : SEVERITY_ERROR, site.time_ns);
     if (!finding)
         return true;
@@ -132,20 +150,15 @@ static bool visit_pending(void *context, const struct touch *earlier)
     else
         add_release(findings, finding, object);
     finding->edge_to = 1;
+    finding->doubts_only_order = excuse.is_timing && !doubt;
     const char *explanation = excuse.is_timing ? timing_explanation
                                                : "Nothing retains SVM or USM, and a free does not "
                                                  "wait for the commands that use it.";
-    finding_explain(
-        finding,
-        phrase(findings, "%s can be freed under a pending command",
-               phrase_object(findings, object)),
-        phrase_with_doubt(findings, explanation, doubt),
-        check->command
-            ? phrase_ordering_fix(findings, earlier->command, check->command, excuse)
-            : phrase(findings, "wait for %s before the free at %s, or use %s.",
-                     phrase_command(findings, earlier->command), phrase_place(findings, site.stack),
-                     check->allocation->kind <= MEMORY_SVM_FINE ? "clEnqueueSVMFree behind it"
-                                                                : "clMemBlockingFreeINTEL"));
+    finding_explain(finding,
+                    phrase(findings, "%s can be freed under a pending command",
+                           phrase_object(findings, object)),
+                    phrase_with_doubt(findings, explanation, doubt),
+                    fix_for_pending(check, earlier->command, site, excuse));
     return true;
 }
 
@@ -171,8 +184,9 @@ static void check_held(struct free_check *check, const struct event *event)
     ARRAY_FREE(&touches);
 }
 
-void use_after_release_on_free(struct rules *rules, struct memory *allocation)
+static void on_freed(struct rules *rules, void *state, struct memory *allocation)
 {
+    (void)state;
     const struct actor *actor = rules->model.actor;
     struct free_check check = {rules, allocation, &actor->order, NULL};
     check_free(check, allocation, actor_viewpoint(actor));
@@ -189,7 +203,7 @@ static void report_freed(struct rules *rules, const struct command *command,
     const char *doubt = doubt_about_release(&rules->model, object);
     if (!doubt && operand->argument == NO_ARGUMENT)
         doubt = operand->doubt;
-    struct verdict_finding *finding = add(rules, object, command->site, doubt);
+    struct finding *finding = add(rules, object, command->site, doubt);
     if (!finding)
         return;
     add_release(findings, finding, object);
@@ -202,7 +216,7 @@ static void report_freed(struct rules *rules, const struct command *command,
         late_release_fix(findings, object, command->site.stack));
 }
 
-void use_after_release_on_start(struct rules *rules, const struct event *event)
+static __attribute__((noinline)) void check_command(struct rules *rules, const struct event *event)
 {
     ARRAY_FOREACH (operand, &event->work.operands) {
         struct memory *root = operand->memory ? operand->memory->root : NULL;
@@ -215,3 +229,17 @@ void use_after_release_on_start(struct rules *rules, const struct event *event)
                        event_viewpoint(event));
     }
 }
+
+static void on_started(struct rules *rules, void *state, const struct event *event)
+{
+    (void)state;
+    if (rules->model.objects.counts[TRACE_OBJECT_ALLOCATION] > 0)
+        check_command(rules, event);
+}
+
+const struct checker use_after_release_checker = {
+    .on_started = on_started,
+    .on_stale_handle = on_stale_handle,
+    .on_stale_argument = on_stale_argument,
+    .on_freed = on_freed,
+};

@@ -88,12 +88,6 @@ const char *phrase_queue(struct findings *findings, const struct command *comman
     return phrase_object(findings, &queue_visible(command->queue)->object);
 }
 
-const char *phrase_command(struct findings *findings, const struct command *command)
-{
-    return phrase(findings, "the %s at %s", noun_for_command(command),
-                  phrase_place(findings, command->site.stack));
-}
-
 const char *phrase_argument(struct findings *findings, struct kernel_code *code, size_t index)
 {
     const struct kernel_summary *summary = code ? kernel_summary(code) : NULL;
@@ -117,58 +111,6 @@ const char *phrase_operation(struct findings *findings, const struct command *co
     if (argument == NO_ARGUMENT || (size_t)argument >= launch->values.argument_count)
         return phrase(findings, "kernel %s", launch->name);
     return phrase_kernel_argument(findings, launch->name, launch->code, (size_t)argument);
-}
-
-static const char *event_fix(struct findings *findings, const struct command *from,
-                             const struct command *to)
-{
-    const struct queue *source = queue_visible(from->queue), *target = queue_visible(to->queue);
-    const char *first = phrase_command(findings, from), *second = phrase_command(findings, to);
-    if (from->site.stack == to->site.stack)
-        second = phrase(findings, "the next %s there", noun_for_command(to));
-    if (from->queue->host && from->site.time_ns == to->site.time_ns)
-        return phrase(findings,
-                      "take a sync point from the command recorded at %s and put it in the wait "
-                      "list of the one recorded at %s.",
-                      phrase_place(findings, from->recorded_stack),
-                      phrase_place(findings, to->recorded_stack));
-    if (source->context != target->context)
-        return phrase(findings,
-                      "call clFinish on %s after %s and before %s, since events do not cross "
-                      "contexts; or give each its own memory.",
-                      phrase_queue(findings, from), first, second);
-    if (source == target)
-        return phrase(findings,
-                      "take an event from %s and put it in the wait list of %s, or call "
-                      "clEnqueueBarrierWithWaitList with an empty list between them.",
-                      first, second);
-    return phrase(findings,
-                  "take an event from %s, flush %s, and put the event in the wait list of %s%s.",
-                  first, phrase_queue(findings, from), second,
-                  from->site.stack == to->site.stack ? "; or give each its own memory" : "");
-}
-
-const char *phrase_ordering_fix(struct findings *findings, const struct command *from,
-                                const struct command *to, struct excuse excuse)
-{
-    const char *fix = event_fix(findings, from, to);
-    if (!excuse.is_timing)
-        return fix;
-    return phrase(findings,
-                  "%s Or hand over with a mutex or a join after the wait. If atomics already do "
-                  "that, mark them with clrace/annotate.h.",
-                  fix);
-}
-
-const char *phrase_shared_kernel_fix(struct findings *findings, const struct object *kernel,
-                                     uint32_t launch)
-{
-    return phrase(
-        findings,
-        "give each thread its own kernel object (repeat the call at %s, or use "
-        "clCloneKernel), or hold one mutex from the first set until the launch%s returns.",
-        phrase_place(findings, kernel->created.stack),
-        launch ? phrase(findings, " at %s", phrase_place(findings, launch)) : "");
 }
 
 static const char *lack_of_order(struct findings *findings, const struct command *a,
@@ -196,19 +138,19 @@ const char *phrase_missing_order(struct findings *findings, const struct command
     return doubt ? phrase(findings, "%s The bytes are not certain: %s.", text, doubt) : text;
 }
 
-void finding_add_object(struct findings *findings, struct verdict_finding *finding,
+void finding_add_object(struct findings *findings, struct finding *finding,
                         const struct object *object)
 {
     const struct memory *memory = as_memory(object);
     const char *text = phrase_object(findings, object);
     if (memory)
         text = phrase(findings, "%s (%" PRIu64 " bytes)", text, memory->size);
-    finding_add_origin(finding, text, object->created.stack);
+    finding_add_origin(finding, text, findings_stack(findings, object->created.stack));
     if (memory && memory->parent)
         finding_add_object(findings, finding, &memory->parent->object);
 }
 
-struct verdict_site *finding_add_command(struct findings *findings, struct verdict_finding *finding,
+struct finding_site *finding_add_command(struct findings *findings, struct finding *finding,
                                          const char *role, const struct command *command,
                                          const char *detail)
 {
@@ -217,20 +159,20 @@ struct verdict_site *finding_add_command(struct findings *findings, struct verdi
     if (!detail)
         detail = phrase_operation(findings, command, NO_ARGUMENT);
 
-    struct verdict_site *site = finding_add_site(finding, role, detail, command->site);
+    struct finding_site *site = finding_add_call(findings, finding, role, detail, command->site);
     site->queue = queue->object.number;
-    site->kernel = command->launch ? alloc_string(command->launch->name) : NULL;
+    site->kernel = command->launch ? finding_text(finding, command->launch->name) : NULL;
     return site;
 }
 
-static void add_recording(struct findings *findings, struct verdict_finding *finding,
+static void add_recording(struct findings *findings, struct finding *finding,
                           const struct command *command)
 {
     if (!command->recorded_stack)
         return;
     struct site site = command->site;
     site.stack = command->recorded_stack;
-    finding_add_site(finding, "record",
+    finding_add_call(findings, finding, "record",
                      phrase(findings, "into a command buffer, for the %s",
                             command->launch
                                 ? phrase(findings, "launch of %s", command->launch->name)
@@ -253,7 +195,7 @@ static const char *phrase_bytes(struct findings *findings, const struct touch *t
                   first - memory->offset, end - 1 - memory->offset, of, pattern);
 }
 
-void finding_add_touch(struct findings *findings, struct verdict_finding *finding,
+void finding_add_touch(struct findings *findings, struct finding *finding,
                        const struct touch *touch)
 {
     const char *detail =
@@ -265,21 +207,21 @@ void finding_add_touch(struct findings *findings, struct verdict_finding *findin
                        : touch->command->kind == TRACE_UNMAP ? "unmap"
                        : touch_writes(touch)                 ? "write"
                                                              : "read";
-    struct verdict_site *site =
+    struct finding_site *site =
         finding_add_command(findings, finding, role, touch->command, detail);
-    site_set_source(site, touch->place);
+    finding_set_place(finding, touch->place);
     site->first_byte = touch->region.start;
     site->end_byte = region_end(&touch->region);
 }
 
-void finding_add_conflict(struct findings *findings, struct verdict_finding *finding,
-                          const struct touch *a, const struct touch *b, struct meeting meeting)
+void finding_add_conflict(struct findings *findings, struct finding *finding, const struct touch *a,
+                          const struct touch *b, struct meeting meeting)
 {
     finding_add_touch(findings, finding, a);
     finding_add_touch(findings, finding, b);
     add_recording(findings, finding, a->command);
     add_recording(findings, finding, b->command);
-    struct verdict_site *sites = finding->sites.items;
+    struct finding_site *sites = finding->sites.items;
     uint64_t first = sites[0].first_byte, end = sites[0].end_byte;
     first = sites[1].first_byte < first ? sites[1].first_byte : first;
     end = sites[1].end_byte > end ? sites[1].end_byte : end;
@@ -287,11 +229,13 @@ void finding_add_conflict(struct findings *findings, struct verdict_finding *fin
         const struct memory *root = a->memory->root;
         first = root->offset < first ? root->offset : first;
         end = root->offset + root->size > end ? root->offset + root->size : end;
+        finding->storage_handle = root->is_on_host ? 0 : root->object.address;
     }
     for (int i = 0; i < 2; i++) {
         sites[i].first_byte -= first;
         sites[i].end_byte -= first;
     }
+    finding->storage_start = first;
     finding->storage_size = end - first;
     if (meeting.kind != REGION_APART) {
         finding->overlap_first = meeting.first - first;

@@ -12,8 +12,6 @@ const char *noun_for_object(const struct object *object);
 /* "buffer 3", "queue 'uploads'", "kernel scale". */
 const char *phrase_object(struct findings *findings, const struct object *object);
 const char *phrase_queue(struct findings *findings, const struct command *command);
-/* "the launch at filter.c:58". */
-const char *phrase_command(struct findings *findings, const struct command *command);
 /* "argument 0 'samples'". */
 const char *phrase_argument(struct findings *findings, struct kernel_code *code, size_t index);
 /* "kernel scale, argument 0 'samples'". */
@@ -22,12 +20,6 @@ const char *phrase_kernel_argument(struct findings *findings, const char *kernel
 /* The same for a command; without an argument, its kernel or its function. */
 const char *phrase_operation(struct findings *findings, const struct command *command,
                              int argument);
-/* What to change so that `to` runs after `from`. */
-const char *phrase_ordering_fix(struct findings *findings, const struct command *from,
-                                const struct command *to, struct excuse excuse);
-/* What to change so that threads do not share a kernel's arguments. `launch` is 0 for any. */
-const char *phrase_shared_kernel_fix(struct findings *findings, const struct object *kernel,
-                                     uint32_t launch);
 /* Why they are not ordered, and what keeps that from being proof. */
 const char *phrase_missing_order(struct findings *findings, const struct command *a,
                                  const struct command *b, struct excuse excuse, const char *doubt);
@@ -37,16 +29,16 @@ const char *phrase_with_doubt(struct findings *findings, const char *text, const
 
 extern const char timing_explanation[];
 
-struct verdict_site *finding_add_command(struct findings *findings, struct verdict_finding *finding,
+struct finding_site *finding_add_command(struct findings *findings, struct finding *finding,
                                          const char *role, const struct command *command,
                                          const char *detail);
-void finding_add_touch(struct findings *findings, struct verdict_finding *finding,
+void finding_add_touch(struct findings *findings, struct finding *finding,
                        const struct touch *touch);
-void finding_add_object(struct findings *findings, struct verdict_finding *finding,
+void finding_add_object(struct findings *findings, struct finding *finding,
                         const struct object *object);
 /* Gives a blank finding the two touches as its first sites, and their overlap. */
-void finding_add_conflict(struct findings *findings, struct verdict_finding *finding,
-                          const struct touch *a, const struct touch *b, struct meeting meeting);
+void finding_add_conflict(struct findings *findings, struct finding *finding, const struct touch *a,
+                          const struct touch *b, struct meeting meeting);
 struct finding_key finding_key_of_commands(enum rule rule, const struct command *a,
                                            const struct command *b);
 

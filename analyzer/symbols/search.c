@@ -22,7 +22,7 @@ struct binary {
     bool has_debug_info;
 };
 
-struct search {
+struct file_search {
     const char *const *paths;
     size_t count;
     pthread_mutex_t lock;
@@ -30,17 +30,17 @@ struct search {
     ARRAY(struct binary) scanned;
 };
 
-struct search *search_new(const char *const *paths, size_t count)
+struct file_search *search_new(const char *const *paths, size_t count)
 {
     elf_version(EV_CURRENT);
-    struct search *search = NEW(struct search);
+    struct file_search *search = NEW(struct file_search);
     search->paths = paths;
     search->count = count;
     pthread_mutex_init(&search->lock, NULL);
     return search;
 }
 
-void search_free(struct search *search)
+void search_free(struct file_search *search)
 {
     ARRAY_FOREACH (binary, &search->scanned)
         free(binary->path);
@@ -134,7 +134,7 @@ static void consider_folder(char **result, const struct binary *wanted, const ch
         consider(result, wanted, alloc_format("%s/.build-id/%.2s/%s.debug", folder, id, id + 2));
 }
 
-static void scan(struct search *search)
+static void scan(struct file_search *search)
 {
     char **roots = alloc_zeroed(search->count + 1, sizeof *roots);
     memcpy(roots, search->paths, search->count * sizeof *roots);
@@ -153,7 +153,7 @@ static void scan(struct search *search)
 }
 
 /* A renamed or deeply nested file is found by its build id alone. */
-static char *find_by_scanning(struct search *search, const struct binary *wanted)
+static char *find_by_scanning(struct file_search *search, const struct binary *wanted)
 {
     pthread_mutex_lock(&search->lock);
     if (!search->is_scanned)
@@ -166,7 +166,7 @@ static char *find_by_scanning(struct search *search, const struct binary *wanted
     return NULL;
 }
 
-char *search_binary(struct search *search, const char *path, struct trace_bytes build_id,
+char *search_binary(struct file_search *search, const char *path, struct trace_bytes build_id,
                     bool needs_debug_info)
 {
     struct binary wanted = {.has_debug_info = needs_debug_info};
@@ -182,7 +182,7 @@ char *search_binary(struct search *search, const char *path, struct trace_bytes 
     return result || search->count == 0 ? result : find_by_scanning(search, &wanted);
 }
 
-char *search_source(const struct search *search, const char *path)
+char *search_source(const struct file_search *search, const char *path)
 {
     if (access(path, R_OK) == 0)
         return alloc_string(path);

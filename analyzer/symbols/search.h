@@ -5,16 +5,16 @@
 
 #include <clrace/records.h>
 
-struct search;
+struct file_search;
 
 /* `paths` are folders or files, and must outlive the search. */
-struct search *search_new(const char *const *paths, size_t count);
-void search_free(struct search *search);
+struct file_search *search_new(const char *const *paths, size_t count);
+void search_free(struct file_search *search);
 
 /* An ELF file with this build id, which may be a separate debug file. */
-char *search_binary(struct search *search, const char *path, struct trace_bytes build_id,
+char *search_binary(struct file_search *search, const char *path, struct trace_bytes build_id,
                     bool needs_debug_info);
 /* The path itself, or the longest ending of it that exists in a searched folder. */
-char *search_source(const struct search *search, const char *path);
+char *search_source(const struct file_search *search, const char *path);
 
 #endif

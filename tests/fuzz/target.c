@@ -11,11 +11,6 @@
 
 size_t fuzz_finding_count;
 
-static char *locate(void *trace, uint32_t stack)
-{
-    return alloc_format("%zu frames", trace_stack(trace, stack)->count);
-}
-
 static struct trace *open_quietly(const char *path)
 {
     char *error = NULL;
@@ -49,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         trace_close(trace);
     }
     if ((trace = open_quietly(path))) {
-        struct analysis_options options = {.context = trace, .locate = locate};
+        struct analysis_options options = {0};
         struct verdict verdict = analysis_run(trace, &options);
         fuzz_finding_count += verdict.findings.count;
         verdict_free(&verdict);

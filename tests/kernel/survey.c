@@ -89,12 +89,6 @@ struct kernel_verdict __wrap_kernel_check(struct kernel_code *code,
     return __real_kernel_check(code, launch);
 }
 
-static char *locate_nowhere(void *context, uint32_t stack)
-{
-    (void)context, (void)stack;
-    return alloc_string("");
-}
-
 static bool replay(const char *path)
 {
     char *error;
@@ -104,8 +98,7 @@ static bool replay(const char *path)
         free(error);
         return false;
     }
-    struct verdict verdict =
-        analysis_run(trace, &(struct analysis_options){.locate = locate_nowhere});
+    struct verdict verdict = analysis_run(trace, &(struct analysis_options){0});
     survey.launches += verdict.totals.launches;
     verdict_free(&verdict);
     trace_close(trace);

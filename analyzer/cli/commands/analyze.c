@@ -19,8 +19,11 @@ static int analyze(const struct options *options)
     is_complete &= batch_analyze(&traces, options, false, &report);
     size_t left_out = traces_count_left_out(&traces);
     if (left_out)
-        report_add_gap(&report, (struct gap){"written to PATH.NUMBER by other processes of the run",
-                                             "name those too, or their folder", "trace", left_out});
+        report_add_gap(
+            &report, (struct gap){.reason = "written to PATH.NUMBER by other processes of the run",
+                                  .remedy = "name those too, or their folder",
+                                  .unit = "trace",
+                                  .count = left_out});
     int status = report.processes.count ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
     delivery_close(&delivery);
     report_free(&report);

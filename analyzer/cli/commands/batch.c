@@ -24,16 +24,16 @@ struct batch {
     size_t count;
     atomic_size_t next;
     struct analysis_options analysis;
-    struct search *search;
+    struct file_search *search;
     pthread_mutex_t progress_lock;
     struct progress progress;
     double shares;
 };
 
-static char *locate(void *context, uint32_t stack)
+static const struct stack *resolve(void *context, uint32_t stack)
 {
     const struct batch_job *job = context;
-    return stack_short_name(symbols_resolve(job->symbols, stack));
+    return symbols_resolve(job->symbols, stack);
 }
 
 static void advance(void *context, double share)
@@ -54,13 +54,12 @@ static void analyze(struct batch_job *job)
         return;
     job->symbols = symbols_new(trace, job->batch->search, &job->report);
     struct analysis_options analysis = job->batch->analysis;
-    analysis.context = job;
+    analysis.findings.context = job;
     struct verdict verdict = analysis_run(trace, &analysis);
     const struct trace_info *info = trace_info(trace);
     struct process process = {job->path, info->host, info->command,
                               info->pid, info->rank, info->created_unix_ns};
-    report_add_verdict(&job->report, &verdict, &process, symbols_resolve, job->symbols);
-    verdict_free(&verdict);
+    report_add_verdict(&job->report, &verdict, &process);
     symbols_free(job->symbols);
     trace_close(trace);
     advance(job, 1);
@@ -96,13 +95,13 @@ bool batch_analyze(const struct traces *traces, const struct options *options,
         .analysis = {.kernels = {.search_paths = paths->items,
                                  .search_path_count = paths->count,
                                  .remembers_binaries = remembers_binaries},
-                     .locate = locate,
+                     .findings.resolve = resolve,
                      .progress = advance},
         .search = search_new(paths->items, paths->count),
         .progress_lock = PTHREAD_MUTEX_INITIALIZER,
         .progress = progress_start(stderr, g_get_monotonic_time()),
     };
-    memcpy(batch.analysis.disabled, options->disabled, sizeof options->disabled);
+    memcpy(batch.analysis.findings.disabled, options->disabled, sizeof options->disabled);
     for (size_t i = 0; i < batch.count; i++)
         batch.jobs[i] = (struct batch_job){.batch = &batch, .path = traces->paths.items[i]};
     work_in_parallel(&batch);

@@ -1,6 +1,7 @@
 #include "cli/commands/delivery.h"
 
 #include "cli/commands/subcommand.h"
+#include "report/core/merge.h"
 
 bool delivery_open(struct delivery *delivery, const struct options *options, FILE *otherwise)
 {
@@ -18,7 +19,10 @@ static void note_disabled_rules(const struct options *options, struct report *re
 {
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (options->disabled[rule])
-            report_add_gap(report, (struct gap){"switched off by --disable", NULL, "rule", 1});
+            report_add_gap(report, (struct gap){.reason = "switched off by --disable",
+                                                .unit = "rule",
+                                                .count = 1,
+                                                .rules = RULE_BIT(rule)});
 }
 
 int delivery_send(struct delivery *delivery, struct report *report)

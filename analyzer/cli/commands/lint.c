@@ -11,11 +11,13 @@ struct lint {
     size_t files, kernels;
 };
 
-static void add_gap(struct lint *lint, const char *kernel, const char *reason, const char *remedy)
+/* Takes over `reason`. */
+static void add_gap(struct lint *lint, char *reason, const char *remedy)
 {
-    ARRAY_PUSH(&lint->verdict.gaps,
-               (struct verdict_gap){.reason = alloc_format("kernel %s: %s", kernel, reason),
-                                    .remedy = alloc_string(remedy)});
+    verdict_add_gap(&lint->verdict, (struct gap){.reason = reason,
+                                                 .remedy = remedy,
+                                                 .rules = rule_set_of_scope(SCOPE_KERNEL_CODE)});
+    free(reason);
 }
 
 static void check_kernel(struct lint *lint, struct kernel_code *code, const char *name)
@@ -24,13 +26,14 @@ static void check_kernel(struct lint *lint, struct kernel_code *code, const char
     struct kernel_verdict verdict = kernel_check(code, NULL);
     lint->kernels++;
     if (summary->obstacle)
-        add_gap(lint, name, summary->obstacle, summary->remedy);
+        add_gap(lint, alloc_format("kernel %s: %s", name, summary->obstacle), summary->remedy);
     if (verdict.unchecked && !lint->options->disabled[RULE_BARRIER_DIVERGENCE])
-        add_gap(lint, name, verdict.unchecked, "run the program under clrace run");
+        add_gap(lint, alloc_format("kernel %s: %s", name, verdict.unchecked),
+                "run the program under clrace run");
     for (size_t i = 0; i < verdict.count; i++) {
         if (lint->options->disabled[kernel_code_rule(&verdict.hazards[i])])
             continue;
-        struct verdict_finding finding = {.count = 1};
+        struct finding finding = {.count = 1};
         kernel_code_describe(&finding, &verdict.hazards[i], name);
         ARRAY_PUSH(&lint->verdict.findings, finding);
     }
@@ -42,7 +45,7 @@ static void refuse_file(struct lint *lint, char *error)
     char *rest = error;
     const char *cause = strsep(&rest, "\n");
     complain("%s", cause);
-    ARRAY_PUSH(&lint->verdict.gaps, (struct verdict_gap){.reason = alloc_string(cause)});
+    add_gap(lint, alloc_string(cause), NULL);
     while (rest && *rest) {
         char *line = words_inert(strsep(&rest, "\n"));
         fprintf(stderr, "%s\n", line);
@@ -61,10 +64,8 @@ static void check_file(struct lint *lint, const char *path)
     if (!program) {
         refuse_file(lint, error);
     } else if (!kernel_program_kernel(program, 0)) {
-        ARRAY_PUSH(&lint->verdict.gaps,
-                   (struct verdict_gap){
-                       .reason = alloc_format("%s defines no kernel", path),
-                       .remedy = alloc_string("if a macro hides them, define it with -D")});
+        add_gap(lint, alloc_format("%s defines no kernel", path),
+                "if a macro hides them, define it with -D");
     }
     const char *name;
     for (size_t i = 0; program && (name = kernel_program_kernel(program, i)); i++)
@@ -84,11 +85,10 @@ static int lint_files(const struct options *options)
     char *kernels = words_count(lint.kernels, "kernel"), *files = words_count(lint.files, "file");
     char *subject = alloc_format("%s in %s", kernels, files);
     struct report report = {.subject = subject};
-    report_add_verdict(&report, &lint.verdict, NULL, NULL, NULL);
+    report_add_verdict(&report, &lint.verdict, NULL);
     int status = lint.files ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
     delivery_close(&delivery);
     report_free(&report);
-    verdict_free(&lint.verdict);
     free(subject);
     free(files);
     free(kernels);

@@ -2,6 +2,8 @@
 
 #include "base/terminal.h"
 #include "base/words.h"
+#include "report/html/html.h"
+#include "report/suppress/baseline.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -23,9 +23,10 @@ static void describe_ending(const struct recording *recording, const struct opti
         report_add_gap(report, (struct gap){.reason = reason});
     free(reason);
     if (ending->survivors)
-        report_add_gap(report, (struct gap){"still running when the program ended",
-                                            "have the program wait for its children", "process",
-                                            ending->survivors});
+        report_add_gap(report, (struct gap){.reason = "still running when the program ended",
+                                            .remedy = "have the program wait for its children",
+                                            .unit = "process",
+                                            .count = ending->survivors});
     if (recording->emptiness)
         report_add_gap(report,
                        (struct gap){.reason = recording->emptiness, .remedy = recording->remedy});

@@ -15,7 +15,7 @@ static void append_identity(GString *text, const struct frame *frame)
             g_string_append_c(text, *code);
 }
 
-static char *identify_site(const struct site *site)
+static char *identify_site(const struct finding_site *site)
 {
     GString *text = g_string_new(site->call);
     g_string_append_printf(text, "\n%s", site->kernel ? site->kernel : "");
@@ -34,11 +34,11 @@ static int compare_texts(const void *left, const void *right)
 
 char *fingerprint_of(const struct finding *finding)
 {
-    char **parts = alloc_zeroed(finding->site_count + 2, sizeof *parts);
+    char **parts = alloc_zeroed(finding->sites.count + 2, sizeof *parts);
     parts[0] = alloc_string(rule_name(finding->rule));
-    for (size_t i = 0; i < finding->site_count; i++)
-        parts[i + 1] = identify_site(&finding->sites[i]);
-    qsort(parts + 1, finding->site_count, sizeof *parts, compare_texts);
+    for (size_t i = 0; i < finding->sites.count; i++)
+        parts[i + 1] = identify_site(&finding->sites.items[i]);
+    qsort(parts + 1, finding->sites.count, sizeof *parts, compare_texts);
     char *identity = g_strjoinv("\n\n", parts);
     char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_free(identity);

@@ -1,6 +1,6 @@
-/* Joins findings by what their sites resolve to, as addresses differ between processes. */
+#include "report/core/merge.h"
+
 #include "base/words.h"
-#include "report/core/report.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -36,11 +36,11 @@ static void describe_frame(GString *key, const struct frame *frame)
         g_string_append_printf(key, "\n%s", frame->module ? words_file_name(frame->module) : "");
 }
 
-static struct site_key make_key(enum rule rule, const struct site *site)
+static struct site_key make_key(enum rule rule, const struct finding_site *site)
 {
     GString *text = g_string_new(site->call);
     g_string_append_printf(text, "\n%s", site->kernel ? site->kernel : "");
-    if (rule_is_about_kernel_code(rule) || site->stack->count == 0)
+    if (rule_scope(rule) == SCOPE_KERNEL_CODE || site->stack->count == 0)
         describe_frame(text, &site->source);
     const struct frame *frames = site->stack->frames;
     size_t next = 0;
@@ -73,7 +73,7 @@ static int compare_keys(const void *left, const void *right)
 
 static bool have_same_sites(const struct candidate *a, const struct candidate *b)
 {
-    size_t count = a->finding.site_count, paired = 0;
+    size_t count = a->finding.sites.count, paired = 0;
     bool *is_taken = alloc_zeroed(count, sizeof *is_taken);
     for (size_t i = 0; i < count && paired == i; i++) {
         for (size_t j = 0; j < count && paired == i; j++) {
@@ -91,10 +91,10 @@ static bool have_same_sites(const struct candidate *a, const struct candidate *b
 
 static struct candidate make_candidate(const struct finding *finding, size_t order)
 {
-    struct site_key *keys = alloc_zeroed(finding->site_count, sizeof *keys);
-    for (size_t i = 0; i < finding->site_count; i++)
-        keys[i] = make_key(finding->rule, &finding->sites[i]);
-    qsort(keys, finding->site_count, sizeof *keys, compare_keys);
+    struct site_key *keys = alloc_zeroed(finding->sites.count, sizeof *keys);
+    for (size_t i = 0; i < finding->sites.count; i++)
+        keys[i] = make_key(finding->rule, &finding->sites.items[i]);
+    qsort(keys, finding->sites.count, sizeof *keys, compare_keys);
     return (struct candidate){*finding, keys, order};
 }
 
@@ -102,7 +102,7 @@ static struct family *find_family(struct family **families, const struct candida
                                   struct arena *scratch)
 {
     GString *name = g_string_new(rule_name(candidate->finding.rule));
-    for (size_t i = 0; i < candidate->finding.site_count; i++)
+    for (size_t i = 0; i < candidate->finding.sites.count; i++)
         g_string_append_printf(name, " %" PRIu32, candidate->keys[i].caller);
     char *text = arena_keep(scratch, g_string_free(name, FALSE));
     struct family *family;
@@ -118,16 +118,17 @@ static struct family *find_family(struct family **families, const struct candida
 /* The more severe one gives the wording and the example. */
 static void join(struct finding *kept, struct finding *repeat)
 {
-    uint64_t count = kept->count + repeat->count;
-    ARRAY_FOREACH (process, &repeat->processes)
-        if (!kept->processes.count || kept->processes.items[kept->processes.count - 1] != *process)
-            ARRAY_PUSH(&kept->processes, *process);
-    ARRAY_FREE(&repeat->processes);
+    kept->count += repeat->count;
+    process_list_join(&kept->processes, &repeat->processes);
     if (repeat->severity > kept->severity) {
-        repeat->processes = kept->processes;
+        struct finding milder = *kept;
         *kept = *repeat;
+        kept->count = milder.count;
+        kept->processes = milder.processes;
+        milder.processes = repeat->processes;
+        *repeat = milder;
     }
-    kept->count = count;
+    finding_clear(repeat);
 }
 
 static int compare_candidates(const void *left, const void *right)

@@ -6,7 +6,7 @@
 
 struct revisit {
     struct trace *trace;
-    struct search *search;
+    struct file_search *search;
     struct symbols *symbols;
     struct report scratch; /* keeps the stacks, and notes that nobody asked for */
 };

@@ -133,13 +133,13 @@ char *summary_origins(const struct finding *finding)
 {
     GString *text = g_string_new(NULL);
     size_t named = 0;
-    for (size_t i = 0; i < finding->origin_count; i++) {
-        const struct origin *origin = &finding->origins[i];
+    for (size_t i = 0; i < finding->origins.count; i++) {
+        const struct finding_origin *origin = &finding->origins.items[i];
         if (!origin->object || origin->stack->count == 0)
             continue;
         size_t depth = 0;
-        for (size_t j = 0; j < finding->origin_count; j++) {
-            size_t shared = stack_shared_depth(origin->stack, finding->origins[j].stack);
+        for (size_t j = 0; j < finding->origins.count; j++) {
+            size_t shared = stack_shared_depth(origin->stack, finding->origins.items[j].stack);
             depth = MAX(depth, shared);
         }
         char *place = stack_short_name_beyond(origin->stack, depth);
@@ -156,13 +156,14 @@ char *summary_origins(const struct finding *finding)
 
 char *summary_place(const struct finding *finding, size_t index)
 {
-    const struct site *site = &finding->sites[index];
-    if (site->source.line && (rule_is_about_kernel_code(finding->rule) || !site->stack->count))
+    const struct finding_site *site = &finding->sites.items[index];
+    if (site->source.line &&
+        (rule_scope(finding->rule) == SCOPE_KERNEL_CODE || !site->stack->count))
         return frame_short_name(&site->source);
     return stack_short_name_beyond(site->stack, finding_helper_depth(finding, index));
 }
 
-char *summary_site(const struct site *site)
+char *summary_site(const struct finding_site *site)
 {
     const char *detail = site_description(site);
     return detail ? alloc_format("%s: %s", site->role, detail) : alloc_string(site->role);

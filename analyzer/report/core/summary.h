@@ -17,6 +17,6 @@ char *summary_origins(const struct finding *finding);
 /* "filter.c:58": the one line that best tells a site from the finding's others. */
 char *summary_place(const struct finding *finding, size_t site);
 /* "write: kernel scale, argument 0" */
-char *summary_site(const struct site *site);
+char *summary_site(const struct finding_site *site);
 
 #endif

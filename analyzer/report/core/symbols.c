@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "symbols/debug_info.h"
+#include "symbols/own_code.h"
 
 #include <glib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ struct known_module {
     UT_hash_handle hh;
 };
 
-struct known_stack {
+struct resolved_stack {
     uint32_t id;
     struct stack stack;
     UT_hash_handle hh;
@@ -33,13 +34,13 @@ struct known_stack {
 
 struct symbols {
     struct trace *trace;
-    struct search *search;
+    struct file_search *search;
     struct report *report;
     struct known_module *modules;
-    struct known_stack *stacks; /* kept by the report's arena */
+    struct resolved_stack *stacks; /* kept by the report's arena */
 };
 
-struct symbols *symbols_new(struct trace *trace, struct search *search, struct report *report)
+struct symbols *symbols_new(struct trace *trace, struct file_search *search, struct report *report)
 {
     struct symbols *symbols = NEW(struct symbols);
     *symbols = (struct symbols){.trace = trace, .search = search, .report = report};
@@ -195,10 +196,9 @@ static void disown_start_code(frames *stack)
         last->is_own = false;
 }
 
-const struct stack *symbols_resolve(void *context, uint32_t id)
+const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id)
 {
-    struct symbols *symbols = context;
-    struct known_stack *known;
+    struct resolved_stack *known;
     HASH_FIND(hh, symbols->stacks, &id, sizeof id, known);
     if (known)
         return &known->stack;
@@ -210,10 +210,10 @@ const struct stack *symbols_resolve(void *context, uint32_t id)
     for (size_t i = 0; i < raw->script_count; i++)
         append_script(symbols, &raw->script_frames[i], &resolved);
     struct arena *arena = &symbols->report->arena;
-    known = arena_keep(arena, NEW(struct known_stack));
+    known = arena_keep(arena, NEW(struct resolved_stack));
     known->id = id;
     known->stack =
-        (struct stack){arena_keep(arena, resolved.items), resolved.count, raw->caller_only};
+        (struct stack){arena_keep(arena, resolved.items), resolved.count, raw->caller_only, id};
     HASH_ADD(hh, symbols->stacks, id, sizeof known->id, known);
     return &known->stack;
 }

@@ -9,9 +9,9 @@
 struct symbols;
 
 /* Stacks are kept by `report`, which also gets a note on each binary that gave no lines. */
-struct symbols *symbols_new(struct trace *trace, struct search *search, struct report *report);
+struct symbols *symbols_new(struct trace *trace, struct file_search *search, struct report *report);
 void symbols_free(struct symbols *symbols);
-/* A stack_resolver. */
-const struct stack *symbols_resolve(void *symbols, uint32_t id);
+/* Equal ids give one object. */
+const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id);
 
 #endif

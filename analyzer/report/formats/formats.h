@@ -4,11 +4,7 @@
 
 #include "report/core/report.h"
 
-#include <stdio.h>
-
-typedef void report_writer(struct report *report, FILE *stream);
-
-report_writer text_write, json_write, sarif_write, html_write, baseline_write, timeline_write;
+report_writer text_write, json_write, sarif_write, timeline_write;
 
 /* The end of the text report alone: what was not checked, and the summary. */
 report_writer text_write_summary;

@@ -1,5 +1,6 @@
 #include "report/formats/json.h"
 
+#include "report/core/advice.h"
 #include "report/formats/formats.h"
 
 enum { SCHEMA = 1 };
@@ -77,7 +78,7 @@ static json_t *from_bytes(uint64_t first, uint64_t end)
                        : NULL;
 }
 
-static json_t *from_site(const struct site *site, bool with_excerpts)
+static json_t *from_site(const struct finding_site *site, bool with_excerpts)
 {
     return json_pack(
         "{ss ss* ss? ss* sI so* so so* so* so so*}", "role", site->role, "detail", site->detail,
@@ -101,12 +102,12 @@ static json_t *from_finding(const struct report *report, const struct finding *f
 {
     json_t *sites = json_array(), *origins = json_array();
     json_t *ranks = json_array(), *pids = json_array();
-    for (size_t i = 0; i < finding->site_count; i++)
-        json_array_append_new(sites, from_site(&finding->sites[i], with_excerpts));
-    for (size_t i = 0; i < finding->origin_count; i++)
-        json_array_append_new(origins,
-                              json_pack("{ss? so}", "object", finding->origins[i].object, "stack",
-                                        from_stack(finding->origins[i].stack, false)));
+    for (size_t i = 0; i < finding->sites.count; i++)
+        json_array_append_new(sites, from_site(&finding->sites.items[i], with_excerpts));
+    for (size_t i = 0; i < finding->origins.count; i++)
+        json_array_append_new(
+            origins, json_pack("{ss? so}", "object", finding->origins.items[i].object, "stack",
+                               from_stack(finding->origins.items[i].stack, false)));
     ARRAY_FOREACH (index, &finding->processes) {
         const struct process *process = &report->processes.items[*index];
         json_array_append_new(pids, json_integer(process->pid));
@@ -118,11 +119,13 @@ static json_t *from_finding(const struct report *report, const struct finding *f
             ? json_pack("{so so*}", "size", json_from_unsigned(finding->storage_size), "overlap",
                         from_bytes(finding->overlap_first, finding->overlap_end))
             : NULL;
-    return json_pack("{ss ss so ss ss* ss so so so* so so}", "rule", rule_name(finding->rule),
+    char *advice = advice_for(finding);
+    return json_pack("{ss ss so ss ss* so so so so* so so}", "rule", rule_name(finding->rule),
                      "severity", severity_name(finding->severity), "count",
                      json_from_unsigned(finding->count), "message", finding->message, "explanation",
-                     finding->explanation, "fix", finding->fix ? finding->fix : "", "sites", sites,
-                     "origins", origins, "storage", storage, "pids", pids, "ranks", ranks);
+                     finding->explanation, "fix", advice ? json_from_text(advice) : json_string(""),
+                     "sites", sites, "origins", origins, "storage", storage, "pids", pids, "ranks",
+                     ranks);
 }
 
 static json_t *from_summary(const struct report *report)

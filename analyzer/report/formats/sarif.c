@@ -1,5 +1,6 @@
 /* SARIF 2.1.0, for code-scanning services. */
 #include "base/words.h"
+#include "report/core/advice.h"
 #include "report/core/fingerprint.h"
 #include "report/core/manual.h"
 #include "report/core/summary.h"
@@ -15,8 +16,8 @@ static const char root_id[] = "%SRCROOT%";
 
 struct project {
     const char *root;
-    struct search *search; /* in the root, for files that were compiled elsewhere */
-    json_t *occurrences;   /* how often each fingerprint was given out */
+    struct file_search *search; /* in the root, for files that were compiled elsewhere */
+    json_t *occurrences;        /* how often each fingerprint was given out */
 };
 
 static char *repository_above(const char *path)
@@ -37,8 +38,8 @@ static char *repository_above(const char *path)
 static char *repository_of_sites(const struct report *report)
 {
     ARRAY_FOREACH (finding, &report->findings) {
-        for (size_t i = 0; i < finding->site_count; i++) {
-            const struct site *site = &finding->sites[i];
+        for (size_t i = 0; i < finding->sites.count; i++) {
+            const struct finding_site *site = &finding->sites.items[i];
             const struct frame *frame =
                 site->stack->count ? stack_leading_frame(site->stack) : &site->source;
             if (frame->is_own && frame->path && *frame->path == '/')
@@ -113,12 +114,13 @@ static json_t *make_location(const struct project *project, const struct frame *
 
 /* A kernel that the program holds as a string has no file to point at. */
 static const struct frame *frame_of_site(const struct project *project,
-                                         const struct finding *finding, const struct site *site)
+                                         const struct finding *finding,
+                                         const struct finding_site *site)
 {
     const struct frame *host = stack_leading_frame(site->stack);
-    for (size_t i = 0; !host && site_is_within_kernel(site) && i < finding->site_count; i++)
-        host = stack_leading_frame(finding->sites[i].stack);
-    if (!site->source.line || (host && !rule_is_about_kernel_code(finding->rule)))
+    for (size_t i = 0; !host && site_is_within_kernel(site) && i < finding->sites.count; i++)
+        host = stack_leading_frame(finding->sites.items[i].stack);
+    if (!site->source.line || (host && rule_scope(finding->rule) != SCOPE_KERNEL_CODE))
         return host;
     char *found = search_source(project->search, site->source.path);
     bool has_file = found != NULL;
@@ -126,7 +128,7 @@ static const struct frame *frame_of_site(const struct project *project,
     return has_file || !host ? &site->source : host;
 }
 
-static char *describe_site(const struct site *site)
+static char *describe_site(const struct finding_site *site)
 {
     char *text = summary_site(site);
     if (!site->source.line)
@@ -139,7 +141,7 @@ static char *describe_site(const struct site *site)
     return longer;
 }
 
-static json_t *make_stack(const struct project *project, const struct site *site)
+static json_t *make_stack(const struct project *project, const struct finding_site *site)
 {
     json_t *frames = json_array();
     for (size_t i = 0; i < site->stack->count; i++) {
@@ -166,8 +168,8 @@ static char *describe_finding(const struct report *report, const struct finding 
 {
     GString *text = g_string_new(finding->message);
     g_string_append_c(text, '.');
-    for (size_t i = 0; i < finding->site_count; i++) {
-        char *site = describe_site(&finding->sites[i]);
+    for (size_t i = 0; i < finding->sites.count; i++) {
+        char *site = describe_site(&finding->sites.items[i]);
         g_string_append_printf(text, "\n%s", site);
         free(site);
     }
@@ -175,8 +177,10 @@ static char *describe_finding(const struct report *report, const struct finding 
     if (*explanation)
         g_string_append_printf(text, "\n%s", explanation);
     free(explanation);
-    if (finding->fix)
-        g_string_append_printf(text, "\nFix: %s", finding->fix);
+    char *advice = advice_for(finding);
+    if (advice)
+        g_string_append_printf(text, "\nFix: %s", advice);
+    free(advice);
     return g_string_free(text, FALSE);
 }
 
@@ -185,9 +189,9 @@ static json_t *make_result(struct project *project, const struct report *report,
 {
     json_t *locations = json_array(), *related = json_array(), *stacks = json_array();
     /* Services show one location: the later side of the missing edge, where the fix goes. */
-    size_t primary = finding->edge_to < finding->site_count ? finding->edge_to : 0;
-    for (size_t i = 0; i < finding->site_count; i++) {
-        const struct site *site = &finding->sites[i];
+    size_t primary = finding->edge_to;
+    for (size_t i = 0; i < finding->sites.count; i++) {
+        const struct finding_site *site = &finding->sites.items[i];
         const struct frame *frame = frame_of_site(project, finding, site);
         if (frame && (i == primary || json_array_size(locations) == 0)) {
             json_array_clear(locations);

@@ -1,6 +1,7 @@
 /* The report for people: what happened, where, to what, and what to do. */
 #include "base/terminal.h"
 #include "base/words.h"
+#include "report/core/advice.h"
 #include "report/core/summary.h"
 #include "report/formats/formats.h"
 
@@ -108,7 +109,7 @@ static void print_stack(struct page *page, const struct stack *stack, bool is_qu
     print_folded(page, stack);
 }
 
-static void print_site_heading(struct page *page, const struct site *site, bool has_time)
+static void print_site_heading(struct page *page, const struct finding_site *site, bool has_time)
 {
     struct terminal *out = &page->out;
     terminal_pad(out, MARGIN);
@@ -138,7 +139,7 @@ static void print_site_heading(struct page *page, const struct site *site, bool 
         terminal_end_line(out);
 }
 
-static bool is_nearby_stack_of_use(const struct site *site)
+static bool is_nearby_stack_of_use(const struct finding_site *site)
 {
     const struct frame *own = stack_own_frame(site->stack, 0);
     const struct frame *nearby = stack_own_frame(site->nearby_stack, 0);
@@ -160,9 +161,8 @@ static void print_kernel_line(struct page *page, const struct frame *source)
 
 static void print_site(struct page *page, const struct finding *finding, size_t index)
 {
-    const struct site *site = &finding->sites[index];
-    bool has_time =
-        finding->rule == RULE_KERNEL_ARG_RACE || finding->rule == RULE_KERNEL_ARG_CLOBBER;
+    const struct finding_site *site = &finding->sites.items[index];
+    bool has_time = rule_scope(finding->rule) == SCOPE_HOST_CALLS;
     print_site_heading(page, site, has_time);
     if (site->source.line)
         print_kernel_line(page, &site->source);
@@ -198,17 +198,16 @@ static void print_finding(struct page *page, const struct report *report,
     terminal_end_line(out);
     page->indent = 0;
     size_t detail_width = DETAIL_WIDTH;
-    for (const struct site *site = finding->sites; site < finding->sites + finding->site_count;
-         site++) {
+    ARRAY_FOREACH (site, &finding->sites) {
         page->indent = MAX(page->indent, MARGIN + words_width(site->role) + MARGIN);
         detail_width = MAX(detail_width, site->detail ? words_width(site->detail) + MARGIN : 0);
     }
     page->actor_column = page->indent + detail_width;
-    for (size_t i = 0; i < finding->site_count; i++)
+    for (size_t i = 0; i < finding->sites.count; i++)
         print_site(page, finding, i);
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_origins(finding));
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_explanation(report, finding));
-    print_paragraph(page, MARGIN, STYLE_GREEN, "fix: ", g_strdup(finding->fix));
+    print_paragraph(page, MARGIN, STYLE_GREEN, "fix: ", advice_for(finding));
     terminal_end_line(out);
 }
 

@@ -1,8 +1,8 @@
-/* One page that holds its style, its scripts and the report as JSON; see page/. */
+#include "report/html/html.h"
+
 #include "report/core/embedded.h"
 #include "report/core/manual.h"
 #include "report/core/summary.h"
-#include "report/formats/formats.h"
 #include "report/html/kernel_sources.h"
 #include "report/html/neighbourhood.h"
 
@@ -11,7 +11,7 @@
 
 static void name_places(const struct finding *finding, json_t *sites)
 {
-    for (size_t i = 0; i < finding->site_count; i++)
+    for (size_t i = 0; i < finding->sites.count; i++)
         json_object_set_new(json_array_get(sites, i), "place",
                             json_from_text(summary_place(finding, i)));
 }
@@ -32,7 +32,7 @@ static json_t *make_data(struct report *report)
                                          "missing_edge", "from",
                                          json_from_unsigned(finding->edge_from), "to",
                                          json_from_unsigned(finding->edge_to), "in_kernel",
-                                         rule_is_about_kernel_code(finding->rule)));
+                                         rule_scope(finding->rule) == SCOPE_KERNEL_CODE));
         name_places(finding, json_object_get(json_array_get(findings, i), "sites"));
         if (!json_object_get(rules, rule_name(finding->rule)))
             json_object_set_new(rules, rule_name(finding->rule),

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-typedef ARRAY(struct site *) site_list;
+typedef ARRAY(struct finding_site *) site_list;
 
-static bool adopt(struct site *site, const struct excerpt *wider)
+static bool adopt(struct finding_site *site, const struct excerpt *wider)
 {
     bool agrees = wider && strcmp(excerpt_text(wider), excerpt_text(site->source.excerpt)) == 0;
     if (agrees)
@@ -14,7 +14,8 @@ static bool adopt(struct site *site, const struct excerpt *wider)
     return agrees;
 }
 
-static bool quote_file(struct report *report, const struct search *search, struct site *site)
+static bool quote_file(struct report *report, const struct file_search *search,
+                       struct finding_site *site)
 {
     char *path = search_source(search, site->source.path);
     bool is_quoted =
@@ -23,7 +24,7 @@ static bool quote_file(struct report *report, const struct search *search, struc
     return is_quoted;
 }
 
-static void quote_program(struct report *report, struct trace_bytes code, struct site *site)
+static void quote_program(struct report *report, struct trace_bytes code, struct finding_site *site)
 {
     struct arena scratch = {0};
     if (adopt(site, excerpt_from_text(&scratch, code.data, code.size, site->source.line)))
@@ -56,12 +57,11 @@ static void quote_programs(struct report *report, size_t process, const site_lis
 
 void kernel_sources_quote(struct report *report)
 {
-    struct search *search = search_new(report->search_paths, report->search_path_count);
+    struct file_search *search = search_new(report->search_paths, report->search_path_count);
     size_t count = report->processes.count;
     site_list *in_programs = alloc_zeroed(count, sizeof *in_programs);
     ARRAY_FOREACH (finding, &report->findings) {
-        for (struct site *site = finding->sites; site < finding->sites + finding->site_count;
-             site++)
+        ARRAY_FOREACH (site, &finding->sites)
             if (site->source.excerpt && !quote_file(report, search, site) && count)
                 ARRAY_PUSH(&in_programs[finding->process], site);
     }

@@ -46,22 +46,22 @@ struct watch {
 };
 
 /* The drawings that wait for the next nodes on a thread or a queue. */
-struct lane {
+struct watched_lane {
     uint64_t key;
     ARRAY(struct watch) watches;
     UT_hash_handle hh;
 };
 
-struct walk {
+struct drawing_walk {
     struct node *history;
     uint64_t seen, commands;
     struct kept_node *kept;
-    struct lane *lanes;
+    struct watched_lane *lanes;
     GStringChunk *names;
     struct arena arena;
 };
 
-static struct kept_node *find_kept(const struct walk *walk, struct graph_name name)
+static struct kept_node *find_kept(const struct drawing_walk *walk, struct graph_name name)
 {
     struct node_key key;
     memset(&key, 0, sizeof key); /* its bytes are hashed */
@@ -72,17 +72,17 @@ static struct kept_node *find_kept(const struct walk *walk, struct graph_name na
     return kept;
 }
 
-static struct node *remembered(const struct walk *walk, uint64_t number)
+static struct node *remembered(const struct drawing_walk *walk, uint64_t number)
 {
     return &walk->history[number % HISTORY];
 }
 
-static uint64_t oldest(const struct walk *walk)
+static uint64_t oldest(const struct drawing_walk *walk)
 {
     return walk->seen > HISTORY ? walk->seen - HISTORY : 0;
 }
 
-static struct node *recall(const struct walk *walk, struct graph_name name)
+static struct node *recall(const struct drawing_walk *walk, struct graph_name name)
 {
     uint64_t low = oldest(walk), high = walk->seen;
     if (high > low && remembered(walk, high - 1)->graph.name.time_ns > name.time_ns) {
@@ -105,7 +105,7 @@ static struct node *recall(const struct walk *walk, struct graph_name name)
     return NULL;
 }
 
-static struct kept_node *keep(struct walk *walk, struct graph_name name)
+static struct kept_node *keep(struct drawing_walk *walk, struct graph_name name)
 {
     struct kept_node *kept = find_kept(walk, name);
     const struct node *node = kept ? NULL : recall(walk, name);
@@ -129,7 +129,8 @@ static size_t position(const struct drawing *drawing, const struct kept_node *ke
     return index;
 }
 
-static struct kept_node *draw(struct walk *walk, struct drawing *drawing, struct graph_name name)
+static struct kept_node *draw(struct drawing_walk *walk, struct drawing *drawing,
+                              struct graph_name name)
 {
     struct kept_node *kept = keep(walk, name);
     if (position(drawing, kept) == drawing->nodes.count)
@@ -143,7 +144,7 @@ static bool bears_on(const struct graph_node *node, const struct finding *findin
     if (node->kind != GRAPH_CALL)
         return true;
     if (node->kernel)
-        return finding->rule == RULE_KERNEL_ARG_RACE || finding->rule == RULE_KERNEL_ARG_CLOBBER;
+        return rule_scope(finding->rule) == SCOPE_HOST_CALLS;
     return g_strcmp0(node->call, "clFlush") == 0 ||
            g_strcmp0(node->call, "clSetUserEventStatus") == 0;
 }
@@ -153,14 +154,14 @@ static uint64_t lane_key(struct graph_name name, bool of_queue)
     return of_queue ? (uint64_t)name.queue << 32 : name.thread;
 }
 
-static struct lane *find_lane(const struct walk *walk, uint64_t key)
+static struct watched_lane *find_lane(const struct drawing_walk *walk, uint64_t key)
 {
-    struct lane *lane;
+    struct watched_lane *lane;
     HASH_FIND(hh, walk->lanes, &key, sizeof key, lane);
     return lane;
 }
 
-static void surround(struct walk *walk, struct drawing *drawing, struct graph_name site,
+static void surround(struct drawing_walk *walk, struct drawing *drawing, struct graph_name site,
                      bool on_queue)
 {
     uint64_t key = lane_key(site, on_queue);
@@ -174,18 +175,18 @@ static void surround(struct walk *walk, struct drawing *drawing, struct graph_na
             found++;
         }
     }
-    struct lane *lane = find_lane(walk, key);
+    struct watched_lane *lane = find_lane(walk, key);
     if (!lane) {
-        lane = arena_keep(&walk->arena, NEW(struct lane));
+        lane = arena_keep(&walk->arena, NEW(struct watched_lane));
         lane->key = key;
         HASH_ADD(hh, walk->lanes, key, sizeof key, lane);
     }
     ARRAY_PUSH(&lane->watches, (struct watch){drawing, on_queue ? 1 : NEIGHBOURS});
 }
 
-static void feed_watches(struct walk *walk, const struct graph_node *node, bool on_queue)
+static void feed_watches(struct drawing_walk *walk, const struct graph_node *node, bool on_queue)
 {
-    struct lane *lane = find_lane(walk, lane_key(node->name, on_queue));
+    struct watched_lane *lane = find_lane(walk, lane_key(node->name, on_queue));
     for (size_t i = lane ? lane->watches.count : 0; i-- > 0;) {
         struct watch *watch = &lane->watches.items[i];
         if (!bears_on(node, watch->drawing->finding))
@@ -196,14 +197,14 @@ static void feed_watches(struct walk *walk, const struct graph_node *node, bool 
     }
 }
 
-static const char *intern(struct walk *walk, const char *name)
+static const char *intern(struct drawing_walk *walk, const char *name)
 {
     return name && *name ? g_string_chunk_insert_const(walk->names, name) : NULL;
 }
 
 static void visit_node(void *context, const struct graph_node *graph)
 {
-    struct walk *walk = context;
+    struct drawing_walk *walk = context;
     /* What a thread learns just before a call may bear that call's name. */
     struct node *node = walk->seen ? remembered(walk, walk->seen - 1) : NULL;
     if (!node || node->graph.name.time_ns != graph->name.time_ns ||
@@ -232,7 +233,7 @@ static void visit_node(void *context, const struct graph_node *graph)
 /* When a site has an edge, its other end is drawn too, on whatever lane. */
 static void visit_edge(void *context, const struct graph_edge *given)
 {
-    struct walk *walk = context;
+    struct drawing_walk *walk = context;
     struct graph_edge edge = *given;
     const struct node *source = edge.kind == GRAPH_HOST_SYNC ? recall(walk, edge.from) : NULL;
     if (source)
@@ -276,7 +277,7 @@ static json_t *describe_node(struct revisit *revisit, const struct kept_node *ke
         kept->is_forgotten ? json_null() : json_from_unsigned(kept->node.commands_before));
 }
 
-static json_t *describe_drawing(const struct walk *walk, struct revisit *revisit,
+static json_t *describe_drawing(const struct drawing_walk *walk, struct revisit *revisit,
                                 const struct drawing *drawing)
 {
     static const char *const kinds[] = {
@@ -296,10 +297,10 @@ static json_t *describe_drawing(const struct walk *walk, struct revisit *revisit
     return json_pack("{so so}", "nodes", nodes, "edges", edges);
 }
 
-static void plan_drawing(struct walk *walk, struct drawing *drawing)
+static void plan_drawing(struct drawing_walk *walk, struct drawing *drawing)
 {
-    for (size_t i = 0; i < drawing->finding->site_count && i < MOST_SITES; i++) {
-        const struct site *site = &drawing->finding->sites[i];
+    for (size_t i = 0; i < drawing->finding->sites.count && i < MOST_SITES; i++) {
+        const struct finding_site *site = &drawing->finding->sites.items[i];
         struct kept_node *kept =
             draw(walk, drawing, (struct graph_name){site->thread, site->queue, site->time_ns});
         if (!kept->site_of.count || kept->site_of.items[kept->site_of.count - 1] != drawing)
@@ -307,11 +308,11 @@ static void plan_drawing(struct walk *walk, struct drawing *drawing)
     }
 }
 
-static void free_walk(struct walk *walk)
+static void free_walk(struct drawing_walk *walk)
 {
     for (struct kept_node *kept = walk->kept; kept; kept = kept->hh.next)
         ARRAY_FREE(&kept->site_of);
-    for (struct lane *lane = walk->lanes; lane; lane = lane->hh.next)
+    for (struct watched_lane *lane = walk->lanes; lane; lane = lane->hh.next)
         ARRAY_FREE(&lane->watches);
     HASH_CLEAR(hh, walk->kept);
     HASH_CLEAR(hh, walk->lanes);
@@ -324,8 +325,8 @@ static void attach_process(struct report *report, size_t process, json_t *findin
 {
     size_t count = MIN(report->findings.count, NEIGHBOURHOOD_MOST_FINDINGS);
     struct drawing *drawings = alloc_zeroed(count, sizeof *drawings);
-    struct walk walk = {.history = alloc_zeroed(HISTORY, sizeof(struct node)),
-                        .names = g_string_chunk_new(BUFSIZ)};
+    struct drawing_walk walk = {.history = alloc_zeroed(HISTORY, sizeof(struct node)),
+                                .names = g_string_chunk_new(BUFSIZ)};
     for (size_t i = 0; i < count; i++) {
         drawings[i].finding = &report->findings.items[i];
         if (drawings[i].finding->process == process)

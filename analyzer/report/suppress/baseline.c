@@ -1,8 +1,9 @@
 /* Suppressions for today's findings. Each names what is most particular to its finding and will
  * still match when lines move, so that new findings stay visible. */
+#include "report/suppress/baseline.h"
+
 #include "base/words.h"
 #include "report/core/summary.h"
-#include "report/formats/formats.h"
 
 #include <glib.h>
 #include <string.h>
@@ -16,8 +17,8 @@ static char *first_letters(const char *text)
 
 static bool names_a_module(const struct finding *finding, const char *name)
 {
-    for (size_t i = 0; i < finding->site_count; i++) {
-        const struct stack *stack = finding->sites[i].stack;
+    for (size_t i = 0; i < finding->sites.count; i++) {
+        const struct stack *stack = finding->sites.items[i].stack;
         for (size_t j = 0; j < stack->count; j++)
             if (stack->frames[j].module &&
                 strcmp(words_file_name(stack->frames[j].module), name) == 0)
@@ -37,8 +38,8 @@ static bool is_particular(const struct finding *finding, const char *name)
 
 static const char *own_function(const struct finding *finding, size_t depth)
 {
-    for (size_t i = finding->site_count; i-- > 0;) {
-        const struct frame *frame = stack_own_frame(finding->sites[i].stack, depth);
+    for (size_t i = finding->sites.count; i-- > 0;) {
+        const struct frame *frame = stack_own_frame(finding->sites.items[i].stack, depth);
         if (frame && is_particular(finding, frame->function))
             return frame->function;
     }
@@ -47,31 +48,31 @@ static const char *own_function(const struct finding *finding, size_t depth)
 
 static const char *kernel_name(const struct finding *finding)
 {
-    for (size_t i = 0; i < finding->site_count; i++)
-        if (is_particular(finding, finding->sites[i].kernel))
-            return finding->sites[i].kernel;
+    for (size_t i = 0; i < finding->sites.count; i++)
+        if (is_particular(finding, finding->sites.items[i].kernel))
+            return finding->sites.items[i].kernel;
     return NULL;
 }
 
 static char *choose_name(const struct finding *finding)
 {
-    if (finding->site_count == 0)
+    if (finding->sites.count == 0)
         return alloc_string("*");
     /* Every launch of the program may go through one helper. */
-    size_t depth = finding_helper_depth(finding, finding->site_count - 1);
+    size_t depth = finding_helper_depth(finding, finding->sites.count - 1);
     const char *kernel = kernel_name(finding), *function = own_function(finding, depth);
-    if (kernel && (!function || rule_is_about_kernel_code(finding->rule)))
+    if (kernel && (!function || rule_scope(finding->rule) == SCOPE_KERNEL_CODE))
         return alloc_string(kernel);
     if (function)
         return alloc_string(function);
-    for (size_t i = finding->site_count; i-- > 0;) {
-        const struct stack *stack = finding->sites[i].stack;
+    for (size_t i = finding->sites.count; i-- > 0;) {
+        const struct stack *stack = finding->sites.items[i].stack;
         const struct frame *frame = stack_own_frame(stack, depth);
         frame = frame ? frame : stack_leading_frame(stack);
         if (frame && (frame->line ? frame->file : frame->module))
             return frame_short_name(frame);
     }
-    const char *call = finding->sites[0].call;
+    const char *call = finding->sites.items[0].call;
     return alloc_string(call && *call ? call : "*");
 }
 
@@ -104,7 +105,7 @@ static void print_comment(FILE *stream, const char *label, char *text)
 static char *describe(const struct finding *finding)
 {
     GString *text = g_string_new(finding->message);
-    for (size_t i = 0; i < finding->site_count; i++) {
+    for (size_t i = 0; i < finding->sites.count; i++) {
         char *place = summary_place(finding, i);
         g_string_append_printf(text, "%s%s", i ? ", " : ": ", place);
         free(place);

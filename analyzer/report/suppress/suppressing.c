@@ -122,8 +122,8 @@ static bool hides(struct matcher *matcher, const struct finding *finding)
     matcher->rule = finding->rule;
     matcher->hides = false;
     try_name(matcher, NAME_PLAIN, ""); /* so that a star hides even a finding without names */
-    for (size_t i = 0; i < finding->site_count; i++) {
-        const struct site *site = &finding->sites[i];
+    for (size_t i = 0; i < finding->sites.count; i++) {
+        const struct finding_site *site = &finding->sites.items[i];
         try_name(matcher, NAME_PLAIN, site->kernel);
         try_name(matcher, NAME_PLAIN, site->call);
         try_frame(matcher, &site->source);
@@ -151,7 +151,7 @@ void suppressions_apply(const struct suppressions *list, struct report *report)
     size_t kept = 0;
     ARRAY_FOREACH (finding, &report->findings) {
         if (hides(&matcher, finding))
-            ARRAY_FREE(&finding->processes);
+            finding_clear(finding);
         else
             report->findings.items[kept++] = *finding;
     }

@@ -1,15 +1,15 @@
 #include "fixture.h"
 #include "report/suppress/suppressions.h"
 
-static struct verdict_finding race(const char *kernel, const char *launch, const char *fetch)
+static struct finding race(const char *kernel, const char *launch, const char *fetch)
 {
-    struct verdict_finding finding = fixture_race(launch, fetch);
-    finding.sites.items[0].kernel = kernel ? fixture_text(kernel) : NULL;
+    struct finding finding = fixture_race(launch, fetch);
+    finding.sites.items[0].kernel = finding_text(&finding, kernel);
     return finding;
 }
 
 /* Also checks that the baseline suppresses the finding that it was made from. */
-static bool baseline_hides(struct verdict_finding today, struct verdict_finding later)
+static bool baseline_hides(struct finding today, struct finding later)
 {
     struct report report = {0};
     fixture_add(&report, today, -1);

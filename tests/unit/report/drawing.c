@@ -40,7 +40,7 @@ static struct report make_report(size_t distance)
             (struct trace_record){.kind = TRACE_CREATE,
                                   .function = "clCreateCommandQueue",
                                   .create.object = {TRACE_OBJECT_QUEUE, FIRST_QUEUE + queue}});
-    struct verdict_finding race = fixture_race("main a.c:1", "main a.c:2");
+    struct finding race = fixture_race("main a.c:1", "main a.c:2");
     race.sites.items[0].time_ns = enqueue(&script, 1, 0, 0);
     enqueue(&script, 3, EVENT, 0);
     for (size_t i = 0; i < distance; i++)

@@ -1,10 +1,11 @@
 #include "fixture.h"
 
+#include "symbols/own_code.h"
+
 #include <glib.h>
 #include <unistd.h>
 
 static struct arena arena;
-static ARRAY(struct stack *) stacks;
 static ARRAY(const char *) files;
 static char *folder;
 
@@ -27,7 +28,7 @@ static struct frame parse_frame(const char *text)
     return frame;
 }
 
-uint32_t fixture_stack(const char *frames)
+const struct stack *fixture_stack(const char *frames)
 {
     bool caller_only = *frames == '^';
     char **texts = g_strsplit(frames + caller_only, ",", -1);
@@ -37,33 +38,25 @@ uint32_t fixture_stack(const char *frames)
         parsed[i] = parse_frame(texts[i]);
     g_strfreev(texts);
     struct stack *stack = arena_keep(&arena, NEW(struct stack));
-    *stack = (struct stack){parsed, count, caller_only};
-    ARRAY_PUSH(&stacks, stack);
-    return (uint32_t)stacks.count;
+    *stack = (struct stack){.frames = parsed, .count = count, .caller_only = caller_only};
+    return stack;
 }
 
-static const struct stack *resolve(void *context, uint32_t id)
+struct finding fixture_race(const char *write_stack, const char *read_stack)
 {
-    (void)context;
-    return stacks.items[id - 1];
-}
-
-struct verdict_finding fixture_race(const char *write_stack, const char *read_stack)
-{
-    struct verdict_finding finding = {
-        .rule = RULE_MEMORY_RACE,
-        .severity = SEVERITY_ERROR,
-        .count = 1,
-        .message = fixture_text("a read can overtake the write it depends on"),
-        .edge_to = 1};
-    ARRAY_PUSH(&finding.sites, (struct verdict_site){.role = fixture_text("write"),
-                                                     .call = fixture_text("clEnqueueNDRangeKernel"),
+    struct finding finding = {.rule = RULE_MEMORY_RACE,
+                              .severity = SEVERITY_ERROR,
+                              .count = 1,
+                              .message = "a read can overtake the write it depends on",
+                              .edge_to = 1};
+    finding_add_site(&finding, (struct finding_site){.role = "write",
+                                                     .call = "clEnqueueNDRangeKernel",
                                                      .thread = 4711,
                                                      .queue = 1,
                                                      .time_ns = 1000,
                                                      .stack = fixture_stack(write_stack)});
-    ARRAY_PUSH(&finding.sites, (struct verdict_site){.role = fixture_text("read"),
-                                                     .call = fixture_text("clEnqueueReadBuffer"),
+    finding_add_site(&finding, (struct finding_site){.role = "read",
+                                                     .call = "clEnqueueReadBuffer",
                                                      .thread = 4711,
                                                      .queue = 2,
                                                      .time_ns = 2000,
@@ -71,15 +64,14 @@ struct verdict_finding fixture_race(const char *write_stack, const char *read_st
     return finding;
 }
 
-void fixture_add(struct report *report, struct verdict_finding finding, int32_t rank)
+void fixture_add(struct report *report, struct finding finding, int32_t rank)
 {
-    struct verdict verdict = {.findings = {&finding, 1, 1}};
+    struct verdict verdict = {0};
+    ARRAY_PUSH(&verdict.findings, finding);
     struct process process = {"absent.clrace", "host", "./app", (uint32_t)(100 + rank), rank, 0};
     struct report alone = {0};
-    report_add_verdict(&alone, &verdict, &process, resolve, NULL);
+    report_add_verdict(&alone, &verdict, &process);
     report_absorb(report, &alone);
-    ARRAY_FREE(&finding.sites);
-    ARRAY_FREE(&finding.origins);
 }
 
 const char *fixture_write(report_writer *write, struct report *report)

@@ -2,19 +2,23 @@
 #ifndef CLRACE_TESTS_REPORT_FIXTURE_H
 #define CLRACE_TESTS_REPORT_FIXTURE_H
 
+#include "report/core/merge.h"
 #include "report/formats/formats.h"
+#include "report/html/html.h"
+#include "report/suppress/baseline.h"
 #include "unit.h"
 
 #include <string.h>
 
-/* Registers a stack and gives its id. Frames are "function file:line [module]", separated by
- * commas; a file ending in .py makes a script's frame, and a leading ^ a lone caller. */
-uint32_t fixture_stack(const char *frames);
+/* A stack that lasts until the test program ends. Frames are "function file:line [module]",
+ * separated by commas; a file ending in .py makes a script's frame, and a leading ^ a lone caller.
+ */
+const struct stack *fixture_stack(const char *frames);
 
 /* A memory-race error between a write and a read, to be changed at will before fixture_add. */
-struct verdict_finding fixture_race(const char *write_stack, const char *read_stack);
+struct finding fixture_race(const char *write_stack, const char *read_stack);
 /* Adds it as the one finding of a process of that rank. */
-void fixture_add(struct report *report, struct verdict_finding finding, int32_t rank);
+void fixture_add(struct report *report, struct finding finding, int32_t rank);
 
 /* The result lasts until the test program ends, as does that of fixture_text. */
 const char *fixture_write(report_writer *write, struct report *report);

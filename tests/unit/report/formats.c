@@ -7,31 +7,39 @@
 static report_writer *const writers[] = {text_write, json_write,     sarif_write,
                                          html_write, baseline_write, timeline_write};
 
-static struct verdict_finding example(void)
+static struct finding example(void)
 {
-    struct verdict_finding race =
-        fixture_race("apply_gain filter.c:58, main main.c:31", "main main.c:34");
-    struct verdict_site *write = race.sites.items;
-    write->kernel = fixture_text("scale");
-    write->detail = fixture_text("kernel scale, argument 0 'samples', bytes 0..4095");
-    write->source_file = fixture_text("scale.cl");
-    write->source_line = 7;
-    write->source_text = fixture_text("\tsamples[i] *= gain;");
-    write[1].detail = fixture_text("clEnqueueReadBuffer, bytes 0..4095");
-    ARRAY_PUSH(&race.origins, (struct verdict_origin){fixture_text("buffer 3 (4096 bytes)"),
-                                                      fixture_stack("main main.c:22")});
-    ARRAY_PUSH(&race.origins,
-               (struct verdict_origin){fixture_text("queue 1"), fixture_stack("main main.c:18")});
-    ARRAY_PUSH(&race.origins,
-               (struct verdict_origin){fixture_text("queue 2"), fixture_stack("main main.c:19")});
-    race.count = 40;
-    race.explanation = fixture_text("Nothing orders the two queues.");
-    race.fix = fixture_text("take an event from the launch at filter.c:58, flush queue 1, and put "
-                            "the event in the wait list of the read at main.c:34.");
+    const struct stack *launch = fixture_stack("apply_gain filter.c:58, main main.c:31");
+    const struct stack *read = fixture_stack("main main.c:34");
+    struct finding race = {
+        .rule = RULE_MEMORY_RACE, .severity = SEVERITY_ERROR, .count = 40, .edge_to = 1};
+    finding_add_site(
+        &race, (struct finding_site){.role = "write",
+                                     .detail = "kernel scale, argument 0 'samples', bytes 0..4095",
+                                     .call = "clEnqueueNDRangeKernel",
+                                     .kernel = "scale",
+                                     .thread = 4711,
+                                     .queue = 1,
+                                     .time_ns = 1000,
+                                     .stack = launch});
+    finding_set_source(&race, "scale.cl", 7, "\tsamples[i] *= gain;");
+    finding_add_site(&race, (struct finding_site){.role = "read",
+                                                  .detail = "clEnqueueReadBuffer, bytes 0..4095",
+                                                  .thread = 4711,
+                                                  .queue = 2,
+                                                  .stack = read});
+    finding_add_origin(&race, "buffer 3 (4096 bytes)", fixture_stack("main main.c:22"));
+    finding_add_origin(&race, "queue 1", fixture_stack("main main.c:18"));
+    finding_add_origin(&race, "queue 2", fixture_stack("main main.c:19"));
+    finding_explain(&race, "a read can overtake the write it depends on",
+                    "Nothing orders the two queues.",
+                    (struct fix){.kind = FIX_ORDER_QUEUES,
+                                 .first = {"launch", "queue 1", launch},
+                                 .second = {"read", "queue 2", read}});
     return race;
 }
 
-static const char *write_one(report_writer *write, struct verdict_finding finding)
+static const char *write_one(report_writer *write, struct finding finding)
 {
     struct report report = {0};
     fixture_add(&report, finding, -1);
@@ -82,30 +90,28 @@ static void wrappers_are_folded_behind_the_users_frames(void **state)
 static void a_borrowed_stack_is_labelled(void **state)
 {
     (void)state;
-    struct verdict_finding race = fixture_race("^set a.c:1", "main a.c:2");
+    struct finding race = fixture_race("^set a.c:1", "main a.c:2");
     race.sites.items->nearby_stack = fixture_stack("work a.c:8");
     assert_holds(write_one(text_write, race),
                  "the thread's next launch:\n           a.c:8 in work\n");
 }
 
-static struct verdict_finding divergence(void)
+static struct finding divergence(const char *code)
 {
-    struct verdict_finding finding = fixture_race("unused a.c:1", "main a.c:2");
-    struct verdict_site *barrier = finding.sites.items;
-    finding.rule = RULE_BARRIER_DIVERGENCE;
-    finding.edge_to = 0;
-    barrier->role = fixture_text("barrier");
-    barrier->stack = barrier->queue = 0;
-    barrier->source_file = fixture_text("<source>");
-    barrier->source_line = 9;
+    struct finding finding = {.rule = RULE_BARRIER_DIVERGENCE, .message = "only some reach it"};
+    finding_add_site(&finding, (struct finding_site){.role = "barrier"});
+    finding_set_source(&finding, "<source>", 9, code);
+    finding_add_site(
+        &finding,
+        (struct finding_site){.role = "launch", .queue = 1, .stack = fixture_stack("main a.c:2")});
     return finding;
 }
 
 static void a_line_within_a_kernel_is_no_call_and_no_file(void **state)
 {
     (void)state;
-    assert_holds(write_one(text_write, divergence()), "\n  barrier  <source>:9\n");
-    const char *sarif = write_one(sarif_write, divergence());
+    assert_holds(write_one(text_write, divergence(NULL)), "\n  barrier  <source>:9\n");
+    const char *sarif = write_one(sarif_write, divergence(NULL));
     assert_holds(sarif, "barrier (<source>:9)");
     assert_lacks(sarif, "%3Csource");
 }
@@ -113,9 +119,7 @@ static void a_line_within_a_kernel_is_no_call_and_no_file(void **state)
 static void sarif_takes_no_code_for_a_placeholder(void **state)
 {
     (void)state;
-    struct verdict_finding finding = divergence();
-    finding.sites.items->source_text = fixture_text("int sums[4] = {0};");
-    assert_holds(write_one(sarif_write, finding), "int sums[4] = {{0}};");
+    assert_holds(write_one(sarif_write, divergence("int sums[4] = {0};")), "int sums[4] = {{0}};");
 }
 
 static void a_script_comes_first(void **state)
@@ -160,8 +164,14 @@ static void every_format_shows_what_was_not_checked(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         struct report report = {0};
-        report_add_gap(&report, (struct gap){"no source", "empty the cache", "launch", 2});
-        report_add_gap(&report, (struct gap){"no source", "empty the cache", "launch", 1});
+        report_add_gap(&report, (struct gap){.reason = "no source",
+                                             .remedy = "empty the cache",
+                                             .unit = "launch",
+                                             .count = 2});
+        report_add_gap(&report, (struct gap){.reason = "no source",
+                                             .remedy = "empty the cache",
+                                             .unit = "launch",
+                                             .count = 1});
         const char *text = fixture_write(writers[i], &report);
         assert_holds(text, writers[i] == json_write ? "\"count\": 3"
                                                     : "3 launches: no source; empty the cache");
@@ -172,13 +182,14 @@ static void every_format_shows_what_was_not_checked(void **state)
 static void hostile_text_stays_inert_in_every_format(void **state)
 {
     (void)state;
-    char *evil = fixture_text("</script><!--\033]0;x\a\xff\"\\\n[a](b)@@data@@");
+    const char *evil = "</script><!--\033]0;x\a\xff\"\\\n[a](b)@@data@@";
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
-        struct verdict_finding race = example();
-        struct verdict_site *site = race.sites.items;
-        race.message = race.explanation = race.fix = race.origins.items->object = evil;
-        site->role = site->detail = site->call = site->kernel = site->source_file =
-            site->source_text = evil;
+        struct finding race = example();
+        finding_add_site(&race, (struct finding_site){
+                                    .role = evil, .detail = evil, .call = evil, .kernel = evil});
+        finding_set_source(&race, evil, 1, evil);
+        finding_add_origin(&race, evil, fixture_stack("main a.c:1"));
+        finding_explain(&race, evil, evil, (struct fix){.kind = FIX_ADVICE, .subject = evil});
         const char *text = write_one(writers[i], race);
         assert_true(g_utf8_validate(text, -1, NULL));
         assert_null(strpbrk(text, "\033\a"));
@@ -196,13 +207,14 @@ static void hostile_text_stays_inert_in_every_format(void **state)
 static void a_verdict_needs_no_trace(void **state)
 {
     (void)state;
-    struct verdict_site site = {
-        .role = fixture_text("barrier"), .source_file = fixture_text("k.cl"), .source_line = 4};
-    struct verdict_finding finding = {.rule = RULE_BARRIER_DIVERGENCE, .sites = {&site, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
+        struct finding finding = {.rule = RULE_BARRIER_DIVERGENCE, .message = "only some reach it"};
+        finding_add_site(&finding, (struct finding_site){.role = "barrier"});
+        finding_set_source(&finding, "k.cl", 4, NULL);
+        struct verdict verdict = {0};
+        ARRAY_PUSH(&verdict.findings, finding);
         struct report report = {.subject = "1 kernel"};
-        report_add_verdict(&report, &(struct verdict){.findings = {&finding, 1, 1}}, NULL, NULL,
-                           NULL);
+        report_add_verdict(&report, &verdict, NULL);
         report_merge_findings(&report);
         assert_holds(fixture_write(writers[i], &report),
                      writers[i] == timeline_write ? "1 warning in 1 kernel" : "k.cl");

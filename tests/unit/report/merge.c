@@ -2,7 +2,7 @@
 
 static const char launch[] = "launch a.c:10, main a.c:30", fetch[] = "main a.c:31";
 
-static size_t count_after_merging(struct verdict_finding first, struct verdict_finding second)
+static size_t count_after_merging(struct finding first, struct finding second)
 {
     struct report report = {0};
     fixture_add(&report, first, 0);
@@ -16,8 +16,8 @@ static size_t count_after_merging(struct verdict_finding first, struct verdict_f
 static void sites_may_come_in_either_order(void **state)
 {
     (void)state;
-    struct verdict_finding swapped = fixture_race(launch, fetch);
-    struct verdict_site first = swapped.sites.items[0];
+    struct finding swapped = fixture_race(launch, fetch);
+    struct finding_site first = swapped.sites.items[0];
     swapped.sites.items[0] = swapped.sites.items[1];
     swapped.sites.items[1] = first;
     assert_int_equal(count_after_merging(fixture_race(launch, fetch), swapped), 1);
@@ -29,11 +29,11 @@ static void other_callers_rules_and_kernels_stay_apart(void **state)
     assert_int_equal(count_after_merging(fixture_race(launch, fetch),
                                          fixture_race("launch a.c:10, main a.c:40", fetch)),
                      2);
-    struct verdict_finding other = fixture_race(launch, fetch);
+    struct finding other = fixture_race(launch, fetch);
     other.rule = RULE_MAPPED_ACCESS;
     assert_int_equal(count_after_merging(fixture_race(launch, fetch), other), 2);
     other = fixture_race(launch, fetch);
-    other.sites.items[0].kernel = fixture_text("blur");
+    other.sites.items[0].kernel = "blur";
     assert_int_equal(count_after_merging(fixture_race(launch, fetch), other), 2);
 }
 
@@ -61,10 +61,10 @@ static void counts_add_up_and_the_worst_severity_wins(void **state)
     struct report report = {0};
     const int32_t ranks[] = {6, 0, 1, 2, 3};
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
-        struct verdict_finding finding = fixture_race(launch, fetch);
+        struct finding finding = fixture_race(launch, fetch);
         finding.count = 8;
         finding.severity = ranks[i] == 2 ? SEVERITY_ERROR : SEVERITY_WARNING;
-        finding.explanation = fixture_text(ranks[i] == 2 ? "Proven." : "Perhaps.");
+        finding.explanation = ranks[i] == 2 ? "Proven." : "Perhaps.";
         fixture_add(&report, finding, ranks[i]);
     }
     report_merge_findings(&report);
@@ -79,8 +79,7 @@ static void errors_come_before_warnings(void **state)
 {
     (void)state;
     struct report report = {0};
-    struct verdict_finding warning = fixture_race(launch, fetch),
-                           error = fixture_race(launch, fetch);
+    struct finding warning = fixture_race(launch, fetch), error = fixture_race(launch, fetch);
     warning.severity = SEVERITY_WARNING;
     error.rule = RULE_DEADLOCK;
     fixture_add(&report, warning, -1);

@@ -5,11 +5,11 @@
 
 static void add_race(struct report *report)
 {
-    struct verdict_finding race =
+    struct finding race =
         fixture_race("clfftEnqueue enqueue.cpp:9 /usr/lib/libclFFT.so.2, dsp::apply_gain "
                      "/src/filter.c:58, main /src/main.c:31",
                      "main /src/main.c:34");
-    race.sites.items[0].kernel = fixture_text("scale");
+    race.sites.items[0].kernel = "scale";
     fixture_add(report, race, -1);
 }
 

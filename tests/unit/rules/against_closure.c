@@ -259,7 +259,7 @@ static void run_callback(struct program *program)
 static void generate(struct program *program)
 {
     struct scene *scene = program->scene = scene_new();
-    scene->options.disabled[RULE_MISSING_FLUSH] = true;
+    scene->options.findings.disabled[RULE_MISSING_FLUSH] = true;
     for (int i = 0; i < QUEUES; i++)
         program->queues[i] = scene_queue(scene, program->is_out_of_order[i] = pick(program, 2));
     for (int i = 0; i < BUFFERS; i++)
@@ -300,11 +300,12 @@ static bool conflict(const struct command *a, const struct command *b)
            a->first < b->first + b->size && b->first < a->first + a->size;
 }
 
-static const struct verdict_finding *finding_for(const struct verdict *verdict,
-                                                 const struct command *a, const struct command *b)
+static const struct finding *finding_for(const struct verdict *verdict, const struct command *a,
+                                         const struct command *b)
 {
     ARRAY_FOREACH (finding, &verdict->findings)
-        if (finding->sites.items[0].stack == a->site && finding->sites.items[1].stack == b->site)
+        if (finding->sites.items[0].stack->id == a->site &&
+            finding->sites.items[1].stack->id == b->site)
             return finding;
     return NULL;
 }
@@ -330,7 +331,7 @@ static void compare(const struct program *program, uint32_t seed, struct tally *
             while (ordered_at < LEVELS && !has(&before[j][ordered_at], a->end) &&
                    !has(&before[i][ordered_at], b->end))
                 ordered_at++;
-            const struct verdict_finding *finding = finding_for(verdict, a, b);
+            const struct finding *finding = finding_for(verdict, a, b);
             bool is_error = finding && finding->severity == SEVERITY_ERROR;
             /* Where a cover is lucky in part, the model may give the benefit of the doubt. */
             bool agrees =

@@ -69,9 +69,8 @@ SCENE_TEST(no_fix_blocks_on_a_command_that_the_host_holds_back)
         struct stage s = stage_new();
         transfer(s, s.first, HEAP, false, is_held ? scene_user_event(s.scene) : 0);
         note(s.scene, s.scene->entry_ns, TRACE_LOAN_CHANGED);
-        const char *fix = scene_analyse(s.scene)->findings.items[0].fix;
-        assert_int_equal(strstr(fix, "blocking") == NULL, is_held);
-        assert_int_equal(strstr(fix, "before the enqueue") != NULL, is_held);
+        assert_int_equal(scene_analyse(s.scene)->findings.items[0].fix.kind,
+                         is_held ? FIX_WAIT_OR_FILL_FIRST : FIX_WAIT_OR_BLOCK);
         scene_expect(s.scene, "host-memory-race error");
     }
 }

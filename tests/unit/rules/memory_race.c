@@ -1,3 +1,4 @@
+#include "report/core/advice.h"
 #include "rules/scene.h"
 
 SCENE_TEST(names_both_sites_the_bytes_and_the_fix)
@@ -9,15 +10,16 @@ SCENE_TEST(names_both_sites_the_bytes_and_the_fix)
                   (struct scene_command){.function = "clEnqueueReadBuffer",
                                          .queue = s.second,
                                          .regions = {scene_bytes(s.buffer, 60, 8, false)}});
-    const struct verdict_finding *finding = scene_analyse(s.scene)->findings.items;
-    assert_int_equal(finding->sites.items[0].stack, fill);
+    const struct finding *finding = scene_analyse(s.scene)->findings.items;
+    assert_int_equal(finding->sites.items[0].stack->id, fill);
     assert_string_equal(finding->sites.items[1].detail, "clEnqueueReadBuffer, bytes 60..67");
     assert_int_equal(finding->overlap_first, 60);
     assert_int_equal(finding->overlap_end, 64);
     assert_int_equal(finding->storage_size, 4096);
-    assert_string_equal(finding->fix,
-                        "take an event from the fill at site 6, flush queue 1, and put "
-                        "the event in the wait list of the read at site 7.");
+    char *fix = advice_for(finding);
+    assert_string_equal(fix, "take an event from the fill at site 6, flush queue 1, and put "
+                             "the event in the wait list of the read at site 7.");
+    free(fix);
     scene_expect(s.scene, "memory-race error");
 }
 
@@ -48,12 +50,13 @@ SCENE_TEST(a_loop_is_told_of_each_direction_that_lacks_an_edge)
             if (waits)
                 scene_finish(s.scene, s.second);
         }
-        const char *fix = scene_analyse(s.scene)->findings.items[0].fix;
+        char *fix = advice_for(scene_analyse(s.scene)->findings.items);
         assert_string_equal(strchr(fix, '.'),
                             waits ? "."
                                   : ". They also race the other way round, so for the next fill "
                                     "take an event from the copy at site 101, flush queue 2, and "
                                     "put the event in the wait list of the fill at site 100.");
+        free(fix);
         scene_expect(s.scene, "memory-race error");
     }
 }
@@ -145,7 +148,7 @@ SCENE_TEST(a_finish_covers_the_part_of_a_lane_that_was_handed_over)
     scene_finish(s.scene, s.first);
     scene_peek(s.scene, s.second, s.buffer, 0);
     scene_peek(s.scene, s.second, later, 0);
-    assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[0].stack, late_fill);
+    assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[0].stack->id, late_fill);
     scene_expect(s.scene, "memory-race warning");
 }
 
@@ -257,7 +260,7 @@ SCENE_TEST(a_semaphore_orders_whichever_side_comes_first)
         scene_finish(s.scene, s.second);
         scene_fill(s.scene, s.first, s.buffer, 0);
         scene_peek(s.scene, s.second, s.buffer, 0);
-        assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack,
+        assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack->id,
                          s.scene->site);
         scene_expect(s.scene, "memory-race error");
     }
@@ -298,7 +301,8 @@ SCENE_TEST(a_callback_knows_its_event_but_not_the_callback_before)
     scene_peek(s.scene, s.second, s.buffer, 0);
     scene_callback(s.scene, 2, (struct trace_callback){ids[1], TRACE_ON_EVENT, other, 0}, 1);
     scene_peek(s.scene, third, s.buffer, 0);
-    assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack, s.scene->site);
+    assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack->id,
+                     s.scene->site);
     scene_expect(s.scene, "memory-race warning");
 }
 
@@ -334,7 +338,7 @@ SCENE_TEST(past_the_memory_budget_a_lost_access_is_a_gap_and_a_kept_one_a_race)
         scene_enqueue(scene, (struct scene_command){.queue = queue,
                                                     .regions = {scene_bytes(wide, byte, 1, true)}});
     }
-    assert_int_equal(scene_analyse(scene)->findings.items[0].sites.items[1].stack, RANGES + 1);
+    assert_int_equal(scene_analyse(scene)->findings.items[0].sites.items[1].stack->id, RANGES + 1);
     assert_true(scene_has_gap(scene, "not every pair was compared"));
     scene_expect(scene, "memory-race error");
 }

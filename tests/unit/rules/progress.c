@@ -107,7 +107,7 @@ SCENE_TEST(a_wait_for_an_unset_event_is_an_error_when_no_thread_is_left)
         scene_fill(s.scene, s.first, s.buffer, 0);
         end_during_next_call(s.scene, threads);
         scene_finish(s.scene, s.first);
-        assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack, held);
+        assert_int_equal(scene_analyse(s.scene)->findings.items[0].sites.items[1].stack->id, held);
         scene_expect(s.scene, threads == 1 ? "deadlock error" : "deadlock warning");
     }
 }
@@ -189,7 +189,7 @@ static bool has_site(struct scene *scene, uint32_t stack)
 {
     ARRAY_FOREACH (finding, &scene_analyse(scene)->findings)
         ARRAY_FOREACH (site, &finding->sites)
-            if (site->stack == stack)
+            if (site->stack->id == stack)
                 return true;
     return false;
 }

@@ -1,14 +1,35 @@
 #include "rules/scene.h"
 
-#include "finding/rule.h"
+#include "base/table.h"
+#include "report/core/advice.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-static char *locate(void *context, uint32_t stack)
+struct scene_stack {
+    uint64_t id;
+    char name[20];
+    struct frame frame;
+    struct stack stack;
+    UT_hash_handle hh;
+};
+
+static const struct stack *resolve(void *context, uint32_t id)
 {
+    static struct scene_stack *stacks;
     (void)context;
-    return alloc_format("site %u", stack);
+    uint64_t key = id;
+    struct scene_stack *known;
+    TABLE_FIND(stacks, &key, known);
+    if (known)
+        return &known->stack;
+    known = NEW(struct scene_stack);
+    known->id = id;
+    snprintf(known->name, sizeof known->name, "site %u", id);
+    known->frame.file = known->name;
+    known->stack = (struct stack){.frames = &known->frame, .count = 1, .id = id};
+    TABLE_ADD(stacks, id, known);
+    return &known->stack;
 }
 
 struct scene *scene_new(void)
@@ -18,7 +39,7 @@ struct scene *scene_new(void)
     close(mkstemp(scene->path));
     scene->writer = writer_open(scene->path);
     scene->actor = 1;
-    scene->options.locate = locate;
+    scene->options.findings.resolve = resolve;
     writer_add_module(scene->writer, &(struct catalogue_module){.path = writer_text("program"),
                                                                 .start = SCENE_STATIC_MEMORY,
                                                                 .end = 2 * SCENE_STATIC_MEMORY});
@@ -69,7 +90,10 @@ void scene_expect_at(struct scene *scene, const char *expected, const char *file
         snprintf(found + used, sizeof found - used, "%s%s %s", used ? ", " : "",
                  rule_name(finding->rule),
                  finding->severity == SEVERITY_ERROR ? "error" : "warning");
-        assert_non_null(finding->fix);
+        assert_true(finding_is_sound(finding));
+        char *advice = advice_for(finding);
+        assert_non_null(advice);
+        free(advice);
     }
     scene_free(scene);
     _assert_string_equal(found, expected, file, line);

@@ -1,0 +1,98 @@
+/* A finding, as the rules make it and the reports show it.
+ *
+ * It owns its text, which is inert (see words_inert) and NULL where it does not apply. Its stacks
+ * belong to whoever resolved them. A zeroed finding is blank. */
+#ifndef CLRACE_FINDING_FINDING_H
+#define CLRACE_FINDING_FINDING_H
+
+#include "finding/fix.h"
+#include "finding/rule.h"
+
+/* A call, or a line of a kernel. */
+struct finding_site {
+    const char *role;   /* a word: "write", "read", "set", "launch", "wait", "release", "barrier" */
+    const char *detail; /* "kernel scale, argument 0 'samples', bytes 0..4095" */
+    const char *call;   /* the OpenCL function, or "free" */
+    const char *kernel; /* its name */
+    uint32_t thread;
+    uint32_t queue;            /* from 1 in order of creation; 0 for a call on the host */
+    uint64_t time_ns;          /* of its entry; with `thread`, this names the call in its trace */
+    const struct stack *stack; /* never NULL, but maybe empty */
+    /* The same: for a stack that holds only the caller, that of the thread's next launch. */
+    const struct stack *nearby_stack;
+    struct frame source;           /* in the kernel's code, if it has a line */
+    uint64_t first_byte, end_byte; /* the hull of its bytes in the finding's storage */
+};
+
+/* Where an object of the finding was made. */
+struct finding_origin {
+    const char *object; /* "buffer 3 (4096 bytes)", "queue 1" */
+    const struct stack *stack;
+};
+
+/* Indices in report.processes, ascending. */
+typedef ARRAY(size_t) process_list;
+
+/* No process of `more` may precede the last of `list`. */
+void process_list_join(process_list *list, const process_list *more);
+
+struct finding {
+    enum rule rule;
+    enum severity severity;
+    uint64_t count;
+    const char *message;     /* one line: what happened */
+    const char *explanation; /* why; for a warning, what stands between it and proof */
+    ARRAY(struct finding_site) sites;
+    ARRAY(struct finding_origin) origins;
+    /* For conflicts over bytes; storage_size is 0 otherwise. */
+    uint64_t storage_size, overlap_first, overlap_end;
+    uint64_t storage_handle; /* the object that holds them, or 0 for host memory */
+    uint64_t storage_start;  /* where the storage begins: in that object, or as an address */
+
+    /* The missing order: sites[edge_from] before sites[edge_to]. Equal if it lacks no such edge. */
+    size_t edge_from, edge_to;
+    /* A warning that would be an error if the other order were seen to happen. */
+    bool doubts_only_order;
+    struct fix fix;
+    struct fix return_fix; /* in a loop, for the race of one round with the next */
+
+    /* Filled in by the report: the process that the sites are from, and all that had it. */
+    size_t process;
+    process_list processes;
+    struct arena arena;
+};
+
+/* An inert copy that lasts as long as the finding; NULL for NULL. */
+const char *finding_text(struct finding *finding, const char *bytes);
+
+/* These copy the text that they are given. */
+__attribute__((cold)) void finding_explain(struct finding *finding, const char *message,
+                                           const char *explanation, struct fix fix);
+void finding_set_return_fix(struct finding *finding, struct fix fix);
+/* Stacks may be NULL. The result is valid until the next site is added. */
+struct finding_site *finding_add_site(struct finding *finding, struct finding_site site);
+/* Places the last site in its kernel's code. `file` and `text`, the code there, may be NULL. */
+void finding_set_source(struct finding *finding, const char *file, uint32_t line, const char *text);
+/* Adds each object once. */
+void finding_add_origin(struct finding *finding, const char *object, const struct stack *stack);
+
+/* The most frames of a helper that a site shares with another: see stack_shared_depth. */
+size_t finding_helper_depth(const struct finding *finding, size_t site);
+/* Whether it keeps the promises of this header; for assertions. */
+bool finding_is_sound(const struct finding *finding);
+/* Leaves it blank. */
+void finding_clear(struct finding *finding);
+
+/* A line of a kernel that stands for itself; another site of its finding is the launch. */
+static inline bool site_is_within_kernel(const struct finding_site *site)
+{
+    return site->source.line && site->stack->count == 0 && site->queue == 0;
+}
+
+/* What stands beside its role; may be NULL. */
+static inline const char *site_description(const struct finding_site *site)
+{
+    return site->detail || site_is_within_kernel(site) ? site->detail : site->call;
+}
+
+#endif

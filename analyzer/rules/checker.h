@@ -1,0 +1,41 @@
+/* How a rule takes part in the replay. Its row in finding/rules.def names its checker. */
+#ifndef CLRACE_RULES_CHECKER_H
+#define CLRACE_RULES_CHECKER_H
+
+#include "rules/rules.h"
+
+/* A checker leaves out the notices that it does not take; model/model.h says what they mean. Each
+ * gets the checker's own state, and the call that caused it is rules->model.record. No checker may
+ * depend on running before or after another. */
+struct checker {
+    size_t state_size; /* zeroed at the start */
+
+    /* The model has taken in the entry of an OpenCL call, or a record of the layer that is none. */
+    void (*on_call)(struct rules *rules, void *state);
+    void (*on_note)(struct rules *rules, void *state);
+
+    void (*on_kernel_call)(struct rules *rules, void *state, struct kernel_object *kernel);
+    void (*on_batch_changed)(struct rules *rules, void *state, const struct batch_change *earlier);
+    void (*on_enqueued)(struct rules *rules, void *state, const struct event *event);
+    /* The command's own accesses enter the history after all checkers have seen it. */
+    void (*on_started)(struct rules *rules, void *state, const struct event *event);
+
+    void (*on_flushed)(struct rules *rules, void *state, const struct queue *queue);
+    void (*on_polled)(struct rules *rules, void *state, struct event *event);
+    void (*on_let_go)(struct rules *rules, void *state, const struct call *call);
+    void (*on_waited)(struct rules *rules, void *state, const struct call *call);
+
+    void (*on_stale_handle)(struct rules *rules, void *state, const struct object *object);
+    void (*on_stale_argument)(struct rules *rules, void *state,
+                              const struct stale_argument *argument);
+    void (*on_freed)(struct rules *rules, void *state, struct memory *allocation);
+
+    /* The trace has ended: report what is left, and let go of all that the state holds. */
+    void (*on_end)(struct rules *rules, void *state);
+};
+
+#define RULE(id, name, scope, checker_name) extern const struct checker checker_name;
+#include "finding/rules.def" /* NOLINT(readability-redundant-declaration) */
+#undef RULE
+
+#endif

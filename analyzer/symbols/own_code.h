@@ -1,0 +1,9 @@
+/* Tells the user's code from that of libraries, wrappers and system headers. */
+#ifndef CLRACE_SYMBOLS_OWN_CODE_H
+#define CLRACE_SYMBOLS_OWN_CODE_H
+
+#include "finding/stack.h"
+
+bool frame_looks_own(const struct frame *frame);
+
+#endif
