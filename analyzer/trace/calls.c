@@ -29,7 +29,7 @@ static unsigned kind_of(const struct stream *stream, unsigned tag)
 
 static bool is_return(unsigned tag)
 {
-    return tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED;
+    return (tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED) || tag == FORMAT_SET_SUCCEEDED;
 }
 
 static bool is_short_set(unsigned tag)
@@ -90,7 +90,7 @@ bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64
         record->kind = kind_of(stream, tag);
     }
     record->actor = decoder->history.actor;
-    record->thread = stream->run.items->header.thread;
+    record->thread = stream->chunk->header.thread;
     record->entry_ns = record->return_ns = decoder->history.time_ns;
     uint32_t function;
     bool is_done = tag == FORMAT_SHORT_SET_DONE;

@@ -132,13 +132,13 @@ static bool read_function(struct reading *reading, struct record_bytes bytes)
     return true;
 }
 
-void catalogue_read(struct catalogue *catalogue, struct source *source, struct chunk_run run)
+void catalogue_read(struct catalogue *catalogue, struct source *source, const struct chunk *first)
 {
     catalogue->functions[0] = "";
-    if (!run.count)
+    if (!first)
         return;
     struct reading reading = {.catalogue = catalogue};
-    stream_open(&reading.stream, source, run);
+    stream_open(&reading.stream, source, first);
     struct record_bytes bytes;
     for (unsigned tag; (tag = stream_next(&reading.stream, &bytes)) != FORMAT_END;) {
         bool valid = tag == FORMAT_FUNCTION ? read_function(&reading, bytes)

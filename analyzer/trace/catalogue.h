@@ -17,7 +17,7 @@ struct catalogue {
 };
 
 /* Keeps what comes before a fault. `catalogue` starts zeroed. */
-void catalogue_read(struct catalogue *catalogue, struct source *source, struct chunk_run run);
+void catalogue_read(struct catalogue *catalogue, struct source *source, const struct chunk *first);
 void catalogue_free(struct catalogue *catalogue, struct source *source);
 
 /* NULL if there is none. */

@@ -1,32 +1,62 @@
 #include "trace/chunks.h"
 
-#include <clrace/records.h>
+#include "base/table.h"
+#include "trace/decode.h"
+
+#include <clrace/checksum.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 enum { MAX_CHUNKS = 1 << 21 };
 
-static int compare(uint64_t a, uint64_t b)
+struct chunk_run {
+    uint64_t stream;
+    struct chunk *first, *last;
+    UT_hash_handle hh;
+};
+
+static struct chunk_run *find_run(const struct chunk_index *index, uint64_t stream)
 {
-    return (a > b) - (a < b);
+    struct chunk_run *run;
+    TABLE_FIND(index->runs, &stream, run);
+    return run;
 }
 
-static int by_stream_and_offset(const void *left, const void *right)
+static bool add_chunk(struct chunk_index *index, struct source *source, const struct chunk *found)
 {
-    const struct chunk *a = left, *b = right;
-    int order = compare(a->header.stream, b->header.stream);
-    return order ? order : compare(a->offset, b->offset);
+    if (index->count++ == MAX_CHUNKS)
+        return source_damaged(source, "it has more than %d chunks", MAX_CHUNKS);
+    struct chunk *chunk = alloc_copy(found, sizeof *found);
+    struct chunk_run *run = find_run(index, chunk->header.stream);
+    index->latest_start_ns = chunk->header.start_ns;
+    if (run) {
+        run->last = run->last->next = chunk;
+        return true;
+    }
+    run = NEW(struct chunk_run);
+    *run = (struct chunk_run){.stream = chunk->header.stream, .first = chunk, .last = chunk};
+    TABLE_ADD(index->runs, stream, run);
+    if (run->stream == FORMAT_CATALOGUE)
+        index->catalogue = chunk;
+    else if (run->stream == FORMAT_ATTACHMENTS)
+        index->attachments = chunk;
+    else
+        ARRAY_PUSH(&index->streams, chunk);
+    return true;
 }
 
-static int by_first_time(const void *left, const void *right)
+static bool has_valid_size(const struct format_chunk *chunk)
 {
-    const struct chunk *a = ((const struct chunk_run *)left)->items;
-    const struct chunk *b = ((const struct chunk_run *)right)->items;
-    int order = compare(a->header.start_ns, b->header.start_ns);
-    return order ? order : compare(a->header.stream, b->header.stream);
+    return chunk->size && chunk->size % FORMAT_ALIGNMENT == 0 &&
+           chunk->size <= 2 * FORMAT_MAX_RECORD;
 }
 
-/* A process that dies while it prepares a chunk leaves zeros there. */
+static bool lacks_chunk(struct source *source, uint64_t offset)
+{
+    return source_damaged(source, "there is no valid chunk at byte %" PRIu64, offset);
+}
+
+/* In format 1 a process that dies while it prepares a chunk leaves zeros there. */
 static uint64_t skip_unused_block(const struct source *source, uint64_t offset)
 {
     offset += FORMAT_ALIGNMENT;
@@ -34,88 +64,155 @@ static uint64_t skip_unused_block(const struct source *source, uint64_t offset)
     return data < 0 ? source->size : (uint64_t)data / FORMAT_ALIGNMENT * FORMAT_ALIGNMENT;
 }
 
-static uint64_t last_start(const struct chunk_index *index)
+/* Gives the start of the chunk before the first unused block, or else of the last chunk. */
+static uint64_t scan_format_1(struct chunk_index *index, struct source *source, uint64_t offset)
 {
-    return index->chunks.count ? index->chunks.items[index->chunks.count - 1].header.start_ns : 0;
-}
-
-/* Sets `sound_until_ns` to the start of the chunk before the first unused block. */
-static void scan(struct chunk_index *index, struct source *source, uint64_t offset,
-                 uint64_t *sound_until_ns)
-{
+    enum { HEADER_SIZE = offsetof(struct format_chunk, check) };
+    uint64_t sound_until_ns = TRACE_NEVER;
     while (offset < source->size) {
-        struct {
-            struct format_chunk header;
-            uint64_t first_bytes;
-        } start = {0};
-        if (source_read(source, &start, sizeof start, offset) < sizeof start.header)
-            return;
-        uint64_t size = start.header.size;
-        if (!start.header.magic && !start.first_bytes) {
-            if (*sound_until_ns == TRACE_NEVER)
-                *sound_until_ns = last_start(index);
+        struct chunk chunk = {.offset = offset, .first = offset + HEADER_SIZE};
+        if (source_read(source, &chunk.header, sizeof chunk.header, offset) < HEADER_SIZE)
+            break;
+        uint64_t first_bytes = chunk.header.check;
+        if (!chunk.header.magic && !first_bytes) {
+            if (sound_until_ns == TRACE_NEVER)
+                sound_until_ns = index->latest_start_ns;
             offset = skip_unused_block(source, offset);
             continue;
         }
-        if (start.header.magic != FORMAT_CHUNK_MAGIC || !size || size % FORMAT_ALIGNMENT ||
-            size > 2 * FORMAT_MAX_RECORD) {
-            source_damaged(source, "there is no valid chunk at byte %" PRIu64, offset);
+        if (chunk.header.magic != FORMAT_CHUNK_MAGIC || !has_valid_size(&chunk.header)) {
+            lacks_chunk(source, offset);
+            break;
+        }
+        offset += chunk.header.size;
+        chunk.end = offset < source->size ? offset : source->size;
+        chunk.is_empty = (uint8_t)first_bytes == FORMAT_END;
+        if (!add_chunk(index, source, &chunk))
+            break;
+    }
+    return sound_until_ns == TRACE_NEVER ? index->latest_start_ns : sound_until_ns;
+}
+
+static bool add_up(struct chunk *chunk, struct record_bytes rest)
+{
+    while (rest.at < rest.end) {
+        const uint8_t *record = rest.at++;
+        uint64_t size = *record >= FORMAT_FIRST_BRIEF ? *record & FORMAT_LONGEST_BRIEF : 0;
+        bool has_size = *record > FORMAT_CONTINUED && *record < FORMAT_FIRST_BRIEF;
+        if ((has_size && !decode_varint(&rest, &size)) || size > (size_t)(rest.end - rest.at))
+            return false;
+        rest.at += size;
+        chunk->sum = checksum_add_record(chunk->sum, record, (size_t)(rest.at - record));
+        chunk->is_continued = *record == FORMAT_CONTINUED;
+    }
+    return true;
+}
+
+/* Extends the chunk to the records that its seal takes in, if they fit the seal. */
+static bool take_sealed_records(struct chunk *chunk, struct source *source)
+{
+    uint32_t length = checksum_sealed_length(chunk->header.seal);
+    uint64_t end = chunk->offset + length;
+    if (length > chunk->header.size || end < chunk->end || end > source->size)
+        return false;
+    size_t size = end - chunk->end;
+    uint8_t *bytes = alloc_resize(NULL, size + 1, 1);
+    bool fits = source_read(source, bytes, size, chunk->end) == size &&
+                add_up(chunk, (struct record_bytes){bytes, bytes + size}) &&
+                checksum_seal(chunk->sum, length) == chunk->header.seal;
+    free(bytes);
+    if (fits)
+        chunk->end = end;
+    chunk->is_empty = chunk->end == chunk->first;
+    return fits;
+}
+
+/* Chunks lie end to end, and none is used after one that is damaged. */
+static void scan(struct chunk_index *index, struct source *source,
+                 const struct format_header *header)
+{
+    for (uint64_t offset = header->first_chunk; offset < header->size;) {
+        struct chunk chunk = {.offset = offset, .first = offset + sizeof chunk.header};
+        if (source_read(source, &chunk.header, sizeof chunk.header, offset) < sizeof chunk.header ||
+            chunk.header.check != checksum_of_chunk(header, &chunk.header, offset) ||
+            !has_valid_size(&chunk.header)) {
+            lacks_chunk(source, offset);
             return;
         }
-        if (index->chunks.count == MAX_CHUNKS) {
-            source_damaged(source, "it has more than %d chunks", MAX_CHUNKS);
+        chunk.end = chunk.first;
+        chunk.sum = chunk.header.check;
+        if (!take_sealed_records(&chunk, source)) {
+            source_damaged(source, "the chunk at byte %" PRIu64 " does not match its checksum",
+                           offset);
+            index->horizon_ns = chunk.header.start_ns;
             return;
         }
-        bool is_empty = (uint8_t)start.first_bytes == FORMAT_END;
-        ARRAY_PUSH(&index->chunks, (struct chunk){start.header, offset, is_empty});
-        offset += size;
+        if (!add_chunk(index, source, &chunk))
+            return;
+        offset += chunk.header.size;
     }
 }
 
-static void group_into_streams(struct chunk_index *index)
+static int compare(uint64_t a, uint64_t b)
 {
-    struct chunk *chunks = index->chunks.items;
-    size_t count = index->chunks.count;
-    qsort(chunks, count, sizeof *chunks, by_stream_and_offset);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && chunks[end].header.stream == chunks[first].header.stream)
-            end++;
-        struct chunk_run run = {&chunks[first], end - first};
-        if (chunks[first].header.stream == FORMAT_CATALOGUE)
-            index->catalogue = run;
-        else
-            ARRAY_PUSH(&index->streams, run);
-    }
-    if (index->streams.count)
-        qsort(index->streams.items, index->streams.count, sizeof *index->streams.items,
-              by_first_time);
+    return (a > b) - (a < b);
+}
+
+static int by_first_time(const void *left, const void *right)
+{
+    const struct chunk *a = *(const struct chunk *const *)left;
+    const struct chunk *b = *(const struct chunk *const *)right;
+    int order = compare(a->header.start_ns, b->header.start_ns);
+    return order ? order : compare(a->header.stream, b->header.stream);
+}
+
+/* A thread's stream that breaks off shows when it is read. These losses would not. */
+static bool has_hidden_loss(const struct chunk_index *index, const struct format_header *header)
+{
+    size_t begun_count = 0;
+    for (const struct chunk_run *run = index->runs; run; run = run->hh.next)
+        begun_count += run->first->header.sequence == 0 && run->stream != FORMAT_ATTACHMENTS;
+    const struct chunk_run *catalogue = find_run(index, FORMAT_CATALOGUE);
+    return begun_count < header->stream_count || (catalogue && catalogue->last->is_continued);
 }
 
 void chunks_index(struct chunk_index *index, struct source *source,
                   const struct format_header *header)
 {
     *index = (struct chunk_index){.horizon_ns = TRACE_NEVER};
-    if (source->size < header->size)
+    if (source->size < header->size && header->size > header->first_chunk)
         source_damaged(source, "it is cut short, at %" PRIu64 " of %" PRIu64 " bytes", source->size,
                        header->size);
-    uint64_t sound_until_ns = TRACE_NEVER;
-    scan(index, source, header->first_chunk, &sound_until_ns);
-    if (sound_until_ns == TRACE_NEVER)
-        sound_until_ns = last_start(index);
-    if (index->chunks.count)
-        group_into_streams(index);
-    size_t begun_count = index->catalogue.count != 0;
-    ARRAY_FOREACH (stream, &index->streams)
-        begun_count += stream->items->header.sequence == 0;
-    if (begun_count >= header->stream_count)
+    uint64_t sound_until_ns;
+    if (header->version == 1) {
+        sound_until_ns = scan_format_1(index, source, header->first_chunk);
+    } else {
+        scan(index, source, header);
+        sound_until_ns = index->latest_start_ns;
+        if (source->size > header->reach)
+            source_damaged(source, "it has %" PRIu64 " bytes too many",
+                           source->size - header->reach);
+    }
+    if (index->streams.count)
+        qsort(index->streams.items, index->streams.count, sizeof(struct chunk *), by_first_time);
+    if (index->horizon_ns != TRACE_NEVER || !has_hidden_loss(index, header))
         return;
-    /* Chunks are handed out in order of time, so a stream whose start is lost began after that. */
+    /* Chunks are handed out in order of time, so those that are lost began after that. */
     source_damaged(source, "the first records of a thread are missing");
     index->horizon_ns = sound_until_ns + 1;
 }
 
+static void free_run(struct chunk_run *run)
+{
+    for (struct chunk *chunk = run->first, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    free(run);
+}
+
 void chunks_free(struct chunk_index *index)
 {
-    ARRAY_FREE(&index->chunks);
+    TABLE_CLEAR(index->runs, free_run);
     ARRAY_FREE(&index->streams);
 }

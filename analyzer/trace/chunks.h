@@ -1,4 +1,4 @@
-/* Finds a trace's chunks and sorts them into streams. */
+/* Finds a trace's chunks, checks them, and sorts them into streams. */
 #ifndef CLRACE_TRACE_CHUNKS_H
 #define CLRACE_TRACE_CHUNKS_H
 
@@ -10,20 +10,20 @@
 struct chunk {
     struct format_chunk header;
     uint64_t offset;
-    bool is_empty;
-};
-
-/* The chunks of one stream, in order. */
-struct chunk_run {
-    const struct chunk *items;
-    size_t count;
+    uint64_t first, end; /* the offsets between which its records lie */
+    uint64_t sum;        /* the checksum up to `end` */
+    bool is_empty, is_continued;
+    struct chunk *next; /* in its stream */
 };
 
 struct chunk_index {
-    ARRAY(struct chunk) chunks;
-    struct chunk_run catalogue;
-    ARRAY(struct chunk_run) streams; /* by their first times */
-    /* Where chunks were lost, whole streams may be missing from this time on. */
+    struct chunk_run *runs;
+    /* First chunks. The threads' streams are in order of their first times. */
+    const struct chunk *catalogue, *attachments;
+    ARRAY(const struct chunk *) streams;
+    size_t count;
+    uint64_t latest_start_ns;
+    /* Where chunks were lost, records may be missing from this time on. */
     uint64_t horizon_ns;
 };
 

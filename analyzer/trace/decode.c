@@ -152,6 +152,8 @@ bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
         record->set_arg.value = (struct trace_bytes){coder.bytes.at, size};
     else
         take_bytes(&coder, &record->set_arg.value, size == sizeof(uint64_t) ? size : 0);
+    if (since_format_2(&coder) && size != sizeof(uint64_t))
+        record->set_arg.size = take(&coder, FORMAT_LONGEST_BRIEF);
     return !coder.failed;
 }
 
@@ -171,9 +173,22 @@ static __attribute__((noinline)) bool decode_restated(struct decoder *decoder, c
     return !coder.failed;
 }
 
+/* Nothing more is read until the next call, so the value can stay in the window. */
+static bool decode_set_success(struct record_bytes bytes, struct trace_record *record)
+{
+    size_t size = (size_t)(bytes.end - bytes.at);
+    if (record->kind != TRACE_SET_ARG || record->set_arg.value.size + size != record->set_arg.size)
+        return false;
+    if (size)
+        record->set_arg.value = (struct trace_bytes){bytes.at, size};
+    return true;
+}
+
 bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
                    enum format_tag tag)
 {
+    if (tag == FORMAT_SET_SUCCEEDED)
+        return decode_set_success(bytes, record);
     struct coder coder = {bytes, decoder, false};
     int32_t status;
     field_signed(&coder, &status);

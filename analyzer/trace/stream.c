@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { USUAL_WINDOW = 32 << 10, LONGEST_FRAME = 11 };
+enum { USUAL_WINDOW = 32 << 10, LONGEST_FRAME = 1 + FORMAT_LONGEST_BRIEF };
 
 static size_t unread_size(const struct stream *stream)
 {
@@ -21,10 +21,10 @@ bool stream_damaged(struct stream *stream, const char *fault)
 
 static void enter_chunk(struct stream *stream, uint32_t sequence)
 {
-    const struct chunk *chunk = stream->run.items;
+    const struct chunk *chunk = stream->chunk;
     uint64_t start_ns = chunk->header.start_ns;
     stream->unread.at = stream->unread.end;
-    stream->window_end = chunk->offset + sizeof chunk->header;
+    stream->window_end = chunk->first;
     if (chunk->header.sequence != sequence)
         stream_damaged(stream, "follows a missing chunk");
     else if (start_ns < stream->decoder.history.time_ns || start_ns > INT64_MAX)
@@ -33,9 +33,9 @@ static void enter_chunk(struct stream *stream, uint32_t sequence)
         stream->decoder.history = (struct format_history){.time_ns = start_ns};
 }
 
-void stream_open(struct stream *stream, struct source *source, struct chunk_run run)
+void stream_open(struct stream *stream, struct source *source, const struct chunk *first)
 {
-    *stream = (struct stream){.run = run, .decoder.source = source};
+    *stream = (struct stream){.chunk = first, .decoder.source = source};
     enter_chunk(stream, 0);
 }
 
@@ -54,14 +54,11 @@ void stream_close(struct stream *stream)
     decoder_reset(&stream->decoder);
 }
 
-/* Brings `wanted` bytes into view, or as many as the chunk and the file have. */
+/* Brings `wanted` bytes into view, or as many as the chunk has. */
 static void fill_window(struct stream *stream, size_t wanted)
 {
     struct source *source = stream->decoder.source;
-    const struct chunk *chunk = stream->run.items;
-    uint64_t end = chunk->offset + chunk->header.size;
-    if (end > source->size)
-        end = source->size;
+    uint64_t end = stream->chunk->end;
     if (unread_size(stream) >= wanted || stream->window_end >= end)
         return;
     uint64_t start = stream->window_end - unread_size(stream);
@@ -83,15 +80,14 @@ static void fill_window(struct stream *stream, size_t wanted)
 
 static void leave_chunk(struct stream *stream, bool continued)
 {
-    const struct chunk *chunk = stream->run.items;
-    bool has_next = stream->run.count > 1;
+    const struct chunk *chunk = stream->chunk;
     stream->decoder.source->bytes_read += chunk->offset + chunk->header.size - stream->window_end;
-    if (continued && has_next) {
-        stream->run = (struct chunk_run){chunk + 1, stream->run.count - 1};
+    if (continued && chunk->next) {
+        stream->chunk = chunk->next;
         enter_chunk(stream, chunk->header.sequence + 1);
     } else if (continued) {
         stream_damaged(stream, "is continued in a missing chunk");
-    } else if (has_next && !chunk[1].is_empty) {
+    } else if (chunk->next && !chunk->next->is_empty) {
         stream_damaged(stream, "is missing");
     } else {
         stream->state = STREAM_ENDED;
@@ -118,13 +114,17 @@ unsigned stream_find_record(struct stream *stream, struct record_bytes *bytes)
 {
     while (stream->state == STREAM_READING) {
         fill_window(stream, LONGEST_FRAME);
-        if (!unread_size(stream)) {
+        /* Format 1 has no seal, and marks the end with a tag. */
+        bool is_at_seal =
+            stream->window_end == stream->chunk->end && stream->decoder.source->version > 1;
+        unsigned tag = unread_size(stream) ? *stream->unread.at : FORMAT_END;
+        size_t brief_size = tag >= FORMAT_FIRST_BRIEF ? tag & FORMAT_LONGEST_BRIEF : 0;
+        if (unread_size(stream) <= brief_size && (tag != FORMAT_END || !is_at_seal))
             stream_damaged(stream, "is cut off");
-            break;
-        }
-        unsigned tag = *stream->unread.at;
-        if (tag <= FORMAT_CONTINUED)
+        else if (tag <= FORMAT_CONTINUED)
             leave_chunk(stream, tag == FORMAT_CONTINUED);
+        else if (tag >= FORMAT_FIRST_BRIEF)
+            return stream_take_brief(stream, bytes);
         else if (frame_record(stream, bytes))
             return tag;
     }

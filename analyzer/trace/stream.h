@@ -10,14 +10,14 @@ enum stream_state { STREAM_READING, STREAM_ENDED, STREAM_DAMAGED };
 struct stream {
     struct record_bytes unread; /* the rest of the window */
     enum stream_state state;
-    struct chunk_run run; /* begins with the current chunk */
-    uint64_t window_end;  /* as an offset in the file */
+    const struct chunk *chunk;
+    uint64_t window_end; /* as an offset in the file */
     uint8_t *window;
     size_t window_size;
     struct decoder decoder;
 };
 
-void stream_open(struct stream *stream, struct source *source, struct chunk_run run);
+void stream_open(struct stream *stream, struct source *source, const struct chunk *first);
 void stream_close(struct stream *stream);
 
 /* Reports a fault in the record just read. Gives false. */
@@ -26,18 +26,31 @@ bool stream_damaged(struct stream *stream, const char *fault);
 /* The part of stream_next that can move the window and go on to the next chunk. */
 unsigned stream_find_record(struct stream *stream, struct record_bytes *bytes);
 
+/* The record must be in view. Its tag is given without the size. */
+static inline unsigned stream_take_brief(struct stream *stream, struct record_bytes *bytes)
+{
+    const uint8_t *at = stream->unread.at;
+    *bytes = (struct record_bytes){at + 1, at + 1 + (*at & FORMAT_LONGEST_BRIEF)};
+    stream->unread.at = bytes->end;
+    return *at & ~(unsigned)FORMAT_LONGEST_BRIEF;
+}
+
 /* Gives the next record's tag and fields, and moves the decoder's time to it. The bytes last until
  * the next call. FORMAT_END says that `state` has changed. */
 static inline unsigned stream_next(struct stream *stream, struct record_bytes *bytes)
 {
     const uint8_t *at = stream->unread.at;
     unsigned tag;
-    if (stream->unread.end - at > 2 + 0x7f && at[0] > FORMAT_CONTINUED && at[1] < 0x80) {
+    bool is_in_view = stream->unread.end - at > 2 + 0x7f;
+    if (is_in_view && at[0] >= FORMAT_FIRST_BRIEF)
+        return stream_take_brief(stream, bytes);
+    if (is_in_view && at[0] > FORMAT_CONTINUED && at[1] < 0x80) {
         tag = at[0];
         *bytes = (struct record_bytes){at + 2, at + 2 + at[1]};
         stream->unread.at = bytes->end;
-    } else if ((tag = stream_find_record(stream, bytes)) == FORMAT_END) {
-        return FORMAT_END;
+    } else if ((tag = stream_find_record(stream, bytes)) == FORMAT_END ||
+               tag >= FORMAT_FIRST_BRIEF) {
+        return tag;
     }
     uint64_t *time_ns = &stream->decoder.history.time_ns, elapsed_ns;
     if (!decode_varint(bytes, &elapsed_ns) || elapsed_ns > INT64_MAX - *time_ns) {

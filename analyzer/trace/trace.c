@@ -1,12 +1,11 @@
 #include "trace/trace.h"
 
+#include "trace/attachment.h"
 #include "trace/calls.h"
+#include "trace/header.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* A stream that has begun and not ended, and the call at its head. */
@@ -37,42 +36,8 @@ struct trace {
     char *path;
     struct format_header header;
     struct catalogue catalogue;
+    struct trace_bytes attachment;
 };
-
-/* Gives the reason to refuse the file, or NULL. */
-static char *read_header(struct trace *trace)
-{
-    struct source *source = &trace->source;
-    struct format_header *header = &trace->header;
-    struct stat status;
-    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-    source->file = open(trace->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (source->file < 0 || fstat(source->file, &status) != 0)
-        return alloc_string(strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return alloc_string("not a regular file");
-    size_t size = source_read(source, header, sizeof *header, 0);
-    /* After the header, so that a trace which is still growing does not seem cut short. */
-    source->size = (uint64_t)lseek(source->file, 0, SEEK_END);
-    if (source->damage)
-        return alloc_string(source->damage);
-    if (!size)
-        return alloc_string("the file is empty");
-    if (memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) != 0)
-        return alloc_string("not a clrace trace");
-    if (header->version > FORMAT_VERSION)
-        return alloc_format("trace format version %" PRIu32 " is newer than this clrace reads (%d)",
-                            header->version, FORMAT_VERSION);
-    if (size < sizeof *header)
-        return alloc_string("the trace is cut short inside its header");
-    if (!header->version || header->first_chunk < sizeof *header ||
-        header->first_chunk % FORMAT_ALIGNMENT || header->stop > FORMAT_NO_ROOM ||
-        header->level >= LEVEL_COUNT)
-        return alloc_string("the trace's header is damaged");
-    source->version = header->version;
-    header->host[sizeof header->host - 1] = header->command[sizeof header->command - 1] = '\0';
-    return NULL;
-}
 
 static void update_ending(struct trace *trace)
 {
@@ -89,15 +54,14 @@ static void look_ahead_to_next_stream(struct trace *trace)
 {
     bool is_left = trace->streams_begun < trace->index.streams.count;
     trace->next_stream_ns =
-        is_left ? trace->index.streams.items[trace->streams_begun].items->header.start_ns
-                : TRACE_NEVER;
+        is_left ? trace->index.streams.items[trace->streams_begun]->header.start_ns : TRACE_NEVER;
 }
 
 struct trace *trace_open(const char *path, char **error)
 {
     struct trace *trace = NEW(struct trace);
     trace->path = alloc_string(path);
-    char *refusal = read_header(trace);
+    char *refusal = header_open(&trace->source, path, O_RDONLY, &trace->header);
     if (refusal) {
         *error = alloc_format("%s: %s", path, refusal);
         free(refusal);
@@ -118,6 +82,8 @@ struct trace *trace_open(const char *path, char **error)
                                       .active_threads = header->active_threads};
     chunks_index(&trace->index, &trace->source, header);
     catalogue_read(&trace->catalogue, &trace->source, trace->index.catalogue);
+    trace->attachment =
+        attachment_read(&trace->source, trace->index.attachments, &trace->catalogue.allotment);
     trace->horizon_ns = trace->index.horizon_ns;
     if (header->stop && header->stop_ns < trace->horizon_ns)
         trace->horizon_ns = header->stop_ns;
@@ -156,8 +122,8 @@ static bool precedes_at_same_time(const struct stream_head *a, const struct stre
 {
     if (a->returns != b->returns)
         return a->returns;
-    uint32_t stream_a = a->stream.run.items->header.stream;
-    uint32_t stream_b = b->stream.run.items->header.stream;
+    uint32_t stream_a = a->stream.chunk->header.stream;
+    uint32_t stream_b = b->stream.chunk->header.stream;
     return a->returns ? stream_a > stream_b : stream_a < stream_b;
 }
 
@@ -281,6 +247,11 @@ bool trace_next(struct trace *trace, struct trace_step *step)
 const struct trace_info *trace_info(const struct trace *trace)
 {
     return &trace->info;
+}
+
+struct trace_bytes trace_attachment(const struct trace *trace)
+{
+    return trace->attachment;
 }
 
 double trace_progress(const struct trace *trace)

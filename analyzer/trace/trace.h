@@ -12,7 +12,7 @@ enum trace_ending {
     TRACE_KILLED,  /* a signal, _exit or exec: every completed call is still there */
     TRACE_CAPPED,  /* recording stopped at CLRACE_MAX_SIZE */
     TRACE_NO_ROOM, /* recording stopped because the file could not grow */
-    TRACE_DAMAGED  /* the file is cut short or holds a bad record; reading stopped there */
+    TRACE_DAMAGED  /* the file was cut or changed; reading stopped before that */
 };
 
 struct trace_info {
@@ -78,6 +78,8 @@ void trace_close(struct trace *trace);
 bool trace_next(struct trace *trace, struct trace_step *step);
 
 const struct trace_info *trace_info(const struct trace *trace);
+/* What attachment_add was last given, with a NUL after it; empty if nothing. */
+struct trace_bytes trace_attachment(const struct trace *trace);
 /* The share of the file that has been read, from 0 to 1. */
 double trace_progress(const struct trace *trace);
 /* Valid until trace_close. An unknown id gives an empty stack. */

@@ -1,10 +1,11 @@
 #include "format/encode.h"
 
+#include <clrace/checksum.h>
 #include <clrace/fields.h>
 #include <string.h>
 
 /* No record's fields take more than this, apart from its lists and byte strings. */
-enum { FIXED_FIELDS_SIZE = 320, LONGEST_VARINT = 10 };
+enum { FIXED_FIELDS_SIZE = 400, LONGEST_VARINT = 10 };
 
 struct coder {
     uint8_t *at;
@@ -140,6 +141,18 @@ static __attribute__((noinline)) uint8_t *widen_size(uint8_t *record, size_t siz
     return record + 1 + width + size;
 }
 
+/* Takes in the record between the cursor and `end`. */
+static inline __attribute__((always_inline)) void seal(struct encoder *encoder, uint8_t *end)
+{
+    struct format_chunk *chunk = encoder->chunk;
+    uint64_t sum =
+        checksum_add_record(encoder->sum, encoder->cursor, (size_t)(end - encoder->cursor));
+    encoder->sum = sum;
+    encoder->cursor = end;
+    __atomic_store_n(&chunk->seal, checksum_seal(sum, (size_t)(end - (uint8_t *)chunk)),
+                     __ATOMIC_RELEASE);
+}
+
 static inline __attribute__((always_inline)) size_t commit(struct coder *coder,
                                                            struct encoder *encoder, unsigned tag)
 {
@@ -147,26 +160,33 @@ static inline __attribute__((always_inline)) size_t commit(struct coder *coder,
         return chunk_size_for(coder->needed);
     uint8_t *record = encoder->cursor;
     size_t size = (size_t)(coder->at - record) - 2;
+    record[0] = (uint8_t)tag;
     record[1] = (uint8_t)size;
-    encoder->cursor = size < 0x80 ? coder->at : widen_size(record, size);
-    __atomic_store_n(record, (uint8_t)tag, __ATOMIC_RELEASE);
+    seal(encoder, size < 0x80 ? coder->at : widen_size(record, size));
     return 0;
 }
 
-void encode_chunk(struct encoder *encoder, void *zeros, size_t size, uint64_t start_ns)
+static void encode_lone_tag(struct encoder *encoder, enum format_tag tag)
 {
-    struct format_chunk *chunk = zeros;
-    *chunk = (struct format_chunk){.stream = encoder->stream,
-                                   .thread = encoder->thread,
-                                   .sequence = encoder->chunk_count++,
-                                   .size = size,
-                                   .start_ns = start_ns};
-    __atomic_store_n(&chunk->magic, FORMAT_CHUNK_MAGIC, __ATOMIC_RELEASE);
-    if (encoder->cursor)
-        __atomic_store_n(encoder->cursor, FORMAT_CONTINUED, __ATOMIC_RELEASE);
+    *encoder->cursor = (uint8_t)tag;
+    seal(encoder, encoder->cursor + 1);
+}
+
+void encode_move_to(struct encoder *encoder, struct format_chunk *chunk)
+{
+    if (encoder->chunk)
+        encode_lone_tag(encoder, FORMAT_CONTINUED);
+    encoder->chunk = chunk;
     encoder->cursor = (uint8_t *)(chunk + 1);
-    encoder->limit = (uint8_t *)zeros + size;
-    encoder->history = (struct format_history){.time_ns = start_ns};
+    encoder->limit = (uint8_t *)chunk + chunk->size;
+    encoder->sum = chunk->check;
+    encoder->history = (struct format_history){.time_ns = chunk->start_ns};
+}
+
+void encode_end(struct encoder *encoder)
+{
+    if (encoder->chunk)
+        encode_lone_tag(encoder, FORMAT_END);
 }
 
 static __attribute__((cold, noinline)) size_t encode_actor(struct encoder *encoder, uint32_t actor)
@@ -226,20 +246,24 @@ size_t encode_short_set(struct encoder *encoder, const struct encode_set *entry)
     put(&coder, entry->function);
     fields_of_short_set(&coder, (uint32_t *)&entry->stack, (struct trace_set_arg *)&entry->set);
     if (entry->set.value.size)
-        memcpy(coder.at, entry->set.value.data, sizeof(uint64_t));
-    uint8_t *record = encoder->short_set = encoder->cursor;
-    encoder->cursor = coder.at + entry->set.size;
-    record[1] = (uint8_t)(encoder->cursor - record - 2);
-    __atomic_store_n(record, FORMAT_SHORT_SET, __ATOMIC_RELEASE);
+        coder.at = mempcpy(coder.at, entry->set.value.data, sizeof(uint64_t));
+    else
+        *coder.at++ = (uint8_t)entry->set.size;
+    encoder->cursor[0] = FORMAT_SHORT_SET;
+    encoder->cursor[1] = (uint8_t)(coder.at - encoder->cursor - 2);
+    seal(encoder, coder.at);
     return 0;
 }
 
 void encode_short_set_done(struct encoder *encoder, const struct trace_set_arg *set)
 {
-    uint8_t *record = encoder->short_set;
-    if (set->size != sizeof(uint64_t))
-        copy_value(encoder->cursor - set->size, set->value);
-    __atomic_store_n(record, FORMAT_SHORT_SET_DONE, __ATOMIC_RELEASE);
+    if (set->size == sizeof(uint64_t)) {
+        encode_lone_tag(encoder, FORMAT_SET_SUCCEEDED);
+        return;
+    }
+    *encoder->cursor = (uint8_t)(FORMAT_SET_SUCCEEDED + set->size);
+    copy_value(encoder->cursor + 1, set->value);
+    seal(encoder, encoder->cursor + 1 + set->size);
 }
 
 size_t encode_function(struct encoder *encoder, uint32_t number, const char *name)
@@ -264,4 +288,13 @@ size_t encode_stack(struct encoder *encoder, const struct catalogue_stack *stack
     if (begin(&coder, encoder, encoder->history.time_ns))
         fields_of_stack(&coder, (struct catalogue_stack *)stack);
     return commit(&coder, encoder, FORMAT_STACK);
+}
+
+size_t encode_attachment(struct encoder *encoder, struct trace_bytes bytes)
+{
+    struct coder coder;
+    begin(&coder, encoder, encoder->history.time_ns);
+    if (reserve(&coder, bytes.size, FORMAT_MAX_RECORD, 1))
+        coder.at = mempcpy(coder.at, bytes.data, bytes.size);
+    return commit(&coder, encoder, FORMAT_ATTACHMENT);
 }

@@ -8,18 +8,20 @@
 /* One stream. Give it `stream` and `thread`, and leave the rest zero. */
 struct encoder {
     uint8_t *cursor, *limit;
-    uint8_t *short_set; /* the latest */
+    struct format_chunk *chunk;
+    uint64_t sum; /* of the chunk up to the cursor */
     struct format_history history;
     uint32_t stream, thread, chunk_count;
 };
 
-/* Moves on to `size` bytes of zeros, whose first record is not earlier than `start_ns`. The chunk
- * before must still be writable. */
-void encode_chunk(struct encoder *encoder, void *zeros, size_t size, uint64_t start_ns);
+/* Goes on in a chunk that frame_add_chunk has made. */
+void encode_move_to(struct encoder *encoder, struct format_chunk *chunk);
+/* Says that the stream has no more records. It needs no room. */
+void encode_end(struct encoder *encoder);
 
 /* Each of these appends a record and gives 0, or else appends nothing and gives the size of the
- * chunk to try again in; ENCODE_TOO_LARGE if the record passes a limit of the format. A record's
- * tag is written last, so a process that dies at any point leaves only whole records. */
+ * chunk to try again in; ENCODE_TOO_LARGE if the record passes a limit of the format. The chunk's
+ * seal is written last, so a process that dies at any point leaves only whole records. */
 #define ENCODE_TOO_LARGE SIZE_MAX
 
 /* An entry or a note. `function` is a number from encode_function, or 0. */
@@ -36,8 +38,7 @@ struct encode_set {
 /* A plain set whose value is held back unless it could be a handle. */
 static inline bool encode_fits_short_set(const struct trace_set_arg *set)
 {
-    enum { LONGEST_VALUE = 64 }; /* so that the record's size takes one byte */
-    return set->form == TRACE_ARG_VALUE && set->size <= LONGEST_VALUE &&
+    return set->form == TRACE_ARG_VALUE && set->size <= FORMAT_LONGEST_BRIEF &&
            set->value.size == (set->size == sizeof(uint64_t) ? set->size : 0);
 }
 
@@ -49,5 +50,6 @@ void encode_short_set_done(struct encoder *encoder, const struct trace_set_arg *
 size_t encode_function(struct encoder *encoder, uint32_t number, const char *name);
 size_t encode_module(struct encoder *encoder, const struct catalogue_module *module);
 size_t encode_stack(struct encoder *encoder, const struct catalogue_stack *stack);
+size_t encode_attachment(struct encoder *encoder, struct trace_bytes bytes);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/descriptors.h"
 #include "base/pages.h"
+#include "base/spin.h"
+#include "format/frame.h"
 #include "record/message.h"
 #include "record/options.h"
 #include "record/path.h"
@@ -9,6 +11,7 @@
 #include <clrace/rank.h>
 #include <clrace/records.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -21,7 +24,8 @@ _Atomic enum file_state file_state;
 
 static struct format_header *_Atomic header;
 static size_t page_size;
-static _Atomic uint64_t next_offset;
+static struct spin header_lock;
+static uint64_t signals_before_lock;
 static atomic_int active_threads = 1;
 static atomic_bool exited;
 
@@ -59,18 +63,35 @@ static void *map_writable(int file, uint64_t offset, size_t size)
     return pages;
 }
 
-/* Repeats if another thread has changed the count meanwhile, so that the last store is right. */
+/* False if this process has no trace: the child of a fork or vfork may still see its parent's.
+ * Signals wait, since a handler could need the lock, or never return. */
+static bool lock_header(void)
+{
+    static const uint64_t faults =
+        1 << (SIGSEGV - 1) | 1 << (SIGBUS - 1) | 1 << (SIGTRAP - 1) | 1 << (SIGSYS - 1);
+    if (!header || header->pid != (uint32_t)getpid())
+        return false;
+    uint64_t before;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){~faults}, &before, sizeof before);
+    spin_lock(&header_lock);
+    signals_before_lock = before;
+    return true;
+}
+
+static void unlock_header(void)
+{
+    uint64_t before = signals_before_lock;
+    spin_unlock(&header_lock);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+}
+
 static void publish_thread_count(void)
 {
-    struct format_header *mapped = header;
-    if (!mapped)
+    if (!lock_header())
         return;
-    int count;
-    do {
-        count = active_threads;
-        __atomic_store_n(&mapped->active_threads, count > 0 ? (uint32_t)count : 0,
-                         __ATOMIC_SEQ_CST);
-    } while (count != active_threads);
+    int count = active_threads;
+    FRAME_SET(header, active_threads, count > 0 ? (uint32_t)count : 0);
+    unlock_header();
 }
 
 void file_count_threads(int change)
@@ -83,6 +104,7 @@ static bool map_header(void *context)
 {
     struct format_header *first = context;
     read_command_line(first->command, sizeof first->command);
+    frame_seal_header(first);
     int file = path_claim(first);
     if (file < 0)
         return false;
@@ -105,7 +127,8 @@ static bool create(bool has_host_hooks)
     first = (struct format_header){.version = FORMAT_VERSION,
                                    .first_chunk = (uint32_t)page_size,
                                    .run_id = options.run_id,
-                                   .size = sizeof first,
+                                   .size = page_size,
+                                   .reach = page_size,
                                    .stop_ns = TRACE_NEVER,
                                    .exited = exited,
                                    .pid = (uint32_t)getpid(),
@@ -129,7 +152,6 @@ bool file_create(bool has_host_hooks)
     int saved_errno = errno;
     bool created = create(has_host_hooks);
     if (created) {
-        next_offset = page_size;
         publish_thread_count();
         file_state = FILE_GROWING;
     }
@@ -141,6 +163,7 @@ void file_abandon(void)
 {
     file_state = FILE_ABSENT;
     pages_unmap(atomic_exchange(&header, NULL), sizeof *header);
+    spin_unlock(&header_lock);
     active_threads = 1;
     path_abandon();
 }
@@ -158,8 +181,10 @@ void file_hold(void)
 __attribute__((destructor)) static void note_exit(void)
 {
     exited = true;
-    if (header && header->pid == (uint32_t)getpid())
-        __atomic_store_n(&header->exited, true, __ATOMIC_RELAXED);
+    if (!lock_header())
+        return;
+    FRAME_SET(header, exited, true);
+    unlock_header();
 }
 
 /* Reserves the space on every file system, and fills the page cache without a read. */
@@ -192,68 +217,60 @@ static bool map_new_space(void *context)
     return space->pages != NULL;
 }
 
-/* Shrinks `*size` to what is left under `limit`. Gives the offset, or 0 if that is too little. */
-static uint64_t allot(size_t *size, size_t least_size, uint64_t limit)
+/* About `wanted` bytes in whole pages, or what is left under `limit`. */
+static size_t fit(size_t wanted, size_t least_size, uint64_t limit)
 {
-    size_t wanted = (*size + page_size - 1) & -page_size;
-    uint64_t offset = next_offset;
-    do {
-        uint64_t left = limit > offset ? (limit - offset) & -page_size : 0;
-        /* One odd chunk brings those after it to the boundaries of huge pages. */
-        size_t to_boundary = FILE_HUGE_PAGE - offset % FILE_HUGE_PAGE;
-        *size = wanted == FILE_HUGE_PAGE && to_boundary >= least_size ? to_boundary : wanted;
-        *size = *size < left ? *size : left;
-        if (*size < least_size)
-            return 0;
-    } while (!atomic_compare_exchange_weak(&next_offset, &offset, offset + *size));
-    return offset;
+    uint64_t offset = header->size, left = limit > offset ? (limit - offset) & -page_size : 0;
+    size_t size = (wanted + page_size - 1) & -page_size;
+    /* One odd chunk brings those after it to the boundaries of huge pages. */
+    size_t to_boundary = FILE_HUGE_PAGE - offset % FILE_HUGE_PAGE;
+    if (size == FILE_HUGE_PAGE && to_boundary >= least_size)
+        size = to_boundary;
+    return size < left ? size : left;
 }
 
-static void raise_known_size(uint64_t size)
+bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t time_ns)
 {
-    uint64_t known = __atomic_load_n(&header->size, __ATOMIC_RELAXED);
-    while (known < size && !__atomic_compare_exchange_n(&header->size, &known, size, true,
-                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-
-void *file_grow(size_t *size, size_t least_size, uint64_t time_ns)
-{
+    if (!lock_header())
+        return false;
     int saved_errno = errno;
     uint64_t system_limit = largest_file();
     bool is_capped = options.max_size <= system_limit;
-    uint64_t offset = allot(size, least_size, is_capped ? options.max_size : system_limit);
-    struct space space = {offset, *size, NULL};
-    if (offset && descriptors_lend(map_new_space, &space))
-        raise_known_size(offset + *size);
-    else if (!offset && is_capped)
+    struct space space = {header->size,
+                          fit(size, least_size, is_capped ? options.max_size : system_limit), NULL};
+    bool fits = space.size >= least_size;
+    if (fits)
+        frame_reserve(header, space.size);
+    bool has_grown = fits && descriptors_lend(map_new_space, &space);
+    if (has_grown)
+        frame_add_chunk(header, encoder, space.pages, space.size, time_ns);
+    unlock_header();
+    if (!fits && is_capped)
         file_stop(FORMAT_CAPPED, "it has reached CLRACE_MAX_SIZE", time_ns);
-    else if (offset && errno == ESTALE)
+    else if (fits && !has_grown && errno == ESTALE)
         file_stop(FORMAT_NO_ROOM, "another file has taken its place", time_ns);
-    else
-        file_stop(FORMAT_NO_ROOM, strerror(offset ? errno : EFBIG), time_ns);
+    else if (!has_grown)
+        file_stop(FORMAT_NO_ROOM, strerror(fits ? errno : EFBIG), time_ns);
     errno = saved_errno;
-    return space.pages;
-}
-
-void file_count_stream(void)
-{
-    __atomic_fetch_add(&header->stream_count, 1, __ATOMIC_RELAXED);
+    return has_grown;
 }
 
 void file_count_unwatched_loan(void)
 {
-    if (header && __atomic_load_n(&header->unwatched_loans, __ATOMIC_RELAXED) < INT32_MAX)
-        __atomic_fetch_add(&header->unwatched_loans, 1, __ATOMIC_RELAXED);
+    if (!lock_header())
+        return;
+    if (header->unwatched_loans < INT32_MAX)
+        FRAME_SET(header, unwatched_loans, header->unwatched_loans + 1);
+    unlock_header();
 }
 
 void file_note_loss(uint64_t time_ns)
 {
-    uint64_t stop_ns = __atomic_load_n(&header->stop_ns, __ATOMIC_RELAXED);
-    while (time_ns < stop_ns &&
-           !__atomic_compare_exchange_n(&header->stop_ns, &stop_ns, time_ns, true, __ATOMIC_SEQ_CST,
-                                        __ATOMIC_RELAXED))
-        continue;
+    if (time_ns >= __atomic_load_n(&header->stop_ns, __ATOMIC_RELAXED) || !lock_header())
+        return;
+    if (time_ns < header->stop_ns)
+        FRAME_SET(header, stop_ns, time_ns);
+    unlock_header();
 }
 
 void file_stop(enum format_stop stop, const char *cause, uint64_t time_ns)
@@ -261,9 +278,12 @@ void file_stop(enum format_stop stop, const char *cause, uint64_t time_ns)
     if (file_state == FILE_ABSENT)
         return;
     file_note_loss(time_ns);
-    uint32_t recording = FORMAT_RECORDING;
-    bool is_first = __atomic_compare_exchange_n(&header->stop, &recording, stop, false,
-                                                __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+    if (!lock_header())
+        return;
+    bool is_first = header->stop == FORMAT_RECORDING;
+    if (is_first)
+        FRAME_SET(header, stop, stop);
+    unlock_header();
     file_state = FILE_STOPPED;
     if (is_first)
         (stop == FORMAT_CAPPED ? message_line : message_trouble)(

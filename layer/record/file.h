@@ -3,7 +3,8 @@
 #ifndef CLRACE_RECORD_FILE_H
 #define CLRACE_RECORD_FILE_H
 
-#include <clrace/format.h>
+#include "format/encode.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,10 +23,9 @@ void file_abandon(void);
 /* Before the process changes its user or its root. */
 void file_hold(void);
 
-/* Maps about `*size` bytes of zeros that the disk has room for, and sets `*size` to their number.
- * If not even `least_size` can be had, it stops the trace at `time_ns` and gives NULL. */
-void *file_grow(size_t *size, size_t least_size, uint64_t time_ns);
-void file_count_stream(void);
+/* Moves the stream on to a new chunk of about `size` bytes that the disk has room for. If not even
+ * `least_size` can be had, it stops the trace at `time_ns` and gives false. */
+bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t time_ns);
 void file_count_unwatched_loan(void);
 /* Changes the header's count of the program's threads that are alive and not waiting in a join. It
  * starts at 1, also in the child of a fork, and is kept before the trace is open. */

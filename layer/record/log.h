@@ -10,7 +10,6 @@ enum { LOG_LEVELS = 4096 };
 
 struct log_stream {
     struct encoder encoder;
-    void *chunk;
     size_t chunk_size, total_size;
     bool awaits_return;
 };

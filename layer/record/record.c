@@ -30,16 +30,12 @@ static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t ti
         size = stream->total_size < DOUBLING_LIMIT ? stream->total_size : DOUBLING_LIMIT;
     size = size < FILE_HUGE_PAGE ? size : FILE_HUGE_PAGE;
     size = size > least_size ? size : least_size;
-    void *chunk = file_grow(&size, least_size, time_ns);
-    if (!chunk)
+    struct format_chunk *full = stream->encoder.chunk;
+    if (!file_grow(&stream->encoder, size, least_size, time_ns))
         return false;
-    encode_chunk(&stream->encoder, chunk, size, time_ns);
-    if (!stream->chunk)
-        file_count_stream();
-    pages_unmap(stream->chunk, stream->chunk_size);
-    stream->chunk = chunk;
-    stream->chunk_size = size;
-    stream->total_size += size;
+    pages_unmap(full, stream->chunk_size);
+    stream->chunk_size = stream->encoder.chunk->size;
+    stream->total_size += stream->chunk_size;
     return true;
 }
 

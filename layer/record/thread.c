@@ -40,7 +40,7 @@ void log_clear(void)
         return;
     for (uint32_t level = 0; level < log->levels_used; level++) {
         struct log_stream *stream = &log->levels[level].stream;
-        pages_unmap(stream->chunk, stream->chunk_size);
+        pages_unmap(stream->encoder.chunk, stream->chunk_size);
         *stream = (struct log_stream){0};
     }
     pages_unmap(log->repeats.pages, log->repeats.size);

@@ -207,7 +207,7 @@ FIELDS fields_of_set_arg(struct coder *coder, struct trace_set_arg *set)
     field_bytes(coder, &set->value);
 }
 
-/* The rest of a short set is its value. */
+/* The rest of a short set is its value if that has 8 bytes, and otherwise its size. */
 FIELDS fields_of_short_set(struct coder *coder, uint32_t *stack, struct trace_set_arg *set)
 {
     field_number(coder, stack);

@@ -13,8 +13,9 @@
 enum {
     FORMAT_VERSION = 2,
     FORMAT_CHUNK_MAGIC = 0x6b6e6863,
-    FORMAT_ALIGNMENT = 4096, /* of every chunk's offset and size */
-    FORMAT_CATALOGUE = 0,    /* the stream of functions, modules and stacks */
+    FORMAT_ALIGNMENT = 4096,        /* of every chunk's offset and size */
+    FORMAT_CATALOGUE = 0,           /* the stream of functions, modules and stacks */
+    FORMAT_ATTACHMENTS = INT32_MAX, /* the stream of what was added after the process ended */
 
     FORMAT_MAX_RECORD = 128 << 20,
     FORMAT_MAX_ITEMS = 1 << 20, /* in one list */
@@ -29,7 +30,7 @@ struct format_header {
     uint32_t version;
     uint32_t first_chunk; /* its offset */
     uint64_t run_id;
-    uint64_t size;    /* the file has been at least this long */
+    uint64_t size;    /* where the last chunk ends */
     uint64_t stop_ns; /* records from this time on may be missing; all ones if none is */
     uint32_t stop;    /* enum format_stop */
     uint32_t exited;
@@ -40,19 +41,25 @@ struct format_header {
     uint32_t stream_count;
     uint32_t unwatched_loans; /* ranges of lent host memory whose changes could not be seen */
     uint32_t level;           /* enum level */
-    uint32_t reserved[11];
+    uint32_t reserved[5];
+    uint64_t reach; /* the file is no longer than this */
+    /* Checksums of the rest. They differ only while a field changes, and one of them fits. */
+    uint64_t seals[2];
     uint64_t created_unix_ns; /* no earlier than time 0 of the records; 0 if unknown */
     char host[128];
     char command[3840];
 };
 
 struct format_chunk {
-    uint32_t magic; /* written last */
+    uint32_t magic;
     uint32_t stream;
     uint32_t thread;
     uint32_t sequence; /* within the stream, from 0 */
     uint64_t size;     /* this header included */
     uint64_t start_ns;
+    /* Format 1 lacks these two. */
+    uint64_t check; /* of the fields above */
+    uint64_t seal;  /* the length in use and its checksum; a record counts once this takes it in */
 };
 
 _Static_assert(sizeof(struct format_header) == FORMAT_ALIGNMENT, "the header fills one block");
@@ -69,9 +76,15 @@ enum format_tag {
     FORMAT_MODULE,
     FORMAT_STACK,
     FORMAT_SHORT_SET,      /* the entry of a plain clSetKernelArg */
-    FORMAT_SHORT_SET_DONE, /* the same, retagged in place of a return that gives success */
-    FORMAT_ENTRY = 32      /* plus the enum trace_kind */
+    FORMAT_SHORT_SET_DONE, /* format 1: the same, retagged in place of a return */
+    FORMAT_ATTACHMENT,
+    FORMAT_ENTRY = 32, /* plus the enum trace_kind */
+    /* From here on records are brief: no size and no time, and the tag counts the bytes after it.
+     */
+    FORMAT_SET_SUCCEEDED = 128 /* ends a short set, with the value unless its entry has that */
 };
+
+enum { FORMAT_FIRST_BRIEF = FORMAT_SET_SUCCEEDED, FORMAT_LONGEST_BRIEF = 63 };
 
 /* What a chunk's records leave out because an earlier one said it. */
 struct format_history {

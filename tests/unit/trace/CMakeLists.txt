@@ -5,12 +5,13 @@ target_link_libraries(clrace_test_writer PUBLIC clrace_encoder clrace_base)
 add_library(clrace_test_samples STATIC samples.c)
 target_link_libraries(clrace_test_samples PUBLIC clrace_test_writer)
 
-foreach(name format merge damage describe)
+set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
+foreach(name format merge damage checksums kill describe)
   clrace_unit_test(trace_${name} test_${name}.c reading.c USES clrace_trace clrace_test_samples)
+  target_compile_definitions(test_trace_${name} PRIVATE FORMATS_FOLDER="${formats}")
 endforeach()
-target_compile_definitions(test_trace_format
-                           PRIVATE FORMATS_FOLDER="${PROJECT_SOURCE_DIR}/tests/formats")
 
-# Writes the sample for tests/formats when the format gets a new version.
+# Rewrites the sample of a format that is not released yet.
 add_executable(write_sample_trace write_sample.c)
 target_link_libraries(write_sample_trace PRIVATE clrace_test_samples)
+add_custom_target(format-sample write_sample_trace ${formats}/version-2.clrace)

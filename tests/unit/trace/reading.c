@@ -2,7 +2,9 @@
 
 #include "trace/describe.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 static int scratch_file(void)
@@ -38,6 +40,15 @@ void scratch_patch(const void *bytes, size_t size, uint64_t offset)
 void scratch_truncate(size_t size)
 {
     assert_int_equal(ftruncate(scratch_file(), (off_t)size), 0);
+}
+
+void scratch_copy(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    scratch_truncate(0);
+    lseek(scratch_file(), 0, SEEK_SET);
+    assert_true(sendfile(scratch_file(), file, NULL, INT32_MAX) > 0);
+    close(file);
 }
 
 struct trace *open_trace(const char *path)
@@ -76,4 +87,12 @@ void add_finish(struct trace_writer *writer, uint32_t actor, uint64_t entry_ns, 
 {
     writer_add(writer, &(struct trace_record){TRACE_FINISH, "clFinish", actor, 100 + actor, 0,
                                               entry_ns, return_ns, .queue = entry_ns});
+}
+
+void write_turns(uint32_t calls)
+{
+    struct trace_writer *writer = writer_open(scratch_path());
+    for (uint32_t i = 1; i <= calls; i++)
+        add_finish(writer, 1 + i % (i < calls / 2 ? 2 : 3), UINT64_C(10) * i, UINT64_C(10) * i + 5);
+    writer_close(writer);
 }

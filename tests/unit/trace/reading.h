@@ -12,6 +12,7 @@ size_t scratch_size(void);
 void scratch_read(void *bytes, size_t size, uint64_t offset);
 void scratch_patch(const void *bytes, size_t size, uint64_t offset);
 void scratch_truncate(size_t size);
+void scratch_copy(const char *path);
 
 /* Fails the test if the file is refused. */
 struct trace *open_trace(const char *path);
@@ -27,5 +28,7 @@ struct reading {
 struct reading read_scratch(void);
 
 void add_finish(struct trace_writer *writer, uint32_t actor, uint64_t entry_ns, uint64_t return_ns);
+/* Three threads take turns, and the third begins late. Entries are 10 ns apart. */
+void write_turns(uint32_t calls);
 
 #endif

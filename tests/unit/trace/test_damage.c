@@ -39,15 +39,6 @@ static void what_is_no_trace_is_refused_with_the_cause(void **state)
     assert_refused(scratch_path(), "trace format version 3 is newer than this clrace reads (2)");
 }
 
-/* Three threads take turns, and the third begins late. Entries are 10 ns apart. */
-static void write_turns(uint32_t calls)
-{
-    struct trace_writer *writer = writer_open(scratch_path());
-    for (uint32_t i = 1; i <= calls; i++)
-        add_finish(writer, 1 + i % (i < calls / 2 ? 2 : 3), UINT64_C(10) * i, UINT64_C(10) * i + 5);
-    writer_close(writer);
-}
-
 static void a_cut_file_gives_the_calls_up_to_some_time_with_no_gap(void **state)
 {
     (void)state;
@@ -62,36 +53,12 @@ static void a_cut_file_gives_the_calls_up_to_some_time_with_no_gap(void **state)
     assert_int_equal(longest, 3000);
 }
 
-static void a_lost_chunk_leaves_no_gap(void **state)
-{
-    (void)state;
-    write_turns(3000);
-    struct format_chunk chunk;
-    for (size_t offset = FORMAT_ALIGNMENT; offset < scratch_size(); offset += chunk.size) {
-        scratch_read(&chunk, sizeof chunk, offset);
-        void *zeros = calloc(chunk.size, 1);
-        scratch_patch(zeros, chunk.size, offset);
-        free(zeros);
-        struct reading reading = read_scratch();
-        assert_int_equal(reading.ending, TRACE_DAMAGED);
-        assert_int_equal(reading.entries, reading.last_ns / 10);
-        write_turns(3000);
-    }
-}
-
-static void a_chunk_that_was_never_begun_is_no_damage(void **state)
-{
-    (void)state;
-    write_turns(10);
-    scratch_truncate(scratch_size() + 3 * FORMAT_ALIGNMENT);
-    assert_int_equal(read_scratch().ending, TRACE_EXITED);
-}
-
-static void any_changed_byte_is_survived(void **state)
+/* Format 1 has no checksums, so its reader meets whatever a change makes of the records. */
+static void any_changed_byte_of_format_1_is_survived(void **state)
 {
     (void)state;
     struct random random = random_seeded(2);
-    samples_write(scratch_path());
+    scratch_copy(FORMATS_FOLDER "/version-1.clrace");
     size_t damaged_count = 0;
     for (int i = 0; i < 2000; i++) {
         uint64_t offset = i % 4 ? 2 * FORMAT_ALIGNMENT + random_below(&random, 1100)
@@ -103,6 +70,17 @@ static void any_changed_byte_is_survived(void **state)
         scratch_patch(&before, 1, offset);
     }
     assert_in_range(damaged_count, 500, 1999);
+}
+
+static void format_1_may_have_chunks_that_were_never_begun(void **state)
+{
+    (void)state;
+    scratch_copy(FORMATS_FOLDER "/version-1.clrace");
+    size_t size = scratch_size();
+    scratch_truncate(size + 3 * FORMAT_ALIGNMENT);
+    assert_int_equal(read_scratch().ending, TRACE_EXITED);
+    scratch_truncate(size - FORMAT_ALIGNMENT + 500);
+    assert_true(assert_damaged("cut short").entries > 0);
 }
 
 static void write_after_one_call(struct trace_record record)
@@ -153,9 +131,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_no_trace_is_refused_with_the_cause),
         cmocka_unit_test(a_cut_file_gives_the_calls_up_to_some_time_with_no_gap),
-        cmocka_unit_test(a_lost_chunk_leaves_no_gap),
-        cmocka_unit_test(a_chunk_that_was_never_begun_is_no_damage),
-        cmocka_unit_test(any_changed_byte_is_survived),
+        cmocka_unit_test(any_changed_byte_of_format_1_is_survived),
+        cmocka_unit_test(format_1_may_have_chunks_that_were_never_begun),
         cmocka_unit_test(impossible_records_end_the_trace),
         cmocka_unit_test(memory_is_limited),
     };

@@ -1,6 +1,8 @@
 /* What is written is what is read, today and from the files of earlier releases. */
-#include "format/encode.h"
+#include "format/frame.h"
 #include "reading.h"
+
+#include <clrace/checksum.h>
 
 /* Compares every word, so that a field which the format forgets cannot go unnoticed. Words may
  * differ only as pointers, each of which is followed by its count. */
@@ -84,6 +86,13 @@ static void version_1_is_still_read(void **state)
     assert_holds_samples(FORMATS_FOLDER "/version-1.clrace", samples_count_of_format_1());
 }
 
+/* Until format 2 is released, the target format-sample brings this file up to date. */
+static void version_2_is_still_read(void **state)
+{
+    (void)state;
+    assert_holds_samples(FORMATS_FOLDER "/version-2.clrace", samples_count());
+}
+
 static void strings_of_any_size_survive(void **state)
 {
     (void)state;
@@ -133,10 +142,22 @@ static void a_stack_keeps_the_module_of_its_time(void **state)
     trace_close(trace);
 }
 
+static void replace_records(uint64_t offset, const uint8_t *records, size_t size)
+{
+    struct format_chunk chunk;
+    scratch_read(&chunk, sizeof chunk, offset);
+    uint64_t sum = chunk.check;
+    for (const uint8_t *record = records; record < records + size; record += 2 + record[1])
+        sum = checksum_add_record(sum, record, 2U + record[1]);
+    chunk.seal = checksum_seal(sum, sizeof chunk + size);
+    scratch_patch(&chunk, sizeof chunk, offset);
+    scratch_patch(records, size, offset + sizeof chunk);
+}
+
 static void records_and_fields_of_later_releases_are_skipped(void **state)
 {
     (void)state;
-    enum { FINISH = FORMAT_ENTRY + TRACE_FINISH, NEW_KIND = 200, NEW_FIELD = 99 };
+    enum { FINISH = FORMAT_ENTRY + TRACE_FINISH, NEW_KIND = 120, NEW_FIELD = 99 };
     /* Each line is a record: tag, size, time, fields. */
     static const uint8_t records[] = {FORMAT_ACTOR,  2, 0, 1,                               //
                                       NEW_KIND,      3, 5, 1, 2,                            //
@@ -147,7 +168,7 @@ static void records_and_fields_of_later_releases_are_skipped(void **state)
     struct trace_writer *writer = writer_open(scratch_path());
     add_finish(writer, 1, 1000, 1001);
     writer_close(writer);
-    scratch_patch(records, sizeof records, 2 * FORMAT_ALIGNMENT + sizeof(struct format_chunk));
+    replace_records(2 * FORMAT_ALIGNMENT, records, sizeof records);
     struct trace *trace = open_trace(scratch_path());
     struct trace_step step;
     assert_true(trace_next(trace, &step));
@@ -163,16 +184,16 @@ static void records_and_fields_of_later_releases_are_skipped(void **state)
 static void the_encoder_stays_inside_its_chunk(void **state)
 {
     (void)state;
+    struct format_header header = {0};
     for (size_t i = 0; i < samples_count(); i++) {
         struct trace_record record;
         samples_get(i, &record);
         for (size_t size = sizeof(struct format_chunk) + 8; size < 1000; size += 8) {
             uint8_t *chunk = calloc(size + 1, 1);
             struct encoder encoder = {0};
-            encode_chunk(&encoder, chunk, size, 0);
+            frame_add_chunk(&header, &encoder, chunk, size, 0);
             size_t wanted = encode_entry(&encoder, &record, 1);
             assert_true(wanted ? wanted > size : encoder.cursor < chunk + size);
-            assert_int_equal(*encoder.cursor, FORMAT_END);
             assert_int_equal(chunk[size], 0);
             free(chunk);
         }
@@ -184,7 +205,7 @@ static void the_encoder_refuses_what_the_reader_would(void **state)
     (void)state;
     static uint64_t chunk[FORMAT_ALIGNMENT / sizeof(uint64_t)];
     struct encoder encoder = {0};
-    encode_chunk(&encoder, chunk, sizeof chunk, 0);
+    frame_add_chunk(&(struct format_header){0}, &encoder, chunk, sizeof chunk, 0);
     struct trace_record wait = {TRACE_WAIT, .actor = 1, .events = {chunk, FORMAT_MAX_ITEMS + 1}};
     assert_int_equal(encode_entry(&encoder, &wait, 1), ENCODE_TOO_LARGE);
     struct trace_record name = {TRACE_NAME, .actor = 1, .name.name = {chunk, SIZE_MAX}};
@@ -198,6 +219,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_of_every_kind_survives),
         cmocka_unit_test(version_1_is_still_read),
+        cmocka_unit_test(version_2_is_still_read),
         cmocka_unit_test(strings_of_any_size_survive),
         cmocka_unit_test(a_stack_keeps_the_module_of_its_time),
         cmocka_unit_test(records_and_fields_of_later_releases_are_skipped),

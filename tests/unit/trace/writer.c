@@ -1,7 +1,7 @@
 #include "writer.h"
 
 #include "base/array.h"
-#include "format/encode.h"
+#include "format/frame.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -32,6 +32,7 @@ struct writer_function {
 struct trace_writer {
     int file;
     struct format_header header;
+    uint32_t last_stream;
     struct writer_stream catalogue;
     struct writer_actor *actors;
     struct writer_function *functions;
@@ -67,8 +68,8 @@ static bool made_room(struct trace_writer *writer, struct writer_stream *stream,
     stream->size = (size + FORMAT_ALIGNMENT - 1) / FORMAT_ALIGNMENT * FORMAT_ALIGNMENT;
     stream->offset = writer->header.size;
     stream->chunk = alloc_zeroed(1, stream->size);
-    writer->header.size += stream->size;
-    encode_chunk(&stream->encoder, stream->chunk, stream->size, time_ns);
+    frame_reserve(&writer->header, stream->size);
+    frame_add_chunk(&writer->header, &stream->encoder, stream->chunk, stream->size, time_ns);
     save_chunk(writer, &full);
     return true;
 }
@@ -90,7 +91,7 @@ struct trace_writer *writer_open(const char *path)
                                             .rank = -1,
                                             .has_host_hooks = true,
                                             .active_threads = 1,
-                                            .stream_count = 1,
+
                                             .host = "host",
                                             .command = "program"};
     memcpy(writer->header.magic, FORMAT_MAGIC, sizeof writer->header.magic);
@@ -117,6 +118,7 @@ void writer_close(struct trace_writer *writer)
         free(function->name);
         free(function);
     }
+    frame_seal_header(&writer->header);
     put_block(writer, &writer->header, sizeof writer->header, 0);
     close(writer->file);
     free(writer);
@@ -159,7 +161,7 @@ static struct writer_stream *idle_stream(struct trace_writer *writer,
     ARRAY_FOREACH (stream, &actor->streams)
         if (stream->busy_until_ns <= record->entry_ns && stream->encoder.thread == record->thread)
             return stream;
-    struct encoder encoder = {.stream = writer->header.stream_count++, .thread = record->thread};
+    struct encoder encoder = {.stream = ++writer->last_stream, .thread = record->thread};
     ARRAY_PUSH(&actor->streams, (struct writer_stream){.encoder = encoder});
     return &actor->streams.items[actor->streams.count - 1];
 }

@@ -1,0 +1,17 @@
+/* Bytes that the command adds to a trace once its process has ended. */
+#ifndef CLRACE_TRACE_ATTACHMENT_H
+#define CLRACE_TRACE_ATTACHMENT_H
+
+#include "trace/chunks.h"
+
+#include <clrace/records.h>
+
+/* They take the place of any earlier ones; trace_attachment reads them. Gives NULL, or a line with
+ * the cause of a failure for the caller to free. The trace stays valid either way. */
+char *attachment_add(const char *path, struct trace_bytes bytes);
+
+/* A copy in `allotment` of the last attachment in the stream that begins with `first`, if any. */
+struct trace_bytes attachment_read(struct source *source, const struct chunk *first,
+                                   struct allotment *allotment);
+
+#endif
