@@ -86,11 +86,9 @@ static void add_trace_gaps(struct rules *rules)
             (struct gap){.reason = "the trace is partial: recording stopped at CLRACE_MAX_SIZE",
                          .remedy = "raise that limit"});
     if (info->ending == TRACE_NO_ROOM)
-        findings_add_gap(
-            findings,
-            (struct gap){.reason =
-                             "the trace is partial: recording stopped when the file could not grow",
-                         .remedy = "make room on its disk"});
+        findings_add_gap(findings,
+                         (struct gap){.reason = "the trace is partial: recording stopped early, "
+                                                "for a cause that was printed then"});
     if (info->ending == TRACE_DAMAGED)
         findings_add_gap(
             findings,

@@ -1,7 +1,9 @@
 """--output loses neither the report nor what was there."""
 
 import os
+import re
 import shutil
+import signal
 import subprocess
 
 from support import BAD_INPUT, CLRACE, FAILED, FINDINGS, HERE, PATIENCE, RACE, CommandTest
@@ -23,11 +25,66 @@ class Output(CommandTest):
 
     def test_an_old_report_is_replaced_only_by_a_new_one(self):
         old = self.folder / "old.txt"
-        old.write_text("earlier\n" * 1000)
+        self.clrace("run", "--output", old, RACE, "racy", status=FINDINGS)
+        old.chmod(0o640)
+        before = old.read_text()
         self.clrace("analyze", "--output", old, "missing", status=BAD_INPUT)
-        self.assertEqual(old.read_text(), "earlier\n" * 1000)
-        self.clrace("analyze", "--output", old, self.record(), status=FINDINGS)
-        self.assertNotIn("earlier\n", old.read_text())
+        self.clrace("run", "--output", old, "true", status=FAILED)
+        self.call("prlimit", "--fsize=1000", CLRACE, "analyze", "--format=html", "--output", old,
+                  self.record(), status=-signal.SIGXFSZ)
+        self.assertEqual(old.read_text(), before)
+        self.clrace("run", "--output", old, RACE, "fixed")
+        self.assertRegex(old.read_text(), "^clrace: 0 errors")
+        self.assertEqual(old.stat().st_mode & 0o777, 0o640)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["app.clrace", "old.txt"])
+
+    def test_whatever_clrace_wrote_can_be_replaced(self):
+        racy, fixed = self.record(trace="racy"), self.record(RACE, "fixed", trace="fixed")
+        commands = [["analyze", "--fail-on=never", f"--format={form}", trace]
+                    for form in ("text", "json", "sarif", "html", "suppressions")
+                    for trace in (racy, fixed)]
+        commands += [["analyze", "--disable=deadlock", fixed], ["timeline", racy], ["dump", racy],
+                     ["dump", racy, fixed], ["dump", fixed]]
+        (self.folder / "out.c").touch()
+        for command in commands:
+            self.clrace(*command, "--output", "out.c")
+
+    def test_nothing_else_is_replaced(self):
+        trace, file = self.record(), self.folder / "mine"
+        report = self.clrace("analyze", trace, status=FINDINGS).stdout
+        sarif = self.clrace("analyze", "--format=sarif", trace, status=FINDINGS).stdout
+        for text in ["#!/bin/sh\n", "\n", "\0", "memory-race:mine\n", '{"schema": 1}\n',
+                     '{"traceEvents":[]}', "<!DOCTYPE html><title>clrace</title></html>",
+                     "my log\n" + report, report + "my notes\n", sarif.replace("clrace", "other")]:
+            file.write_text(text)
+            for command, status in [(["run", "echo", "ran"], FAILED), (["dump", trace], BAD_INPUT),
+                                    (["timeline", trace], BAD_INPUT)]:
+                done = self.clrace(command[0], "--output", file, *command[1:], status=status)
+                self.assert_one_line(done, "a file that clrace did not write")
+            self.assertEqual(file.read_text(), text)
+
+    def test_links_lead_to_the_new_report(self):
+        trace = self.record()
+        (self.folder / "soft").symlink_to("report")
+        self.clrace("dump", "--output", "soft", trace)
+        self.clrace("timeline", "--output", "soft", trace)
+        os.link(self.folder / "report", self.folder / "hard")
+        self.clrace("analyze", "--output", "hard", trace, status=FINDINGS)
+        self.assertEqual((self.folder / "report").read_text(),
+                         self.clrace("analyze", trace, status=FINDINGS).stdout)
+        self.assertTrue((self.folder / "soft").is_symlink())
+
+    def test_ranks_and_concurrent_runs_keep_a_report_each(self):
+        trace = self.record()
+        for name in ("same", "r%r"):
+            for rank in "01":
+                self.clrace("dump", "--output", name, trace, env={"PMIX_RANK": rank})
+        self.assertEqual(sorted(os.listdir(self.folder)), [trace.name, "r0", "r1", "same", "same.1"])
+        inner = f"'{CLRACE}' timeline --output same '{trace}'; '{RACE}' racy"
+        done = self.clrace("run", "--output", "same", "sh", "-c", inner, status=FINDINGS)
+        [other] = re.findall(r"goes to (\S+)", done.stderr)
+        self.assertIn("memory-race", (self.folder / other).read_text())
+        self.assertIn("traceEvents", (self.folder / "same").read_text())
 
     def test_a_full_disk_is_a_failure(self):
         done = self.clrace("analyze", "--output", "/dev/full", self.record(), status=BAD_INPUT)
@@ -42,11 +99,17 @@ class Output(CommandTest):
             self.assert_one_line(done, "would overwrite")
             self.assertEqual(copy.read_bytes(), original.read_bytes())
 
-    def test_a_program_that_does_not_start_costs_no_baseline(self):
+    def test_a_failed_run_costs_no_baseline(self):
         known = self.folder / "known.supp"
-        known.write_text("deadlock:*\n")
-        self.clrace("run", "--format=suppressions", "--output", known, "./absent", status=127)
-        self.assertEqual(known.read_text(), "deadlock:*\n")
+        write = ["--format=suppressions", "--output", known]
+        self.clrace("run", *write, RACE, "racy", status=FINDINGS)
+        before = known.read_text()
+        for command, status in [(["./absent"], 127), (["true"], FAILED), (["false"], 1),
+                                ([RACE, "fixed", "abort"], 134)]:
+            self.assertIn("stays as it is", self.clrace("run", *write, *command,
+                                                        status=status).stderr)
+        self.clrace("analyze", *write, self.record(RACE, "fixed"), "missing", status=BAD_INPUT)
+        self.assertEqual(known.read_text(), before)
         report = self.report("run", "./absent", status=127)
         self.assertIn("could not be started", report["summary"]["not_checked"][0]["reason"])
 

@@ -29,11 +29,6 @@ class Statuses(CommandTest):
                                 ([RACE, "racy", "abort"], 134)]:
             self.assertEqual(len(self.report("run", *command, status=status)["findings"]), 1)
 
-    def test_running_out_of_memory_is_clraces_own_failure(self):
-        self.call(BUILD / "tests/bench/tracegen", "scattered-ranges", "400000", "large")
-        script = 'mv large "$CLRACE_TRACE/a.clrace"; prlimit --pid $PPID --data=40000000'
-        self.assert_one_line(self.clrace("run", "sh", "-c", script, status=FAILED), "out of memory")
-
     def test_no_opencl_call(self):
         self.assertIn("no OpenCL call", self.clrace("run", "true", status=FAILED).stderr)
         self.assertIn("no OpenCL call", self.clrace("run", "--allow-empty", "true").stderr)

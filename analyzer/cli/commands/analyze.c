@@ -24,7 +24,9 @@ static int analyze(const struct options *options)
                                   .remedy = "name those too, or their folder",
                                   .unit = "trace",
                                   .count = left_out});
-    int status = report.processes.count ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
+    delivery_sift(&delivery, &report);
+    int status =
+        report.processes.count ? delivery_send(&delivery, &report, is_complete) : STATUS_BAD_INPUT;
     delivery_close(&delivery);
     report_free(&report);
     traces_free(&traces);

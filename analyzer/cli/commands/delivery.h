@@ -13,9 +13,11 @@ struct delivery {
 
 /* Reads the suppressions and checks the output. On failure it complains, and needs no closing. */
 bool delivery_open(struct delivery *delivery, const struct options *options, FILE *otherwise);
-/* Merges, suppresses and writes the findings. Gives STATUS_CLEAN, STATUS_FINDINGS, or
- * STATUS_BAD_INPUT if it could not write. */
-int delivery_send(struct delivery *delivery, struct report *report);
+/* Merges and suppresses the findings. */
+void delivery_sift(struct delivery *delivery, struct report *report);
+/* Writes the sifted report. Gives STATUS_CLEAN, STATUS_FINDINGS, or STATUS_BAD_INPUT if it could
+ * not write, or would not: what is not complete replaces no baseline. */
+int delivery_send(struct delivery *delivery, struct report *report, bool is_complete);
 void delivery_close(struct delivery *delivery);
 
 #endif

@@ -86,13 +86,15 @@ static int lint_files(const struct options *options)
     char *subject = alloc_format("%s in %s", kernels, files);
     struct report report = {.subject = subject};
     report_add_verdict(&report, &lint.verdict, NULL);
-    int status = lint.files ? delivery_send(&delivery, &report) : STATUS_BAD_INPUT;
+    delivery_sift(&delivery, &report);
+    bool is_complete = lint.files == options->operands.count;
+    int status = lint.files ? delivery_send(&delivery, &report, is_complete) : STATUS_BAD_INPUT;
     delivery_close(&delivery);
     report_free(&report);
     free(subject);
     free(files);
     free(kernels);
-    return lint.files == options->operands.count ? status : STATUS_BAD_INPUT;
+    return is_complete ? status : STATUS_BAD_INPUT;
 }
 
 const struct subcommand lint_command = {

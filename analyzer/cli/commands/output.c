@@ -1,16 +1,22 @@
 #include "cli/commands/output.h"
 
 #include "base/files.h"
-#include "cli/commands/subcommand.h"
+#include "cli/commands/authorship.h"
+#include "cli/process/complain.h"
+#include "cli/process/destination.h"
+#include "cli/process/draft.h"
 #include "cli/process/traces.h"
 
-#include <elf.h>
+#include <clrace/place.h>
+#include <clrace/rank.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LOCK_ATTEMPTS = 500, LOCK_PAUSE_US = 2000 };
 
 /* Opening a redirected stream anew, as /dev/stderr, would empty the log that it goes to. */
 static bool is_stream(const char *path, FILE *stream)
@@ -29,19 +35,9 @@ static bool is_among(const char *path, const string_list *others)
     return false;
 }
 
-static bool holds_source(const char *path, const struct stat *status)
-{
-    static const char *const endings[] = {".cl",  ".clh", ".c",  ".h", ".cc",
-                                          ".cpp", ".hpp", ".py", NULL};
-    const char *ending = strrchr(path, '.');
-    return status->st_size > 0 && ending && g_strv_contains(endings, ending);
-}
-
-/* An --output whose value was forgotten takes the program or a source, and so hides that input. */
 static const char *what_would_be_lost(const char *path, const struct options *options)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return NULL;
     if (traces_is_trace(path) || (options->plan.trace && files_are_same(path, options->plan.trace)))
         return "a trace";
@@ -49,40 +45,62 @@ static const char *what_would_be_lost(const char *path, const struct options *op
         return "the suppressions";
     if (is_among(path, &options->operands))
         return "an input";
-    char magic[SELFMAG];
-    if (files_read_start(path, magic, sizeof magic) && memcmp(magic, ELFMAG, sizeof magic) == 0)
-        return "a program";
-    return holds_source(path, &status) ? "source code" : NULL;
+    return authorship_of(path) == AUTHORSHIP_FOREIGN ? "a file that clrace did not write" : NULL;
+}
+
+static bool refuse(const struct output *output, const char *loss)
+{
+    complain("%s: --output would overwrite %s; choose another file", output->path, loss);
+    return false;
 }
 
 static bool may_replace(const struct output *output)
 {
     const char *loss = what_would_be_lost(output->path, output->options);
-    if (loss)
-        complain("%s: --output would overwrite %s; choose another file", output->path, loss);
-    return !loss;
+    return !loss || refuse(output, loss);
 }
 
 static bool fail_to_write(const struct output *output, int cause)
 {
-    complain("%s: cannot write: %s", output->path ? output->path : "output", strerror(cause));
+    complain("%s: cannot write: %s", *output->path ? output->path : "output", strerror(cause));
     return false;
 }
 
-/* A file that exists is not opened: the reader of a FIFO would take its closing for the end. */
-static bool probe(const struct output *output)
+/* A file that exists is not opened: the reader of a FIFO would take its closing for the end. A
+ * missing one is not made either, for another run would take it for this one's report. */
+static bool probe(struct output *output)
 {
-    int created = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (created >= 0) {
-        bool is_free = may_replace(output);
-        close(created);
-        unlink(output->path);
-        return is_free;
-    }
-    if (errno != EEXIST || (access(output->path, W_OK) != 0 && errno != ENOENT))
-        return fail_to_write(output, errno);
-    return g_file_test(output->path, G_FILE_TEST_IS_DIR) ? fail_to_write(output, EISDIR)
-                                                         : may_replace(output);
+    const char *trace = output->options->plan.trace;
+    char *folder = g_path_get_dirname(output->path);
+    char *names[] = {g_canonicalize_filename(output->path, NULL),
+                     g_canonicalize_filename(trace ? trace : "/", NULL)};
+    bool is_trace = trace && strcmp(names[0], names[1]) == 0;
+    bool exists = stat(output->path, &output->before) == 0;
+    bool is_writable = exists ? access(output->path, W_OK) == 0
+                              : errno == ENOENT && access(folder, W_OK | X_OK) == 0;
+    int cause = errno;
+    g_free(names[1]);
+    g_free(names[0]);
+    g_free(folder);
+    if (!is_writable || S_ISDIR(output->before.st_mode))
+        return fail_to_write(output, is_writable ? EISDIR : cause);
+    return is_trace ? refuse(output, "a trace") : may_replace(output);
+}
+
+static bool is_regular_or_missing(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+static bool name_file(struct output *output, const char *pattern)
+{
+    struct format_header self = {.pid = (uint32_t)getpid(), .rank = rank_of_this_process()};
+    gethostname(self.host, sizeof self.host - 1);
+    const char *ending = is_regular_or_missing(pattern) ? destination_rank_ending(pattern) : "";
+    return (place_expand(output->path, pattern, &self) &&
+            place_expand(output->path, ending, &self)) ||
+           fail_to_write(output, ENAMETOOLONG);
 }
 
 bool output_prepare(struct output *output, const struct options *options, FILE *otherwise)
@@ -95,28 +113,56 @@ bool output_prepare(struct output *output, const struct options *options, FILE *
         output->stream = stdout;
     else if (is_stream(path, stderr))
         output->stream = stderr;
-    else
-        output->path = path;
-    return !output->path || probe(output);
+    return output->stream || (name_file(output, path) && probe(output));
 }
 
 bool output_begin(struct output *output)
 {
     if (output->stream == stderr)
         setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-    if (!output->path)
+    if (!*output->path)
         return true;
-    if (!may_replace(output))
-        return false;
-    output->stream = fopen(output->path, "we");
+    output->is_draft = is_regular_or_missing(output->path);
+    output->stream = output->is_draft ? draft_open(output->path) : fopen(output->path, "we");
     return output->stream || fail_to_write(output, errno);
+}
+
+static bool was_written_meanwhile(const struct output *output)
+{
+    struct stat now;
+    const struct stat *before = &output->before;
+    return stat(output->path, &now) == 0 && now.st_size > 0 &&
+           (now.st_ino != before->st_ino || now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
+            now.st_mtim.tv_nsec != before->st_mtim.tv_nsec);
+}
+
+/* Runs that end together take turns, by a lock on the folder. */
+static bool publish(struct output *output)
+{
+    char *name = g_path_get_dirname(output->path);
+    int folder = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (int i = 0; i < LOCK_ATTEMPTS && flock(folder, LOCK_EX | LOCK_NB) && errno == EAGAIN; i++)
+        g_usleep(LOCK_PAUSE_US);
+    if (was_written_meanwhile(output)) {
+        complain("%s was written meanwhile, so this output goes to %s.%d", output->path,
+                 output->path, getpid());
+        place_append(output->path, ".%d", getpid());
+    }
+    bool is_published = may_replace(output) && (draft_publish(output->stream, output->path) ||
+                                                fail_to_write(output, errno));
+    close(folder);
+    g_free(name);
+    return is_published;
 }
 
 bool output_finish(struct output *output)
 {
-    bool is_written = fflush(output->stream) == 0 && !ferror(output->stream);
-    if (output->path && fclose(output->stream) != 0)
-        is_written = false;
+    bool is_written =
+        (fflush(output->stream) == 0 && !ferror(output->stream)) || fail_to_write(output, errno);
+    if (is_written && output->is_draft)
+        is_written = publish(output);
+    if (*output->path)
+        fclose(output->stream);
     output->stream = NULL;
-    return is_written || fail_to_write(output, errno);
+    return is_written;
 }

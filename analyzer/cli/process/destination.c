@@ -9,14 +9,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each rank's clrace begins a run of its own, so the ranks would replace each other's trace. */
+const char *destination_rank_ending(const char *path)
+{
+    return rank_of_this_process() > 0 && !strstr(path, "%r") && !strstr(path, "%p") ? ".%r" : "";
+}
+
 static const char *ending_for(const char *path)
 {
     if (g_str_has_suffix(path, "/"))
         return "";
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return "/";
-    return rank_of_this_process() > 0 && !strstr(path, "%r") && !strstr(path, "%p") ? ".%r" : "";
+    return destination_rank_ending(path);
 }
 
 /* A relative path is made absolute, since the program may change folder before it starts others. */

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Each MPI rank's clrace begins a run of its own, so the ranks would replace each other's files.
+ * Gives what keeps this rank's apart. */
+const char *destination_rank_ending(const char *path);
 /* For the path of --trace. The caller frees it. */
 char *destination_for(const char *path);
 /* Whether the layer could have written a trace there. */

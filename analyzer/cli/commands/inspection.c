@@ -1,0 +1,84 @@
+#include "cli/commands/inspection.h"
+
+#include "cli/commands/batch.h"
+#include "cli/process/status.h"
+
+#include <string.h>
+
+static void describe_ending(const struct recording *recording, const struct options *options,
+                            struct report *report)
+{
+    const struct ending *ending = &recording->ending;
+    char *reason = NULL;
+    if (ending->kind == ENDING_TIMED_OUT)
+        reason = alloc_format("the rest of the run, as the program was killed after the timeout of "
+                              "%g s",
+                              options->plan.timeout);
+    else if (ending->kind == ENDING_SIGNALLED)
+        reason = alloc_format("the rest of the run, as the program was ended by signal %d (%s)",
+                              ending->status - STATUS_SIGNALLED,
+                              strsignal(ending->status - STATUS_SIGNALLED));
+    if (reason)
+        report_add_gap(report, (struct gap){.reason = reason});
+    free(reason);
+    if (ending->survivors)
+        report_add_gap(report, (struct gap){.reason = "still running when the program ended",
+                                            .remedy = "have the program wait for its children",
+                                            .unit = "process",
+                                            .count = ending->survivors});
+    ARRAY_FOREACH (escape, &recording->escapes.list)
+        report_add_gap(report, (struct gap){.reason = escape->text});
+    if (recording->emptiness)
+        report_add_gap(report,
+                       (struct gap){.reason = recording->emptiness, .remedy = recording->remedy});
+}
+
+bool inspection_open(struct inspection *inspection, const struct options *options)
+{
+    *inspection = (struct inspection){.plan = options->plan};
+    /* The report will hold all that the live check would print. */
+    inspection->plan.silences_live_check = true;
+    if (!inspection->plan.is_level_named)
+        inspection->plan.level = LEVEL_STANDARD;
+    return delivery_open(&inspection->delivery, options, stderr);
+}
+
+bool inspection_run(struct inspection *inspection)
+{
+    struct recording *recording = &inspection->recording;
+    const struct options *options = inspection->delivery.options;
+    if (!recording_run(recording, &inspection->plan)) {
+        delivery_close(&inspection->delivery);
+        return false;
+    }
+    janitor_save_traces(&recording->janitor);
+    recording->has_failed |= !batch_analyze(&recording->traces, options, true, &inspection->report);
+    describe_ending(recording, options, &inspection->report);
+    delivery_sift(&inspection->delivery, &inspection->report);
+    return true;
+}
+
+static int deliver(struct inspection *inspection)
+{
+    const struct recording *recording = &inspection->recording;
+    const char *output = inspection->delivery.options->output;
+    if (recording->ending.kind == ENDING_NOT_STARTED && !output)
+        return STATUS_FAILED;
+    bool is_complete = !recording->has_failed && !recording->ending.status;
+    int status = delivery_send(&inspection->delivery, &inspection->report, is_complete);
+    if (status != STATUS_BAD_INPUT)
+        return status;
+    /* The traces are about to go, and the run may not be repeatable. */
+    if (output)
+        text_write(&inspection->report, stderr);
+    return STATUS_FAILED;
+}
+
+int inspection_finish(struct inspection *inspection)
+{
+    int status = recording_status(&inspection->recording, deliver(inspection));
+    report_free(&inspection->report);
+    recording_close(&inspection->recording);
+    delivery_close(&inspection->delivery);
+    return status;
+}
