@@ -2,10 +2,10 @@
 
 #include "base/next.h"
 #include "live/finding.h"
-#include "live/horizon.h"
 #include "live/live.h"
 #include "loan/free_hooks.h"
 #include "loan/lending.h"
+#include "objects/horizon.h"
 #include "objects/kernels.h"
 #include "record/options.h"
 #include "record/record.h"

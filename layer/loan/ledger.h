@@ -4,7 +4,7 @@
 #define CLRACE_LOAN_LEDGER_H
 
 #include "base/arena.h"
-#include "loan/ranges.h"
+#include "base/ranges.h"
 #include "loan/sample.h"
 
 enum loan_kind {

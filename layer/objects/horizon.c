@@ -1,4 +1,4 @@
-#include "live/horizon.h"
+#include "objects/horizon.h"
 
 #include "base/arena.h"
 #include "base/hash.h"

@@ -1,5 +1,5 @@
 /* A treap, ordered by start and then by the node's address, whose hash is its priority. */
-#include "loan/ranges.h"
+#include "base/ranges.h"
 
 #include "base/hash.h"
 

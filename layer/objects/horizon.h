@@ -2,8 +2,8 @@
  * shared queue, callbacks. The live check must not cry wolf over it and cannot afford to replay it,
  * so a wait that could rest on a step that the thread does not yet follow is taken to follow every
  * call made so far. */
-#ifndef CLRACE_LIVE_HORIZON_H
-#define CLRACE_LIVE_HORIZON_H
+#ifndef CLRACE_OBJECTS_HORIZON_H
+#define CLRACE_OBJECTS_HORIZON_H
 
 #include "sync/thread_clock.h"
 

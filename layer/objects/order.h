@@ -3,8 +3,8 @@
  * does. A loan that stays open too long does no harm: the analyzer knows better, and judges.
  *
  * The functions need the ledger's lock, and move the loans that they close onto `closed`. */
-#ifndef CLRACE_LOAN_PENDING_H
-#define CLRACE_LOAN_PENDING_H
+#ifndef CLRACE_OBJECTS_ORDER_H
+#define CLRACE_OBJECTS_ORDER_H
 
 #include "loan/ledger.h"
 

@@ -1,6 +1,6 @@
 /* Stands in for the recorder. */
-#ifndef CLRACE_TESTS_RECORDER_H
-#define CLRACE_TESTS_RECORDER_H
+#ifndef CLRACE_UNIT_LAYER_RECORDER_H
+#define CLRACE_UNIT_LAYER_RECORDER_H
 
 #include <clrace/records.h>
 

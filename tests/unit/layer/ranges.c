@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "loan/ranges.h"
+#include "base/ranges.h"
 
 #include <stdbool.h>
 

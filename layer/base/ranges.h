@@ -1,7 +1,7 @@
 /* A set of address ranges that may overlap, with logarithmic changes and searches. The caller owns
  * the nodes. */
-#ifndef CLRACE_LOAN_RANGES_H
-#define CLRACE_LOAN_RANGES_H
+#ifndef CLRACE_BASE_RANGES_H
+#define CLRACE_BASE_RANGES_H
 
 #include <stdint.h>
 

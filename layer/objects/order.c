@@ -1,4 +1,4 @@
-#include "loan/pending.h"
+#include "objects/order.h"
 
 enum { QUEUE_BITS = 12, EVENT_BITS = 15, MOST_COMMANDS = 1 << 15 };
 
