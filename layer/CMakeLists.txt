@@ -37,7 +37,8 @@ add_subdirectory(format)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/repeats.c calls/set_arg.c
                       calls/submit.c
-                      sync/thread_clock.c calls/host.c loan/lending.c objects/horizon.c objects/kernels.c
+                      sync/thread_clock.c calls/host.c loan/lending.c objects/handles.c objects/horizon.c
+                      objects/order.c objects/kernels.c
                       live/clobber.c live/race.c record/clock.c record/record.c stack/stack.c stack/trails.c
                       stack/unwind.c
                APPEND PROPERTY COMPILE_OPTIONS -flto)

@@ -5,7 +5,6 @@
 #include "live/live.h"
 #include "loan/free_hooks.h"
 #include "loan/lending.h"
-#include "objects/horizon.h"
 #include "objects/kernels.h"
 #include "record/options.h"
 #include "record/record.h"
@@ -40,6 +39,7 @@ void observers_start(void)
     bool has_hooks = observers_has_hooks();
     follows_horizon = has_hooks && options.live != LIVE_OFF;
     stack_start();
+    lending_start();
     live_can_judge_order = has_hooks;
     if (has_hooks)
         memory_hooks_start();
@@ -53,7 +53,7 @@ void observers_after_fork(void)
         sync_after_fork();
         kernels_after_fork();
         finding_after_fork();
-        horizon_after_fork();
+        order_after_fork();
         lending_after_fork();
     }
     spin_claim_process();
@@ -110,17 +110,13 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
     const struct thread_clock *clock = self.clock;
     call->kernel = NULL;
     call->submission = NULL;
-    lending_before_driver(call, record);
+    lending_before_driver(record);
+    order_before_call(&call->order, record, follows_horizon ? clock : NULL);
     /* Before the driver can hand the address out again. */
-    if (record->kind == TRACE_RELEASE) {
-        if (record->reference.object.type == TRACE_OBJECT_KERNEL)
-            kernels_release(record->reference.object.address);
-        lending_before_release(record->reference.object);
-    }
+    if (record->kind == TRACE_RELEASE && record->reference.object.type == TRACE_OBJECT_KERNEL)
+        kernels_release(record->reference.object.address);
     if (!clock)
         return;
-    if (record->kind == TRACE_ENQUEUE && follows_horizon)
-        horizon_before_enqueue(clock, record);
     call->kernel = kernels_find(kernel_of(record));
     if (call->kernel)
         record->overlapped =
@@ -154,10 +150,9 @@ void observers_after_driver(struct observed_call *call, const struct trace_recor
     else if (call->kernel)
         live_end_use(call->kernel, record->actor);
     follow_kernel_life(record);
-    if (self.clock && follows_horizon)
-        horizon_after_call(self.clock, record);
     if (record_is_on())
-        lending_after_driver(call, record);
+        lending_after_driver(&call->order, record, call->kernel);
+    order_after_call(&call->order, record, follows_horizon ? self.clock : NULL);
 }
 
 void observers_callback_enter(struct observed_callback *callback, const struct trace_record *record)
@@ -171,9 +166,9 @@ void observers_callback_enter(struct observed_callback *callback, const struct t
         threads_watch_self();
         self.clock = outer->inner;
         thread_clock_begin_callback(self.clock);
-        if (follows_horizon)
-            horizon_reach_present(self.clock);
     }
+    order_before_callback(&record->callback,
+                          follows_horizon && self.clock != outer ? self.clock : NULL);
     if (record_is_on())
         lending_before_callback(&record->callback);
 }

@@ -1,4 +1,4 @@
-/* What the wrappers tell the host side: synchronisation, the live check and memory on loan.
+/* Tells the parts that observe calls what the handlers see.
  *
  * Every recorded call, with or without a trace file, goes through these steps:
  *
@@ -14,6 +14,7 @@
 #ifndef CLRACE_CALLS_OBSERVERS_H
 #define CLRACE_CALLS_OBSERVERS_H
 
+#include "objects/order.h"
 #include "objects/submission.h"
 
 /* Once, at the first OpenCL call, inside observers_enter and observers_leave, when the options are
@@ -34,7 +35,7 @@ void observers_leave(uint64_t latest_ns);
 /* Lives on the wrapper's stack, and needs no initialising. */
 struct observed_call {
     struct live_kernel *kernel;
-    uint64_t mark;
+    struct order_call order;
     struct submission *submission; /* NULL unless the call has reached observers_before_submit */
 };
 

@@ -1,6 +1,8 @@
 #include "loan/backing.h"
 
-enum { OBJECT_BITS = 14 };
+#include "base/hash.h"
+
+enum { OBJECT_BITS = 14, WINDOW = 8 };
 
 atomic_bool backing_has_objects;
 
@@ -10,11 +12,20 @@ static BUSY struct range *blocks[DRIVER_MEMORY_KINDS];
 /* If a block of SVM could not be kept, any pointer may be SVM. */
 static bool has_lost_track;
 
+/* The handle's entry or a free one; when the table is crowded, another object's. */
+static struct backing *entry_for(uint64_t handle)
+{
+    size_t home = spread(handle, OBJECT_BITS);
+    for (size_t step = 0; step < WINDOW; step++)
+        if (objects[home ^ step].handle == handle || !objects[home ^ step].handle)
+            return &objects[home ^ step];
+    return &objects[home];
+}
+
 const struct backing *backing_find(uint64_t handle)
 {
-    const struct backing *object =
-        ledger_table_find(objects, OBJECT_BITS, sizeof *objects, handle, false);
-    return object && object->start ? object : NULL;
+    const struct backing *object = entry_for(handle);
+    return object->handle == handle && object->start ? object : NULL;
 }
 
 static uint64_t at_least_1(uint64_t count)
@@ -54,9 +65,8 @@ void backing_add_object(uint64_t handle, const struct trace_memory *memory)
         made.slice_pitch = parent->slice_pitch;
     }
     /* Without a host pointer it only needs to displace a released object of the same address. */
-    struct backing *object =
-        ledger_table_find(objects, OBJECT_BITS, sizeof *objects, handle, made.start != 0);
-    if (object)
+    struct backing *object = entry_for(handle);
+    if (made.start || object->handle == handle)
         *object = made;
     if (made.start)
         backing_has_objects = true;

@@ -1,12 +1,10 @@
 /* Which host bytes stand behind a region: plain memory, or the array of a CL_MEM_USE_HOST_PTR
- * object or of a view of one. The functions need the ledger's lock. */
+ * object or of a view of one. The functions need the order's lock. */
 #ifndef CLRACE_LOAN_BACKING_H
 #define CLRACE_LOAN_BACKING_H
 
+#include "base/opencl.h"
 #include "loan/ledger.h"
-
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
 
 /* Whether any object has ever had a host pointer. May be read without the lock. */
 extern atomic_bool backing_has_objects;

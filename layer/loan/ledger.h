@@ -1,11 +1,12 @@
-/* The open loans: host memory that commands may still touch, by address and by command. One lock
- * guards this file's state and that of pending.h and backing.h. */
+/* The open loans: host memory that commands may still touch, by address. The order's lock guards
+ * this file's state and that of backing.h. */
 #ifndef CLRACE_LOAN_LEDGER_H
 #define CLRACE_LOAN_LEDGER_H
 
 #include "base/arena.h"
 #include "base/ranges.h"
 #include "loan/sample.h"
+#include "objects/order.h"
 
 enum loan_kind {
     LOAN_SAMPLED,   /* the command reads it, and a checksum stands for what it should find */
@@ -16,7 +17,8 @@ enum loan_kind {
 
 struct loan {
     struct range range;
-    struct loan *next, **link; /* in its command's list */
+    struct dependant dependant;
+    struct loan *next; /* in a list of those that are not open */
     enum loan_kind kind;
     uint32_t actor;
     uint64_t enqueue_ns;
@@ -25,7 +27,11 @@ struct loan {
     struct sample sample;
 };
 
-extern struct spin ledger_lock;
+static inline struct loan *loan_of(const struct dependant *dependant)
+{
+    return (struct loan *)((char *)dependant - offsetof(struct loan, dependant));
+}
+
 extern struct arena ledger_arena;
 /* May be read without the lock. */
 extern _Atomic uint32_t ledger_open_loans;
@@ -46,16 +52,12 @@ static inline bool ledger_may_hold(uint64_t start, uint64_t size)
     return false;
 }
 
-void ledger_open(struct loan *loan, struct loan **list);
-/* Moves it out of the ledger and onto a list of the caller's. */
-void ledger_close(struct loan *loan, struct loan **closed);
+void ledger_open(struct loan *loan);
+void ledger_close(struct loan *loan);
+/* Closes loans before their commands are complete, and moves them onto a list of the caller's. */
 void ledger_close_range(uint64_t start, uint64_t end, struct loan **closed);
 void ledger_stop_sampling(struct loan *loan);
 struct loan *ledger_find(enum loan_kind kind, uint64_t start, uint64_t end);
 void ledger_after_fork(void);
-
-/* The entry for `key` in a table of 2^bits entries of `size` bytes, each of which begins with its
- * key. When crowded, adding takes another key's entry, whose other fields stay as they are. */
-void *ledger_table_find(void *table, unsigned bits, size_t size, uint64_t key, bool adds);
 
 #endif

@@ -35,11 +35,6 @@ struct lender *lender_self(void)
     return thread ? thread->lender : NULL;
 }
 
-void lender_free(struct lender *lender)
-{
-    arena_give(&arena, lender, sizeof *lender);
-}
-
 void lender_after_fork(void)
 {
     arena_restart(&arena);
@@ -72,12 +67,12 @@ void lender_note_address(struct lender *lender, uint64_t address)
 static void report_below(struct lender *lender, uint64_t sp)
 {
     struct loan *closed = NULL;
-    spin_lock(&ledger_lock);
+    spin_lock(&order_lock);
     ledger_close_range(lender->lowest_lent, sp, &closed);
     bool lends_more = false;
     for (enum loan_kind kind = 0; kind < LOAN_KINDS; kind++)
         lends_more |= ledger_find(kind, sp, lender->outermost_sp) != NULL;
-    spin_unlock(&ledger_lock);
+    spin_unlock(&order_lock);
     lender->lowest_lent = lends_more ? sp : 0;
     loans_report_and_free(closed, TRACE_LOAN_OFF_STACK, 0, 0, 0);
 }
@@ -95,10 +90,20 @@ void lender_check_stack(struct lender *lender)
         report_below(lender, sp);
 }
 
-void lender_end_thread(struct lender *lender)
+static void end_thread(struct lender *lender)
 {
-    if (lender && lender->lowest_lent)
+    if (lender->lowest_lent)
         report_below(lender, lender->outermost_sp);
+}
+
+static void free_lender(struct lender *lender)
+{
+    arena_give(&arena, lender, sizeof *lender);
+}
+
+void lender_start(void)
+{
+    threads_lender_class = (struct lender_class){end_thread, free_lender};
 }
 
 static void report(const struct loan *loan, struct trace_loan note, uint32_t stack)

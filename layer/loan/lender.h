@@ -11,17 +11,15 @@ struct lender {
     struct sample_room room;
 };
 
+void lender_start(void);
 /* The calling thread's; NULL when memory has run out. It may call malloc. */
 struct lender *lender_self(void);
-void lender_free(struct lender *lender);
 void lender_after_fork(void);
 
 /* In the enqueue that lends `address`. */
 void lender_note_address(struct lender *lender, uint64_t address);
 /* In any later call: reports the loans that lie in frames that have returned. */
 void lender_check_stack(struct lender *lender);
-/* The lender may be NULL. */
-void lender_end_thread(struct lender *lender);
 
 /* Reports the loan if its memory has changed or is gone. */
 void loan_look(const struct loan *loan, struct lender *lender);

@@ -4,7 +4,6 @@
 #include "loan/backing.h"
 #include "loan/lender.h"
 #include "objects/kernels.h"
-#include "objects/order.h"
 #include "record/file.h"
 #include "record/thread.h"
 #include "stack/stack.h"
@@ -17,9 +16,27 @@ static _Atomic uint8_t argument_changes[1 << ARGUMENT_BITS];
 
 /* The loans of one enqueue, before they are opened. */
 struct draft {
+    const struct order_call *call;
     const struct trace_record *record;
     struct loan *loans;
 };
+
+static void close_loan(struct dependant *dependant)
+{
+    ledger_close(loan_of(dependant));
+}
+
+static void look_and_free(struct dependant *dependant)
+{
+    loans_look_and_free(loan_of(dependant));
+}
+
+static const struct dependant_class loan_class = {close_loan, look_and_free};
+
+void lending_start(void)
+{
+    lender_start();
+}
 
 static bool lends_regions(const struct trace_enqueue *enqueue)
 {
@@ -39,27 +56,47 @@ static bool stop_sampling(const struct shape *shape, struct lender *looker)
     return has_stopped;
 }
 
-void lending_before_driver(struct observed_call *call, struct trace_record *record)
+static __attribute__((noinline)) void look_before_command(struct trace_record *record)
 {
-    call->mark = atomic_load_explicit(&pending_last_number, memory_order_relaxed);
     const struct trace_enqueue *enqueue = &record->enqueue;
-    if (record->kind != TRACE_ENQUEUE || !ledger_open_loans)
-        return;
     /* Even a map for reading may rewrite the host bytes. */
     bool maps = enqueue->command == TRACE_MAP;
     if (!maps && !lends_regions(enqueue))
         return;
     struct lender *lender = lender_self();
     bool has_looked = false;
-    spin_lock(&ledger_lock);
+    spin_lock(&order_lock);
     for (size_t i = 0; i < enqueue->region_count; i++) {
         struct shape shape;
         if ((maps || enqueue->regions[i].writes) && backing_locate(&enqueue->regions[i], &shape))
             has_looked |= stop_sampling(&shape, lender);
     }
-    spin_unlock(&ledger_lock);
+    spin_unlock(&order_lock);
     if (has_looked)
         record->entry_ns = thread_stamp();
+}
+
+/* Before the driver can hand the address out again. */
+static __attribute__((noinline)) void forget_allocation(uint64_t address)
+{
+    spin_lock(&order_lock);
+    backing_remove_block(DRIVER_SHARED, address);
+    spin_unlock(&order_lock);
+}
+
+void lending_before_driver(struct trace_record *record)
+{
+    if (record->kind == TRACE_ENQUEUE && ledger_open_loans)
+        look_before_command(record);
+    if (record->kind == TRACE_RELEASE && record->reference.object.type == TRACE_OBJECT_ALLOCATION)
+        forget_allocation(record->reference.object.address);
+}
+
+static bool is_twin(const struct dependant *dependant, const void *context)
+{
+    const struct loan *loan = context, *other = loan_of(dependant);
+    return dependant->class == &loan_class && other->changes == loan->changes &&
+           other->range.start == loan->range.start && other->range.end == loan->range.end;
 }
 
 static void draft_loan(struct draft *draft, const struct trace_region *region, bool is_sampled,
@@ -86,7 +123,7 @@ static void draft_loan(struct draft *draft, const struct trace_region *region, b
     loan->changes = changes;
     loan->shape = shape;
     /* A loop of launches would otherwise pay for the same checksum each time. */
-    if (record->enqueue.command == TRACE_LAUNCH && pending_has_twin(record->enqueue.queue, loan)) {
+    if (record->enqueue.command == TRACE_LAUNCH && order_has_twin(draft->call, is_twin, loan)) {
         loans_free(loan);
         return;
     }
@@ -142,7 +179,7 @@ static void take_samples(struct loan *loans)
         if (loan->kind == LOAN_SAMPLED &&
             ledger_find(LOAN_WRITTEN, loan->range.start, loan->range.end))
             loan->kind = LOAN_UNSAMPLED;
-    spin_unlock(&ledger_lock);
+    spin_unlock(&order_lock);
     struct lender *lender = lender_self();
     for (struct loan *loan = loans; loan; loan = loan->next) {
         if (lender)
@@ -153,135 +190,80 @@ static void take_samples(struct loan *loans)
             file_count_unwatched_loan();
         }
     }
-    spin_lock(&ledger_lock);
+    spin_lock(&order_lock);
 }
 
-static void follow_enqueue(const struct observed_call *call, const struct trace_record *record,
-                           struct loan **closed)
+static __attribute__((noinline)) void follow_enqueue(struct order_call *call,
+                                                     const struct trace_record *record,
+                                                     struct live_kernel *kernel)
 {
     const struct trace_enqueue *enqueue = &record->enqueue;
-    struct draft draft = {.record = record};
+    struct draft draft = {.call = call, .record = record};
+    spin_lock(&order_lock);
     follow_driver_memory(enqueue);
     if (lends_regions(enqueue))
         draft_regions(&draft, enqueue);
-    else if (call->kernel && backing_has_objects)
-        draft_arguments(&draft, call->kernel);
+    else if (kernel && backing_has_objects)
+        draft_arguments(&draft, kernel);
     if (draft.loans)
         take_samples(draft.loans);
-    pending_add(enqueue, call->mark, draft.loans, closed);
-}
-
-static void follow_creation(const struct trace_create *create)
-{
-    uint64_t handle = create->object.address;
-    switch (create->object.type) {
-    case TRACE_OBJECT_QUEUE:
-        pending_set_queue_order(handle,
-                                create->queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-        break;
-    case TRACE_OBJECT_MEMORY:
-        backing_add_object(handle, &create->memory);
-        break;
-    case TRACE_OBJECT_ALLOCATION:
-        backing_add_block(DRIVER_SHARED, handle, create->allocation.size);
-        break;
-    case TRACE_OBJECT_EVENT:
-        pending_forget_event(handle);
-        break;
-    default:
-        break;
+    for (struct loan *loan; (loan = draft.loans);) {
+        draft.loans = loan->next;
+        loan->next = NULL;
+        loan->dependant.class = &loan_class;
+        ledger_open(loan);
+        order_depend(call, &loan->dependant);
     }
+    spin_unlock(&order_lock);
 }
 
+static __attribute__((noinline)) void follow_creation(const struct trace_create *create)
+{
+    spin_lock(&order_lock);
+    if (create->object.type == TRACE_OBJECT_MEMORY)
+        backing_add_object(create->object.address, &create->memory);
+    else if (create->object.type == TRACE_OBJECT_ALLOCATION)
+        backing_add_block(DRIVER_SHARED, create->object.address, create->allocation.size);
+    spin_unlock(&order_lock);
+}
+
+/* Keeps the commands of a program that lends nothing away from the lock. */
 static bool enqueue_matters(const struct trace_enqueue *enqueue)
 {
-    if (enqueue->command_buffer || !enqueue->queue)
-        return false;
-    if (pending_count || backing_has_objects || enqueue->command == TRACE_MAP ||
-        enqueue->command == TRACE_UNMAP || enqueue->command == TRACE_FREE)
+    if (backing_has_objects || enqueue->command == TRACE_MAP || enqueue->command == TRACE_UNMAP ||
+        enqueue->command == TRACE_FREE)
         return true;
-    for (size_t i = 0; i < enqueue->region_count && !enqueue->blocking; i++)
+    for (size_t i = 0; i < enqueue->region_count; i++)
         if (enqueue->regions[i].space == TRACE_IN_POINTER)
-            return true;
+            return !enqueue->blocking || ledger_open_loans;
     return false;
 }
 
-/* Keeps the calls of a program that lends nothing away from the lock. */
-static bool call_matters(const struct trace_record *record)
-{
-    switch (record->kind) {
-    case TRACE_ENQUEUE:
-        return enqueue_matters(&record->enqueue);
-    case TRACE_CREATE:
-        return record->create.object.address != 0;
-    case TRACE_SET_QUEUE_ORDER:
-        return true;
-    case TRACE_POLL:
-        return record->event_status.status <= CL_COMPLETE && pending_count;
-    case TRACE_FINISH:
-    case TRACE_WAIT:
-        return pending_count;
-    default:
-        return false;
-    }
-}
-
-static void follow_call(const struct observed_call *call, const struct trace_record *record,
-                        struct loan **closed)
-{
-    if (record->kind == TRACE_ENQUEUE)
-        follow_enqueue(call, record, closed);
-    else if (record->kind == TRACE_CREATE)
-        follow_creation(&record->create);
-    else if (record->kind == TRACE_SET_QUEUE_ORDER)
-        pending_set_queue_order(record->set_queue_order.queue,
-                                record->set_queue_order.out_of_order);
-    else if (record->kind == TRACE_POLL)
-        pending_finish_event(record->event_status.event, closed);
-    else if (record->kind == TRACE_FINISH)
-        pending_finish_queue(record->queue, call->mark, closed);
-    for (size_t i = 0; record->kind == TRACE_WAIT && i < record->events.count; i++)
-        pending_finish_event(record->events.items[i], closed);
-}
-
-void lending_after_driver(const struct observed_call *call, const struct trace_record *record)
+void lending_after_driver(struct order_call *call, const struct trace_record *record,
+                          struct live_kernel *kernel)
 {
     struct lender *lender = self.thread ? self.thread->lender : NULL;
     if (lender && lender->lowest_lent)
         lender_check_stack(lender);
-    if (record->status != CL_SUCCESS || !call_matters(record))
+    if (record->status != CL_SUCCESS)
         return;
-    struct loan *closed = NULL;
-    spin_lock(&ledger_lock);
-    follow_call(call, record, &closed);
-    spin_unlock(&ledger_lock);
-    loans_look_and_free(closed);
-}
-
-void lending_before_release(struct trace_handle object)
-{
-    if (object.type != TRACE_OBJECT_ALLOCATION)
-        return;
-    spin_lock(&ledger_lock);
-    backing_remove_block(DRIVER_SHARED, object.address);
-    spin_unlock(&ledger_lock);
+    if (call->queue && enqueue_matters(&record->enqueue))
+        follow_enqueue(call, record, kernel);
+    else if (record->kind == TRACE_CREATE)
+        follow_creation(&record->create);
 }
 
 void lending_before_callback(const struct trace_callback *callback)
 {
-    if (!pending_count)
+    if (!ledger_open_loans || callback->kind != TRACE_ON_DESTRUCTION ||
+        callback->object.type != TRACE_OBJECT_MEMORY)
         return;
     struct loan *closed = NULL;
-    spin_lock(&ledger_lock);
-    if (callback->kind == TRACE_ON_EVENT && callback->status <= CL_COMPLETE)
-        pending_finish_event(callback->object.address, &closed);
-    const struct backing *object =
-        callback->kind == TRACE_ON_DESTRUCTION && callback->object.type == TRACE_OBJECT_MEMORY
-            ? backing_find(callback->object.address)
-            : NULL;
+    spin_lock(&order_lock);
+    const struct backing *object = backing_find(callback->object.address);
     if (object && !object->is_view)
         ledger_close_range(object->start, object->start + object->size, &closed);
-    spin_unlock(&ledger_lock);
+    spin_unlock(&order_lock);
     loans_look_and_free(closed);
 }
 
@@ -289,9 +271,9 @@ void lending_before_free(enum trace_loan_fate fate, uint64_t address, uint64_t s
 {
     struct loan *closed = NULL;
     self_mute();
-    spin_lock(&ledger_lock);
+    spin_lock(&order_lock);
     ledger_close_range(address, address + size, &closed);
-    spin_unlock(&ledger_lock);
+    spin_unlock(&order_lock);
     if (closed)
         loans_report_and_free(closed, fate, stack_capture(), address, size);
     self_unmute();
@@ -300,7 +282,6 @@ void lending_before_free(enum trace_loan_fate fate, uint64_t address, uint64_t s
 void lending_after_fork(void)
 {
     ledger_after_fork();
-    pending_after_fork();
     backing_after_fork();
     lender_after_fork();
 }

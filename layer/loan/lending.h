@@ -4,12 +4,15 @@
 #ifndef CLRACE_LOAN_LENDING_H
 #define CLRACE_LOAN_LENDING_H
 
-#include "calls/observers.h"
+#include "objects/kernels.h"
+#include "objects/order.h"
 
+void lending_start(void);
 /* May move the entry's stamp behind a note. */
-void lending_before_driver(struct observed_call *call, struct trace_record *record);
-void lending_after_driver(const struct observed_call *call, const struct trace_record *record);
-void lending_before_release(struct trace_handle object);
+void lending_before_driver(struct trace_record *record);
+/* Before order_after_call. `kernel` is that of a launch, or NULL. */
+void lending_after_driver(struct order_call *call, const struct trace_record *record,
+                          struct live_kernel *kernel);
 void lending_before_callback(const struct trace_callback *callback);
 /* The program is about to give this memory back. */
 void lending_before_free(enum trace_loan_fate fate, uint64_t address, uint64_t size);

@@ -1,29 +1,55 @@
-/* Tells when commands have completed, so that their loans can be closed. It follows queue order,
- * markers, barriers and wait lists, and keeps only commands that hold a loan or wait for one that
- * does. A loan that stays open too long does no harm: the analyzer knows better, and judges.
+/* What is known to be complete: a command is, once any thread can know it through queue order,
+ * markers, barriers and wait lists. Only commands that something depends on, and those that wait
+ * for one, are kept and given a number. Where the order learns late, the analyzer knows better.
  *
- * The functions need the ledger's lock, and move the loans that they close onto `closed`. */
+ * Every call and callback passes through here. `waiter` is the caller's thread clock, whose horizon
+ * (horizon.h) rises with each wait; it is NULL if the live check does not judge order. */
 #ifndef CLRACE_OBJECTS_ORDER_H
 #define CLRACE_OBJECTS_ORDER_H
 
-#include "loan/ledger.h"
+#include "base/spin.h"
+#include "objects/horizon.h"
 
-/* Both may be read without the lock. A wait covers no command numbered after it began. */
-extern _Atomic uint64_t pending_last_number;
-extern _Atomic uint32_t pending_count;
+/* Something that lasts until a command is known to be complete. */
+struct dependant {
+    struct dependant *next, **link;
+    const struct dependant_class *class;
+};
 
-void pending_set_queue_order(uint64_t queue, bool out_of_order);
-void pending_forget_event(uint64_t event);
+/* The thread that learns of the completion calls the first under the order's lock, and the second
+ * after it, before its call returns. Either may be NULL. */
+struct dependant_class {
+    void (*complete)(struct dependant *dependant);
+    void (*dispose)(struct dependant *dependant);
+};
 
-/* After an enqueue that began when the last number was `mark`. Opens the listed loans. */
-void pending_add(const struct trace_enqueue *enqueue, uint64_t mark, struct loan *loans,
-                 struct loan **closed);
-/* Whether an open loan of this queue has the same range, and cannot be seen to end any sooner than
- * one made now. */
-bool pending_has_twin(uint64_t queue, const struct loan *loan);
+/* Lives on the caller's stack, and needs no initialising. */
+struct order_call {
+    struct queue *queue;          /* of a command that is submitted; otherwise NULL */
+    uint64_t mark;                /* a call covers no command that was numbered after it began */
+    struct dependant *dependants; /* of its command, until that is kept */
+    bool has_dependants;          /* for reading without the lock */
+};
 
-void pending_finish_queue(uint64_t queue, uint64_t mark, struct loan **closed);
-void pending_finish_event(uint64_t event, struct loan **closed);
-void pending_after_fork(void);
+/* Dependants may keep their own state under it too. */
+extern struct spin order_lock;
+
+void order_before_call(struct order_call *call, const struct trace_record *record,
+                       const struct thread_clock *waiter);
+/* Between a command's success and order_after_call. These two need the lock. */
+void order_depend(struct order_call *call, struct dependant *dependant);
+/* Gives up a dependant early. Neither function of its class is called. */
+void order_withdraw(struct dependant *dependant);
+void order_after_call(struct order_call *call, const struct trace_record *record,
+                      struct thread_clock *waiter);
+void order_before_callback(const struct trace_callback *callback, struct thread_clock *waiter);
+
+/* Whether `matches` accepts a dependant of a recent command that cannot be seen to end any sooner
+ * than the call's own. Needs the lock. */
+bool order_has_twin(const struct order_call *call,
+                    bool (*matches)(const struct dependant *dependant, const void *context),
+                    const void *context);
+
+void order_after_fork(void);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "loan/lender.h"
 #include "record/file.h"
 #include "record/options.h"
 
@@ -12,6 +11,7 @@ enum { BUCKET_BITS = 10 };
 
 _Thread_local struct self self;
 atomic_bool self_opencl_is_in_use;
+struct lender_class threads_lender_class;
 
 static struct arena arena = {.limit = SIZE_MAX};
 static struct {
@@ -39,7 +39,8 @@ static void drop(struct host_thread *thread)
     if (--thread->references)
         return;
     thread_clock_free(thread->clock);
-    lender_free(thread->lender);
+    if (thread->lender)
+        threads_lender_class.free(thread->lender);
     arena_give(&arena, thread, sizeof *thread);
 }
 
@@ -133,7 +134,8 @@ static void end_thread(void *value)
 {
     struct host_thread *thread = value;
     self_mute();
-    lender_end_thread(thread->lender);
+    if (thread->lender)
+        threads_lender_class.end_thread(thread->lender);
     thread_clock_give_slots(thread->clock);
     if (thread->is_counted)
         file_count_threads(-1);

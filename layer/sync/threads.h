@@ -20,6 +20,12 @@ struct host_thread {
     struct lender *lender;
 };
 
+/* What becomes of a thread's lender, which loan/ defines, at the thread's end and after it. */
+extern struct lender_class {
+    void (*end_thread)(struct lender *lender);
+    void (*free)(struct lender *lender);
+} threads_lender_class;
+
 /* At start-up, on the main thread. */
 void threads_set_up(void);
 void threads_after_fork(void);
