@@ -39,7 +39,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
                       calls/submit.c
                       sync/thread_clock.c calls/host.c loan/lending.c objects/handles.c objects/horizon.c
                       objects/order.c objects/kernels.c
-                      live/clobber.c live/race.c record/clock.c record/record.c stack/stack.c stack/trails.c
+                      live/clobber.c live/race.c record/stopwatch.c record/record.c stack/stack.c stack/trails.c
                       stack/unwind.c
                APPEND PROPERTY COMPILE_OPTIONS -flto)
   target_compile_options(clrace_encoder PRIVATE -flto -ffat-lto-objects)

@@ -22,7 +22,7 @@ struct run {
     struct trace_record record;
     struct observed_callback observed;
     struct closure *closure; /* to retire afterwards, or NULL */
-    uint32_t outer_actor, outer_clock;
+    uint32_t outer_actor, outer_run;
     bool outer_in_call;
 };
 
@@ -105,11 +105,11 @@ static void run_begin(struct run *run, struct closure *closure, struct trace_cal
 {
     run->closure = closure;
     run->outer_actor = this_thread.actor;
-    run->outer_clock = this_thread.clock;
+    run->outer_run = this_thread.callback_run;
     run->outer_in_call = this_thread.in_call;
     this_thread.in_call = true;
     this_thread.callback_depth++;
-    this_thread.clock = ++this_thread.thread_clock_count;
+    this_thread.callback_run = ++this_thread.callback_runs;
     this_thread.actor = thread_callback_actor();
     uint32_t actor = thread_actor();
     run->record = (struct trace_record){.kind = TRACE_CALLBACK,
@@ -134,7 +134,7 @@ static void run_end(struct run *run)
     observers_callback_leave(&run->observed);
     this_thread.callback_depth--;
     this_thread.actor = run->outer_actor;
-    this_thread.clock = run->outer_clock;
+    this_thread.callback_run = run->outer_run;
     this_thread.in_call = run->outer_in_call;
 }
 

@@ -97,11 +97,13 @@ static struct table *rebuild(struct thread_log *log)
 
 struct repeat repeats_look_up(uint64_t handle, uint32_t question)
 {
-    struct repeat repeat = {.handle = handle, .question = question, .clock = this_thread.clock};
+    struct repeat repeat = {
+        .handle = handle, .question = question, .callback_run = this_thread.callback_run};
     repeat.generation = watch(generation_of(handle)) + (question ? 0 : watch(&all_queues));
     struct table *table = this_thread.log ? this_thread.log->repeats.pages : NULL;
     const struct repeat *known = table ? slot_for(table, &repeat) : &repeat;
-    return known->count && known->clock == repeat.clock && known->generation == repeat.generation
+    return known->count && known->callback_run == repeat.callback_run &&
+                   known->generation == repeat.generation
                ? *known
                : repeat;
 }

@@ -1,6 +1,6 @@
-/* Keeps loops that poll or flush from growing the trace. Of the equal calls that one clock of
- * control makes on one handle with one result, the first two are recorded; the count starts again
- * whenever the handle is invalidated. */
+/* Keeps loops that poll or flush from growing the trace. Of the equal calls that one thread, or one
+ * run of a callback, makes on one handle with one result, the first two are recorded; the count
+ * starts again whenever the handle is invalidated. */
 #ifndef CLRACE_CALLS_REPEATS_H
 #define CLRACE_CALLS_REPEATS_H
 
@@ -10,7 +10,7 @@
 struct repeat {
     uint64_t handle;
     uint32_t question; /* the parameter that is queried, or 0 for a flush */
-    uint32_t clock;
+    uint32_t callback_run;
     uint32_t generation;
     uint32_t count; /* 0 in an unused slot */
     int64_t result;

@@ -60,7 +60,7 @@ static void begin_set(struct set_call *call, struct trace_set_arg set, const voi
     const struct thread_clock *clock = self.clock;
     struct live_kernel *kernel = clock ? kernels_find(set.kernel) : NULL;
     uint32_t stack = take_stack(kernel, return_address);
-    uint64_t ns = thread_stamp_at(clock_now_roughly());
+    uint64_t ns = thread_stamp_at(stopwatch_now_roughly());
     bool overlapped =
         kernel && live_begin_use(kernel, actor, USER_CHANGING,
                                  (struct use){ns, entrance->name, stack, this_thread.id,

@@ -6,10 +6,10 @@
 #include "entry/heritage.h"
 #include "entry/loader.h"
 #include "objects/driver.h"
-#include "record/clock.h"
 #include "record/log.h"
 #include "record/options.h"
 #include "record/record.h"
+#include "record/stopwatch.h"
 #include "record/thread.h"
 #include "stack/modules.h"
 #include "stack/stack.h"
@@ -86,7 +86,7 @@ static enum layer_state start_process(void)
         return LAYER_IDLE;
     if (is_first) {
         driver_start(find_in_loader);
-        clock_start();
+        stopwatch_start();
         log_start();
     }
     record_open(observers_has_hooks());

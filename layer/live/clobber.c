@@ -50,7 +50,7 @@ static void keep_store(struct live_kernel *kernel, const struct user *user,
     if (store->actor && store->actor != user->actor)
         displace_store(kernel, set->index, clock);
     store->use = user->change;
-    store->value = (struct value){digest(set->value), value_shape(set->size, set->form)};
+    store->value = (struct value){digest(set->value), value_layout(set->size, set->form)};
     store->turn = ++kernel->turn;
     store->actor = user->actor;
     store->is_doubtful = user->was_overlapped;
@@ -83,7 +83,7 @@ static bool was_replaced(const struct store *own, const struct store *current,
                          const struct thread_clock *clock)
 {
     bool is_same =
-        own->value.word == current->value.word && own->value.shape == current->value.shape;
+        own->value.word == current->value.word && own->value.layout == current->value.layout;
     bool came_back =
         own->was_handed_over && current->use.ns <= clock->lineage[current->use.slot].ns;
     return current->actor != own->actor && !is_same && !came_back && !own->was_launched &&

@@ -1,7 +1,7 @@
 /* kernel-arg-race, which shows when a call begins. */
 #include "live/finding.h"
 #include "live/live.h"
-#include "record/clock.h"
+#include "record/stopwatch.h"
 
 enum { LONGEST_DELAY_NS = 20000000 };
 /* A kernel that one thread has had to itself for this many uses was handed over, not shared. */
@@ -62,12 +62,12 @@ static bool must_wait(const struct live_kernel *kernel, uint32_t actor)
  * driver, which may crash on that. The later one therefore lets the earlier one finish. */
 static void let_earlier_calls_finish(struct live_kernel *kernel, uint32_t actor)
 {
-    uint64_t deadline = clock_now_roughly() + LONGEST_DELAY_NS;
+    uint64_t deadline = stopwatch_now_roughly() + LONGEST_DELAY_NS;
     for (unsigned round = 0;; round++) {
         spin_lock(&kernel->lock);
         bool waits = must_wait(kernel, actor);
         spin_unlock(&kernel->lock);
-        if (!waits || clock_now_roughly() > deadline)
+        if (!waits || stopwatch_now_roughly() > deadline)
             return;
         spin_pause(round);
     }

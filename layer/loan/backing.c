@@ -96,7 +96,7 @@ uint64_t backing_remove_block(enum driver_memory kind, uint64_t start)
 }
 
 static bool locate_in_object(const struct trace_region *region, const struct backing *object,
-                             struct shape *shape)
+                             struct area *area)
 {
     struct trace_region bytes = *region;
     if (region->space == TRACE_IN_OBJECT) {
@@ -107,18 +107,18 @@ static bool locate_in_object(const struct trace_region *region, const struct bac
         bytes.row_pitch = object->row_pitch;
         bytes.slice_pitch = object->slice_pitch;
     }
-    return shape_make(shape, object->start, &bytes);
+    return area_make(area, object->start, &bytes);
 }
 
-bool backing_locate(const struct trace_region *region, struct shape *shape)
+bool backing_locate(const struct trace_region *region, struct area *area)
 {
     const struct backing *object =
         region->space == TRACE_IN_POINTER ? NULL : backing_find(region->base);
     bool has_bytes =
-        object ? locate_in_object(region, object, shape)
-               : region->space == TRACE_IN_POINTER && shape_make(shape, region->base, region);
+        object ? locate_in_object(region, object, area)
+               : region->space == TRACE_IN_POINTER && area_make(area, region->base, region);
     return has_bytes && !has_lost_track &&
-           !ranges_find(blocks[DRIVER_SHARED], shape->start, shape_end(shape));
+           !ranges_find(blocks[DRIVER_SHARED], area->start, area_end(area));
 }
 
 void backing_after_fork(void)

@@ -29,7 +29,7 @@ void backing_add_block(enum driver_memory kind, uint64_t start, uint64_t size);
 uint64_t backing_remove_block(enum driver_memory kind, uint64_t start);
 
 /* False if the region has no host bytes to lend. */
-bool backing_locate(const struct trace_region *region, struct shape *shape);
+bool backing_locate(const struct trace_region *region, struct area *area);
 void backing_after_fork(void);
 
 #endif

@@ -23,7 +23,7 @@ struct loan {
     uint32_t actor;
     uint64_t enqueue_ns;
     _Atomic uint8_t *changes; /* counts them for a kernel argument that may be an output */
-    struct shape shape;
+    struct area area;
     struct sample sample;
 };
 

@@ -116,7 +116,7 @@ static void report(const struct loan *loan, struct trace_loan note, uint32_t sta
 void loan_look(const struct loan *loan, struct lender *lender)
 {
     struct trace_loan note;
-    if (!lender || !sample_differs(&loan->sample, &loan->shape, &lender->room, &note))
+    if (!lender || !sample_differs(&loan->sample, &loan->area, &lender->room, &note))
         return;
     report(loan, note, 0);
     if (loan->changes && *loan->changes < UINT8_MAX)

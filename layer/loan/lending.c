@@ -45,10 +45,10 @@ static bool lends_regions(const struct trace_enqueue *enqueue)
 }
 
 /* A command is about to write here, so no later change would prove anything. */
-static bool stop_sampling(const struct shape *shape, struct lender *looker)
+static bool stop_sampling(const struct area *area, struct lender *looker)
 {
     bool has_stopped = false;
-    for (struct loan *loan; (loan = ledger_find(LOAN_SAMPLED, shape->start, shape_end(shape)));) {
+    for (struct loan *loan; (loan = ledger_find(LOAN_SAMPLED, area->start, area_end(area)));) {
         loan_look(loan, looker);
         ledger_stop_sampling(loan);
         has_stopped = true;
@@ -67,9 +67,9 @@ static __attribute__((noinline)) void look_before_command(struct trace_record *r
     bool has_looked = false;
     spin_lock(&order_lock);
     for (size_t i = 0; i < enqueue->region_count; i++) {
-        struct shape shape;
-        if ((maps || enqueue->regions[i].writes) && backing_locate(&enqueue->regions[i], &shape))
-            has_looked |= stop_sampling(&shape, lender);
+        struct area area;
+        if ((maps || enqueue->regions[i].writes) && backing_locate(&enqueue->regions[i], &area))
+            has_looked |= stop_sampling(&area, lender);
     }
     spin_unlock(&order_lock);
     if (has_looked)
@@ -103,11 +103,11 @@ static void draft_loan(struct draft *draft, const struct trace_region *region, b
                        _Atomic uint8_t *changes)
 {
     const struct trace_record *record = draft->record;
-    struct shape shape;
-    if (!backing_locate(region, &shape))
+    struct area area;
+    if (!backing_locate(region, &area))
         return;
     if (region->writes)
-        stop_sampling(&shape, NULL);
+        stop_sampling(&area, NULL);
     if (record->enqueue.blocking)
         return;
     struct loan *loan = arena_take(&ledger_arena, sizeof *loan);
@@ -115,13 +115,13 @@ static void draft_loan(struct draft *draft, const struct trace_region *region, b
         file_count_unwatched_loan();
         return;
     }
-    loan->range.start = shape.start;
-    loan->range.end = shape_end(&shape);
+    loan->range.start = area.start;
+    loan->range.end = area_end(&area);
     loan->kind = region->writes ? LOAN_WRITTEN : is_sampled ? LOAN_SAMPLED : LOAN_UNSAMPLED;
     loan->actor = record->actor;
     loan->enqueue_ns = record->entry_ns;
     loan->changes = changes;
-    loan->shape = shape;
+    loan->area = area;
     /* A loop of launches would otherwise pay for the same checksum each time. */
     if (record->enqueue.command == TRACE_LAUNCH && order_has_twin(draft->call, is_twin, loan)) {
         loans_free(loan);
@@ -185,7 +185,7 @@ static void take_samples(struct loan *loans)
         if (lender)
             lender_note_address(lender, loan->range.start);
         if (loan->kind == LOAN_SAMPLED &&
-            !(lender && sample_take(&loan->sample, &loan->shape, &lender->room))) {
+            !(lender && sample_take(&loan->sample, &loan->area, &lender->room))) {
             loan->kind = LOAN_UNSAMPLED;
             file_count_unwatched_loan();
         }

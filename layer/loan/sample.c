@@ -17,7 +17,7 @@ static bool advance(uint64_t *address, uint64_t count, uint64_t pitch)
            !__builtin_add_overflow(*address, distance, address);
 }
 
-bool shape_make(struct shape *shape, uint64_t base, const struct trace_region *region)
+bool area_make(struct area *area, uint64_t base, const struct trace_region *region)
 {
     const uint64_t *extent = region->extent;
     const uint64_t pitches[3] = {1, region->row_pitch, region->slice_pitch};
@@ -29,48 +29,48 @@ bool shape_make(struct shape *shape, uint64_t base, const struct trace_region *r
             __builtin_mul_overflow(size, extent[i], &size))
             return false;
     }
-    *shape = (struct shape){start, size, extent[0], extent[1], pitches[1], pitches[2]};
+    *area = (struct area){start, size, extent[0], extent[1], pitches[1], pitches[2]};
     if (last - start + 1 == size)
-        *shape = (struct shape){.start = start, .size = size, .row_size = size, .rows = 1};
+        *area = (struct area){.start = start, .size = size, .row_size = size, .rows = 1};
     return last < UINT64_MAX;
 }
 
-static uint64_t address_of(const struct shape *shape, uint64_t offset)
+static uint64_t address_of(const struct area *area, uint64_t offset)
 {
-    uint64_t row = offset / shape->row_size;
-    return shape->start + row / shape->rows * shape->slice_pitch +
-           row % shape->rows * shape->row_pitch + offset % shape->row_size;
+    uint64_t row = offset / area->row_size;
+    return area->start + row / area->rows * area->slice_pitch + row % area->rows * area->row_pitch +
+           offset % area->row_size;
 }
 
-uint64_t shape_end(const struct shape *shape)
+uint64_t area_end(const struct area *area)
 {
-    return address_of(shape, shape->size - 1) + 1;
+    return address_of(area, area->size - 1) + 1;
 }
 
 struct span {
     uint64_t offset, size;
 };
 
-/* The spans cover a small shape. Those of a large one are evenly spread from end to end. */
-static struct span span_of(const struct shape *shape, uint64_t index)
+/* The spans cover a small area. Those of a large one are evenly spread from end to end. */
+static struct span span_of(const struct area *area, uint64_t index)
 {
     uint64_t longest =
-        shape->row_size < SPAN_BYTES / SPAN_ROWS ? shape->row_size * SPAN_ROWS : SPAN_BYTES;
-    if (shape->size <= longest * SAMPLE_SPANS) {
-        uint64_t offset = shape->size * index / SAMPLE_SPANS;
-        return (struct span){offset, shape->size * (index + 1) / SAMPLE_SPANS - offset};
+        area->row_size < SPAN_BYTES / SPAN_ROWS ? area->row_size * SPAN_ROWS : SPAN_BYTES;
+    if (area->size <= longest * SAMPLE_SPANS) {
+        uint64_t offset = area->size * index / SAMPLE_SPANS;
+        return (struct span){offset, area->size * (index + 1) / SAMPLE_SPANS - offset};
     }
-    uint64_t last = shape->size - longest;
+    uint64_t last = area->size - longest;
     return (struct span){index == SAMPLE_SPANS - 1 ? last : last / (SAMPLE_SPANS - 1) * index,
                          longest};
 }
 
-static size_t add_pieces(struct iovec *pieces, size_t count, const struct shape *shape,
+static size_t add_pieces(struct iovec *pieces, size_t count, const struct area *area,
                          struct span span)
 {
     while (span.size) {
-        char *start = (char *)address_of(shape, span.offset);
-        uint64_t size = shape->row_size - span.offset % shape->row_size;
+        char *start = (char *)address_of(area, span.offset);
+        uint64_t size = area->row_size - span.offset % area->row_size;
         if (size > span.size)
             size = span.size;
         if (count && (char *)pieces[count - 1].iov_base + pieces[count - 1].iov_len == start)
@@ -84,13 +84,13 @@ static size_t add_pieces(struct iovec *pieces, size_t count, const struct shape 
 }
 
 /* Gives the number of spans that could be read, or -1 if the system does not allow it. */
-static int hash_spans(struct sample *sample, const struct shape *shape, struct sample_room *room)
+static int hash_spans(struct sample *sample, const struct area *area, struct sample_room *room)
 {
     struct span spans[SAMPLE_SPANS];
     size_t count = 0;
     for (size_t i = 0; i < SAMPLE_SPANS; i++) {
-        spans[i] = span_of(shape, i);
-        count = add_pieces(room->pieces, count, shape, spans[i]);
+        spans[i] = span_of(area, i);
+        count = add_pieces(room->pieces, count, area, spans[i]);
     }
     int saved_errno = errno;
     thread_actor();
@@ -110,23 +110,23 @@ static int hash_spans(struct sample *sample, const struct shape *shape, struct s
     return read;
 }
 
-bool sample_take(struct sample *sample, const struct shape *shape, struct sample_room *room)
+bool sample_take(struct sample *sample, const struct area *area, struct sample_room *room)
 {
-    return hash_spans(sample, shape, room) == SAMPLE_SPANS;
+    return hash_spans(sample, area, room) == SAMPLE_SPANS;
 }
 
-bool sample_differs(const struct sample *sample, const struct shape *shape,
-                    struct sample_room *room, struct trace_loan *note)
+bool sample_differs(const struct sample *sample, const struct area *area, struct sample_room *room,
+                    struct trace_loan *note)
 {
     struct sample now;
-    int read = hash_spans(&now, shape, room), same = 0;
+    int read = hash_spans(&now, area, room), same = 0;
     while (same < read && now.hashes[same] == sample->hashes[same])
         same++;
     if (read < 0 || same == SAMPLE_SPANS)
         return false;
-    struct span span = span_of(shape, (uint64_t)same);
+    struct span span = span_of(area, (uint64_t)same);
     note->fate = same < read ? TRACE_LOAN_CHANGED : TRACE_LOAN_GONE;
-    note->address = address_of(shape, span.offset);
-    note->size = span.size ? address_of(shape, span.offset + span.size - 1) + 1 - note->address : 1;
+    note->address = address_of(area, span.offset);
+    note->size = span.size ? address_of(area, span.offset + span.size - 1) + 1 - note->address : 1;
     return true;
 }

@@ -8,7 +8,7 @@
 enum { SAMPLE_SPANS = 16, SPAN_BYTES = 1024, SPAN_ROWS = 16 };
 
 /* `size` bytes that lie in rows and slices. */
-struct shape {
+struct area {
     uint64_t start, size;
     uint64_t row_size, rows, row_pitch, slice_pitch;
 };
@@ -24,13 +24,13 @@ struct sample_room {
 };
 
 /* False if it is empty, or passes the end of the address space. */
-bool shape_make(struct shape *shape, uint64_t base, const struct trace_region *region);
-uint64_t shape_end(const struct shape *shape);
+bool area_make(struct area *area, uint64_t base, const struct trace_region *region);
+uint64_t area_end(const struct area *area);
 
 /* False if some of it cannot be read. */
-bool sample_take(struct sample *sample, const struct shape *shape, struct sample_room *room);
+bool sample_take(struct sample *sample, const struct area *area, struct sample_room *room);
 /* If the memory has changed or is gone, says how and where in `note`. */
-bool sample_differs(const struct sample *sample, const struct shape *shape,
-                    struct sample_room *room, struct trace_loan *note);
+bool sample_differs(const struct sample *sample, const struct area *area, struct sample_room *room,
+                    struct trace_loan *note);
 
 #endif

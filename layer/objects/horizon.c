@@ -1,8 +1,8 @@
 #include "objects/horizon.h"
 
-#include "record/clock.h"
+#include "record/stopwatch.h"
 
-enum { SLOT_BITS = 10, CLOCK_SLACK_NS = 1000 };
+enum { SLOT_BITS = 10, STOPWATCH_SLACK_NS = 1000 };
 _Static_assert(THREAD_CLOCK_SLOTS <= 1 << SLOT_BITS, "a slot must fit beside a time");
 
 /* A queue's `latest_enqueue` is the time and slot of a call that all of its commands, and all that
@@ -38,5 +38,5 @@ void horizon_before_enqueue(const struct thread_clock *waiter, struct queue *que
 void horizon_after_wait(struct thread_clock *waiter, const struct queue *queue)
 {
     if (!follows_queue(waiter, queue))
-        thread_clock_raise_horizon(waiter, clock_now_roughly() + CLOCK_SLACK_NS);
+        thread_clock_raise_horizon(waiter, stopwatch_now_roughly() + STOPWATCH_SLACK_NS);
 }

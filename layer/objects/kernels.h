@@ -17,18 +17,18 @@ struct use {
 };
 
 struct value {
-    uint64_t word;  /* 4 or 8 bytes as they are; a hash of any other size */
-    uint64_t shape; /* size and form */
+    uint64_t word;   /* 4 or 8 bytes as they are; a hash of any other size */
+    uint64_t layout; /* size and form */
 };
 
-static inline uint64_t value_shape(uint64_t size, enum trace_arg_form form)
+static inline uint64_t value_layout(uint64_t size, enum trace_arg_form form)
 {
     return size << 2 | form;
 }
 
 static inline bool value_may_be_handle(struct value value)
 {
-    return value.word && value.shape == value_shape(sizeof(void *), TRACE_ARG_VALUE);
+    return value.word && value.layout == value_layout(sizeof(void *), TRACE_ARG_VALUE);
 }
 
 /* A set that succeeded. */

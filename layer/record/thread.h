@@ -2,7 +2,7 @@
 #ifndef CLRACE_RECORD_THREAD_H
 #define CLRACE_RECORD_THREAD_H
 
-#include "record/clock.h"
+#include "record/stopwatch.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,9 +12,9 @@ struct thread_state {
     uint32_t actor;     /* the thread's own, or that of the running callback; 0 until needed */
     uint32_t id;        /* the kernel's; 0 until needed */
     uint32_t callback_depth;
-    uint32_t clock,
-        thread_clock_count; /* 0 outside callbacks; each run of a callback has its own number */
-    uint32_t level;         /* how many calls and callbacks are open */
+    uint32_t callback_run; /* each run of a callback has its own number; 0 outside callbacks */
+    uint32_t callback_runs;
+    uint32_t level; /* how many calls and callbacks are open */
     /* Inside an OpenCL call, in clrace or in the driver, and not in a callback of the program. */
     bool in_call;
     /* Inside the recorder, whose own munmap and free must not lead back into it. */
@@ -38,7 +38,7 @@ static inline uint32_t thread_actor(void)
 /* The actor for callbacks at this thread's `callback_depth`. */
 uint32_t thread_callback_actor(void);
 
-/* Makes a reading of the clock greater than every earlier stamp of this thread. */
+/* Makes a reading of the stopwatch greater than every earlier stamp of this thread. */
 static inline uint64_t thread_stamp_at(uint64_t now)
 {
     return this_thread.latest_ns = now > this_thread.latest_ns ? now : this_thread.latest_ns + 1;
@@ -46,7 +46,7 @@ static inline uint64_t thread_stamp_at(uint64_t now)
 
 static inline uint64_t thread_stamp(void)
 {
-    return thread_stamp_at(clock_now());
+    return thread_stamp_at(stopwatch_now());
 }
 
 #endif

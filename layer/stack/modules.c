@@ -118,7 +118,7 @@ static uint64_t identify(const struct dl_phdr_info *info, const struct catalogue
     return hash;
 }
 
-struct search {
+struct address_search {
     uint64_t address;
     struct module_facts facts;
 };
@@ -126,7 +126,7 @@ struct search {
 static int match_address(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
-    struct search *search = context;
+    struct address_search *search = context;
     if (!module_holds(info, search->address))
         return 0;
     struct catalogue_module module = describe(info);
@@ -144,7 +144,7 @@ struct module_facts modules_find(uint64_t address)
 {
     /* Catches up with any dlclose that went round the hook. */
     modules_count_unloaded();
-    struct search search = {.address = address};
+    struct address_search search = {.address = address};
     modules_walk(match_address, &search);
     return search.facts;
 }

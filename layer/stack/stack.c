@@ -20,47 +20,47 @@ static struct spin lock;
 static uint32_t last_id;
 static struct stack_site sites[SITES];
 
-struct capture {
+struct sighting {
     uint64_t caller; /* the innermost address */
     uint64_t hash;
     bool caller_only;
 };
 
 __attribute__((noinline)) static uint32_t
-define(struct capture capture, const struct script_frame **scripts, size_t script_count)
+define(struct sighting sighting, const struct script_frame **scripts, size_t script_count)
 {
     spin_lock(&lock);
     uint32_t id = last_id == UINT32_MAX ? 0 : ++last_id;
     if (id)
-        sites[id % SITES] = (struct stack_site){capture.caller, script_count ? scripts[0] : NULL};
+        sites[id % SITES] = (struct stack_site){sighting.caller, script_count ? scripts[0] : NULL};
     spin_unlock(&lock);
     if (!id)
         return 0;
 
     uint64_t addresses[MAX_STACK_DEPTH];
     struct walk walk = {.addresses = addresses, .limit = options.stack_depth, .count = 1};
-    addresses[0] = capture.caller;
-    if (!capture.caller_only)
+    addresses[0] = sighting.caller;
+    if (!sighting.caller_only)
         unwind_stack(&walk);
     struct catalogue_script_frame places[PYTHON_MOST_FRAMES];
     for (size_t i = 0; i < script_count; i++)
         places[i] = scripts[i]->place;
     stack_note_modules();
     record_stack(&(struct catalogue_stack){
-        id, {addresses, walk.count}, capture.caller_only, places, script_count});
+        id, {addresses, walk.count}, sighting.caller_only, places, script_count});
     return id;
 }
 
-static inline uint32_t intern(struct capture capture)
+static inline uint32_t intern(struct sighting sighting)
 {
     const struct script_frame *scripts[PYTHON_MOST_FRAMES];
-    size_t script_count = python_is_present ? python_frames(capture.caller, scripts) : 0;
-    uint64_t key = capture.hash + capture.caller_only, id;
+    size_t script_count = python_is_present ? python_frames(sighting.caller, scripts) : 0;
+    uint64_t key = sighting.hash + sighting.caller_only, id;
     for (size_t i = 0; i < script_count; i++)
         key = mix(key, (uintptr_t)scripts[i]);
 
     if (!word_cache_get(&ids, key, &id)) {
-        id = define(capture, scripts, script_count);
+        id = define(sighting, scripts, script_count);
         word_cache_put(&ids, key, id);
     }
     return (uint32_t)id;
@@ -70,7 +70,7 @@ static inline uint32_t capture_frames(bool caller_only)
 {
     struct walk walk = {.limit = caller_only ? 1 : options.stack_depth};
     unwind_stack(&walk);
-    return walk.count ? intern((struct capture){walk.first_address, walk.hash, caller_only}) : 0;
+    return walk.count ? intern((struct sighting){walk.first_address, walk.hash, caller_only}) : 0;
 }
 
 __attribute__((noinline)) uint32_t stack_capture(void)
@@ -84,7 +84,7 @@ static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_
     uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
     if (!hash)
         return capture_frames(true);
-    uint32_t id = intern((struct capture){address, hash, true});
+    uint32_t id = intern((struct sighting){address, hash, true});
     if (!python_is_present)
         word_cache_put(&ids, key, id);
     return id;

@@ -60,12 +60,12 @@ void sync_read_cell(struct thread_clock *clock, struct cell *cell)
 {
     const struct point *points = open_cell(cell, 0);
     struct memo *memo = claim_memo(clock, cell);
-    bool had_given_all = memo->thread_clock_version == clock->version;
+    bool had_given_all = memo->clock_version == clock->version;
     thread_clock_learn(clock, points, cell->width);
     thread_clock_raise_horizon(clock, cell->horizon_ns);
     memo->cell_version = version_of(cell);
     if (had_given_all)
-        memo->thread_clock_version = clock->version;
+        memo->clock_version = clock->version;
     close_cell(cell);
 }
 
@@ -93,7 +93,7 @@ void sync_write_cell(struct thread_clock *clock, struct cell *cell)
 {
     uint64_t before = fill_cell(cell, clock, clock->known);
     struct memo *memo = claim_memo(clock, cell);
-    memo->thread_clock_version = clock->version;
+    memo->clock_version = clock->version;
     if (memo->cell_version == before)
         memo->cell_version = version_of(cell);
     close_cell(cell);

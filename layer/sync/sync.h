@@ -75,7 +75,7 @@ static inline void sync_release(const volatile void *object)
         return;
     struct cell *cell = sync_cell(object);
     const struct memo *memo = sync_memo(clock, cell);
-    if (memo->cell != cell || memo->thread_clock_version != clock->version)
+    if (memo->cell != cell || memo->clock_version != clock->version)
         sync_write_cell(clock, cell);
 }
 

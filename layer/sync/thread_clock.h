@@ -1,4 +1,4 @@
-/* What one flow of control, a thread or a running callback, knows through host synchronisation.
+/* What a thread, or a running callback, knows through host synchronisation.
  *
  * Knowledge is a vector with a slot per living actor. A slot is handed on when its actor has ended,
  * and the heir is made to know all that its predecessor did. So the later point of a slot always
@@ -21,13 +21,13 @@ struct point {
 /* Its last exchange with a cell (see sync.h), which need not be repeated while nothing changes. */
 struct memo {
     const struct cell *cell;
-    uint64_t cell_version, thread_clock_version;
+    uint64_t cell_version, clock_version;
 };
 
 struct thread_clock {
     uint64_t version; /* grows with all that a release would pass on; 0 while that is nothing */
-    /* Everybody's calls up to this time may lie before it through OpenCL's own edges. Only the live
-     * check uses this; the analyzer works those edges out exactly. */
+    /* Everybody's calls up to this time may lie before it through OpenCL's own edges. See
+     * objects/horizon.h. */
     uint64_t horizon_ns;
     struct point own, predecessor;
     uint64_t first_ns; /* its first stamp; 0 during its first call */
@@ -36,7 +36,7 @@ struct thread_clock {
     bool is_callback;
     bool has_news;              /* that the trace lacks */
     bool owes_news;             /* they must be on file before `own` moves on */
-    struct thread_clock *inner; /* for the callbacks that run within this clock */
+    struct thread_clock *inner; /* for the callbacks that interrupt its holder */
     struct memo memos[THREAD_CLOCK_MEMOS];
     struct point known[THREAD_CLOCK_SLOTS];
     struct point lineage[THREAD_CLOCK_SLOTS]; /* known through creating and joining alone */

@@ -24,7 +24,7 @@ uint32_t thread_become_actor(void)
 }
 
 /* Stamps then simply count up. */
-uint64_t clock_now(void)
+uint64_t stopwatch_now(void)
 {
     return 0;
 }

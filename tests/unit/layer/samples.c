@@ -10,20 +10,19 @@ enum { SIZE = 1 << 20, WHOLE = SAMPLE_SPANS * SPAN_BYTES };
 static char memory[SIZE];
 static struct sample_room room;
 
-static struct shape plain(const void *start, uint64_t size)
+static struct area plain(const void *start, uint64_t size)
 {
-    struct shape shape;
-    assert_true(
-        shape_make(&shape, (uintptr_t)start, &(struct trace_region){.extent = {size, 1, 1}}));
-    return shape;
+    struct area area;
+    assert_true(area_make(&area, (uintptr_t)start, &(struct trace_region){.extent = {size, 1, 1}}));
+    return area;
 }
 
-static bool notices(const struct shape *shape, size_t offset, struct trace_loan *note)
+static bool notices(const struct area *area, size_t offset, struct trace_loan *note)
 {
     struct sample sample;
-    assert_true(sample_take(&sample, shape, &room));
+    assert_true(sample_take(&sample, area, &room));
     memory[offset]++;
-    if (!sample_differs(&sample, shape, &room, note))
+    if (!sample_differs(&sample, area, &room, note))
         return false;
     assert_int_equal(note->fate, TRACE_LOAN_CHANGED);
     assert_in_range((uintptr_t)&memory[offset], note->address, note->address + note->size - 1);
@@ -36,22 +35,22 @@ static void small_ranges_are_whole_and_the_answer_is_narrow(void **state)
     struct random random = random_seeded(1);
     for (size_t round = 0; round < 3000; round++) {
         uint32_t size = round == 0 ? WHOLE : 1 + random_below(&random, round % 2 ? 40 : WHOLE);
-        struct shape shape = plain(memory + 1, size);
+        struct area area = plain(memory + 1, size);
         struct trace_loan note;
-        assert_true(notices(&shape, 1 + random_below(&random, size), &note));
+        assert_true(notices(&area, 1 + random_below(&random, size), &note));
         assert_in_range(note.size, 1, size / SAMPLE_SPANS + 1);
-        assert_false(notices(&shape, round % 4 < 2 ? 0 : 1 + size, &note));
+        assert_false(notices(&area, round % 4 < 2 ? 0 : 1 + size, &note));
     }
 }
 
 static void large_ranges_are_sampled_from_end_to_end(void **state)
 {
     (void)state;
-    struct shape shape = plain(memory, SIZE);
+    struct area area = plain(memory, SIZE);
     struct trace_loan note;
-    assert_true(notices(&shape, 0, &note));
-    assert_true(notices(&shape, SIZE - 1, &note));
-    assert_false(notices(&shape, SPAN_BYTES, &note));
+    assert_true(notices(&area, 0, &note));
+    assert_true(notices(&area, SIZE - 1, &note));
+    assert_false(notices(&area, SPAN_BYTES, &note));
 }
 
 static void rectangles_leave_their_gaps_out(void **state)
@@ -71,11 +70,11 @@ static void rectangles_leave_their_gaps_out(void **state)
         }
         region.row_pitch = limits[0];
         region.slice_pitch = limits[0] * limits[1];
-        struct shape shape;
+        struct area area;
         struct trace_loan note;
-        assert_true(shape_make(&shape, (uintptr_t)memory, &region));
+        assert_true(area_make(&area, (uintptr_t)memory, &region));
         size_t offset = at[0] + at[1] * region.row_pitch + at[2] * region.slice_pitch;
-        assert_int_equal(notices(&shape, offset, &note), is_inside);
+        assert_int_equal(notices(&area, offset, &note), is_inside);
     }
 }
 
@@ -83,28 +82,28 @@ static void memory_that_is_gone_does_not_fault(void **state)
 {
     (void)state;
     char *pages = mmap(NULL, SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    struct shape shape = plain(pages, SIZE);
+    struct area area = plain(pages, SIZE);
     struct sample sample;
     struct trace_loan note;
-    assert_true(sample_take(&sample, &shape, &room));
+    assert_true(sample_take(&sample, &area, &room));
     assert_int_equal(mprotect(pages + SIZE / 2, SIZE / 2, PROT_NONE), 0);
-    assert_true(sample_differs(&sample, &shape, &room, &note));
+    assert_true(sample_differs(&sample, &area, &room, &note));
     assert_int_equal(note.fate, TRACE_LOAN_GONE);
     assert_true(note.address >= (uintptr_t)pages + SIZE / 2);
     munmap(pages, SIZE);
     errno = EDOM;
-    assert_false(sample_take(&sample, &shape, &room));
+    assert_false(sample_take(&sample, &area, &room));
     assert_int_equal(errno, EDOM);
 }
 
 static void impossible_shapes_are_refused(void **state)
 {
     (void)state;
-    struct shape shape;
-    assert_false(shape_make(&shape, 8, &(struct trace_region){.extent = {0, 1, 1}}));
-    assert_false(shape_make(&shape, 8, &(struct trace_region){.extent = {UINT64_MAX, 1, 1}}));
-    assert_false(shape_make(
-        &shape, 8, &(struct trace_region){.extent = {1, 3, 1}, .row_pitch = UINT64_MAX / 2}));
+    struct area area;
+    assert_false(area_make(&area, 8, &(struct trace_region){.extent = {0, 1, 1}}));
+    assert_false(area_make(&area, 8, &(struct trace_region){.extent = {UINT64_MAX, 1, 1}}));
+    assert_false(area_make(
+        &area, 8, &(struct trace_region){.extent = {1, 3, 1}, .row_pitch = UINT64_MAX / 2}));
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "record/clock.h"
+#include "record/stopwatch.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -73,17 +73,17 @@ static void calibrate_counter(void)
                        (last.cycles - first.cycles));
 }
 
-uint64_t clock_now_roughly(void)
+uint64_t stopwatch_now_roughly(void)
 {
     if (!scale)
         return monotonic_ns();
     return (uint64_t)((__uint128_t)(__builtin_ia32_rdtsc() - origin_cycles) * scale >> SCALE_BITS);
 }
 
-uint64_t clock_now(void)
+uint64_t stopwatch_now(void)
 {
     __builtin_ia32_lfence();
-    return clock_now_roughly();
+    return stopwatch_now_roughly();
 }
 
 #else
@@ -92,19 +92,19 @@ static void calibrate_counter(void)
 {
 }
 
-uint64_t clock_now_roughly(void)
+uint64_t stopwatch_now_roughly(void)
 {
     return monotonic_ns();
 }
 
-uint64_t clock_now(void)
+uint64_t stopwatch_now(void)
 {
     return monotonic_ns();
 }
 
 #endif
 
-void clock_start(void)
+void stopwatch_start(void)
 {
     /* The C library's own, since faketime and the mocks of unit tests stop or bend the program's.
      */
