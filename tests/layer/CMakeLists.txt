@@ -3,6 +3,8 @@ find_package(OpenCL REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(CLRACE_NVIDIA_LOADER "" CACHE PATH "A folder with NVIDIA's libOpenCL.so.1, to test that too")
 
+add_subdirectory(common)
+
 # These programs end badly on purpose, so they get no sanitizer but the one that they ask for.
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)

@@ -3,12 +3,12 @@
 import os
 import unittest
 
-from harness import LAYER, PROGRAMS, HostTest
+from observed import LAYER, PROGRAMS, ObservedTest
 
 UNWATCHED = "could not be watched"
 
 
-class Loans(HostTest):
+class Loans(ObservedTest):
     def check_racy(self, **options):
         run = self.run_program("loans", "racy", **options)
         findings = run.findings()

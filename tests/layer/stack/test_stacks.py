@@ -4,7 +4,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import LAYER, PROGRAMS, STAND_IN, HostTest
+from observed import LAYER, PROGRAMS, STAND_IN, ObservedTest
 
 SCRIPT = Path(__file__).resolve().with_name("python_frames.py")
 PLUGINS = ("first_plugin.so", "second_plugin.so")
@@ -16,7 +16,7 @@ def own_functions(site):
     return " ".join(name for name in names if name != "_start")
 
 
-class Stacks(HostTest):
+class Stacks(ObservedTest):
     def check_awkward_places(self, **options):
         run = self.run_program("stacks", "racy", *(PROGRAMS / name for name in PLUGINS), **options)
         self.assertEqual(run.stdout, "same address\n")

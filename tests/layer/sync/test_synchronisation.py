@@ -3,10 +3,10 @@
 import os
 import unittest
 
-from harness import LAYER, PROGRAMS, HostTest
+from observed import LAYER, PROGRAMS, ObservedTest
 
 
-class Synchronisation(HostTest):
+class Synchronisation(ObservedTest):
     def test_locks(self):
         self.check_scenarios("locks")
 

@@ -5,14 +5,14 @@ import signal
 import subprocess
 import unittest
 
-from harness import LAYER, PROGRAMS, STAND_IN, HostTest
+from observed import LAYER, PROGRAMS, STAND_IN, ObservedTest
 
 USE = re.compile(r"^  thread (\d+) at (\d+\.\d{9}) s: (cl\w+).* from (?:\w+ in )?(\w+)\+(0x\w+)$",
                  re.MULTILINE)
 OVERLAP = "error kernel-arg-race at_the_same_time"
 
 
-class Live(HostTest):
+class Live(ObservedTest):
     def test_clobbers(self):
         self.check_scenarios("clobbers")
 

@@ -2,10 +2,10 @@
 
 import unittest
 
-from harness import PROGRAMS, STAND_IN, HostTest
+from observed import PROGRAMS, STAND_IN, ObservedTest
 
 
-class Sanitizers(HostTest):
+class Sanitizers(ObservedTest):
     """PoCL's threads are not instrumented, so ThreadSanitizer gets the driver that has none."""
 
     def check_silent(self, program, **options):

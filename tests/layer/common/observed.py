@@ -1,4 +1,4 @@
-"""Runs the programs of this folder under the layer, and reads what comes of it."""
+"""Runs the programs of the folders beside this one under the layer, and reads what comes of it."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 BUILD = Path(os.environ["CLRACE_BUILD"])
-PROGRAMS = BUILD / "tests" / "host"
+PROGRAMS = BUILD / "tests" / "layer" / "programs"
 CLRACE = os.environ["CLRACE_COMMAND"]
 LAYER = os.environ["CLRACE_LIBRARY"]
 STAND_IN = {"OCL_ICD_VENDORS": f"{BUILD}/tests/driver/vendors/"}
@@ -49,7 +49,7 @@ class Run:
         return set(self.stdout.splitlines())
 
 
-class HostTest(unittest.TestCase):
+class ObservedTest(unittest.TestCase):
     maxDiff = None
 
     def run_program(self, *command, status=0, preload=LAYER, **variables):
