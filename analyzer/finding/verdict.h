@@ -15,7 +15,7 @@ struct gap {
 
 struct verdict_totals {
     uint64_t calls, commands, threads, queues, launches, launches_without_source;
-    bool truncated;
+    bool truncated, damaged;
 };
 
 typedef ARRAY(struct gap) gap_list;

@@ -1,11 +1,11 @@
 #include "trace/attachment.h"
 
-#include "format/frame.h"
 #include "trace/header.h"
 #include "trace/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <format/frame.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>

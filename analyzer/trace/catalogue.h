@@ -3,7 +3,7 @@
 #define CLRACE_TRACE_CATALOGUE_H
 
 #include "trace/chunks.h"
-#include "trace/trace.h"
+#include "trace/frames.h"
 
 struct loaded_module {
     const struct trace_module *module;

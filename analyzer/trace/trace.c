@@ -37,6 +37,7 @@ struct trace {
     struct format_header header;
     struct catalogue catalogue;
     struct trace_bytes attachment;
+    struct capture_file data;
 };
 
 static void update_ending(struct trace *trace)
@@ -80,6 +81,7 @@ struct trace *trace_open(const char *path, char **error)
                                       .has_host_hooks = header->has_host_hooks,
                                       .unwatched_loans = header->unwatched_loans,
                                       .active_threads = header->active_threads};
+    trace_set_data_folder(trace, NULL);
     chunks_index(&trace->index, &trace->source, header);
     catalogue_read(&trace->catalogue, &trace->source, trace->index.catalogue);
     trace->attachment =
@@ -108,6 +110,7 @@ void trace_close(struct trace *trace)
         close_reader(trace, step->reader);
     ARRAY_FREE(&trace->heap);
     catalogue_free(&trace->catalogue, &trace->source);
+    capture_file_close(&trace->data);
     chunks_free(&trace->index);
     if (trace->source.file >= 0)
         close(trace->source.file);
@@ -247,6 +250,21 @@ bool trace_next(struct trace *trace, struct trace_step *step)
 const struct trace_info *trace_info(const struct trace *trace)
 {
     return &trace->info;
+}
+
+const struct capture *trace_capture(struct trace *trace, uint64_t id)
+{
+    return capture_file_read(&trace->data, id);
+}
+
+void trace_set_data_folder(struct trace *trace, const char *folder)
+{
+    capture_file_find(&trace->data, trace->path, folder, &trace->header);
+}
+
+bool trace_is_damaged(const struct trace *trace)
+{
+    return trace->source.damage || trace->data.is_damaged;
 }
 
 struct trace_bytes trace_attachment(const struct trace *trace)

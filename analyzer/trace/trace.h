@@ -2,6 +2,9 @@
 #ifndef CLRACE_TRACE_TRACE_H
 #define CLRACE_TRACE_TRACE_H
 
+#include "trace/capture.h"
+#include "trace/frames.h"
+
 #include <clrace/level.h>
 #include <clrace/records.h>
 
@@ -32,29 +35,6 @@ struct trace_info {
     const char *damage; /* what was wrong, for TRACE_DAMAGED */
 };
 
-struct trace_module {
-    const char *path;
-    struct trace_bytes build_id;
-    uint64_t bias, start, end; /* the load bias, and the addresses it took, .bss included */
-};
-
-struct trace_frame {
-    const struct trace_module *module; /* NULL for generated code */
-    uint64_t offset;                   /* the return address less the module's bias */
-};
-
-struct trace_stack {
-    const struct trace_frame *frames; /* from the caller of OpenCL outwards */
-    size_t count;
-    bool caller_only; /* the outer frames were left out to save time */
-    /* The innermost frames of an interpreter, if one was running. */
-    const struct trace_script_frame {
-        const char *function, *file;
-        uint32_t line;
-    } * script_frames;
-    size_t script_count;
-};
-
 /* A call comes twice, whole both times: at its entry and, if it returned, at its return. An instant
  * comes once. The record stays valid until the trace_next after its last step. */
 struct trace_step {
@@ -78,6 +58,12 @@ void trace_close(struct trace *trace);
 bool trace_next(struct trace *trace, struct trace_step *step);
 
 const struct trace_info *trace_info(const struct trace *trace);
+/* `id` is a trace_enqueue.capture. The result is valid until the next call. */
+const struct capture *trace_capture(struct trace *trace, uint64_t id);
+/* The data file is in this folder, and not beside the trace. */
+void trace_set_data_folder(struct trace *trace, const char *folder);
+/* Whether the trace, or any part of its data file that has been read, is damaged. */
+bool trace_is_damaged(const struct trace *trace);
 /* What attachment_add was last given, with a NUL after it; empty if nothing. */
 struct trace_bytes trace_attachment(const struct trace *trace);
 /* The share of the file that has been read, from 0 to 1. */

@@ -87,7 +87,7 @@ static enum layer_state start_process(void)
     if (is_first) {
         driver_start(find_in_loader);
         stopwatch_start();
-        log_start();
+        log_start(record_end_thread);
     }
     record_open(observers_has_hooks());
     if (record_is_on())

@@ -30,8 +30,8 @@ struct thread_log {
     } levels[LOG_LEVELS];
 };
 
-/* Once, before any other function here. */
-void log_start(void);
+/* Once, before any other function here. A thread that has a log calls `end` as it ends. */
+void log_start(void (*end)(void));
 /* The calling thread's, or NULL without memory. */
 struct thread_log *log_get(void);
 /* Unmaps the calling thread's chunks, and forgets its streams and tables. */

@@ -219,3 +219,12 @@ void record_note(struct trace_record *note)
         APPEND(stream, encode_entry(&stream->encoder, note, 0), note->entry_ns);
     this_thread.in_recorder = false;
 }
+
+void record_end_thread(void)
+{
+    if (this_thread.actor)
+        record_note(&(struct trace_record){.kind = TRACE_THREAD_END});
+    struct thread_log *log = this_thread.log;
+    for (uint32_t level = 0; record_is_on() && level < log->levels_used; level++)
+        encode_end(&log->levels[level].stream.encoder);
+}

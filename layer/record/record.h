@@ -34,9 +34,10 @@ struct log_stream *record_short_set(const struct encode_set *entry, const char *
 void record_short_set_done(struct log_stream *stream, const struct trace_set_arg *set);
 
 /* Writes a note for the current actor, at any point, also in the middle of a call. The caller gives
- * kind, stack and payload; actor, thread and time are filled in. TRACE_THREAD_END is written by
- * the recorder itself. */
+ * kind, stack and payload; actor, thread and time are filled in. */
 void record_note(struct trace_record *note);
+/* Writes TRACE_THREAD_END, and ends the thread's streams. */
+void record_end_thread(void);
 
 /* A module must come before the stacks that pass through it, and a stack before its first use. */
 void record_module(const struct catalogue_module *module);

@@ -2,7 +2,6 @@
 
 #include "base/pages.h"
 #include "record/log.h"
-#include "record/record.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -12,6 +11,7 @@ _Thread_local struct thread_state this_thread;
 static _Atomic uint32_t actor_count;
 static pthread_key_t log_key;
 static bool has_log_key;
+static void (*end_log)(void);
 
 uint32_t thread_become_actor(void)
 {
@@ -58,15 +58,15 @@ static void end_thread(void *value)
         pthread_setspecific(log_key, log);
         return;
     }
-    if (this_thread.actor)
-        record_note(&(struct trace_record){.kind = TRACE_THREAD_END});
+    end_log();
     log_clear();
     this_thread.log = NULL;
     pages_unmap(log, sizeof *log);
 }
 
-void log_start(void)
+void log_start(void (*end)(void))
 {
+    end_log = end;
     has_log_key = pthread_key_create(&log_key, end_thread) == 0;
 }
 

@@ -92,9 +92,14 @@ class Input(CommandTest):
     def test_a_cut_trace_says_so_in_every_format(self):
         trace = self.record(RACE, "fixed")
         os.truncate(trace, trace.stat().st_size - 4096)
-        self.assertTrue(self.report("analyze", trace, status=0)["summary"]["truncated"])
+        self.assertTrue(self.report("analyze", trace, status=BAD_INPUT)["summary"]["truncated"])
         for form in ("text", "sarif", "html", "suppressions"):
-            done = self.clrace("analyze", "--format", form, trace)
+            done = self.clrace("analyze", "--format", form, trace, status=BAD_INPUT)
             self.assertIn("trace is partial", done.stdout)
-        self.assertIn("trace is partial", self.clrace("timeline", trace).stdout)
-        self.assertIn("trace is partial", self.clrace("dump", trace).stderr)
+        self.assertIn("trace is partial", self.clrace("timeline", trace, status=BAD_INPUT).stdout)
+        self.assertIn("trace is partial", self.clrace("dump", trace, status=BAD_INPUT).stderr)
+
+    def test_what_was_found_before_the_damage_still_counts(self):
+        trace = self.record()
+        os.truncate(trace, trace.stat().st_size - 1)
+        self.assertTrue(self.report("analyze", trace, status=66)["summary"]["truncated"])

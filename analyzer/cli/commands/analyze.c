@@ -25,8 +25,11 @@ static int analyze(const struct options *options)
                                   .unit = "trace",
                                   .count = left_out});
     delivery_sift(&delivery, &report);
-    int status =
-        report.processes.count ? delivery_send(&delivery, &report, is_complete) : STATUS_BAD_INPUT;
+    int status = report.processes.count
+                     ? delivery_send(&delivery, &report, is_complete && !report.totals.damaged)
+                     : STATUS_BAD_INPUT;
+    /* What was found before the damage still holds, but finding nothing proves nothing. */
+    is_complete &= !report.totals.damaged || status == STATUS_FINDINGS;
     delivery_close(&delivery);
     report_free(&report);
     traces_free(&traces);

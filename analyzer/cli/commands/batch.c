@@ -56,6 +56,7 @@ static void analyze(struct batch_job *job)
     struct analysis_options analysis = job->batch->analysis;
     analysis.findings.context = job;
     struct verdict verdict = analysis_run(trace, &analysis);
+    verdict.totals.damaged = trace_is_damaged(trace);
     const struct trace_info *info = trace_info(trace);
     struct process process = {job->path, info->host, info->command,
                               info->pid, info->rank, info->created_unix_ns};

@@ -57,6 +57,7 @@ static int dump(const struct options *options)
         can_write = output.stream || output_begin(&output);
         if (can_write)
             dump_trace(trace, output.stream, traces.paths.count > 1);
+        is_complete &= !trace_is_damaged(trace);
         trace_close(trace);
     }
     is_complete &= output.stream && output_finish(&output);

@@ -14,6 +14,7 @@ static void add_totals(struct verdict_totals *sum, const struct verdict_totals *
     sum->launches += more->launches;
     sum->launches_without_source += more->launches_without_source;
     sum->truncated |= more->truncated;
+    sum->damaged |= more->damaged;
 }
 
 static bool holds(const char *const *texts, size_t count, const char *text)

@@ -35,11 +35,17 @@ static inline uint64_t checksum_of_header(const struct format_header *header)
     return checksum_of_changed_header(header, 0, 0, 0);
 }
 
+/* Tells a trace from every other. */
+static inline uint64_t checksum_identity(const struct format_header *header)
+{
+    return header->created_unix_ns ^ (uint64_t)header->pid << 40;
+}
+
 /* Ties a chunk's fixed fields to their place in their file. The sum of its records starts here. */
 static inline uint64_t checksum_of_chunk(const struct format_header *header,
                                          const struct format_chunk *chunk, uint64_t offset)
 {
-    uint64_t place = header->created_unix_ns ^ header->pid ^ offset << 20;
+    uint64_t place = checksum_identity(header) + offset;
     return XXH3_64bits_withSeed(chunk, offsetof(struct format_chunk, check), place);
 }
 

@@ -195,6 +195,9 @@ FIELDS fields_of_enqueue(struct coder *coder, struct trace_enqueue *enqueue)
         field_words(coder, &enqueue->semaphores);
         field_word(coder, &enqueue->callback);
     }
+    if (since_format_2(coder) &&
+        (enqueue->command == TRACE_LAUNCH || enqueue->command == TRACE_RUN_COMMAND_BUFFER))
+        field_word(coder, &enqueue->capture);
     fields_of_outcome(coder, enqueue);
 }
 

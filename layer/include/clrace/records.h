@@ -266,6 +266,7 @@ struct trace_enqueue {
     uint64_t mapped_pointer, mapped_size; /* the host's view that a map gave or an unmap ends */
     struct trace_words semaphores;
     uint64_t callback; /* names the body of a native kernel or a free function; 0 for none */
+    uint64_t capture;  /* of a launch or of a command buffer's run: see capture.h */
 };
 
 struct trace_change_command_buffer {

@@ -118,6 +118,8 @@ static const struct trace_record *const first_records[] = {
 
 /* The kinds and fields that format 2 added. */
 static const struct trace_record *const second_records[] = {
+    RECORD(TRACE_ENQUEUE, "clEnqueueTask",
+           .enqueue = {TRACE_LAUNCH, QUEUE, .object = KERNEL, .capture = 4096}),
     RECORD(TRACE_FINISH, "clFinish", .queue = QUEUE),
 };
 
