@@ -159,9 +159,10 @@ static bool check_needs(struct rules *rules, suspicion_list *suspicions, const s
 {
     bool lacks = false;
     for (uint32_t i = 0; i < clock_width(needs); i++) {
-        const struct demand *demand = demand_for(needs->stamps[i]);
-        if (!demand || actor_knows(actor, needs->stamps[i]) ||
-            (demand->command->place.at == needs->stamps[i].at &&
+        struct stamp need = clock_stamp(needs, i);
+        const struct demand *demand = demand_for(need);
+        if (!demand || actor_knows(actor, need) ||
+            (demand->command->place.at == need.at &&
              command_is_known(demand->command, actor_viewpoint(actor))))
             continue;
         lacks = true;

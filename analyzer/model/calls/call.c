@@ -16,6 +16,7 @@ struct call *call_open(struct model *model)
 
 void call_await(struct model *model, struct call *call, struct event *event)
 {
+    INVARIANT(!call->awaited && event);
     call->awaited = event;
     DL_APPEND(model->waits, call);
 }
@@ -31,6 +32,7 @@ struct call *call_returning(const struct model *model)
 
 void call_close(struct model *model, struct call *call)
 {
+    INVARIANT(call->actor->call == call);
     call->actor->call = call->outer;
     if (call->awaited)
         DL_DELETE(model->waits, call);

@@ -228,8 +228,8 @@ void enqueue_return(struct model *model, struct call *call)
     ((struct event_object *)object)->event = event_share(call->result);
     const struct event *event = call->result;
     const struct launch *launch = event->command->launch;
-    size_t stamps = clock_width(event->order.guaranteed) + clock_width(event->order.needs);
+    size_t clocks = clock_weigh(event->order.guaranteed) + clock_weigh(event->order.needs);
     objects_add_weight(&model->objects, object,
                        sizeof *event + sizeof *event->command + (launch ? launch->weight : 0) +
-                           stamps * sizeof(struct stamp));
+                           clocks);
 }

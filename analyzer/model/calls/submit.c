@@ -14,9 +14,10 @@ struct event *submit_begin(struct model *model, struct queue *queue, struct work
 
 struct event *submit_end(struct model *model, struct event *event, uint64_t callback)
 {
+    INVARIANT(event->kind == EVENT_COMMAND && !event->is_resolved);
     model->command_count++;
     ARRAY_FOREACH (operand, &event->work.operands)
-        memory_note_use(operand->memory, event);
+        memory_note_use(model, operand->memory, event);
     model_notify(model, NOTICE_ENQUEUED, event);
     event_seal(model, event);
     struct event *end =

@@ -36,6 +36,7 @@ void event_drop(struct event *event)
 {
     if (!event || --event->references > 0)
         return;
+    INVARIANT(!event->is_held);
     drop_waiters(event);
     order_clear(&event->order);
     work_clear(&event->work);
@@ -51,28 +52,17 @@ void event_store(struct event **slot, struct event *event)
     event_drop(previous);
 }
 
-/* The end of a chain that the command follows, so that chains stay as few as its true width. */
-static struct stamp chain_to_extend(const struct event *event)
-{
-    struct stamp best = {0};
-    for (uint32_t i = 0; i < clock_width(event->order.guaranteed); i++) {
-        struct stamp stamp = event->order.guaranteed->stamps[i];
-        if (stamp.timeline->lane == event->command->place.timeline &&
-            stamp.at == stamp.timeline->last &&
-            (!best.timeline || stamp.timeline->last_in_lane > best.timeline->last_in_lane))
-            best = stamp;
-    }
-    return best;
-}
-
 static struct stamp end_stamp(struct model *model, struct event *event)
 {
     struct command *command = event->command;
     if (event->kind != EVENT_COMMAND || command->is_in_order)
         return event->place;
-    if (!command->chain.timeline && !stamp_is_retired(command->place))
-        command->chain =
-            timelines_extend_chain(&model->timelines, chain_to_extend(event), command->place);
+    if (!command->chain.timeline && !stamp_is_retired(command->place)) {
+        /* Extending a chain that it follows keeps the chains as few as the queue's true width. */
+        struct stamp previous = {0};
+        clock_find_chain_end(event->order.guaranteed, command->place.timeline, &previous);
+        command->chain = timelines_extend_chain(&model->timelines, previous, command->place);
+    }
     return command->chain;
 }
 
@@ -85,6 +75,7 @@ void event_tell_start(const struct event *event, struct order *order)
 
 void event_tell(struct model *model, struct event *event, struct order *order)
 {
+    INVARIANT(event->is_resolved);
     order_join(order, &event->order);
     clock_raise(&order->guaranteed, event->issuer);
     clock_raise(&order->guaranteed, end_stamp(model, event));
@@ -114,6 +105,7 @@ static void absorb_into_lane(struct event *join, const struct event *from)
 static void follow(struct model *model, struct event *event, struct event *from,
                    enum link_kind kind)
 {
+    INVARIANT(from->is_resolved && !event->is_resolved);
     clock_join(&event->order.needs, from->order.needs);
     if (from->has_failed && kind == LINK_WAIT_LIST) {
         event->has_failed = true;
@@ -170,10 +162,10 @@ void event_depend(struct model *model, struct event *event, struct event *on, en
     }
 }
 
-/* The caller has a reference of its own. */
 static void release_hold(struct model *model, struct event *event)
 {
     drop_blockers(event);
+    INVARIANT(event->references > 1 && model->held_count > 0);
     event->is_held = false;
     DL_DELETE(model->held, event);
     model->held_count--;
@@ -191,6 +183,7 @@ static void start_command(struct model *model, struct event *event)
 
 static void start(struct model *model, struct event *event)
 {
+    INVARIANT(!event->is_resolved);
     event->is_resolved = true;
     if (event->kind != EVENT_COMMAND)
         return;
@@ -231,6 +224,7 @@ static void resolve(struct model *model, struct event *first)
 
 void event_seal(struct model *model, struct event *event)
 {
+    INVARIANT(event->is_resolved || event->open > 0);
     if (!event->is_resolved && --event->open == 0)
         resolve(model, event);
 }
@@ -297,6 +291,7 @@ void events_free(struct model *model)
         drop_blockers(event);
     for (struct event *event = model->held, *next; event; event = next) {
         next = event->next;
+        event->is_held = false;
         event_drop(event);
     }
     model->held = NULL;

@@ -96,6 +96,11 @@ struct event *queue_begin(struct model *model, struct queue *queue, struct work 
     return event;
 }
 
+static bool may_overlap_now(const struct model *model, uint64_t return_ns)
+{
+    return return_ns > model->now - STAMP_MARGIN_NS || model->now < STAMP_MARGIN_NS;
+}
+
 /* When enqueue calls overlap, the trace cannot tell which command came first. The model takes the
  * order of entry, and lets the observed order hold the opposite as well. */
 static void allow_overtaking(struct model *model, struct queue *queue, const struct lane *own)
@@ -103,9 +108,8 @@ static void allow_overtaking(struct model *model, struct queue *queue, const str
     if (!own->last->is_resolved)
         return;
     ARRAY_FOREACH (lane, &queue->lanes) {
-        bool overlaps =
-            lane->return_ns > model->now - STAMP_MARGIN_NS || model->now < STAMP_MARGIN_NS;
-        if (lane == own || !overlaps || actor_knows(model->actor, lane->issuer))
+        if (lane == own || !may_overlap_now(model, lane->return_ns) ||
+            actor_knows(model->actor, lane->issuer))
             continue;
         order_join_observed(&lane->last->order, &own->last->order);
         clock_raise(&lane->last->order.observed, own->place);
@@ -133,6 +137,7 @@ static void join_lane(struct model *model, struct lane *lane, struct event *end)
 
 void queue_commit(struct model *model, struct queue *queue, struct event *end)
 {
+    INVARIANT(end->command->queue == queue);
     struct lane *lane = own_lane(model, queue);
     queue->last_lane = (size_t)(lane - queue->lanes.items);
     if (lane->issuer.timeline != model->actor->stamp.timeline) {
@@ -148,9 +153,11 @@ void queue_commit(struct model *model, struct queue *queue, struct event *end)
         join_lane(model, lane, end);
     } else {
         event_store(&lane->last, end);
-        if (queue->lanes.count > 1)
+        if (queue->lanes.count > 1 && may_overlap_now(model, queue->latest_return_ns))
             allow_overtaking(model, queue, lane);
     }
+    if (lane->return_ns > queue->latest_return_ns)
+        queue->latest_return_ns = lane->return_ns;
 }
 
 bool queue_end_is_known(const struct model *model, const struct queue *queue)
@@ -209,11 +216,17 @@ void queue_set_order(struct model *model, struct queue *queue, bool out_of_order
     queue->gate = earlier;
 }
 
+static void note_flushed(struct stamp place)
+{
+    if (place.timeline && place.timeline->flushed < place.at)
+        place.timeline->flushed = place.at;
+}
+
 void queue_flush(struct model *model, struct queue *queue)
 {
-    ARRAY_FOREACH (lane, &queue->lanes)
-        if (lane->place.timeline && lane->place.timeline->flushed < lane->place.at)
-            lane->place.timeline->flushed = lane->place.at;
+    note_flushed(queue->place);
+    for (size_t i = 0; queue->is_out_of_order && i < queue->lanes.count; i++)
+        note_flushed(queue->lanes.items[i].place);
     clear_demands(queue);
     model_notify(model, NOTICE_FLUSHED, queue);
 }

@@ -7,8 +7,8 @@
 /* A further actor shares the oldest lane, which can only change a warning. */
 enum { QUEUE_MAX_LANES = 256 };
 
-/* One actor's commands on one queue. A clFinish covers another actor's lane for sure only as far
- * as host synchronisation reaches. */
+/* One actor's commands on one queue. A clFinish is guaranteed to cover another actor's lane only
+ * as far as host synchronisation reaches. */
 struct lane {
     uint64_t actor;
     struct stamp issuer; /* of its last command */
@@ -34,7 +34,7 @@ extern const struct object_class queue_class;
 struct event *queue_begin(struct model *model, struct queue *queue, struct work *work);
 /* Enters a sealed command. `end` is its own event, or a join that ends later. */
 void queue_commit(struct model *model, struct queue *queue, struct event *end);
-/* Makes `event` follow every command so far, as far as the current actor can be sure. */
+/* Makes `event` follow every command so far, as far as the current actor knows the enqueues. */
 void queue_cover(struct model *model, struct queue *queue, struct event *event);
 /* Whether the current actor knows the enqueue of an in-order queue's last command. */
 bool queue_end_is_known(const struct model *model, const struct queue *queue);

@@ -44,11 +44,14 @@ static void note_use(struct memory *memory, struct event *event)
                  (struct last_use){timeline, event_share(event), false});
 }
 
-void memory_note_use(struct memory *memory, struct event *event)
+void memory_note_use(struct model *model, struct memory *memory, struct event *event)
 {
-    for (; memory; memory = memory->parent)
-        if (memory->object.is_listed)
-            note_use(memory, event);
+    for (; memory; memory = memory->parent) {
+        if (!memory->object.is_listed)
+            continue;
+        objects_note_use(&model->objects, &memory->object);
+        note_use(memory, event);
+    }
 }
 
 void memory_cover(struct model *model, struct memory *memory, struct event *event)

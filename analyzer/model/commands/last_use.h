@@ -11,7 +11,7 @@ struct last_use {
     bool stands_for_more; /* for earlier ones that it may not follow */
 };
 
-void memory_note_use(struct memory *memory, struct event *event);
+void memory_note_use(struct model *model, struct memory *memory, struct event *event);
 /* Makes `event` follow every command that has used the object. */
 void memory_cover(struct model *model, struct memory *memory, struct event *event);
 

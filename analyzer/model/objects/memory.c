@@ -29,6 +29,7 @@ static const struct object_class memory_class = {sizeof(struct memory), close_me
 
 void memory_note_released(struct memory *memory)
 {
+    INVARIANT(memory->root->live_views > 0);
     memory->root->live_views--;
 }
 
@@ -77,6 +78,7 @@ static void place_within(struct memory *memory, struct memory *parent, uint64_t 
     enum { MAX_VIEW_DEPTH = 16 };
     if (depth_of(parent) >= MAX_VIEW_DEPTH)
         return;
+    INVARIANT(parent->root->root == parent->root);
     memory->parent = memory_share(parent);
     memory->root = parent->root;
     memory->offset = parent->offset + origin;

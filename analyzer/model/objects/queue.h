@@ -15,6 +15,7 @@ struct queue {
     struct stamp place;
     ARRAY(struct lane) lanes;
     size_t last_lane;
+    uint64_t latest_return_ns; /* of all its enqueues */
     ARRAY(struct demand) demands;
     void *drawing; /* belongs to graph.c; released with free */
 };

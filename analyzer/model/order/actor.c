@@ -4,6 +4,7 @@
 
 static struct snapshot *latest(const struct actor *actor)
 {
+    INVARIANT(actor->snapshots.count > 0);
     return &actor->snapshots.items[actor->snapshots.count - 1];
 }
 

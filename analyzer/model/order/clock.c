@@ -1,242 +1,257 @@
 #include "model/order/clock.h"
 
-#include "base/sorted.h"
+/* A root may be longer, since the usual clocks are quickest as plain arrays. */
+enum { MAX_ROOT_STAMPS = 128, MAX_LEAF_STAMPS = 32 };
 
-#include <string.h>
-
-static bool sorts_before(const struct timeline *a, const struct timeline *b)
+static unsigned digit_of(const struct timeline *timeline, unsigned depth)
 {
-    return (uintptr_t)a < (uintptr_t)b;
-}
-
-static uint32_t find(const struct clock *clock, const struct timeline *timeline)
-{
-    return clock ? (uint32_t)COUNT_BELOW(clock->stamps, clock->count, timeline, timeline) : 0;
-}
-
-static bool holds(const struct clock *clock, uint32_t index, const struct timeline *timeline)
-{
-    return clock && index < clock->count && clock->stamps[index].timeline == timeline;
-}
-
-static uint64_t reach_at(const struct clock *clock, uint32_t index, const struct timeline *timeline)
-{
-    uint64_t at = holds(clock, index, timeline) ? clock->stamps[index].at : 0;
-    return at > timeline->floor ? at : timeline->floor;
+    INVARIANT(depth * CLOCK_DIGIT_BITS < 32);
+    return timeline->number >> depth * CLOCK_DIGIT_BITS & (CLOCK_FANOUT - 1);
 }
 
 uint64_t clock_reach(const struct clock *clock, const struct timeline *timeline)
 {
-    return reach_at(clock, find(clock, timeline), timeline);
+    for (unsigned depth = 0; clock_is_branch(clock); depth++)
+        clock = clock_children(clock)[digit_of(timeline, depth)];
+    return leaf_reach(clock, timeline);
 }
 
-uint64_t clock_reach_seeking(const struct clock *clock, const struct timeline *timeline,
-                             uint32_t *cursor)
+struct stamp clock_stamp_in_branch(const struct clock *branch, uint32_t index)
 {
-    uint32_t index = find(clock, timeline);
-    *cursor = index + holds(clock, index, timeline);
-    return reach_at(clock, index, timeline);
+    struct clock **child = clock_children(branch);
+    for (; index >= clock_width(*child); child++)
+        index -= clock_width(*child);
+    return clock_stamp(*child, index);
 }
 
-static struct clock *allocate(uint32_t capacity)
+/* Takes over the children. */
+static struct clock *new_branch(struct clock *const *children)
 {
-    struct clock *clock = freelist_take(clock_size(capacity));
-    *clock = (struct clock){.references = 1, .capacity = capacity};
-    return clock;
+    struct clock *branch = clock_allocate(CLOCK_FANOUT * sizeof *children / sizeof(struct stamp));
+    branch->is_branch = true;
+    for (unsigned i = 0; i < CLOCK_FANOUT; i++) {
+        clock_children(branch)[i] = children[i];
+        branch->count += clock_width(children[i]);
+    }
+    return branch;
 }
 
-static void append_if_live(struct clock *clock, struct stamp stamp)
+static void replace(struct clock **clock, struct clock *successor)
 {
-    clock->stamps[clock->count] = stamp;
-    clock->count += stamp.at > stamp.timeline->floor;
-}
-
-/* Replaces the clock by a private copy without its retired stamps. */
-__attribute__((returns_nonnull)) static struct clock *copy(struct clock **clock, uint32_t room)
-{
-    uint32_t width = clock_width(*clock);
-    struct clock *fresh = allocate(width + room);
-    for (uint32_t i = 0; i < width; i++)
-        append_if_live(fresh, (*clock)->stamps[i]);
     clock_drop(*clock);
-    return *clock = fresh;
+    *clock = successor;
 }
 
-static void move_to_own_block(struct clock **clock, uint32_t room)
+static void share_children(const struct clock *branch, struct clock **children)
 {
-    struct clock *old = *clock;
-    *clock = allocate(old->count + room);
-    (*clock)->count = old->count;
-    memcpy((*clock)->stamps, old->stamps, old->count * sizeof *old->stamps);
-    clock_drop(old);
+    for (unsigned i = 0; i < CLOCK_FANOUT; i++)
+        children[i] = clock_share(clock_children(branch)[i]);
+}
+
+static void raise_at(struct clock **clock, struct stamp stamp, unsigned depth);
+
+static __attribute__((noinline)) void split(struct clock **leaf, unsigned depth)
+{
+    struct clock *children[CLOCK_FANOUT] = {0};
+    for (uint32_t i = 0; i < (*leaf)->count; i++) {
+        struct stamp stamp = (*leaf)->stamps[i];
+        raise_at(&children[digit_of(stamp.timeline, depth)], stamp, depth + 1);
+    }
+    replace(leaf, new_branch(children));
+}
+
+static void split_if_full(struct clock **leaf, unsigned depth)
+{
+    if (clock_width(*leaf) > (depth ? MAX_LEAF_STAMPS : MAX_ROOT_STAMPS))
+        split(leaf, depth);
+}
+
+static __attribute__((noinline)) void raise_in_branch(struct clock **branch, struct stamp stamp,
+                                                      unsigned depth)
+{
+    if ((*branch)->references > 1) {
+        struct clock *children[CLOCK_FANOUT];
+        share_children(*branch, children);
+        replace(branch, new_branch(children));
+    }
+    struct clock *own = *branch, **child = &clock_children(own)[digit_of(stamp.timeline, depth)];
+    own->marks = 0;
+    own->count -= clock_width(*child);
+    raise_at(child, stamp, depth + 1);
+    own->count += clock_width(*child);
+}
+
+static bool knows_at(const struct clock *clock, struct stamp stamp, unsigned depth)
+{
+    for (; clock_is_branch(clock); depth++)
+        clock = clock_children(clock)[digit_of(stamp.timeline, depth)];
+    return stamp.at <= leaf_reach(clock, stamp.timeline);
+}
+
+static void raise_at(struct clock **clock, struct stamp stamp, unsigned depth)
+{
+    if (!clock_is_branch(*clock)) {
+        leaf_raise(clock, stamp);
+        split_if_full(clock, depth);
+    } else if (!knows_at(*clock, stamp, depth)) {
+        raise_in_branch(clock, stamp, depth);
+    }
 }
 
 void clock_raise(struct clock **clock, struct stamp stamp)
 {
-    if (!stamp.timeline)
-        return;
-    uint32_t index = find(*clock, stamp.timeline);
-    if (stamp.at <= reach_at(*clock, index, stamp.timeline))
-        return;
-    if (holds(*clock, index, stamp.timeline)) {
-        if ((*clock)->references > 1)
-            move_to_own_block(clock, 1);
-        (*clock)->stamps[index] = stamp;
-        return;
-    }
-    struct clock *own = *clock;
-    bool is_private = own && own->references == 1;
-    if (!is_private || own->count == own->capacity) {
-        own = copy(clock, is_private ? own->count + 1 : 2);
-        index = find(own, stamp.timeline);
-    }
-    struct stamp *slot = &own->stamps[index];
-    memmove(slot + 1, slot, (own->count++ - index) * sizeof *slot);
-    *slot = stamp;
+    if (stamp.timeline)
+        raise_at(clock, stamp, 0);
 }
 
-static bool covers(const struct clock *wide, const struct clock *narrow)
+/* Takes over the children, and makes no new branch if one of the two has just those. */
+static void settle(struct clock **branch, struct clock *other, struct clock **children)
 {
-    /* Mostly the two begin with the same timelines. */
-    uint32_t alike = 0, shorter = wide->count < narrow->count ? wide->count : narrow->count;
-    while (alike < shorter && wide->stamps[alike].timeline == narrow->stamps[alike].timeline &&
-           wide->stamps[alike].at >= narrow->stamps[alike].at)
-        alike++;
-    const struct stamp *mine = wide->stamps + alike, *end = wide->stamps + wide->count;
-    for (const struct stamp *its = narrow->stamps + alike; its < narrow->stamps + narrow->count;
-         its++) {
-        while (mine < end && sorts_before(mine->timeline, its->timeline))
-            mine++;
-        bool known = mine < end && mine->timeline == its->timeline && mine->at >= its->at;
-        if (!known && its->at > its->timeline->floor)
-            return false;
-    }
-    return true;
+    size_t size = CLOCK_FANOUT * sizeof *children;
+    struct clock *same = memcmp(children, clock_children(other), size) == 0     ? other
+                         : memcmp(children, clock_children(*branch), size) == 0 ? *branch
+                                                                                : NULL;
+    for (unsigned i = 0; same && i < CLOCK_FANOUT; i++)
+        clock_drop(children[i]);
+    replace(branch, same ? clock_share(same) : new_branch(children));
 }
 
-static struct clock *merge(const struct clock *left, const struct clock *right)
+static void join_at(struct clock **clock, struct clock *other, const struct timeline *lane,
+                    unsigned depth);
+
+static void join_branches(struct clock **branch, struct clock *other, const struct timeline *lane,
+                          unsigned depth)
 {
-    enum { SPARE_STAMPS = 4 };
-    const struct stamp *a = left->stamps, *a_end = a + left->count;
-    const struct stamp *b = right->stamps, *b_end = b + right->count;
-    struct clock *merged = allocate(left->count + right->count);
-    while (a < a_end && b < b_end) {
-        if (a->timeline == b->timeline) {
-            append_if_live(merged, a->at > b->at ? *a : *b);
-            a++, b++;
-        } else {
-            append_if_live(merged, sorts_before(a->timeline, b->timeline) ? *a++ : *b++);
-        }
-    }
-    while (a < a_end)
-        append_if_live(merged, *a++);
-    while (b < b_end)
-        append_if_live(merged, *b++);
-    if (merged->capacity > merged->count + SPARE_STAMPS)
-        move_to_own_block(&merged, 1);
-    return merged;
+    struct clock *children[CLOCK_FANOUT];
+    share_children(*branch, children);
+    for (unsigned i = 0; i < CLOCK_FANOUT; i++)
+        if (children[i] != clock_children(other)[i])
+            join_at(&children[i], clock_children(other)[i], lane, depth + 1);
+    settle(branch, other, children);
 }
 
-typedef uint64_t stamp_words __attribute__((vector_size(sizeof(struct stamp))));
+static void join_leaves(struct clock **leaf, struct clock *other, unsigned depth)
+{
+    /* Equal leaves become one, or every later join would compare them again. */
+    if (depth > 0 && leaf_covers(other, *leaf)) {
+        replace(leaf, clock_share(other));
+        return;
+    }
+    leaf_join(leaf, other);
+    split_if_full(leaf, depth);
+}
 
-/* The usual join, of clocks with the same timelines. False if they differ. */
-static bool join_alike(struct clock **clock, struct clock *other)
+static void raise_each(struct clock **clock, const struct clock *other, const struct timeline *lane,
+                       unsigned depth)
+{
+    for (uint32_t i = 0; i < other->count; i++) {
+        struct stamp stamp = clock_stamp(other, i);
+        if (!lane || stamp.timeline->lane != lane)
+            raise_at(clock, stamp, depth);
+    }
+}
+
+/* Leaves out the chains of `lane`, unless that is NULL. */
+static void join_at(struct clock **clock, struct clock *other, const struct timeline *lane,
+                    unsigned depth)
 {
     struct clock *own = *clock;
-    enum { TIMELINE, AT };
-    /* Each stamp is subtracted whole. A negative difference leaves the top bit set. */
-    stamp_words own_lead = {0}, other_lead = {0};
-    for (uint32_t i = 0; i < own->count; i++) {
-        stamp_words mine, its;
-        memcpy(&mine, &own->stamps[i], sizeof mine);
-        memcpy(&its, &other->stamps[i], sizeof its);
-        own_lead |= mine - its;
-        other_lead |= its - mine;
+    if (!other)
+        return;
+    if (lane && !clock_may_have_chains(other))
+        lane = NULL;
+    if (clock_is_branch(own) && other->is_branch) {
+        join_branches(clock, other, lane, depth);
+    } else if (lane || clock_is_branch(own)) {
+        raise_each(clock, other, lane, depth);
+    } else if (own && !other->is_branch) {
+        join_leaves(clock, other, depth);
+    } else {
+        *clock = clock_share(other);
+        if (own)
+            raise_each(clock, own, NULL, depth);
+        clock_drop(own);
     }
-    if (own_lead[TIMELINE] || own_lead[AT] <= INT64_MAX)
-        return !own_lead[TIMELINE];
-    *clock = other_lead[AT] <= INT64_MAX ? clock_share(other) : allocate(own->count + 1);
-    if (*clock != other) {
-        struct stamp *merged = (*clock)->stamps;
-        for (uint32_t i = 0, count = (*clock)->count = own->count; i < count; i++) {
-            uint64_t mine = own->stamps[i].at, its = other->stamps[i].at;
-            merged[i] = (struct stamp){own->stamps[i].timeline, mine > its ? mine : its};
-        }
-    }
-    clock_drop(own);
-    return true;
 }
 
 void clock_join_distinct(struct clock **clock, struct clock *other)
 {
-    enum { FAR_NARROWER = 8 };
-    struct clock *own = *clock;
-    if (!own) {
+    if (!*clock)
         *clock = clock_share(other);
-        return;
-    }
-    if (other->count * FAR_NARROWER < own->count) {
-        for (uint32_t i = 0; i < other->count; i++)
-            clock_raise(clock, other->stamps[i]);
-        return;
-    }
-    if ((own->count == other->count && join_alike(clock, other)) || covers(own, other))
-        return;
-    *clock = covers(other, own) ? clock_share(other) : merge(own, other);
-    clock_drop(own);
+    else if (!(*clock)->is_branch && !other->is_branch)
+        join_leaves(clock, other, 0);
+    else
+        join_at(clock, other, NULL, 0);
 }
 
-void clock_join_except(struct clock **clock, const struct clock *other, const struct timeline *a,
+void clock_join_outside_lane(struct clock **clock, struct clock *other, const struct timeline *lane)
+{
+    if (!other || other == *clock)
+        return;
+    if (clock_is_branch(*clock) || other->is_branch) {
+        join_at(clock, other, lane, 0);
+    } else {
+        leaf_join_outside_lane(clock, other, lane);
+        split_if_full(clock, 0);
+    }
+}
+
+/* With a timeline, drops its stamp; without, all that are retired. */
+static void prune(struct clock **clock, const struct timeline *timeline, unsigned depth)
+{
+    if (clock_is_branch(*clock)) {
+        struct clock *children[CLOCK_FANOUT];
+        share_children(*clock, children);
+        for (unsigned i = 0; i < CLOCK_FANOUT; i++)
+            if (!timeline || i == digit_of(timeline, depth))
+                prune(&children[i], timeline, depth + 1);
+        replace(clock, new_branch(children));
+    } else if (*clock) {
+        leaf_keep_live(clock, timeline);
+    }
+    if (clock_width(*clock) == 0)
+        replace(clock, NULL);
+}
+
+void clock_join_except(struct clock **clock, struct clock *other, const struct timeline *a,
                        const struct timeline *b)
 {
-    for (uint32_t i = 0; i < clock_width(other); i++)
-        if (other->stamps[i].timeline != a && other->stamps[i].timeline != b)
-            clock_raise(clock, other->stamps[i]);
-}
-
-void clock_join_outside_lane(struct clock **clock, const struct clock *other,
-                             const struct timeline *lane)
-{
-    const struct stamp *mine = *clock ? (*clock)->stamps : NULL;
-    for (uint32_t i = 0, count = clock_width(other), left = clock_width(*clock); i < count; i++) {
-        struct stamp stamp = other->stamps[i];
-        if (stamp.timeline->lane == lane || stamp.at <= stamp.timeline->floor)
-            continue;
-        for (; left > 0 && sorts_before(mine->timeline, stamp.timeline); left--)
-            mine++;
-        if (left > 0 && mine->timeline == stamp.timeline && mine->at >= stamp.at)
-            continue;
-        clock_raise(clock, stamp);
-        uint32_t index = find(*clock, stamp.timeline);
-        mine = *clock ? (*clock)->stamps + index : NULL;
-        left = clock_width(*clock) - index;
+    if (!clock_is_branch(other)) {
+        for (uint32_t i = 0; i < clock_width(other); i++)
+            if (other->stamps[i].timeline != a && other->stamps[i].timeline != b)
+                clock_raise(clock, other->stamps[i]);
+        return;
     }
+    struct clock *rest = clock_share(other);
+    if (a)
+        prune(&rest, a, 0);
+    if (b)
+        prune(&rest, b, 0);
+    clock_join(clock, rest);
+    clock_drop(rest);
 }
 
-static uint64_t age_mark(const struct timeline *timeline)
+void clock_compact(struct clock **clock)
 {
-    return timeline->kind == TIMELINE_CHAIN ? timeline->last_in_lane : timeline->last;
-}
-
-static int by_age(const void *left, const void *right)
-{
-    uint64_t a = age_mark(((const struct stamp *)left)->timeline);
-    uint64_t b = age_mark(((const struct stamp *)right)->timeline);
-    return (a > b) - (a < b);
-}
-
-void clock_narrow(struct clock **clock, struct timelines *timelines)
-{
-    if (clock_width(*clock) <= CLOCK_MAX_WIDTH)
+    prune(clock, NULL, 0);
+    if (!clock_is_branch(*clock) || (*clock)->count > MAX_ROOT_STAMPS)
         return;
-    copy(clock, 0);
-    uint32_t width = (*clock)->count;
-    if (width <= CLOCK_MAX_WIDTH)
-        return;
-    struct stamp *oldest = alloc_copy((*clock)->stamps, width * sizeof *oldest);
-    qsort(oldest, width, sizeof *oldest, by_age);
-    for (uint32_t i = 0; i < width - CLOCK_MAX_WIDTH / 2; i++)
-        timelines_retire(timelines, oldest[i].timeline);
-    free(oldest);
-    copy(clock, 0);
+    struct clock *leaf = NULL;
+    raise_each(&leaf, *clock, NULL, 0);
+    replace(clock, leaf);
+}
+
+/* A timeline becomes a chain only when it is reused, and its older stamps are retired by then. */
+bool clock_may_have_chains(struct clock *clock)
+{
+    if (!clock || clock->marks & CLOCK_HAS_NO_CHAINS)
+        return false;
+    for (unsigned i = 0; clock->is_branch && i < CLOCK_FANOUT; i++)
+        if (clock_may_have_chains(clock_children(clock)[i]))
+            return true;
+    for (uint32_t i = 0; !clock->is_branch && i < clock->count; i++)
+        if (clock->stamps[i].timeline->lane && !stamp_is_retired(clock->stamps[i]))
+            return true;
+    clock->marks |= CLOCK_HAS_NO_CHAINS;
+    return false;
 }

@@ -2,48 +2,19 @@
 #ifndef CLRACE_MODEL_ORDER_CLOCK_H
 #define CLRACE_MODEL_ORDER_CLOCK_H
 
-#include "base/freelist.h"
-#include "model/order/timeline.h"
-
-struct clock {
-    uint32_t references, count, capacity;
-    struct stamp stamps[]; /* by the address of their timeline */
-};
-
-static inline uint32_t clock_width(const struct clock *clock)
-{
-    return clock ? clock->count : 0;
-}
-
-static inline struct clock *clock_share(struct clock *clock)
-{
-    if (clock)
-        clock->references++;
-    return clock;
-}
-
-static inline size_t clock_size(uint32_t capacity)
-{
-    return sizeof(struct clock) + capacity * sizeof(struct stamp);
-}
-
-static inline void clock_drop(struct clock *clock)
-{
-    if (clock && --clock->references == 0)
-        freelist_give(clock, clock_size(clock->capacity));
-}
+#include "model/order/clock_node.h"
 
 /* How far along `timeline` the clock knows. */
 uint64_t clock_reach(const struct clock *clock, const struct timeline *timeline);
-uint64_t clock_reach_seeking(const struct clock *clock, const struct timeline *timeline,
-                             uint32_t *cursor);
 
 /* The same, and quick for a caller that asks in the order of the clock; *cursor starts at 0. */
 static inline uint64_t clock_reach_next(const struct clock *clock, const struct timeline *timeline,
                                         uint32_t *cursor)
 {
+    if (clock_is_branch(clock))
+        return clock_reach(clock, timeline);
     if (*cursor >= clock_width(clock) || clock->stamps[*cursor].timeline != timeline)
-        return clock_reach_seeking(clock, timeline, cursor);
+        return leaf_reach_seeking(clock, timeline, cursor);
     uint64_t at = clock->stamps[(*cursor)++].at;
     return at > timeline->floor ? at : timeline->floor;
 }
@@ -63,14 +34,24 @@ static inline void clock_join(struct clock **clock, struct clock *other)
 }
 
 /* Leaves out up to two timelines. */
-void clock_join_except(struct clock **clock, const struct clock *other, const struct timeline *a,
+void clock_join_except(struct clock **clock, struct clock *other, const struct timeline *a,
                        const struct timeline *b);
 /* Leaves out the chains of a lane. */
-void clock_join_outside_lane(struct clock **clock, const struct clock *other,
+void clock_join_outside_lane(struct clock **clock, struct clock *other,
                              const struct timeline *lane);
-/* Keeps a clock to a width that stays cheap, by retiring its oldest timelines. */
-void clock_narrow(struct clock **clock, struct timelines *timelines);
+/* Drops the retired stamps. */
+void clock_compact(struct clock **clock);
 
-enum { CLOCK_MAX_WIDTH = 4096 };
+struct stamp clock_stamp_in_branch(const struct clock *branch, uint32_t index);
+
+/* One of its stamps, which come in no useful order and may be retired. */
+static inline struct stamp clock_stamp(const struct clock *clock, uint32_t index)
+{
+    INVARIANT(index < clock_width(clock));
+    return clock->is_branch ? clock_stamp_in_branch(clock, index) : clock->stamps[index];
+}
+
+/* Whether it may hold a live stamp of a chain. */
+bool clock_may_have_chains(struct clock *clock);
 
 #endif

@@ -24,25 +24,14 @@ void order_join_observed(struct order *order, const struct order *other)
 
 void order_note_completed(const struct order *order, struct timelines *timelines)
 {
-    for (uint32_t i = 0; i < clock_width(order->guaranteed); i++)
-        timelines_note_completed(timelines, order->guaranteed->stamps[i]);
-    for (uint32_t i = 0; i < clock_width(order->observed); i++)
-        timelines_note_completed(timelines, order->observed->stamps[i]);
-}
-
-static void note_ended(const struct clock *clock)
-{
-    for (uint32_t i = 0; i < clock_width(clock); i++) {
-        struct stamp stamp = clock->stamps[i];
-        if (stamp.timeline->ended < stamp.at)
-            stamp.timeline->ended = stamp.at;
-    }
+    clock_note_completed(order->guaranteed, timelines);
+    clock_note_completed(order->observed, timelines);
 }
 
 void order_note_ended(const struct order *order)
 {
-    note_ended(order->guaranteed);
-    note_ended(order->observed);
+    clock_note_ended(order->guaranteed);
+    clock_note_ended(order->observed);
 }
 
 void order_clear(struct order *order)

@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_ORDER_ORDER_H
 #define CLRACE_MODEL_ORDER_ORDER_H
 
-#include "model/order/clock.h"
+#include "model/order/clock_upkeep.h"
 
 /* No error rests on which of two threads' stamps came first when they are this close. */
 enum { STAMP_MARGIN_NS = 1000 };

@@ -8,11 +8,13 @@ static void move_to(struct timelines *timelines, struct timeline *timeline, stru
         return;
     if (timeline->list) {
         timelines->finished_count -= timeline->list == &timelines->finished;
+        timelines->unused_count -= timeline->list == &timelines->unused;
         DL_DELETE(*timeline->list, timeline);
     }
     timeline->list = list;
     if (list) {
         timelines->finished_count += list == &timelines->finished;
+        timelines->unused_count += list == &timelines->unused;
         DL_APPEND(*list, timeline);
     }
 }
@@ -22,8 +24,10 @@ static struct timeline *take(struct timelines *timelines, enum timeline_kind kin
     struct timeline *timeline = timelines->unused;
     if (!timeline) {
         timeline = NEW(struct timeline);
+        timeline->number = (uint32_t)timelines->all.count;
         ARRAY_PUSH(&timelines->all, timeline);
     }
+    INVARIANT(timeline->floor == timeline->last && !timeline->chains);
     timeline->kind = kind;
     return timeline;
 }
@@ -40,6 +44,7 @@ struct timeline *timelines_open(struct timelines *timelines, struct stamp previo
 struct stamp timelines_extend_chain(struct timelines *timelines, struct stamp previous,
                                     struct stamp place)
 {
+    INVARIANT(place.timeline->kind == TIMELINE_QUEUE);
     if (!timelines->unused && timelines->all.count >= TIMELINES_KEPT && place.timeline->chains &&
         place.timeline->chains != previous.timeline)
         timelines_retire(timelines, place.timeline->chains);
@@ -59,6 +64,7 @@ void timelines_note_completed(struct timelines *timelines, struct stamp stamp)
     struct timeline *timeline = stamp.timeline;
     if (timeline->kind == TIMELINE_HOST || stamp.at <= timeline->completed)
         return;
+    INVARIANT(stamp.at <= timeline->last);
     timeline->completed = stamp.at;
     if (timeline->ended < stamp.at)
         timeline->ended = stamp.at;

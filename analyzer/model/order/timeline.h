@@ -7,6 +7,7 @@
 #define CLRACE_MODEL_ORDER_TIMELINE_H
 
 #include "base/array.h"
+#include "base/invariant.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -26,11 +27,13 @@ struct timeline {
     uint64_t ended;     /* ... or fail */
     uint64_t flushed;
     enum timeline_kind kind;
+    uint32_t number;         /* its index in timelines.all */
     struct queue *queue;     /* of a TIMELINE_QUEUE, while it has unflushed commands */
     struct timeline *chains; /* of a TIMELINE_QUEUE: those not yet finished */
-    struct timeline
-        *lane; /* of a TIMELINE_CHAIN: the timeline that all its commands are also on, */
-    uint64_t last_in_lane; /* and where the last of them lies there */
+    /* Of a TIMELINE_CHAIN: the timeline that all its commands are also on, and where the last of
+     * them lies there. */
+    struct timeline *lane;
+    uint64_t last_in_lane;
     struct timeline **list, *prev, *next;
 };
 
@@ -42,13 +45,18 @@ struct stamp {
 struct timelines {
     ARRAY(struct timeline *) all;
     struct timeline *finished, *unused;
-    size_t finished_count;
+    size_t finished_count, unused_count;
     uint64_t retired_unfinished;
 };
 
 static inline bool stamp_is_retired(struct stamp stamp)
 {
     return !stamp.timeline || stamp.at <= stamp.timeline->floor;
+}
+
+static inline size_t timelines_in_use(const struct timelines *timelines)
+{
+    return timelines->all.count - timelines->unused_count;
 }
 
 /* The timeline of `previous`, no longer finished; or a new one if that is retired. */
@@ -65,6 +73,7 @@ static inline struct stamp timelines_advance(struct timelines *timelines, struct
     /* Host positions must stay equal to the times that the trace's own edges name. */
     bool may_repeat = kind == TIMELINE_HOST && timeline->last > timeline->floor;
     timeline->last = now > timeline->last ? now : timeline->last + !may_repeat;
+    INVARIANT(timeline->kind == kind && timeline->last > timeline->floor);
     return (struct stamp){timeline, timeline->last};
 }
 

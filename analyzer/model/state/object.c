@@ -3,19 +3,31 @@
 #include <string.h>
 #include <utlist.h>
 
+/* An object that is used moves to the end of its list once in an epoch. */
+enum { CREATED_PER_EPOCH = 1024 };
+
 const struct object_class plain_object_class = {.size = sizeof(struct object)};
 
-static void move_to(struct objects *objects, struct object *object, struct object **list)
+static void move_to(struct object *object, struct object_list *list)
 {
     if (object->list) {
-        objects->released_count -= object->list == &objects->released;
-        DL_DELETE(*object->list, object);
+        object->list->count--;
+        object->list->weight -= object->weight;
+        DL_DELETE(object->list->oldest, object);
     }
     object->list = list;
     if (list) {
-        objects->released_count += list == &objects->released;
-        DL_APPEND(*list, object);
+        list->count++;
+        list->weight += object->weight;
+        DL_APPEND(list->oldest, object);
     }
+}
+
+void objects_refresh(struct objects *objects, struct object *object)
+{
+    object->epoch = objects->epoch;
+    if (object->list != &objects->released)
+        move_to(object, object->list);
 }
 
 struct object *object_new(const struct object_class *class, enum trace_object type)
@@ -29,6 +41,7 @@ struct object *object_new(const struct object_class *class, enum trace_object ty
 
 void object_destroy(struct object *object)
 {
+    INVARIANT(!object->is_listed);
     if (object->class->destroy)
         object->class->destroy(object);
     clock_drop(object->releases);
@@ -53,7 +66,11 @@ static __attribute__((noinline)) struct object *find_in_table(struct objects *ob
 inline struct object *objects_find_any(struct objects *objects, uint64_t address)
 {
     struct object *object = objects->shortcuts[shortcut_for(address)];
-    return object && object->address == address ? object : find_in_table(objects, address);
+    if (!object || object->address != address)
+        object = find_in_table(objects, address);
+    if (object)
+        objects_note_use(objects, object);
+    return object;
 }
 
 struct object *objects_find(struct objects *objects, struct trace_handle handle)
@@ -76,7 +93,8 @@ void objects_forget(struct objects *objects, struct object *object)
 {
     if (!objects->table || !object->is_listed)
         return;
-    move_to(objects, object, NULL);
+    move_to(object, NULL);
+    INVARIANT(objects->weight >= object->weight);
     objects->weight -= object->weight;
     objects->shortcuts[shortcut_for(object->address)] = NULL;
     HASH_DELETE(hh, objects->table, object);
@@ -85,6 +103,9 @@ void objects_forget(struct objects *objects, struct object *object)
 
 void objects_add_weight(struct objects *objects, struct object *object, size_t bytes)
 {
+    if (!object->is_listed)
+        return;
+    object->list->weight += (uint32_t)bytes;
     object->weight += (uint32_t)bytes;
     objects->weight += (uint32_t)bytes;
 }
@@ -102,16 +123,19 @@ struct object *objects_create(struct objects *objects, const struct object_class
     object->is_listed = true;
     TABLE_ADD(objects->table, address, object);
     objects->shortcuts[shortcut_for(handle.address)] = object;
-    objects_add_weight(objects, object, class->size);
     objects_retain(objects, object);
+    objects_add_weight(objects, object, class->size);
+    object->epoch = objects->epoch;
+    objects->created_in_epoch = (objects->created_in_epoch + 1) % CREATED_PER_EPOCH;
+    objects->epoch += objects->created_in_epoch == 0;
     return object;
 }
 
 void objects_retain(struct objects *objects, struct object *object)
 {
+    INVARIANT(object->is_listed);
     if (object->retained++ == 0)
-        move_to(objects, object,
-                object->type == TRACE_OBJECT_EVENT ? &objects->events : &objects->others);
+        move_to(object, &objects->live[object->type]);
 }
 
 bool objects_release(struct objects *objects, struct object *object, struct site site)
@@ -119,21 +143,33 @@ bool objects_release(struct objects *objects, struct object *object, struct site
     if (object->retained == 0 || --object->retained > 0)
         return false;
     object->released = site;
-    move_to(objects, object, &objects->released);
+    if (object->is_listed)
+        move_to(object, &objects->released);
     return true;
 }
 
-/* Leaked events go first: there can be millions, and an unknown one costs least. */
+/* What a program leaks must not push out the few queues or buffers that it keeps, so the type
+ * that weighs most goes. Events count for more, as an unknown one costs least. */
 static struct object *least_needed(const struct objects *objects)
 {
-    enum { ALWAYS_KEPT_RELEASED = 1024 };
-    if (objects->released_count > OBJECTS_KEPT_RELEASED)
-        return objects->released;
+    enum { USUALLY_KEPT_RELEASED = 1024, EVENT_FACTOR = 8 };
+    const struct object_list *heaviest = &objects->released;
+    if (heaviest->count > OBJECTS_KEPT_RELEASED)
+        return heaviest->oldest;
     if (objects->weight <= OBJECTS_KEPT_BYTES)
         return NULL;
-    if (objects->released_count > ALWAYS_KEPT_RELEASED)
-        return objects->released;
-    return objects->events ? objects->events : objects->others;
+    if (heaviest->count > USUALLY_KEPT_RELEASED)
+        return heaviest->oldest;
+    size_t most = heaviest->weight * EVENT_FACTOR;
+    for (size_t type = 0; type < TRACE_OBJECT_COUNT; type++) {
+        size_t weight =
+            objects->live[type].weight * (type == TRACE_OBJECT_EVENT ? EVENT_FACTOR : 1);
+        if (weight > most) {
+            most = weight;
+            heaviest = &objects->live[type];
+        }
+    }
+    return heaviest->oldest;
 }
 
 bool objects_trim(struct objects *objects)

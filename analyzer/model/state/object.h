@@ -8,7 +8,7 @@
 
 #include <clrace/records.h>
 
-/* Past these, the oldest objects are forgotten and their handles become unknown. */
+/* Past these, objects are forgotten and their handles become unknown. */
 enum { OBJECTS_KEPT_RELEASED = 1 << 15, OBJECTS_KEPT_BYTES = 56 << 20 };
 
 struct site {
@@ -49,16 +49,25 @@ struct object {
     struct site created, released;
     struct stamp releaser;
     struct clock *releases; /* what its releases knew, for a destructor callback */
-    struct object **list, *prev, *next;
+    uint32_t epoch;         /* of its last use */
+    struct object_list *list;
+    struct object *prev, *next;
     UT_hash_handle hh;
 };
 
 enum { OBJECTS_SHORTCUT_BITS = 11 };
 
+struct object_list {
+    struct object *oldest;
+    size_t count, weight;
+};
+
 struct objects {
     struct object *table;
-    struct object *released, *events, *others; /* each oldest first */
-    size_t released_count, weight;
+    /* By when they were released, and by about when they were last used. */
+    struct object_list released, live[TRACE_OBJECT_COUNT];
+    size_t weight;
+    uint32_t epoch, created_in_epoch;
     uint32_t counts[TRACE_OBJECT_COUNT];
     struct span_tree *allocations; /* SVM and USM, by address */
     /* Those of the table that were named lately: each call names several. */
@@ -92,8 +101,18 @@ static inline bool object_is_memory(const struct object *object)
     return object->type == TRACE_OBJECT_MEMORY || object->type == TRACE_OBJECT_ALLOCATION;
 }
 
+void objects_refresh(struct objects *objects, struct object *object);
+
+/* Puts off forgetting it. Finding an object does this too. */
+static inline void objects_note_use(struct objects *objects, struct object *object)
+{
+    if (object->epoch != objects->epoch)
+        objects_refresh(objects, object);
+}
+
 static inline void object_share(struct object *object)
 {
+    INVARIANT(object->references > 0);
     object->references++;
 }
 
@@ -101,6 +120,7 @@ void object_destroy(struct object *object);
 
 static inline void object_drop(struct object *object)
 {
+    INVARIANT(!object || object->references > 0);
     if (object && --object->references == 0)
         object_destroy(object);
 }

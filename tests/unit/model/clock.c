@@ -1,50 +1,114 @@
 /* Clocks against plain arrays, and the reuse of timelines. */
-#include "model/order/clock.h"
+#include "model/order/clock_upkeep.h"
 #include "unit.h"
 
 enum { TIMELINES = 40, CLOCKS = 6 };
 
-static void joins_and_raises_match_arrays(__attribute__((unused)) void **state)
+enum { WIDE = 1500 };
+
+struct mirror {
+    struct timelines timelines;
+    struct timeline *axes[WIDE];
+    uint32_t width;
+    struct clock *clocks[CLOCKS];
+    uint64_t expected[CLOCKS][WIDE];
+};
+
+static void check_clock(const struct mirror *mirror, uint32_t index)
+{
+    const struct clock *clock = mirror->clocks[index];
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < mirror->width; i++) {
+        assert_int_equal(clock_reach(clock, mirror->axes[i]), mirror->expected[index][i]);
+        sum += mirror->expected[index][i];
+    }
+    for (uint32_t i = 0; i < clock_width(clock); i++)
+        sum -= clock_stamp(clock, i).at;
+    assert_int_equal(sum, 0);
+}
+
+static void join_both(struct mirror *mirror, uint32_t to, uint32_t from,
+                      const struct timeline *left_out)
+{
+    if (left_out)
+        clock_join_except(&mirror->clocks[to], mirror->clocks[from], left_out, NULL);
+    else
+        clock_join(&mirror->clocks[to], mirror->clocks[from]);
+    for (uint32_t i = 0; i < mirror->width; i++)
+        if (mirror->axes[i] != left_out && mirror->expected[to][i] < mirror->expected[from][i])
+            mirror->expected[to][i] = mirror->expected[from][i];
+}
+
+static void compare_with_arrays(uint32_t width, unsigned steps)
 {
     struct random random = random_seeded(1);
-    struct timelines timelines = {0};
-    struct timeline *axes[TIMELINES];
-    for (int i = 0; i < TIMELINES; i++)
-        axes[i] =
-            timelines_advance(&timelines, (struct stamp){0}, TIMELINE_QUEUE, UINT32_MAX).timeline;
-    struct clock *clocks[CLOCKS] = {0};
-    uint64_t expected[CLOCKS][TIMELINES] = {0};
-    for (uint64_t step = 1; step < 20000; step++) {
+    struct mirror *mirror = NEW(struct mirror);
+    mirror->width = width;
+    for (uint32_t i = 0; i < width; i++)
+        mirror->axes[i] =
+            timelines_advance(&mirror->timelines, (struct stamp){0}, TIMELINE_QUEUE, UINT32_MAX)
+                .timeline;
+    for (uint64_t step = 1; step < steps; step++) {
         uint32_t to = random_below(&random, CLOCKS), from = random_below(&random, CLOCKS);
-        uint32_t axis = random_below(&random, TIMELINES), action = random_below(&random, 16);
+        uint32_t action = random_below(&random, 16);
         if (action == 0) {
-            clock_drop(clocks[to]);
-            clocks[to] = NULL;
-        } else if (action < 4) {
-            clock_join(&clocks[to], clocks[from]);
-        } else {
-            clock_raise(&clocks[to], (struct stamp){axes[axis], step});
-            expected[to][axis] = step;
+            clock_drop(mirror->clocks[to]);
+            mirror->clocks[to] = NULL;
+            memset(mirror->expected[to], 0, sizeof mirror->expected[to]);
+        } else if (action == 1) {
+            clock_compact(&mirror->clocks[to]);
+        } else if (action < 6) {
+            join_both(mirror, to, from,
+                      action == 2 ? mirror->axes[random_below(&random, width)] : NULL);
         }
-        for (int i = 0; i < TIMELINES && action < 4; i++)
-            if (action == 0 || expected[to][i] < expected[from][i])
-                expected[to][i] = action ? expected[from][i] : 0;
-        for (int i = 0; i < TIMELINES; i++)
-            assert_int_equal(clock_reach(clocks[from], axes[i]), expected[from][i]);
+        for (uint32_t raised = 0; action >= 6 && raised <= width / 100; raised++) {
+            uint32_t axis = random_below(&random, width);
+            clock_raise(&mirror->clocks[to], (struct stamp){mirror->axes[axis], step});
+            mirror->expected[to][axis] = step;
+        }
+        check_clock(mirror, from);
     }
     for (int i = 0; i < CLOCKS; i++)
-        clock_drop(clocks[i]);
+        clock_drop(mirror->clocks[i]);
+    assert_int_equal(clock_bytes, 0);
+    timelines_free(&mirror->timelines);
+    free(mirror);
+}
+
+static void narrow_clocks_match_arrays(__attribute__((unused)) void **state)
+{
+    compare_with_arrays(TIMELINES, 20000);
+}
+
+static void wide_clocks_match_arrays(__attribute__((unused)) void **state)
+{
+    compare_with_arrays(200, 3000);
+    compare_with_arrays(WIDE, 1000);
+}
+
+static void versions_of_a_wide_clock_share_their_nodes(__attribute__((unused)) void **state)
+{
+    struct timelines timelines = {0};
+    struct clock *versions[WIDE] = {0};
+    for (int i = 1; i < WIDE; i++) {
+        clock_join(&versions[i], versions[i - 1]);
+        clock_raise(&versions[i],
+                    timelines_advance(&timelines, (struct stamp){0}, TIMELINE_QUEUE, 1));
+    }
+    assert_in_range(clock_bytes, 1, WIDE * 1024);
+    for (int i = 0; i < WIDE; i++)
+        clock_drop(versions[i]);
     timelines_free(&timelines);
 }
 
-static void a_join_can_leave_out_the_chains_of_a_lane(__attribute__((unused)) void **state)
+static void join_outside_lane(int count)
 {
     struct timelines timelines = {0};
-    struct stamp lanes[2], chains[TIMELINES];
+    struct stamp lanes[2], chains[WIDE];
     struct clock *all = NULL, *joined = NULL;
     for (int i = 0; i < 2; i++)
         lanes[i] = timelines_advance(&timelines, (struct stamp){0}, TIMELINE_QUEUE, 1);
-    for (int i = 0; i < TIMELINES; i++) {
+    for (int i = 0; i < count; i++) {
         chains[i] = timelines_extend_chain(&timelines, (struct stamp){0}, lanes[i % 2]);
         if (i % 6 == 1)
             clock_raise(&joined, chains[i]);
@@ -52,11 +116,17 @@ static void a_join_can_leave_out_the_chains_of_a_lane(__attribute__((unused)) vo
         clock_raise(&all, chains[i]);
     }
     clock_join_outside_lane(&joined, all, lanes[0].timeline);
-    for (int i = 0; i < TIMELINES; i++)
+    for (int i = 0; i < count; i++)
         assert_int_equal(clock_knows(joined, chains[i]), i % 2);
     clock_drop(all);
     clock_drop(joined);
     timelines_free(&timelines);
+}
+
+static void a_join_can_leave_out_the_chains_of_a_lane(__attribute__((unused)) void **state)
+{
+    join_outside_lane(TIMELINES);
+    join_outside_lane(WIDE);
 }
 
 static void
@@ -99,7 +169,9 @@ static void narrowing_retires_the_oldest_and_counts_them(__attribute__((unused))
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(joins_and_raises_match_arrays),
+        cmocka_unit_test(narrow_clocks_match_arrays),
+        cmocka_unit_test(wide_clocks_match_arrays),
+        cmocka_unit_test(versions_of_a_wide_clock_share_their_nodes),
         cmocka_unit_test(a_join_can_leave_out_the_chains_of_a_lane),
         cmocka_unit_test(finished_timelines_are_reused_without_ordering_new_steps),
         cmocka_unit_test(narrowing_retires_the_oldest_and_counts_them),

@@ -1,1 +1,0 @@
-#include "model/calls/command_buffer.h"
