@@ -1,8 +1,10 @@
 #include "history/access_group.h"
 
-#include "history/access.h"
-
+#include <sys/param.h>
 #include <utlist.h>
+
+/* Up to here, a search may as well look at all whose hull it meets. */
+enum { FEW_ACCESSES = 32 };
 
 static void widen_hull(struct access_group *group, const struct span *span)
 {
@@ -26,6 +28,7 @@ static void count_in(struct history *history, struct access_group *group,
 static void count_out(struct history *history, struct access_group *group,
                       const struct access *access)
 {
+    INVARIANT(group->count > 0 && history->bytes >= access_weight(access));
     history->bytes -= access_weight(access);
     group->count--;
 }
@@ -49,10 +52,11 @@ static void unlist(struct access_group *group, struct access *access)
     struct access **list = access->is_indexed ? &group->indexed : &group->waiting;
     DL_DELETE(*list, access);
     if (access->is_indexed)
-        span_remove(&group->tree, &access->span);
+        access_index_remove(&group->index, access);
 }
 
-static void discard(struct history *history, struct access_group *group, struct access *access)
+void access_group_discard(struct history *history, struct access_group *group,
+                          struct access *access)
 {
     unlist(group, access);
     destroy(history, group, access);
@@ -69,30 +73,27 @@ static void note_lost(struct access_group *group, const struct access *access)
         group->lost_until = access->span.position;
 }
 
+void access_group_fall_back(struct history *history, struct access *access)
+{
+    history->bytes -= access_weight(access);
+    access_fall_back(access);
+    history->bytes += access_weight(access);
+}
+
+static void inherit(struct history *history, struct access *access, const struct access *other)
+{
+    history->bytes -= access_weight(access);
+    access_inherit(access, other);
+    history->bytes += access_weight(access);
+}
+
 static void lose(struct history *history, struct access_group *group, struct access *access)
 {
+    if (access->command->is_void)
+        access_group_fall_back(history, access);
     if (!command_has_completed(access->command) && !access->command->is_void)
         note_lost(group, access);
     destroy(history, group, access);
-}
-
-struct twin_search {
-    const struct access *fresh;
-    struct touch touch;
-    unsigned visits;
-    struct access *found;
-};
-
-static bool visit_twin(void *context, struct span *span)
-{
-    enum { MAX_VISITS = 16 };
-    struct twin_search *search = context;
-    struct access *access = (struct access *)span;
-    if (access != search->fresh && access_yields_to(access, &search->touch, false)) {
-        search->found = access;
-        return false;
-    }
-    return span->first == search->fresh->span.first && ++search->visits < MAX_VISITS;
 }
 
 static void index_access(struct history *history, struct access_group *group, struct access *access)
@@ -102,31 +103,27 @@ static void index_access(struct history *history, struct access_group *group, st
         group->indexed &&
         (group->indexed_is_unsorted || group->indexed->prev->span.position > access->span.position);
     DL_APPEND(group->indexed, access);
-    if (!span_insert(&group->tree, &access->span))
-        return;
-    struct twin_search twin = {.fresh = access};
-    access_read(access, &twin.touch);
-    uint64_t first = access->span.first;
-    span_search(group->tree, &(struct span_search){first, first + 1, 0, visit_twin, &twin});
-    if (twin.found)
-        discard(history, group, twin.found);
+    struct access *twin = access_index_insert(&group->index, access, group->count > FEW_ACCESSES);
+    if (twin) {
+        inherit(history, access, twin);
+        access_group_discard(history, group, twin);
+    }
 }
 
-static void index_touch(struct history *history, struct access_group *group,
-                        const struct touch *touch)
-{
-    index_access(history, group, make(history, group, touch, false));
-}
-
+/* `whole` is the access that the touch was read from, or NULL. */
 static void index_footprint(struct history *history, struct access_group *group,
-                            const struct touch *touch)
+                            const struct touch *touch, const struct access *whole)
 {
     struct operand operand = {touch->memory,   touch->region, touch->use,
                               touch->argument, true,          NULL};
     history->scratch.count = 0;
     touches_add(&history->scratch, touch->command, &operand);
-    ARRAY_FOREACH (piece, &history->scratch)
-        index_touch(history, group, piece);
+    ARRAY_FOREACH (piece, &history->scratch) {
+        struct access *access = make(history, group, piece, false);
+        if (whole && whole->replaced[0])
+            inherit(history, access, whole);
+        index_access(history, group, access);
+    }
 }
 
 static struct access *oldest(const struct access_group *group)
@@ -191,15 +188,33 @@ static void shed_oldest(struct history *history, struct access_group *group, uin
     }
 }
 
+static void note_extent(struct access_group *group, const struct touch *touch)
+{
+    const struct region *region = &touch->region;
+    const struct memory *memory = touch->memory;
+    uint64_t end = region->stride_count ? region_end(region) : region->start + region->size;
+    if (group->bound_end == 0 || region->start < group->bound_first)
+        group->bound_first = region->start;
+    if (end > group->bound_end)
+        group->bound_end = end;
+    if (memory && memory == memory->root && !memory->is_on_host)
+        group->root_until = MAX(group->root_until, touch->command->place.at);
+    else if (memory)
+        group->largest_view = MAX(group->largest_view, memory->size);
+}
+
 void access_group_add(struct history *history, struct access_group *group,
                       const struct touch *touch, bool needs_footprint)
 {
+    note_extent(group, touch);
     bool is_late = group->waiting && group->waiting->prev->span.position > touch->command->place.at;
     struct access *access = is_late ? NULL : find_replaced(group, touch, needs_footprint);
     if (access) {
         renew(history, group, access, touch);
+    } else if (is_late && needs_footprint) {
+        index_footprint(history, group, touch, NULL);
     } else if (is_late) {
-        (needs_footprint ? index_footprint : index_touch)(history, group, touch);
+        index_access(history, group, make(history, group, touch, false));
     } else {
         access = make(history, group, touch, needs_footprint);
         DL_APPEND(group->waiting, access);
@@ -208,7 +223,7 @@ void access_group_add(struct history *history, struct access_group *group,
         shed_oldest(history, group, touch->command->place.at);
 }
 
-static void index_waiting(struct history *history, struct access_group *group, uint64_t known)
+void access_group_index(struct history *history, struct access_group *group, uint64_t known)
 {
     if (!group->waiting || group->waiting->prev->span.position <= known)
         return;
@@ -221,95 +236,13 @@ static void index_waiting(struct history *history, struct access_group *group, u
         if (access->needs_footprint) {
             struct touch touch;
             access_read(access, &touch);
-            index_footprint(history, group, &touch);
+            index_footprint(history, group, &touch, access);
             destroy(history, group, access);
         } else {
             index_access(history, group, access);
         }
         access = next;
     }
-}
-
-struct group_walk {
-    const struct history_search *search;
-    uint64_t until;
-    unsigned visits, conflicts;
-    const struct access *last_conflict;
-    struct access *spent[HISTORY_MAX_CONFLICTS];
-    size_t spent_count;
-};
-
-static void spend(struct group_walk *walk, struct access *access)
-{
-    if (walk->spent_count < COUNT_OF(walk->spent))
-        walk->spent[walk->spent_count++] = access;
-}
-
-static bool visit(void *context, struct span *span)
-{
-    struct group_walk *walk = context;
-    const struct history_search *search = walk->search;
-    struct access *access = (struct access *)span;
-    if (++walk->visits > HISTORY_MAX_VISITS)
-        return false;
-    if (span->position > walk->until || access->command == search->touch->command)
-        return true;
-    if (access->command->is_void || access->command->has_lost_view) {
-        spend(walk, access);
-        return true;
-    }
-    if (viewpoint_knows(search->viewpoint, access->command->chain)) {
-        if (access_is_repeat(access, search->touch, false))
-            spend(walk, access);
-        return true;
-    }
-    struct touch earlier;
-    access_read(access, &earlier);
-    if (!search->visit(search->context, &earlier))
-        return true;
-    /* One race repeated for ever needs only its latest instance. */
-    if (walk->last_conflict && access_is_repeat(walk->last_conflict, &earlier, false))
-        spend(walk, access);
-    else
-        walk->last_conflict = access;
-    return ++walk->conflicts < HISTORY_MAX_CONFLICTS;
-}
-
-static void search_between(struct history *history, struct access_group *group, uint64_t after,
-                           uint64_t until, const struct history_search *search)
-{
-    struct group_walk walk;
-    walk.search = search;
-    walk.until = until;
-    walk.visits = walk.conflicts = 0;
-    walk.last_conflict = NULL;
-    walk.spent_count = 0;
-    span_search(group->tree,
-                &(struct span_search){search->first, search->end, after, visit, &walk});
-    history->incomplete_searches += walk.visits > HISTORY_MAX_VISITS && until == UINT64_MAX;
-    for (size_t i = 0; i < walk.spent_count; i++)
-        discard(history, group, walk.spent[i]);
-}
-
-void access_group_search(struct history *history, struct access_group *group,
-                         const struct timeline *timeline, uint64_t known,
-                         const struct history_search *search)
-{
-    if (group->unread_until > known) {
-        index_waiting(history, group, known);
-        group->unread_until = known;
-    }
-    if (search->first >= group->end || search->end <= group->first)
-        return;
-    index_waiting(history, group, known);
-    /* Pending accesses come first, so that warnings cannot use up the search. */
-    uint64_t completed = timeline->completed > known ? timeline->completed : known;
-    search_between(history, group, completed, UINT64_MAX, search);
-    if (completed > known)
-        search_between(history, group, known, completed, search);
-    history->incomplete_searches += group->lost_until > completed &&
-                                    group->lost_first < search->end &&
-                                    search->first < group->lost_end;
 }
 
 static void forget_in(struct history *history, struct access_group *group, struct access **list,
@@ -333,7 +266,7 @@ static void forget_in(struct history *history, struct access_group *group, struc
 
 void access_group_forget(struct history *history, struct access_group *group, uint64_t position)
 {
-    span_remove_up_to(&group->tree, position);
+    access_index_remove_up_to(&group->index, position);
     forget_in(history, group, &group->waiting, true, position);
     forget_in(history, group, &group->indexed, !group->indexed_is_unsorted, position);
 }

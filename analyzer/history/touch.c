@@ -11,8 +11,7 @@ void touch_of_operand(struct touch *touch, struct command *command, const struct
     touch->place = NULL;
 }
 
-/* Whether a read is of the very bytes that the launch is sure to write, as in an update in place.
- */
+/* Whether a read is of the very bytes that the launch certainly writes, as in an update. */
 static bool is_overwritten(const struct kernel_access *read, struct kernel_footprint footprint)
 {
     enum { MAX_COMPARED = 8 };

@@ -181,9 +181,10 @@ static void start_map(struct rules *rules, const struct event *event, struct map
 {
     const struct memory *root = mapping->touch.memory->root;
     struct earlier_check check = {rules, event, mapping};
-    history_search(&rules->history, &(struct history_search){
-                                        &mapping->touch, root->offset, root->offset + root->size,
-                                        event_viewpoint(event), visit_earlier, &check});
+    history_search(&rules->history,
+                   &(struct history_search){&mapping->touch, root->offset,
+                                            root->offset + root->size, event_viewpoint(event),
+                                            visit_earlier, &check, HISTORY_RANGE});
     bool is_only_mapping = true;
     for (const struct mapping *other = root->mappings; other; other = other->next)
         is_only_mapping &= other == mapping || other->unmap;

@@ -137,10 +137,11 @@ void memory_race_check(struct rules *rules, const struct event *event, const str
 {
     struct race_search check = {rules, event, touch};
     struct history_search search = {
-        touch, touch->region.start, region_end(&touch->region), event_viewpoint(event), visit,
-        &check};
+        touch,  touch->region.start, region_end(&touch->region), event_viewpoint(event), visit,
+        &check, HISTORY_BYTES};
     const struct memory *memory = touch->memory;
-    if (memory && history_has_other_device(&rules->history, memory, touch->command)) {
+    if (memory && history_has_other_owner(&rules->history, memory, touch->command)) {
+        search.extent = HISTORY_OBJECTS;
         search.first = memory->offset;
         search.end = memory->offset + memory->size;
     }

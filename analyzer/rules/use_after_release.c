@@ -167,7 +167,8 @@ static void check_free(struct free_check check, struct memory *allocation,
 {
     struct touch all = {
         .memory = allocation, .region = memory_whole(allocation), .use = KERNEL_WRITES};
-    struct history_search search = {&all, 0, UINT64_MAX, viewpoint, visit_pending, &check};
+    struct history_search search = {&all,          0,      UINT64_MAX,   viewpoint,
+                                    visit_pending, &check, HISTORY_RANGE};
     history_search(&check.rules->history, &search);
     mappings_search(&search);
 }
