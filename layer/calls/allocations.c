@@ -1,5 +1,6 @@
 /* Shared virtual memory, and Intel's unified shared memory. */
 #include "calls/callback.h"
+#include "calls/query.h"
 #include "calls/submit.h"
 
 static void enter_allocation(struct call *call, cl_context context, enum trace_allocation_kind kind,
@@ -17,6 +18,46 @@ void *on_svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_u
                      size);
     void *pointer = NEXT(clSVMAlloc)(context, flags, size, alignment);
     call_created(&call, pointer);
+    return pointer;
+}
+
+/* Of cl_khr_unified_svm, which the installed headers may lack. */
+enum {
+    PLATFORM_SVM_TYPES = 0x0909,
+    SVM_HOST_OWNED = 1 << 5,
+    SVM_HOST_READ = 1 << 6,
+    SVM_HOST_MAP = 1 << 8
+};
+
+/* A type that the platform does not describe gets the kind with the fewest rules. */
+static enum trace_allocation_kind kind_of_svm_type(struct call *call, cl_context context,
+                                                   cl_uint type)
+{
+    struct trace_words devices =
+        query_words(call, GETTER(clGetContextInfo), word(context), CL_CONTEXT_DEVICES);
+    uint64_t platform = query_number(GETTER(clGetDeviceInfo), devices.count ? devices.items[0] : 0,
+                                     CL_DEVICE_PLATFORM, sizeof(cl_platform_id));
+    struct trace_words types =
+        query_words(call, GETTER(clGetPlatformInfo), platform, PLATFORM_SVM_TYPES);
+    if (type >= types.count)
+        return TRACE_USM_SHARED;
+    uint64_t capabilities = types.items[type];
+    if (!(capabilities & SVM_HOST_READ))
+        return capabilities & SVM_HOST_MAP ? TRACE_SVM_COARSE : TRACE_USM_DEVICE;
+    if (capabilities & SVM_HOST_OWNED)
+        return TRACE_USM_HOST;
+    return capabilities & SVM_HOST_MAP ? TRACE_SVM_FINE : TRACE_USM_SHARED;
+}
+
+void *on_svm_alloc_of_type(cl_context context, const cl_properties *properties, cl_uint type,
+                           size_t size, cl_int *errcode)
+{
+    CALL(TRACE_CREATE);
+    enter_allocation(&call, context, TRACE_USM_SHARED, size);
+    void *pointer =
+        NEXT(on_svm_alloc_of_type)(context, properties, type, size, call_errcode(&call, errcode));
+    if (call_created(&call, pointer))
+        call.record.create.allocation.kind = kind_of_svm_type(&call, context, type);
     return pointer;
 }
 
@@ -69,6 +110,15 @@ void on_svm_free(cl_context context, void *pointer)
     enter_free(&call, context, pointer, false);
     NEXT(clSVMFree)(context, pointer);
     call_status(&call, context ? CL_SUCCESS : CL_INVALID_CONTEXT);
+}
+
+cl_int on_svm_free_with_properties(cl_context context, const cl_properties *properties,
+                                   cl_bitfield flags, void *pointer)
+{
+    CALL(TRACE_RELEASE);
+    enter_free(&call, context, pointer, false);
+    return call_status(&call,
+                       NEXT(on_svm_free_with_properties)(context, properties, flags, pointer));
 }
 
 cl_int on_usm_free(cl_context context, void *pointer)

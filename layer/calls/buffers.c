@@ -131,3 +131,23 @@ cl_int on_hand_over(cl_command_queue queue, cl_uint count, const cl_mem *objects
     enqueue_set_objects(&call, WRITES, objects, count);
     return SUBMIT(clEnqueueAcquireGLObjects, queue, count, objects);
 }
+
+cl_int on_read_host_pipe(cl_command_queue queue, cl_program program, const char *pipe,
+                         cl_bool blocking, void *pointer, size_t size, cl_uint wait_count,
+                         const cl_event *waits, cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
+    call.record.enqueue.blocking = blocking;
+    enqueue_add_pointer(&call, WRITES, pointer, size);
+    return SUBMIT(on_read_host_pipe, queue, program, pipe, blocking, pointer, size);
+}
+
+cl_int on_write_host_pipe(cl_command_queue queue, cl_program program, const char *pipe,
+                          cl_bool blocking, void *pointer, size_t size, cl_uint wait_count,
+                          const cl_event *waits, cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
+    call.record.enqueue.blocking = blocking;
+    enqueue_add_pointer(&call, READS, pointer, size);
+    return SUBMIT(on_write_host_pipe, queue, program, pipe, blocking, pointer, size);
+}

@@ -18,6 +18,22 @@ cl_command_buffer_khr on_create_command_buffer(cl_uint queue_count, const cl_com
     return command_buffer;
 }
 
+/* The copy's record has the original as its one use. */
+void *on_remap_command_buffer(void *original, cl_bool automatic, cl_uint queue_count,
+                              const cl_command_queue *queues, cl_uint handle_count,
+                              const void *handles, void *new_handles, cl_int *errcode)
+{
+    CALL(TRACE_CREATE);
+    call_use(&call, TRACE_OBJECT_COMMAND_BUFFER, word(original));
+    call.record.create.queues = call_copy_words(&call, queues, queue_count);
+    call_enter_create(&call, TRACE_OBJECT_COMMAND_BUFFER, NULL);
+    void *copy =
+        NEXT(on_remap_command_buffer)(original, automatic, queue_count, queues, handle_count,
+                                      handles, new_handles, call_errcode(&call, errcode));
+    call_created(&call, copy);
+    return copy;
+}
+
 cl_int on_finalize_command_buffer(cl_command_buffer_khr command_buffer)
 {
     CALL(TRACE_CHANGE_COMMAND_BUFFER);

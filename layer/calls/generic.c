@@ -56,6 +56,22 @@ cl_int on_other(uint64_t first, ...)
     return call_status(&call, (cl_int)signature_forward(&call, &arguments));
 }
 
+void *on_create_other(uint64_t first, ...)
+{
+    CALL(TRACE_OTHER);
+    va_list rest;
+    va_start(rest, first);
+    struct arguments arguments = signature_arguments(call.entrance->signature, first, rest);
+    va_end(rest);
+    signature_describe(&call, arguments.words);
+    call_enter(&call);
+    uint64_t *errcode = &arguments.words[arguments.count - 1];
+    *errcode = word(call_errcode(&call, (cl_int *)*errcode));
+    void *object = (void *)signature_forward(&call, &arguments);
+    call_status(&call, *call.errcode);
+    return object;
+}
+
 /* The context comes first, and the flags of a memory object next. */
 void *on_create(uint64_t first, ...)
 {

@@ -95,3 +95,19 @@ void *on_map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_ma
             shape_span(&shape, row_pitch ? *row_pitch : 0, slice_pitch ? *slice_pitch : 0);
     return pointer;
 }
+
+/* Some of the levels or layers cannot be told as a region, so such a call only uses its images. */
+cl_int on_generate_mipmap(cl_command_queue queue, cl_mem from, cl_mem to,
+                          cl_mipmap_filter_mode_img filter, const size_t *layers,
+                          const size_t *levels, cl_uint wait_count, const cl_event *waits,
+                          cl_event *event)
+{
+    ENQUEUE(TRACE_TRANSFER, queue, wait_count, waits, event);
+    call_use(&call, TRACE_OBJECT_MEMORY, word(from));
+    call_use(&call, TRACE_OBJECT_MEMORY, word(to));
+    struct trace_region *regions =
+        layers || levels ? NULL : enqueue_set_objects(&call, WRITES, (cl_mem[]){to, from}, 2);
+    if (regions)
+        regions[1].writes = false;
+    return SUBMIT(clEnqueueGenerateMipmapIMG, queue, from, to, filter, layers, levels);
+}

@@ -38,6 +38,8 @@ static bool another_copy_is_preloaded(void)
 static const size_t slots[FUNCTION_COUNT] = {
 #define CORE(name, handler, signature) [FUNCTION_##name] = DRIVER_SLOT(name),
 #define CORE_ANY CORE
+#define CORE_3_1(name, handler, signature) \
+    [FUNCTION_##name] = DRIVER_SLOT(clSetContextDestructorCallback) + 1,
 #define EXTENSION(name, handler, signature)
 #define EXTENSION_ANY EXTENSION
 #include "calls/functions.def"

@@ -9,7 +9,10 @@
 #include <errno.h>
 #include <string.h>
 
-enum { BUCKET_BITS = 12, DEEPEST_SEARCH = 32, LONGEST_NAME = 1024 };
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { BUCKET_BITS = 12, POSITION_BITS = 13, DEEPEST_SEARCH = 32, LONGEST_NAME = 1024 };
 
 /* Its frames stay linked while their variables are freed, which is when pyopencl releases. */
 static const unsigned long unsafe_release = 0x030b00;
@@ -29,7 +32,8 @@ static struct {
     int (*position_of)(void *frame);
     void *(*attribute)(void *object, const char *name);
     const char *(*as_text)(void *string);
-    void (*hold)(void *object);
+    void *(*refer_weakly)(void *object, void *callback);
+    void *(*call)(void *callable, void *arguments);
     void (*drop)(void *object);
     void (*fetch_error)(void **type, void **value, void **traceback);
     void (*restore_error)(void *type, void *value, void *traceback);
@@ -38,9 +42,19 @@ static struct {
     int (*resume_collecting)(void);
 } api;
 
-static struct arena arena = {.limit = 4 << 20};
+/* A position in a code object, for as long as that lives: another may come to have its address. */
+struct known_position {
+    const void *code;
+    void *weak_code;
+    int position;
+    const struct script_frame *frame;
+};
+
+static struct arena arena = {.limit = 16 << 20};
 static struct spin lock;
 static _Atomic(struct script_frame *) buckets[1 << BUCKET_BITS];
+/* Needs `lock`. Each entry holds the latest position that falls on it. */
+static struct known_position positions[1 << POSITION_BITS];
 
 static bool look_up(void *function, const char *name)
 {
@@ -70,9 +84,10 @@ static bool look_up_all(void)
            (look_up(&api.position_of, "PyFrame_GetLasti") ||
             look_up(&api.position_of, "PyFrame_GetLineNumber")) &&
            look_up(&api.attribute, "PyObject_GetAttrString") &&
-           look_up(&api.as_text, "PyUnicode_AsUTF8") && look_up(&api.hold, "Py_IncRef") &&
-           look_up(&api.drop, "Py_DecRef") && look_up(&api.fetch_error, "PyErr_Fetch") &&
-           look_up(&api.restore_error, "PyErr_Restore");
+           look_up(&api.as_text, "PyUnicode_AsUTF8") &&
+           look_up(&api.refer_weakly, "PyWeakref_NewRef") &&
+           look_up(&api.call, "PyObject_CallObject") && look_up(&api.drop, "Py_DecRef") &&
+           look_up(&api.fetch_error, "PyErr_Fetch") && look_up(&api.restore_error, "PyErr_Restore");
 }
 
 void python_start(void)
@@ -81,17 +96,14 @@ void python_start(void)
     dlerror();
 }
 
-static struct trace_bytes copy_attribute(void *code, const char *name)
+/* Lasts until `*string` is dropped. */
+static struct trace_bytes read_attribute(void *code, const char *name, void **string)
 {
-    void *string = api.attribute(code, name);
-    const char *text = string ? api.as_text(string) : NULL;
-    size_t size = text ? strnlen(text, LONGEST_NAME) : 0;
-    char *copy = text ? arena_take(&arena, size + 1) : NULL;
-    if (copy)
-        copy_bytes(copy, text, size);
+    *string = api.attribute(code, name);
+    const char *text = *string ? api.as_text(*string) : NULL;
     api.restore_error(NULL, NULL, NULL);
-    api.drop(string);
-    return copy ? (struct trace_bytes){copy, size} : (struct trace_bytes){"?", 1};
+    text = text ? text : "?";
+    return (struct trace_bytes){text, strnlen(text, LONGEST_NAME)};
 }
 
 /* Its invokers are generated, under names such as "<pyopencl invoker for 'bump'>". */
@@ -101,31 +113,79 @@ static bool is_pyopencls(const char *file)
            strstr(file, "<pyopencl") == file || strstr(file, "<generated") == file;
 }
 
-static const struct script_frame *intern(void *frame, void *code)
+static uint64_t hash_place(const struct catalogue_script_frame *place)
 {
-    int position = api.position_of(frame);
-    size_t bucket = spread((uintptr_t)code + (uint64_t)position * 4099, BUCKET_BITS);
+    uint64_t hash = XXH3_64bits_withSeed(place->file.data, place->file.size, place->line);
+    return XXH3_64bits_withSeed(place->function.data, place->function.size, hash);
+}
+
+static const struct script_frame *intern_place(const struct catalogue_script_frame *place)
+{
+    uint64_t hash = hash_place(place);
+    size_t bucket = spread(hash, BUCKET_BITS);
     for (const struct script_frame *known = buckets[bucket]; known; known = known->next)
-        if (known->code == code && known->position == position)
+        if (known->hash == hash)
             return known;
 
-    struct script_frame *made = arena_take(&arena, sizeof *made);
+    struct script_frame *made =
+        arena_take(&arena, sizeof *made + place->function.size + place->file.size + 2);
     if (!made)
         return NULL;
-    /* For good, so that no other code comes to have this address. */
-    api.hold(code);
-    int line = api.line_of(frame);
-    made->code = code;
-    made->position = position;
-    made->place.function = copy_attribute(code, "co_name");
-    made->place.file = copy_attribute(code, "co_filename");
-    made->place.line = line > 0 ? (uint32_t)line : 0;
-    made->is_wrapper = is_pyopencls(made->place.file.data);
+    char *function = (char *)(made + 1), *file = function + place->function.size + 1;
+    copy_bytes(function, place->function.data, place->function.size);
+    copy_bytes(file, place->file.data, place->file.size);
+    made->place = (struct catalogue_script_frame){
+        {function, place->function.size}, {file, place->file.size}, place->line};
+    made->hash = hash;
+    made->is_wrapper = is_pyopencls(file);
     spin_lock(&lock);
     made->next = buckets[bucket];
     buckets[bucket] = made;
     spin_unlock(&lock);
     return made;
+}
+
+static const struct script_frame *read_frame(void *frame, void *code)
+{
+    void *function, *file;
+    int line = api.line_of(frame);
+    const struct script_frame *place = intern_place(&(struct catalogue_script_frame){
+        read_attribute(code, "co_name", &function), read_attribute(code, "co_filename", &file),
+        line > 0 ? (uint32_t)line : 0});
+    api.drop(function);
+    api.drop(file);
+    return place;
+}
+
+static bool is_alive(const struct known_position *known)
+{
+    void *code = api.call(known->weak_code, NULL);
+    api.drop(code);
+    return code == known->code;
+}
+
+static const struct script_frame *intern(void *frame, void *code)
+{
+    int position = api.position_of(frame);
+    struct known_position *entry =
+        &positions[spread((uintptr_t)code + (uint64_t)position * 4099, POSITION_BITS)];
+    spin_lock(&lock);
+    bool is_known = entry->code == code && entry->position == position && is_alive(entry);
+    struct known_position old = *entry;
+    spin_unlock(&lock);
+    if (is_known)
+        return old.frame;
+
+    struct known_position made = {code, api.refer_weakly(code, NULL), position,
+                                  read_frame(frame, code)};
+    if (!made.weak_code)
+        return made.frame;
+    spin_lock(&lock);
+    old = *entry;
+    *entry = made;
+    spin_unlock(&lock);
+    api.drop(old.weak_code);
+    return made.frame;
 }
 
 static size_t collect(void *state, const struct script_frame **frames)

@@ -10,8 +10,7 @@ enum { PYTHON_MOST_FRAMES = 4 };
 struct script_frame {
     struct catalogue_script_frame place;
     bool is_wrapper; /* pyopencl's own */
-    const void *code;
-    int position;
+    uint64_t hash;
     struct script_frame *next;
 };
 

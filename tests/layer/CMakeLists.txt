@@ -42,6 +42,7 @@ foreach(name calls entrances extensions faults invalid options)
   add_test(NAME layer/${name} COMMAND Python3::Interpreter -B
                                       ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set(environment TEST_BUILD=${PROJECT_BINARY_DIR} TEST_LAYER=$<TARGET_FILE:clrace_layer>
+                  TEST_OPENCL_HEADERS=${OPENCL_INCLUDE_DIR}/CL
                   TEST_NVIDIA_LOADER=${CLRACE_NVIDIA_LOADER}
                   XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
   set_tests_properties(layer/${name} PROPERTIES LABELS layer ENVIRONMENT "${environment}")

@@ -9,10 +9,18 @@ import sys
 import unittest
 
 from harness import LayerTest, dump
-from opencl import Api, gives_pointer
+from opencl import LOADER, Api, gives_pointer
 
 TABLE = pathlib.Path(__file__).parents[2] / "layer/calls/functions.def"
-FUNCTIONS = re.findall(r"^CORE\w*\((\w+)", TABLE.read_text(), re.MULTILINE)
+ROWS = {name: kind for kind, name in
+        re.findall(r"^(\w+)\((cl\w+)", TABLE.read_text(), re.MULTILINE)}
+FUNCTIONS = [name for name, kind in ROWS.items()
+             if kind.startswith("CORE") and hasattr(LOADER, name)]
+# Those of Windows, callbacks that Apple offers, and what only a loader calls.
+FOREIGN = re.compile(r".*(D3D1[01]|DX9).*|clLogMessages\w+|cl(Get|Init|Deinit)Layer\w*|"
+                     r"clIcd(GetFunctionAddressFor|Set)Platform\w+")
+# Nothing says which commands it stops, so the doubt that an unknown call leaves is its meaning.
+UNMODELLED = {"clCancelCommandsIMG"}
 
 
 def in_child(function, arguments, gives_handle):
@@ -60,6 +68,15 @@ class Invalid(LayerTest):
         exported = subprocess.check_output(["nm", "-D", "--defined-only", loader], text=True)
         self.assertIn("clFinish", exported)
         self.assertEqual(set(re.findall(r" T (cl\w+)", exported)) - set(FUNCTIONS), set())
+
+    def test_the_table_has_all_that_the_headers_declare(self):
+        headers = pathlib.Path(os.environ["TEST_OPENCL_HEADERS"]).glob("*.h")
+        text = re.sub(r"/\*.*?\*/|//[^\n]*", "", "".join(map(pathlib.Path.read_text, headers)),
+                      flags=re.DOTALL)
+        declared = set(re.findall(r"\b(cl[A-Z]\w+?)(?:_fn|_t)?\s*\)?\s*\(", text))
+        self.assertLessEqual({"clFinish", "clMemFreeINTEL", "clTerminateContextKHR"}, declared)
+        self.assertEqual({name for name in declared - set(ROWS) - UNMODELLED
+                          if not FOREIGN.fullmatch(name)}, set())
 
     def test_nulls(self):
         bare, traced = [

@@ -1,5 +1,6 @@
 """Stacks are whole and right, wherever the call is made."""
 
+import re
 import subprocess
 import unittest
 from pathlib import Path
@@ -55,6 +56,12 @@ class Stacks(ObservedTest):
                    for frame in site["stack"] if frame["script"]] for site in race["sites"]]
         self.assertEqual(places, [[("inner", "inner"), ("outer", "outer"), ("<module>", "first")],
                                   [("<module>", "second")]])
+
+    def test_python_code_is_not_kept_alive_or_mixed_up(self):
+        run = self.run_program("/usr/bin/python3", SCRIPT.with_name("python_code_lives.py"),
+                               PYOPENCL_CTX="0")
+        self.assertEqual(run.stdout, "0 alive\n")
+        self.assertEqual(len(set(re.findall(rb"cell-\d\d", run.trace.read_bytes()))), 50)
 
 
 if __name__ == "__main__":

@@ -8,3 +8,11 @@ target_include_directories(layer_parts PUBLIC ${layer} ${layer}/include)
 foreach(name thread_clocks ranges samples word_cache)
   clrace_unit_test(layer_${name} ${name}.c USES layer_parts)
 endforeach()
+
+set_target_properties(layer_parts PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+add_library(layer_stand SHARED stand.c ${layer}/live/clobber.c ${layer}/live/race.c
+            ${layer}/objects/handles.c ${layer}/objects/horizon.c ${layer}/objects/kernels.c
+            ${layer}/objects/order.c)
+set_target_properties(layer_stand PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_libraries(layer_stand PRIVATE layer_parts)
+clrace_unit_test(layer_against_model against_model.c USES layer_stand clrace_test_scene)
