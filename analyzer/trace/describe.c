@@ -14,6 +14,7 @@ static void describe_memory(struct printer *to, const struct trace_memory *memor
     print_address_if_any(to, "parent", memory->parent);
     print_number_if_any(to, "origin", memory->origin);
     print_address_if_any(to, "host_pointer", memory->host_pointer);
+    print_address_if_any(to, "copied_pointer", memory->copied_pointer);
     print_address_if_any(to, "image_type", memory->image_type);
     print_number_if_any(to, "pixel_size", memory->pixel_size);
     print_number_if_any(to, "width", memory->width);
@@ -42,6 +43,7 @@ static void describe_create(struct printer *to, const struct trace_create *creat
     case TRACE_OBJECT_ALLOCATION:
         print_word(to, "kind", allocations[create->allocation.kind]);
         print_number(to, "size", create->allocation.size);
+        print_number_if_any(to, "lacks_atomics", create->allocation.lacks_atomics);
         break;
     case TRACE_OBJECT_PROGRAM:
         print_text(to, origins[create->program.origin], create->program.code);
@@ -117,6 +119,8 @@ static void describe_enqueue(struct printer *to, const struct trace_enqueue *enq
         print_number(to, "more_regions", enqueue->region_count - PRINTER_LONGEST_LIST);
     print_address_if_any(to, "mapped", enqueue->mapped_pointer);
     print_number_if_any(to, "mapped_size", enqueue->mapped_size);
+    if (enqueue->mapped_pitches[0])
+        print_sizes(print_name(to, "mapped_pitches"), enqueue->mapped_pitches, 2, ",");
     print_list(to, "semaphores", enqueue->semaphores);
     print_number_if_any(to, "callback", enqueue->callback);
     print_list(to, "waits", enqueue->waits);
@@ -137,6 +141,9 @@ static void describe_callback(struct printer *to, uint64_t callback, enum trace_
 
 static void describe_sync(struct printer *to, const struct trace_sync *sync)
 {
+    print_number_if_any(to, "defines", sync->defines);
+    print_number_if_any(to, "recalls", sync->recalls);
+    print_number_if_any(to, "has_slept", sync->has_slept);
     for (size_t i = 0; i < sync->count && i < PRINTER_LONGEST_LIST; i++) {
         const struct trace_knowledge *item = &sync->items[i];
         fprintf(print_name(to, "follows"), "actor %" PRIu32 " to %" PRIu64 " ns", item->actor,

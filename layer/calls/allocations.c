@@ -6,13 +6,15 @@
 static void enter_allocation(struct call *call, cl_context context, enum trace_allocation_kind kind,
                              size_t size)
 {
-    call->record.create.allocation = (struct trace_allocation){kind, size};
+    call->record.create.allocation.kind = kind;
+    call->record.create.allocation.size = size;
     call_enter_create(call, TRACE_OBJECT_ALLOCATION, context);
 }
 
 void *on_svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {
     CALL(TRACE_CREATE);
+    call.record.create.allocation.lacks_atomics = !(flags & CL_MEM_SVM_ATOMICS);
     enter_allocation(&call, context,
                      flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? TRACE_SVM_FINE : TRACE_SVM_COARSE,
                      size);

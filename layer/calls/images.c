@@ -90,9 +90,12 @@ void *on_map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_ma
     call_errcode(&call, errcode);
     void *pointer = SUBMIT_MAP(clEnqueueMapImage, queue, image, blocking, flags, origin, extent,
                                row_pitch, slice_pitch);
-    if (call.record.status == CL_SUCCESS)
-        call.record.enqueue.mapped_size =
-            shape_span(&shape, row_pitch ? *row_pitch : 0, slice_pitch ? *slice_pitch : 0);
+    if (call.record.status == CL_SUCCESS) {
+        uint64_t *pitches = call.record.enqueue.mapped_pitches;
+        pitches[0] = row_pitch ? *row_pitch : 0;
+        pitches[1] = slice_pitch ? *slice_pitch : 0;
+        call.record.enqueue.mapped_size = shape_span(&shape, pitches[0], pitches[1]);
+    }
     return pointer;
 }
 

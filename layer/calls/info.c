@@ -9,6 +9,10 @@
 #define CL_COMMAND_BUFFER_CONTEXT_KHR 0x1299
 #endif
 
+#ifndef CL_MEM_DEVICE_ADDRESS_EXT
+#define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
+#endif
+
 /* TRACE_OBJECT_COUNT if the answer is no handle. No two getters share a parameter's number. */
 static enum trace_object type_of_answer(cl_uint parameter)
 {
@@ -29,6 +33,8 @@ static enum trace_object type_of_answer(cl_uint parameter)
     case CL_MEM_ASSOCIATED_MEMOBJECT:
     case CL_IMAGE_BUFFER:
         return TRACE_OBJECT_MEMORY;
+    case CL_MEM_DEVICE_ADDRESS_EXT:
+        return TRACE_OBJECT_ALLOCATION;
     case CL_KERNEL_PROGRAM:
         return TRACE_OBJECT_PROGRAM;
     default:

@@ -10,6 +10,7 @@ static void enter_memory(struct call *call, cl_context context, enum trace_memor
     memory->flags = flags;
     memory->size = size;
     memory->host_pointer = flags & CL_MEM_USE_HOST_PTR ? word(host_pointer) : 0;
+    memory->copied_pointer = flags & CL_MEM_COPY_HOST_PTR ? word(host_pointer) : 0;
     call_enter_create(call, TRACE_OBJECT_MEMORY, context);
 }
 
@@ -61,8 +62,7 @@ static cl_mem image_created(struct call *call, cl_mem image, const cl_image_desc
     query_image(memory, word(image));
     shape_note_image(word(image), memory);
     memory->parent = description ? word(description->buffer) : 0;
-    /* Otherwise the pitches were only those of data that has been copied. */
-    if (description && (memory->parent || memory->host_pointer)) {
+    if (description && (memory->parent || memory->host_pointer || memory->copied_pointer)) {
         memory->row_pitch = description->image_row_pitch;
         memory->slice_pitch = description->image_slice_pitch;
     }

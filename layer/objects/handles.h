@@ -17,6 +17,7 @@ struct queue {
     _Alignas(64) _Atomic uint64_t handle;
     _Atomic uint64_t latest_enqueue; /* for horizon.c */
     atomic_bool is_out_of_order;
+    atomic_bool is_synchronous;       /* every enqueue blocks */
     _Atomic uint64_t last_with_event; /* the last number when it last gave out an event */
     /* These need the order's lock. */
     struct command *oldest, *newest;

@@ -181,7 +181,8 @@ static void follow_command(struct order_call *call, const struct trace_enqueue *
 {
     struct queue *queue = call->queue;
     bool may_wait = kept_count && (enqueue->waits.count || queue->is_out_of_order);
-    if (!may_wait && !call->has_dependants && !enqueue->event && !enqueue->blocking)
+    bool blocks = enqueue->blocking || queue->is_synchronous;
+    if (!may_wait && !call->has_dependants && !enqueue->event && !blocks)
         return;
     bool is_fence = enqueue->command == TRACE_MARKER || enqueue->command == TRACE_BARRIER;
     bool follows_all = !queue->is_out_of_order || (is_fence && !enqueue->waits.count);
@@ -192,17 +193,19 @@ static void follow_command(struct order_call *call, const struct trace_enqueue *
         handles_set_event(enqueue->event, milestone);
         atomic_store_explicit(&queue->last_with_event, last_number, memory_order_relaxed);
     }
-    if (enqueue->blocking)
+    if (blocks)
         reach(milestone, waiter);
 }
 
 static void follow_creation(const struct trace_create *create)
 {
-    if (create->object.type == TRACE_OBJECT_QUEUE)
-        handles_queue(create->object.address)->is_out_of_order =
-            create->queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    else if (create->object.type == TRACE_OBJECT_EVENT)
+    if (create->object.type == TRACE_OBJECT_QUEUE) {
+        struct queue *queue = handles_queue(create->object.address);
+        queue->is_out_of_order = create->queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        queue->is_synchronous = create->queue.properties & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
+    } else if (create->object.type == TRACE_OBJECT_EVENT) {
         handles_set_event(create->object.address, (struct milestone){0});
+    }
 }
 
 void order_before_call(struct order_call *call, const struct trace_record *record,

@@ -67,6 +67,17 @@ static inline void sync_acquire(const volatile void *object)
         sync_catch_up(clock, sync_cell(object));
 }
 
+/* The same after a wait for a signal that has no time limit. */
+static inline void sync_acquire_after_sleep(const volatile void *object)
+{
+    struct thread_clock *clock = self_listening();
+    if (!clock)
+        return;
+    uint64_t before = clock->version;
+    sync_catch_up(clock, sync_cell(object));
+    clock->has_slept |= clock->has_news && clock->version != before;
+}
+
 /* Call it before the real operation. */
 static inline void sync_release(const volatile void *object)
 {

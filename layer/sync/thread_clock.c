@@ -10,8 +10,7 @@ enum {
     /* Past this many, an ended actor's slot is reused even at the price of a false edge. */
     NARROW_SLOTS = 256,
     /* When all others are taken, its holders pass it round after each call. */
-    SHARED_SLOT = THREAD_CLOCK_SLOTS - 1,
-    ITEMS_PER_NOTE = 32
+    SHARED_SLOT = THREAD_CLOCK_SLOTS - 1
 };
 
 static struct arena arena = {.limit = SIZE_MAX};
@@ -105,7 +104,7 @@ static void forget(struct thread_clock *clock)
     wipe(clock->memos, sizeof clock->memos);
     clock->width = 0;
     clock->horizon_ns = 0;
-    clock->has_news = clock->owes_news = false;
+    clock->has_news = clock->owes_news = clock->has_slept = false;
 }
 
 void thread_clock_begin_callback(struct thread_clock *clock)
@@ -195,45 +194,24 @@ void thread_clock_advance(struct thread_clock *clock, uint64_t ns)
         pass_shared_slot(clock);
 }
 
-/* Adds at most two items. A thread knows its own past anyway, but a callback does not know the
- * earlier callbacks of its actor. */
-static size_t list_news(struct thread_clock *clock, uint32_t slot, struct trace_knowledge *items)
-{
-    struct point known = clock->known[slot], lineage = clock->lineage[slot];
-    uint32_t self = clock->is_callback ? 0 : clock->own.actor;
-    bool new_lineage = lineage.ns > clock->written[slot].lineage_ns && lineage.actor != self;
-    bool new_known = known.ns > clock->written[slot].known_ns && known.actor != self;
-    clock->written[slot].known_ns = known.ns;
-    clock->written[slot].lineage_ns = lineage.ns;
-
-    size_t count = 0;
-    if (new_lineage)
-        items[count++] = (struct trace_knowledge){lineage.actor, lineage.ns, lineage.ns};
-    if (new_lineage && lineage.actor == known.actor)
-        items[0].until_ns = known.ns;
-    else if (new_known)
-        items[count++] = (struct trace_knowledge){known.actor, known.ns, 0};
-    return count;
-}
-
 __attribute__((cold, noinline)) void thread_clock_write_news(struct thread_clock *clock)
 {
-    clock->has_news = clock->owes_news = false;
-    if (!record_is_on())
-        return;
-    for (uint32_t slot = 1; slot < clock->width;) {
-        struct trace_knowledge items[ITEMS_PER_NOTE];
-        size_t count = 0;
-        while (slot < clock->width && count + 2 <= ITEMS_PER_NOTE)
-            count += list_news(clock, slot++, items + count);
-        if (count)
-            record_note(&(struct trace_record){.kind = TRACE_SYNC, .sync = {items, count}});
-    }
+    /* A callback does not know the earlier callbacks of its actor. */
+    struct news news = {clock->known,
+                        clock->lineage,
+                        clock->written,
+                        clock->width,
+                        clock->is_callback ? 0 : clock->own.actor,
+                        clock->has_slept};
+    clock->has_news = clock->owes_news = clock->has_slept = false;
+    if (record_is_on())
+        news_write(&news);
 }
 
 void thread_clock_after_fork(struct thread_clock *clock)
 {
     arena_restart(&arena);
+    news_after_fork();
     if (slots.used || slots.lock.held)
         wipe(&slots, sizeof slots);
     for (; clock; clock = clock->inner) {

@@ -6,17 +6,9 @@
 #ifndef CLRACE_SYNC_THREAD_CLOCK_H
 #define CLRACE_SYNC_THREAD_CLOCK_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "sync/news.h"
 
-/* Slot 0 stands for none. */
-enum { THREAD_CLOCK_SLOTS = 1024, THREAD_CLOCK_MEMOS = 32 };
-
-/* All that an actor did up to a time. */
-struct point {
-    uint64_t ns;
-    uint32_t actor;
-};
+enum { THREAD_CLOCK_MEMOS = 32 };
 
 /* Its last exchange with a cell (see sync.h), which need not be repeated while nothing changes. */
 struct memo {
@@ -35,14 +27,13 @@ struct thread_clock {
     uint32_t width; /* the vectors are zero from here on */
     bool is_callback;
     bool has_news;              /* that the trace lacks */
+    bool has_slept;             /* for some of them */
     bool owes_news;             /* they must be on file before `own` moves on */
     struct thread_clock *inner; /* for the callbacks that interrupt its holder */
     struct memo memos[THREAD_CLOCK_MEMOS];
     struct point known[THREAD_CLOCK_SLOTS];
     struct point lineage[THREAD_CLOCK_SLOTS]; /* known through creating and joining alone */
-    struct {
-        uint64_t known_ns, lineage_ns;
-    } written[THREAD_CLOCK_SLOTS];
+    struct written written[THREAD_CLOCK_SLOTS];
 };
 
 /* NULL when memory has run out. */

@@ -178,5 +178,6 @@ void script_release_event(struct script *script, uint64_t event)
 
 void script_learn(struct script *script, const struct trace_knowledge *items, size_t count)
 {
-    add(script, &(struct trace_record){.kind = TRACE_SYNC, .sync = {items, count}});
+    add(script,
+        &(struct trace_record){.kind = TRACE_SYNC, .sync = {.items = items, .count = count}});
 }

@@ -2,12 +2,6 @@
 
 #include <utlist.h>
 
-static struct snapshot *latest(const struct actor *actor)
-{
-    INVARIANT(actor->snapshots.count > 0);
-    return &actor->snapshots.items[actor->snapshots.count - 1];
-}
-
 static void drop_snapshot(const struct snapshot *snapshot)
 {
     clock_drop(snapshot->clock);
@@ -35,7 +29,7 @@ void actor_publish(struct actor *actor)
     struct snapshot fresh = {actor->stamp.at, actor->stamp.at, actor->stamp,
                              clock_share(actor->order.guaranteed), clock_share(actor->lineage)};
     if (actor->snapshots.count > 0) {
-        struct snapshot *previous = latest(actor);
+        struct snapshot *previous = actor_latest(actor);
         /* Locks tell a thread's callbacks apart only by time: a later one implies the earlier. */
         if (actor->runs_callbacks) {
             clock_join(&fresh.clock, previous->clock);
@@ -88,68 +82,8 @@ struct actor *actors_step(struct actors *actors, struct timelines *timelines, ui
         timelines_advance(timelines, actor->stamp, TIMELINE_HOST, now);
     if (starts_timeline)
         actor_publish(actor);
-    latest(actor)->last.at = stamp.at;
+    actor_latest(actor)->last.at = stamp.at;
     return actor;
-}
-
-static const struct snapshot *snapshot_at(const struct actor *actor, uint64_t time)
-{
-    const struct snapshot *snapshot = latest(actor);
-    while (snapshot > actor->snapshots.items && snapshot->from_ns > time)
-        snapshot--;
-    return snapshot;
-}
-
-static struct stamp stamp_at(const struct snapshot *snapshot, uint64_t time)
-{
-    return (struct stamp){snapshot->last.timeline,
-                          time < snapshot->last.at ? time : snapshot->last.at};
-}
-
-static void learn(struct actors *actors, struct actor *actor, const struct trace_knowledge *item,
-                  uint32_t *cursor)
-{
-    const struct actor *other = actors_find(actors, item->actor);
-    if (!other) {
-        clock_join(&actor->order.guaranteed, actors->forgotten);
-        return;
-    }
-    /* When threads have shared a slot in the layer, the record names only the last of them. */
-    if (item->by_lineage_ns) {
-        const struct snapshot *then = snapshot_at(other, item->by_lineage_ns);
-        clock_join(&actor->lineage, then->lineage);
-        clock_raise(&actor->lineage, stamp_at(then, item->by_lineage_ns));
-    }
-    const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
-    struct stamp stamp = stamp_at(snapshot, item->until_ns);
-    uint64_t known = clock_reach_next(actor->order.guaranteed, stamp.timeline, cursor);
-    /* Whoever knows a thread's step knows what the thread knew then. */
-    bool is_implied = !other->runs_callbacks && snapshot->made_ns > stamp.timeline->floor &&
-                      snapshot->made_ns <= known;
-    /* A snapshot that took over an earlier span must not pass on its actor's later steps. */
-    if (!is_implied && clock_reach(snapshot->clock, stamp.timeline) > stamp.at)
-        clock_join_except(&actor->order.guaranteed, snapshot->clock, stamp.timeline, NULL);
-    else if (!is_implied)
-        clock_join(&actor->order.guaranteed, snapshot->clock);
-    if (stamp.at > known)
-        clock_raise(&actor->order.guaranteed, stamp);
-}
-
-void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync)
-{
-    if (sync->count == 0)
-        return;
-    /* The latest to release usually knew all the others, which makes the rest cheap. */
-    const struct trace_knowledge *newest = sync->items;
-    for (size_t i = 1; i < sync->count; i++)
-        if (sync->items[i].until_ns > newest->until_ns)
-            newest = &sync->items[i];
-    uint32_t cursor = 0;
-    learn(actors, actor, newest, &cursor);
-    for (size_t i = 0; i < sync->count; i++)
-        if (&sync->items[i] != newest)
-            learn(actors, actor, &sync->items[i], &cursor);
-    actor_publish(actor);
 }
 
 void actor_tell(const struct actor *actor, struct clock **clock)
@@ -186,8 +120,8 @@ static void forget_oldest(struct actors *actors)
     actor->has_ended = false;
     if (actor->call || actor->callback || actor == actors->current)
         return;
-    clock_join(&actors->forgotten, latest(actor)->clock);
-    clock_raise(&actors->forgotten, latest(actor)->last);
+    clock_join(&actors->forgotten, actor_latest(actor)->clock);
+    clock_raise(&actors->forgotten, actor_latest(actor)->last);
     HASH_DELETE(hh, actors->table, actor);
     if (actors->shortcuts[actor->id % ACTORS_SHORTCUTS] == actor)
         actors->shortcuts[actor->id % ACTORS_SHORTCUTS] = NULL;
@@ -212,4 +146,8 @@ void actors_free(struct actors *actors)
 {
     TABLE_CLEAR(actors->table, destroy);
     clock_drop(actors->forgotten);
+    for (size_t i = 0; i < ACTORS_DIGESTS; i++) {
+        clock_drop(actors->digests[i].known);
+        clock_drop(actors->digests[i].lineage);
+    }
 }

@@ -34,12 +34,20 @@ struct actor {
     UT_hash_handle hh;
 };
 
-enum { ACTORS_SHORTCUTS = 1024 };
+/* See struct trace_sync. */
+struct digest {
+    uint64_t number;
+    struct clock *known, *lineage;
+};
+
+/* More digests than the layer names, as two threads' stamps may be slightly out of order. */
+enum { ACTORS_SHORTCUTS = 1024, ACTORS_DIGESTS = 16 * TRACE_DIGESTS };
 
 struct actors {
     struct actor *table, *current, *ended;
     size_t ended_count;
     struct clock *forgotten;                   /* what the actors that are no longer kept knew */
+    struct digest digests[ACTORS_DIGESTS];     /* by the remainder of the number */
     struct actor *shortcuts[ACTORS_SHORTCUTS]; /* the newest with each remainder of the id */
 };
 
@@ -47,7 +55,6 @@ struct actors {
 struct actor *actors_step(struct actors *actors, struct timelines *timelines, uint32_t id,
                           uint64_t now);
 struct actor *actors_find(const struct actors *actors, uint64_t id);
-void actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync);
 void actors_end(struct actors *actors, struct timelines *timelines, struct actor *actor);
 void actors_free(struct actors *actors);
 
@@ -57,6 +64,12 @@ void actor_publish(struct actor *actor);
 void actor_reset(struct actor *actor, struct timelines *timelines);
 /* Adds all that the actor knows, its own steps included. */
 void actor_tell(const struct actor *actor, struct clock **clock);
+
+static inline struct snapshot *actor_latest(const struct actor *actor)
+{
+    INVARIANT(actor->snapshots.count > 0);
+    return &actor->snapshots.items[actor->snapshots.count - 1];
+}
 
 static inline struct viewpoint actor_viewpoint(const struct actor *actor)
 {

@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_STATE_STATE_H
 #define CLRACE_MODEL_STATE_STATE_H
 
-#include "model/order/actor.h"
+#include "model/order/host_sync.h"
 #include "model/state/object.h"
 
 /* Each comes with a subject. The call that caused it is model->record. */

@@ -66,6 +66,8 @@ FIELDS fields_of_memory(struct coder *coder, struct trace_memory *memory)
     field_word(coder, &memory->parent);
     field_word(coder, &memory->origin);
     field_word(coder, &memory->host_pointer);
+    if (since_format_2(coder))
+        field_word(coder, &memory->copied_pointer);
     if (memory->kind != TRACE_IMAGE)
         return;
     field_number(coder, &memory->image_type);
@@ -94,6 +96,8 @@ FIELDS fields_of_create(struct coder *coder, struct trace_create *create)
     case TRACE_OBJECT_ALLOCATION:
         field_at_most(coder, &create->allocation.kind, TRACE_USM_SHARED);
         field_word(coder, &create->allocation.size);
+        if (since_format_2(coder))
+            field_flag(coder, &create->allocation.lacks_atomics);
         break;
     case TRACE_OBJECT_PROGRAM:
         field_at_most(coder, &create->program.origin, TRACE_FROM_BUILT_IN);
@@ -177,6 +181,8 @@ FIELDS fields_of_outcome(struct coder *coder, struct trace_enqueue *enqueue)
     if (enqueue->command == TRACE_MAP || enqueue->command == TRACE_UNMAP) {
         field_word(coder, &enqueue->mapped_pointer);
         field_word(coder, &enqueue->mapped_size);
+        for (int i = 0; i < 2 && since_format_2(coder); i++)
+            field_word(coder, &enqueue->mapped_pitches[i]);
     }
 }
 
@@ -232,6 +238,16 @@ FIELDS fields_of_knowledge(struct coder *coder, struct trace_knowledge *knowledg
     field_at_most(coder, &knowledge->actor, FORMAT_MAX_ACTOR);
     field_word(coder, &knowledge->until_ns);
     field_word(coder, &knowledge->by_lineage_ns);
+}
+
+FIELDS fields_of_sync(struct coder *coder, struct trace_sync *sync)
+{
+    FIELD_LIST(coder, sync->items, sync->count, fields_of_knowledge);
+    if (!since_format_2(coder))
+        return;
+    field_word(coder, &sync->defines);
+    field_word(coder, &sync->recalls);
+    field_flag(coder, &sync->has_slept);
 }
 
 FIELDS fields_of_loan(struct coder *coder, struct trace_loan *loan)
@@ -331,7 +347,7 @@ FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
                            &record->callback.object, &record->callback.status);
         break;
     case TRACE_SYNC:
-        FIELD_LIST(coder, record->sync.items, record->sync.count, fields_of_knowledge);
+        fields_of_sync(coder, &record->sync);
         break;
     case TRACE_LOAN:
         fields_of_loan(coder, &record->loan);

@@ -98,6 +98,8 @@ struct trace_memory {
     uint32_t image_type; /* cl_mem_object_type */
     uint32_t pixel_size, mip_levels;
     uint64_t width, height, depth, layers, row_pitch, slice_pitch;
+    /* With CL_MEM_COPY_HOST_PTR, else 0. The pitches are then those of the bytes there. */
+    uint64_t copied_pointer;
 };
 
 enum trace_allocation_kind {
@@ -111,6 +113,7 @@ enum trace_allocation_kind {
 struct trace_allocation {
     enum trace_allocation_kind kind;
     uint64_t size;
+    bool lacks_atomics; /* from clSVMAlloc without CL_MEM_SVM_ATOMICS */
 };
 
 enum trace_program_origin {
@@ -154,7 +157,8 @@ struct trace_reference {
     bool blocking; /* clMemBlockingFreeINTEL */
 };
 
-/* A clGet*Info call that handed out handles, which stay valid while their holder lives. */
+/* A clGet*Info call that handed out handles, which stay valid while their holder lives. The
+ * addresses of a buffer on its devices come as handles of allocations. */
 struct trace_query_handles {
     struct trace_handle holder;
     uint32_t parameter;
@@ -267,6 +271,7 @@ struct trace_enqueue {
     struct trace_words semaphores;
     uint64_t callback; /* names the body of a native kernel or a free function; 0 for none */
     uint64_t capture;  /* of a launch or of a command buffer's run: see capture.h */
+    uint64_t mapped_pitches[2]; /* of the rows and slices in the view of an image */
 };
 
 struct trace_change_command_buffer {
@@ -312,10 +317,18 @@ struct trace_knowledge {
 };
 
 /* Written just before the actor's next record, and only with what is new. OpenCL's own edges are
- * not in it. A callback begins knowing nothing. */
+ * not in it. A callback begins knowing nothing.
+ *
+ * Much news, which other actors are likely to get too, is written once as a *digest*. Digests are
+ * numbered from 1, and only the latest TRACE_DIGESTS are named. */
+enum { TRACE_DIGESTS = 4 };
+
 struct trace_sync {
     const struct trace_knowledge *items;
     size_t count;
+    uint64_t defines; /* if not 0, the news is added to this digest and not to the actor */
+    uint64_t recalls; /* a digest that is part of the news, or 0 */
+    bool has_slept;   /* some of it ended a wait, without a time limit, for a signal */
 };
 
 enum trace_loan_fate {

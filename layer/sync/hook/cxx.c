@@ -23,12 +23,20 @@ VERSIONED_HOOK(guard_abort, __cxa_guard_abort, "CXXABI_1.3", word guard)
     return REAL(six_words, guard_abort)(guard, 0, 0, 0, 0, 0);
 }
 
+static void after_future(const void *status, bool has_time_limit)
+{
+    if (has_time_limit)
+        sync_acquire(status);
+    else
+        sync_acquire_after_sleep(status);
+}
+
 /* std::__atomic_futex_unsigned_base, which a future calls only if it has to wait. */
 #define FUTURE_WAIT_HOOK(id, name, version)               \
     VERSIONED_HOOK(id, name, version, SIX_PARAMETERS)     \
     {                                                     \
         word result = REAL(six_words, id)(SIX_ARGUMENTS); \
-        sync_acquire((const void *)b);                    \
+        after_future((const void *)b, (uint8_t)d);        \
         return result;                                    \
     }
 

@@ -39,6 +39,17 @@ static inline void relock(void *const *mutex)
     sync_acquire(*mutex);
 }
 
+static inline void relock_after_sleep(void *const *mutex)
+{
+    sync_acquire_after_sleep(*mutex);
+}
+
+static inline void after_sleep(const volatile void *object, int error)
+{
+    if (error == 0)
+        sync_acquire_after_sleep(object);
+}
+
 /* A driver takes dozens of locks for each command. Those go straight through, with no frame. */
 #define HOOK(name, parameters, ...)                                                \
     DECLARE_NEXT(name);                                                            \
@@ -73,13 +84,13 @@ static inline void relock(void *const *mutex)
     }
 
 /* The mutex is held again after a time-out, and before a cancelled thread's handlers run. */
-#define CONDITION_HOOK(name, parameters, ...)                \
-    DECLARE_NEXT(name);                                      \
-    EXPORTED int name parameters                             \
-    {                                                        \
-        __attribute__((cleanup(relock))) void *held = mutex; \
-        sync_release(held);                                  \
-        return NEXT(name)(__VA_ARGS__);                      \
+#define CONDITION_HOOK(name, after, parameters, ...)        \
+    DECLARE_NEXT(name);                                     \
+    EXPORTED int name parameters                            \
+    {                                                       \
+        __attribute__((cleanup(after))) void *held = mutex; \
+        sync_release(held);                                 \
+        return NEXT(name)(__VA_ARGS__);                     \
     }
 
 /* clang-format off */
@@ -108,22 +119,22 @@ PLAIN_HOOK(pthread_spin_lock, after_lock, pthread_spinlock_t *)
 PLAIN_HOOK(pthread_spin_trylock, after_lock, pthread_spinlock_t *)
 RELEASE_HOOK(pthread_spin_unlock, sync_release, pthread_spinlock_t *)
 
-PLAIN_HOOK(sem_wait, after_lock, sem_t *)
+PLAIN_HOOK(sem_wait, after_sleep, sem_t *)
 PLAIN_HOOK(sem_trywait, after_lock, sem_t *)
 TIMED_HOOK(sem_timedwait, after_lock, sem_t *)
 CLOCK_HOOK(sem_clockwait, after_lock, sem_t *)
 RELEASE_HOOK(sem_post, sync_release, sem_t *)
 
-CONDITION_HOOK(pthread_cond_wait, (pthread_cond_t *condition, pthread_mutex_t *mutex),
-               condition, mutex)
-CONDITION_HOOK(pthread_cond_timedwait,
+CONDITION_HOOK(pthread_cond_wait, relock_after_sleep,
+               (pthread_cond_t *condition, pthread_mutex_t *mutex), condition, mutex)
+CONDITION_HOOK(pthread_cond_timedwait, relock,
                (pthread_cond_t *condition, pthread_mutex_t *mutex, deadline until),
                condition, mutex, until)
-CONDITION_HOOK(pthread_cond_clockwait,
+CONDITION_HOOK(pthread_cond_clockwait, relock,
                (pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock, deadline until),
                condition, mutex, clock, until)
-CONDITION_HOOK(cnd_wait, (cnd_t *condition, mtx_t *mutex), condition, mutex)
-CONDITION_HOOK(cnd_timedwait, (cnd_t *condition, mtx_t *mutex, deadline until),
+CONDITION_HOOK(cnd_wait, relock_after_sleep, (cnd_t *condition, mtx_t *mutex), condition, mutex)
+CONDITION_HOOK(cnd_timedwait, relock, (cnd_t *condition, mtx_t *mutex, deadline until),
                condition, mutex, until)
 
 DECLARE_NEXT(pthread_barrier_wait);

@@ -1,7 +1,7 @@
 set(layer ${PROJECT_SOURCE_DIR}/layer)
 add_library(layer_parts STATIC recorder.c ${layer}/base/arena.c ${layer}/sync/thread_clock.c
             ${layer}/base/spin.c ${layer}/base/word_cache.c ${layer}/sync/sync.c
-            ${layer}/base/ranges.c
+            ${layer}/base/ranges.c ${layer}/sync/news.c
             ${layer}/loan/sample.c)
 target_include_directories(layer_parts PUBLIC ${layer} ${layer}/include)
 

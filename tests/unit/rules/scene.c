@@ -131,7 +131,7 @@ static void write_sync(struct scene *scene)
     add(scene, (struct trace_record){.kind = TRACE_SYNC,
                                      .function = "",
                                      .entry_ns = scene->now - 1,
-                                     .sync = {items, count}});
+                                     .sync = {.items = items, .count = count}});
 }
 
 void scene_call(struct scene *scene, const char *function, struct trace_record record)

@@ -118,6 +118,15 @@ static const struct trace_record *const first_records[] = {
 
 /* The kinds and fields that format 2 added. */
 static const struct trace_record *const second_records[] = {
+    RECORD(TRACE_CREATE, "clCreateBuffer",
+           .create = {{TRACE_OBJECT_MEMORY, 0x9100},
+                      .memory = {.size = 64, .copied_pointer = 0x7000}}),
+    RECORD(TRACE_CREATE, "clSVMAlloc",
+           .create = {{TRACE_OBJECT_ALLOCATION, 0x9200}, .allocation = {TRACE_SVM_FINE, 64, true}}),
+    RECORD(TRACE_ENQUEUE, "clEnqueueMapImage",
+           .enqueue = {TRACE_MAP, QUEUE, .mapped_pointer = 0x7000, .mapped_size = 64,
+                       .mapped_pitches = {16, 32}}),
+    RECORD(TRACE_SYNC, "", .sync = {.defines = 2, .recalls = 1, .has_slept = true}),
     RECORD(TRACE_ENQUEUE, "clEnqueueTask",
            .enqueue = {TRACE_LAUNCH, QUEUE, .object = KERNEL, .capture = 4096}),
     RECORD(TRACE_FINISH, "clFinish", .queue = QUEUE),
