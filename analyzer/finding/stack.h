@@ -12,7 +12,8 @@ struct frame {
     uint32_t line;
     uint64_t offset; /* of the return address in the module */
     bool is_inlined, is_script;
-    bool is_own; /* the user's code, as opposed to a library's or a system header's */
+    bool is_own;    /* the user's code, as opposed to a library's or a system header's */
+    bool is_driver; /* of OpenCL itself, so the frames within it are those of a callback */
     const struct excerpt *excerpt;
 };
 

@@ -10,12 +10,14 @@ struct gap {
     const char *unit; /* static: "launch", "call" or "command"; NULL if there is no count */
     uint64_t count;
     rule_set rules;         /* those that may have missed something; 0 for any */
+    bool is_intended;       /* the user switched the check off */
     process_list processes; /* filled in by the report; empty if it is about the whole run */
 };
 
 struct verdict_totals {
     uint64_t calls, commands, threads, queues, launches, launches_without_source;
     bool truncated, damaged;
+    uint64_t suppressed; /* findings that were left out */
 };
 
 typedef ARRAY(struct gap) gap_list;
@@ -32,6 +34,10 @@ struct verdict {
 struct findings_options {
     bool disabled[RULE_COUNT];
     stack_resolver *resolve; /* NULL to leave every stack empty */
+    /* Asked, unless NULL, when there is no room for more findings: those that the reader would
+     * leave out anyway are only counted. */
+    bool (*is_suppressed)(void *context, const struct finding *finding);
+    size_t extra_room; /* for those that the reader can tell only once it has all */
     void *context;
 };
 

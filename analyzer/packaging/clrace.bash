@@ -28,6 +28,7 @@ _clrace_program() {
 # An empty reply leaves file names to the shell.
 _clrace() {
     local command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]} option="" valued word i
+    local formats="text json sarif html suppressions"
     COMPREPLY=()
     if ((COMP_CWORD == 1)); then
         _clrace_offer -W "$(_clrace_entries '  [a-z]+  ' --help) --help --version"
@@ -52,8 +53,13 @@ _clrace() {
 
     case $option in
     --level) _clrace_offer -W "fast standard full" ;;
-    --format) _clrace_offer -W "text json sarif html suppressions" ;;
-    --fail-on) _clrace_offer -W "error warning never" ;;
+    --format) _clrace_offer -W "$formats" ;;
+    --also)
+        # What follows the format is a file's name.
+        [[ ${COMP_WORDS[COMP_CWORD - 1]} != --also ]] || _clrace_offer -S = -W "$formats"
+        ((${#COMPREPLY[@]} == 0)) || compopt -o nospace 2>/dev/null
+        ;;
+    --fail-on) _clrace_offer -W "error warning unchecked never" ;;
     --disable) _clrace_rules ;;
     "")
         if [[ $current == -* ]]; then

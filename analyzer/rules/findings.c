@@ -1,6 +1,7 @@
 #include "rules/findings.h"
 
 #include "base/invariant.h"
+#include "finding/essence.h"
 
 #include <xxhash.h>
 
@@ -9,6 +10,12 @@ struct finding_entry {
     size_t index;
     uint64_t occasion;
     bool was_turned_round;
+    bool is_suppressed; /* and no longer in the verdict */
+    UT_hash_handle hh;
+};
+
+struct hashed_stack {
+    uint64_t id, hash;
     UT_hash_handle hh;
 };
 
@@ -19,22 +26,79 @@ static void clear_phrases(struct findings *findings)
     findings->phrases.count = 0;
 }
 
+static uint64_t hash_of_stack(struct findings *findings, uint64_t id)
+{
+    if (!id || !findings->options->resolve)
+        return id;
+    struct hashed_stack *known;
+    TABLE_FIND(findings->stacks, &id, known);
+    if (!known) {
+        known = NEW(struct hashed_stack);
+        known->id = id;
+        known->hash = essence_hash(findings_stack(findings, (uint32_t)id));
+        TABLE_ADD(findings->stacks, id, known);
+    }
+    return known->hash;
+}
+
+static uint64_t hash_of_key(struct findings *findings, const struct finding_key *key)
+{
+    uint64_t words[] = {key->rule, key->variant, 0};
+    for (size_t i = 0; i < COUNT_OF(key->stacks); i++) {
+        uint64_t hash = hash_of_stack(findings, key->stacks[i]);
+        words[2] += XXH3_64bits(&hash, sizeof hash);
+    }
+    return XXH3_64bits(words, sizeof words);
+}
+
+static void drop_suppressed(struct findings *findings)
+{
+    const struct findings_options *options = findings->options;
+    struct verdict *verdict = &findings->verdict;
+    if (!options->is_suppressed || verdict->totals.suppressed >= FINDINGS_MAX_SUPPRESSED)
+        return;
+    size_t kept = findings->sifted_count;
+    for (size_t i = kept; i < verdict->findings.count; i++) {
+        struct finding_entry *entry = findings->entries.items[i];
+        entry->is_suppressed =
+            options->is_suppressed(options->context, &verdict->findings.items[i]);
+        if (entry->is_suppressed) {
+            finding_clear(&verdict->findings.items[i]);
+            verdict->totals.suppressed++;
+            continue;
+        }
+        entry->index = kept++;
+        verdict->findings.items[entry->index] = verdict->findings.items[i];
+        findings->entries.items[entry->index] = entry;
+    }
+    verdict->findings.count = findings->entries.count = findings->sifted_count = kept;
+}
+
+static bool make_room(struct findings *findings, enum severity severity)
+{
+    /* Warnings get half of the room, so that they cannot crowd out the errors. */
+    size_t room = severity == SEVERITY_ERROR ? FINDINGS_MAX : FINDINGS_MAX / 2;
+    room += findings->options->extra_room;
+    if (findings->entries.count >= room)
+        drop_suppressed(findings);
+    return findings->entries.count < room;
+}
+
 static struct finding_entry *entry_for(struct findings *findings, struct finding_key key,
                                        enum severity severity)
 {
-    const uint64_t words[] = {key.rule, key.stacks[0], key.stacks[1], key.stacks[2], key.variant};
-    uint64_t hash = XXH3_64bits(words, sizeof words);
+    uint64_t hash = hash_of_key(findings, &key);
     struct finding_entry *entry;
     TABLE_FIND(findings->table, &hash, entry);
-    /* Warnings get half of the room, so that they cannot crowd out the errors. */
-    size_t room = severity == SEVERITY_ERROR ? FINDINGS_MAX : FINDINGS_MAX / 2;
-    if (entry || findings->verdict.findings.count >= room)
+    if (entry || !make_room(findings, severity))
         return entry;
     entry = NEW(struct finding_entry);
     entry->hash = hash;
-    entry->index = findings->verdict.findings.count;
+    entry->index = findings->entries.count;
     TABLE_ADD(findings->table, hash, entry);
+    ARRAY_PUSH(&findings->entries, entry);
     ARRAY_PUSH(&findings->verdict.findings, (struct finding){.rule = key.rule});
+    INVARIANT(findings->entries.count == findings->verdict.findings.count);
     return entry;
 }
 
@@ -54,6 +118,8 @@ static struct finding *add(struct findings *findings, struct finding_key key,
                          .rules = RULE_BIT(key.rule)});
         return NULL;
     }
+    if (entry->is_suppressed)
+        return NULL;
     struct finding *finding = &findings->verdict.findings.items[entry->index];
     bool is_new = finding->count == 0;
     if (is_new || occasion == 0 || entry->occasion != occasion)
@@ -84,11 +150,11 @@ struct finding *findings_add_many(struct findings *findings, struct finding_key 
 struct finding *findings_turned_round(struct findings *findings, uint32_t first_stack)
 {
     struct finding_entry *entry = findings->latest;
-    if (!entry || entry->was_turned_round)
+    if (!entry || entry->is_suppressed || entry->was_turned_round)
         return NULL;
     struct finding *finding = &findings->verdict.findings.items[entry->index];
-    entry->was_turned_round =
-        finding->sites.items[0].stack != findings_stack(findings, first_stack);
+    entry->was_turned_round = hash_of_stack(findings, finding->sites.items[0].stack->id) !=
+                              hash_of_stack(findings, first_stack);
     return entry->was_turned_round ? finding : NULL;
 }
 
@@ -106,20 +172,29 @@ void findings_await_launch(struct findings *findings, const struct finding *find
 {
     enum { MAX_AWAITING = 64 };
     if (findings->without_nearby_stack.count < MAX_AWAITING)
-        ARRAY_PUSH(&findings->without_nearby_stack,
-                   (struct site_index){(size_t)(finding - findings->verdict.findings.items),
-                                       finding->sites.count - 1});
+        ARRAY_PUSH(
+            &findings->without_nearby_stack,
+            (struct site_index){findings->entries.items[finding - findings->verdict.findings.items],
+                                finding->sites.count - 1});
+}
+
+/* NULL if the finding has since been dropped, or described anew with fewer sites. */
+static struct finding_site *awaiting_site(struct findings *findings, const struct site_index *index)
+{
+    if (index->entry->is_suppressed)
+        return NULL;
+    struct finding *finding = &findings->verdict.findings.items[index->entry->index];
+    return index->site < finding->sites.count ? &finding->sites.items[index->site] : NULL;
 }
 
 void findings_note_launch(struct findings *findings, uint32_t thread, uint32_t stack)
 {
     for (size_t i = findings->without_nearby_stack.count; i-- > 0;) {
         struct site_index *index = &findings->without_nearby_stack.items[i];
-        struct finding *finding = &findings->verdict.findings.items[index->finding];
-        struct finding_site *site = &finding->sites.items[index->site];
-        if (site->thread != thread)
+        struct finding_site *site = awaiting_site(findings, index);
+        if (site && site->thread != thread)
             continue;
-        if (site->nearby_stack == &stack_empty)
+        if (site && site->nearby_stack == &stack_empty)
             site->nearby_stack = findings_stack(findings, stack);
         *index = findings->without_nearby_stack.items[--findings->without_nearby_stack.count];
     }
@@ -128,6 +203,8 @@ void findings_note_launch(struct findings *findings, uint32_t thread, uint32_t s
 struct verdict findings_finish(struct findings *findings)
 {
     TABLE_CLEAR(findings->table, free);
+    TABLE_CLEAR(findings->stacks, free);
+    ARRAY_FREE(&findings->entries);
     clear_phrases(findings);
     ARRAY_FREE(&findings->phrases);
     ARRAY_FREE(&findings->without_nearby_stack);

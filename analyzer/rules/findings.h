@@ -5,24 +5,28 @@
 #include "finding/verdict.h"
 #include "model/model.h"
 
-enum { FINDINGS_MAX = 10000, GAPS_MAX = 100 };
+enum { FINDINGS_MAX = 10000, FINDINGS_MAX_SUPPRESSED = 1 << 20, GAPS_MAX = 100 };
 
 struct site_index {
-    size_t finding, site;
+    struct finding_entry *entry;
+    size_t site;
 };
 
 struct findings {
     const struct findings_options *options;
     struct verdict verdict;
     struct finding_entry *table, *latest;
+    ARRAY(struct finding_entry *) entries; /* of the verdict's findings */
+    size_t sifted_count;                   /* of those that are known not to be suppressed */
+    struct hashed_stack *stacks;
     ARRAY(char *) phrases;
     ARRAY(struct site_index) without_nearby_stack;
 };
 
 struct finding_key {
     enum rule rule;
-    uint32_t stacks[3];
-    uint64_t variant; /* tells apart findings at the same sites */
+    uint32_t stacks[3]; /* in any order */
+    uint64_t variant;   /* tells apart findings at the same sites */
 };
 
 /* The key of a race, whichever side came first. */

@@ -1,12 +1,15 @@
 #include "symbols/debug_info.h"
 
+#include "base/files.h"
 #include "base/table.h"
+#include "symbols/unpack.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <glib.h>
 #include <libiberty/demangle.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEEPEST_SCOPE = 256 };
 
@@ -47,10 +50,12 @@ struct debug_info *debug_info_open(const char *path)
     info->session = dwfl_begin(&callbacks);
     if (!info->session)
         alloc_failed();
-    info->module = dwfl_report_elf(info->session, path, path, -1, 0, true);
+    int file = unpack_sections(files_open_regular(path));
+    info->module = dwfl_report_elf(info->session, path, path, file, 0, true);
     dwfl_report_end(info->session, NULL, NULL);
     if (info->module)
         return info;
+    close(file);
     debug_info_close(info);
     return NULL;
 }
@@ -68,6 +73,20 @@ void debug_info_close(struct debug_info *info)
     TABLE_CLEAR(info->units, free_index);
     dwfl_end(info->session);
     free(info);
+}
+
+bool debug_info_is_readable(struct debug_info *info)
+{
+    Dwarf_Addr bias;
+    Dwarf *dwarf = dwfl_module_getdwarf(info->module, &bias);
+    Dwarf_Die unit;
+    Dwarf_Lines *lines;
+    size_t count;
+    for (Dwarf_CU *next = NULL;
+         dwarf && dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit, NULL) == 0;)
+        if (dwarf_getsrclines(&unit, &lines, &count) == 0)
+            return true;
+    return false;
 }
 
 /* Without parameters, and without the suffixes of versions and compiler-made copies. */

@@ -2,6 +2,13 @@
 
 #include <fnmatch.h>
 
+static const char *const driver_modules[] = {
+    "*/libOpenCL*",     "*/libclrace.so*",     "*/libpocl*",          "*/libintelocl*",
+    "*/libcpu_device*", "*/libtask_executor*", "*/libigdrcl*",        "*/libnvidia-opencl*",
+    "*/libamdocl*",     "*/libMesaOpenCL*",    "*/libRusticlOpenCL*", "*/libmali*",
+    "*/liboclgrind*",
+};
+
 static const char *const library_modules[] = {
     "/lib/*",
     "/lib64/*",
@@ -16,8 +23,7 @@ static const char *const library_modules[] = {
     "*/bin/python*",
     "*/libpython*",
     "*/lib-dynload/*",
-    "*/libOpenCL*",
-    "*/libclrace.so*",
+
     "*/libclFFT.so*",
     "*/libclblast.so*",
     "*/libclBLAS.so*",
@@ -26,7 +32,7 @@ static const char *const library_modules[] = {
     "*/libstdc++.so*",
     "*/libgomp.so*",
     "*/libomp.so*",
-    "*/libpocl*",
+    "*/libtbb*",
 };
 
 static const char *const library_sources[] = {
@@ -49,11 +55,16 @@ static bool matches_any(const char *path, const char *const *patterns, size_t co
     return false;
 }
 
+bool frame_lies_in_driver(const struct frame *frame)
+{
+    return matches_any(frame->module, driver_modules, COUNT_OF(driver_modules));
+}
+
 bool frame_looks_own(const struct frame *frame)
 {
     if (frame->function && fnmatch("cl::*", frame->function, 0) == 0)
         return false;
-    return (frame->module || frame->file) &&
+    return (frame->module || frame->file) && !frame_lies_in_driver(frame) &&
            !matches_any(frame->module, library_modules, COUNT_OF(library_modules)) &&
            !matches_any(frame->file, library_sources, COUNT_OF(library_sources));
 }

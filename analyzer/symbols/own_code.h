@@ -4,6 +4,7 @@
 
 #include "finding/stack.h"
 
+bool frame_lies_in_driver(const struct frame *frame);
 bool frame_looks_own(const struct frame *frame);
 
 #endif

@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { MOST_ENTRIES_SCANNED = 200000, LONGEST_BUILD_ID = 64 };
 
@@ -20,6 +21,7 @@ struct binary {
     char *path;
     char build_id[2 * LONGEST_BUILD_ID + 1]; /* hexadecimal; empty if it has none */
     bool has_debug_info;
+    GElf_Word link_checksum; /* of its separate debug file */
 };
 
 struct file_search {
@@ -84,8 +86,7 @@ static bool inspect(const char *path, struct binary *binary, char **link)
         if (size > 0)
             set_build_id(binary, id, (size_t)size);
         binary->has_debug_info = has_debug_info(elf);
-        GElf_Word checksum;
-        const char *name = link ? dwelf_elf_gnu_debuglink(elf, &checksum) : NULL;
+        const char *name = link ? dwelf_elf_gnu_debuglink(elf, &binary->link_checksum) : NULL;
         if (name)
             *link = alloc_string(name);
     }
@@ -100,27 +101,47 @@ static bool satisfies(const struct binary *binary, const struct binary *wanted)
            (binary->has_debug_info || !wanted->has_debug_info);
 }
 
+static bool has_checksum(const char *path, GElf_Word checksum)
+{
+    GMappedFile *file = g_mapped_file_new(path, FALSE, NULL);
+    if (!file)
+        return false;
+    const Bytef *bytes = (const Bytef *)g_mapped_file_get_contents(file);
+    bool is_same = crc32_z(0, bytes, g_mapped_file_get_length(file)) == checksum;
+    g_mapped_file_unref(file);
+    return is_same;
+}
+
 /* Takes over `path`, and makes it the result if there is none yet and it fits. */
 static void consider(char **result, const struct binary *wanted, char *path)
 {
     struct binary binary = {0};
-    if (!*result && inspect(path, &binary, NULL) && satisfies(&binary, wanted))
+    if (!*result && inspect(path, &binary, NULL) && satisfies(&binary, wanted) &&
+        (!wanted->link_checksum || has_checksum(path, wanted->link_checksum)))
         *result = path;
     else
         free(path);
 }
 
-static void consider_debug_files(char **result, const struct binary *wanted, const char *path)
+/* Without a build id, only the checksum in its link tells the right debug file. */
+static void consider_debug_files(char **result, const struct file_search *search,
+                                 struct binary wanted, const char *path)
 {
     struct binary original = {0};
     char *link = NULL;
     inspect(path, &original, &link);
+    if (!*wanted.build_id && !link)
+        return;
+    if (!*wanted.build_id)
+        wanted.link_checksum = original.link_checksum;
     if (!link)
         link = alloc_format("%s.debug", words_file_name(path));
     int folder = (int)(words_file_name(path) - path);
-    consider(result, wanted, alloc_format("%.*s%s", folder, path, link));
-    consider(result, wanted, alloc_format("%.*s.debug/%s", folder, path, link));
-    consider(result, wanted, alloc_format("%s/%.*s%s", system_debug_folder, folder, path, link));
+    consider(result, &wanted, alloc_format("%.*s%s", folder, path, link));
+    consider(result, &wanted, alloc_format("%.*s.debug/%s", folder, path, link));
+    consider(result, &wanted, alloc_format("%s/%.*s%s", system_debug_folder, folder, path, link));
+    for (size_t i = 0; i < search->count; i++)
+        consider(result, &wanted, alloc_format("%s/%s", search->paths[i], link));
     free(link);
 }
 
@@ -173,9 +194,10 @@ char *search_binary(struct file_search *search, const char *path, struct trace_b
     set_build_id(&wanted, build_id.data, build_id.size);
     char *result = NULL;
     consider(&result, &wanted, alloc_string(path));
+    if (!result)
+        consider_debug_files(&result, search, wanted, path);
     if (result || build_id.size == 0)
         return result;
-    consider_debug_files(&result, &wanted, path);
     consider_folder(&result, &wanted, system_debug_folder, path);
     for (size_t i = 0; i < search->count; i++)
         consider_folder(&result, &wanted, search->paths[i], path);

@@ -56,6 +56,9 @@ char *header_read(struct source *source, struct format_header *header)
         return alloc_string("the trace's header is damaged");
     source->version = header->version;
     header->host[sizeof header->host - 1] = header->command[sizeof header->command - 1] = '\0';
+    /* Format 1 has only a space after the program's name. */
+    size_t name_size = strcspn(header->command, header->version == 1 ? " " : "");
+    header->command[name_size < sizeof header->command - 1 ? name_size : name_size - 1] = '\0';
     return NULL;
 }
 

@@ -72,7 +72,8 @@ struct trace *trace_open(const char *path, char **error)
     const struct format_header *header = &trace->header;
     trace->info = (struct trace_info){.path = trace->path,
                                       .host = header->host,
-                                      .command = header->command,
+                                      .program = header->command,
+                                      .arguments = strchr(header->command, 0) + 1,
                                       .run_id = header->run_id,
                                       .created_unix_ns = header->created_unix_ns,
                                       .pid = header->pid,
@@ -290,4 +291,11 @@ const struct trace_stack *trace_stack(struct trace *trace, uint32_t id)
 bool trace_is_static(const struct trace *trace, uint64_t address)
 {
     return catalogue_module_at(&trace->catalogue, address) != NULL;
+}
+
+char *trace_command_line(const struct trace_info *info, bool with_arguments)
+{
+    return with_arguments && *info->arguments
+               ? alloc_format("%s %s", info->program, info->arguments)
+               : alloc_string(info->program);
 }

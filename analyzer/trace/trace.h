@@ -19,7 +19,8 @@ enum trace_ending {
 };
 
 struct trace_info {
-    const char *path, *host, *command;
+    const char *path, *host, *program;
+    const char *arguments;    /* joined by spaces; empty unless they were recorded */
     uint64_t run_id;          /* shared by the processes of one run */
     uint64_t created_unix_ns; /* 0 if unknown */
     uint32_t pid;
@@ -58,6 +59,9 @@ void trace_close(struct trace *trace);
 bool trace_next(struct trace *trace, struct trace_step *step);
 
 const struct trace_info *trace_info(const struct trace *trace);
+/* The program's name, and what is recorded of its arguments if the user wants them. They may hold
+ * secrets. The caller frees it. */
+char *trace_command_line(const struct trace_info *info, bool with_arguments);
 /* `id` is a trace_enqueue.capture. The result is valid until the next call. */
 const struct capture *trace_capture(struct trace *trace, uint64_t id);
 /* The data file is in this folder, and not beside the trace. */

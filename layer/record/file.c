@@ -34,9 +34,12 @@ static void read_command_line(char *command, size_t capacity)
     long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
     long size = syscall(SYS_read, file, command, capacity - 1);
     syscall(SYS_close, file);
-    for (long i = 0; i < size - 1; i++)
-        if (!command[i])
+    for (long i = (long)strlen(command) + 1; i < size; i++) {
+        if (!options.records_arguments)
+            command[i] = '\0';
+        else if (!command[i] && i < size - 1)
             command[i] = ' ';
+    }
 }
 
 /* Writing past this raises a signal that kills the program. */

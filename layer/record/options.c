@@ -46,11 +46,21 @@ static bool parse_live(const char *text)
     return mode >= 0;
 }
 
-static bool parse_disable(const char *text)
+static bool parse_switch(const char *text, bool *is_on)
 {
     int choice = choose(text, (const char *[]){"0", "1", "false", "true", "no", "yes", NULL});
-    options.disabled = choice > 0 && choice % 2;
+    *is_on = choice > 0 && choice % 2;
     return choice >= 0;
+}
+
+static bool parse_disable(const char *text)
+{
+    return parse_switch(text, &options.disabled);
+}
+
+static bool parse_arguments(const char *text)
+{
+    return parse_switch(text, &options.records_arguments);
 }
 
 static bool parse_stack_depth(const char *text)
@@ -101,6 +111,7 @@ static struct variable {
     {"CLRACE_LEVEL", parse_level, "fast, standard or full", ""},
     {"CLRACE_LIVE", parse_live, "report, abort or off", ""},
     {"CLRACE_DISABLE", parse_disable, "0 or 1", ""},
+    {"CLRACE_ARGUMENTS", parse_arguments, "0 or 1", ""},
     {"CLRACE_STACK_DEPTH", parse_stack_depth, "a number from 1 to 128", ""},
     {"CLRACE_MAX_SIZE", parse_max_size, "a size of 16K or more, such as 500M or 2G", ""},
     {"CLRACE_RUN_ID", parse_run_id, "up to 16 hexadecimal digits", ""},

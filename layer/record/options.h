@@ -19,6 +19,7 @@ struct options {
     uint64_t max_size;
     uint64_t run_id;
     bool disabled;
+    bool records_arguments;
 };
 
 /* Filled in by options_read. */

@@ -8,6 +8,7 @@ import time
 from support import FINDINGS, HERE, RACE, CommandTest, marked_line
 
 SOURCE = HERE / "race.c"
+ZSTD_MAGIC = bytes.fromhex("28b52ffd")
 EXPECTED = [("fill", marked_line(SOURCE, "INLINED")),
             ("race_in_helper", marked_line(SOURCE, "FIRST")),
             ("main", marked_line(SOURCE, "CALLER"))]
@@ -26,7 +27,8 @@ class Symbols(CommandTest):
     def test_inlined_frames_from_each_kind_of_build(self):
         for compiler, *flags in [("cc", "-O2", "-g"), ("cc", "-gdwarf-4", "-no-pie", "-gz"),
                                  ("cc", "-O1", "-g", "-gsplit-dwarf"), ("clang-15", "-O1", "-g"),
-                                 ("cc", "-g", "-Wl,--build-id=none")]:
+                                 ("cc", "-g", "-Wl,--build-id=none"),
+                                 ("cc", "-g", "-Wl,--compress-debug-sections=zstd")]:
             with self.subTest(compiler=compiler, flags=flags):
                 if not shutil.which(compiler):
                     self.skipTest("no such compiler")
@@ -76,6 +78,24 @@ class Symbols(CommandTest):
         (self.folder / "app.dbg").rename(self.folder / "store/deep/renamed")
         self.assertNotEqual(self.analyze()[0], EXPECTED)
         self.assertEqual(self.analyze("--search-path", "store"), (EXPECTED, ""))
+
+    def test_a_debug_link_is_checked_where_there_is_no_build_id(self):
+        app = self.compile("-g", "-Wl,--build-id=none")
+        self.call("objcopy", "--only-keep-debug", "--compress-debug-sections=zstd", app, "app.dbg")
+        self.call("objcopy", "--strip-all", "--add-gnu-debuglink=app.dbg", app)
+        self.record(app, "racy")
+        self.assertEqual(self.analyze(), (EXPECTED, ""))
+        (self.folder / "store").mkdir()
+        (self.folder / "app.dbg").rename(self.folder / "store/app.dbg")
+        self.compile("-g", "-O2", "-Wl,--build-id=none", output="app.dbg")
+        self.assertEqual(set(self.analyze()[0]), {(None, None)})
+        self.assertEqual(self.analyze("--search-path", "store"), (EXPECTED, ""))
+
+    def test_unreadable_debug_information_gets_a_note(self):
+        app = self.compile("-g", "-Wl,--compress-debug-sections=zstd")
+        app.write_bytes(app.read_bytes().replace(ZSTD_MAGIC, bytes(4)))
+        self.record(app, "racy")
+        self.assertIn("is damaged", self.analyze()[1])
 
     def test_recorded_there_and_analysed_here(self):
         there = self.folder / "there"

@@ -1,10 +1,14 @@
 # The same target on seeded random inputs, with any compiler.
 clrace_unit_test(fuzz_target test_target.c target.c generate.c
                  USES clrace_replay clrace_trace clrace_test_writer)
+clrace_unit_test(fuzz_suppressions test_suppressions.c suppressions.c USES clrace_report)
 
 # The script beside this file builds and runs it.
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzz_trace target.c generate.c)
   target_link_libraries(fuzz_trace PRIVATE clrace_replay clrace_trace clrace_test_writer)
   target_link_options(fuzz_trace PRIVATE -fsanitize=fuzzer)
+  add_executable(fuzz_suppressions suppressions.c)
+  target_link_libraries(fuzz_suppressions PRIVATE clrace_report)
+  target_link_options(fuzz_suppressions PRIVATE -fsanitize=fuzzer)
 endif()

@@ -16,7 +16,7 @@ static int analyze(const struct options *options)
             report_add_gap(&report, (struct gap){.reason = error});
         is_complete &= !complain_of(error);
     }
-    is_complete &= batch_analyze(&traces, options, false, &report);
+    is_complete &= batch_analyze(&traces, &delivery, false, &report);
     size_t left_out = traces_count_left_out(&traces);
     if (left_out)
         report_add_gap(
@@ -43,7 +43,7 @@ const struct subcommand analyze_command = {
     .description = "Replays traces and reports their hazards on standard output. Equal findings of "
                    "several processes are merged. The exit status is 66 for findings, 2 for bad "
                    "usage or unusable input, and otherwise 0.",
-    .options = OPTIONS_OF_REPORTS | OPTION_SEARCH_PATH,
+    .options = OPTIONS_OF_REPORTS | OPTION_SEARCH_PATH | OPTION_ARGUMENTS,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = analyze,

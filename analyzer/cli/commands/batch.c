@@ -4,6 +4,7 @@
 #include "cli/commands/subcommand.h"
 #include "replay/analysis.h"
 #include "report/core/symbols.h"
+#include "report/suppress/patterns.h"
 
 #include <glib.h>
 #include <pthread.h>
@@ -14,12 +15,14 @@ struct batch_job {
     struct batch *batch;
     const char *path;
     struct symbols *symbols;
+    struct matcher matcher;
     struct report report;
     char *error;
     double share;
 };
 
 struct batch {
+    const struct options *options;
     struct batch_job *jobs;
     size_t count;
     atomic_size_t next;
@@ -34,6 +37,12 @@ static const struct stack *resolve(void *context, uint32_t stack)
 {
     const struct batch_job *job = context;
     return symbols_resolve(job->symbols, stack);
+}
+
+static bool is_suppressed(void *context, const struct finding *finding)
+{
+    struct batch_job *job = context;
+    return job->matcher.list->lines.count > 0 && matcher_hides(&job->matcher, finding);
 }
 
 static void advance(void *context, double share)
@@ -58,9 +67,12 @@ static void analyze(struct batch_job *job)
     struct verdict verdict = analysis_run(trace, &analysis);
     verdict.totals.damaged = trace_is_damaged(trace);
     const struct trace_info *info = trace_info(trace);
-    struct process process = {job->path, info->host, info->command,
+    char *command = trace_command_line(info, job->batch->options->plan.with_arguments);
+    struct process process = {job->path, info->host, command,
                               info->pid, info->rank, info->created_unix_ns};
     report_add_verdict(&job->report, &verdict, &process);
+    free(command);
+    matcher_free(&job->matcher);
     symbols_free(job->symbols);
     trace_close(trace);
     advance(job, 1);
@@ -86,17 +98,21 @@ static void work_in_parallel(struct batch *batch)
     free(threads);
 }
 
-bool batch_analyze(const struct traces *traces, const struct options *options,
-                   bool remembers_binaries, struct report *report)
+bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool remembers_binaries,
+                   struct report *report)
 {
+    const struct options *options = delivery->options;
     const string_list *paths = &options->search_paths;
     struct batch batch = {
+        .options = options,
         .jobs = alloc_zeroed(traces->paths.count, sizeof(struct batch_job)),
         .count = traces->paths.count,
         .analysis = {.kernels = {.search_paths = paths->items,
                                  .search_path_count = paths->count,
                                  .remembers_binaries = remembers_binaries},
-                     .findings.resolve = resolve,
+                     .findings = {.resolve = resolve,
+                                  .is_suppressed = is_suppressed,
+                                  .extra_room = delivery->suppressions.finding_count},
                      .progress = advance},
         .search = search_new(paths->items, paths->count),
         .progress_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -104,7 +120,9 @@ bool batch_analyze(const struct traces *traces, const struct options *options,
     };
     memcpy(batch.analysis.findings.disabled, options->disabled, sizeof options->disabled);
     for (size_t i = 0; i < batch.count; i++)
-        batch.jobs[i] = (struct batch_job){.batch = &batch, .path = traces->paths.items[i]};
+        batch.jobs[i] = (struct batch_job){.batch = &batch,
+                                           .path = traces->paths.items[i],
+                                           .matcher.list = &delivery->suppressions};
     work_in_parallel(&batch);
     progress_erase(&batch.progress);
     bool is_complete = true;

@@ -2,12 +2,12 @@
 #ifndef CLRACE_CLI_COMMANDS_BATCH_H
 #define CLRACE_CLI_COMMANDS_BATCH_H
 
-#include "cli/commands/options.h"
+#include "cli/commands/delivery.h"
 #include "cli/process/traces.h"
 
 /* Adds the verdicts to the report in the order of `traces`. A trace that cannot be read gets a
  * complaint and a gap, and makes the result false. */
-bool batch_analyze(const struct traces *traces, const struct options *options,
-                   bool remembers_binaries, struct report *report);
+bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool remembers_binaries,
+                   struct report *report);
 
 #endif

@@ -3,6 +3,26 @@
 #include "cli/commands/authorship.h"
 #include "cli/commands/subcommand.h"
 #include "report/core/merge.h"
+#include "report/suppress/hiding.h"
+
+static bool prepare_further(struct delivery *delivery)
+{
+    const struct options *options = delivery->options;
+    delivery->further = alloc_zeroed(options->further_reports.count, sizeof *delivery->further);
+    for (size_t i = 0; i < options->further_reports.count; i++) {
+        const char *path = options->further_reports.items[i].path;
+        if (!output_prepare_further(&delivery->further[i], options, path))
+            return false;
+        bool collides = outputs_collide(&delivery->further[i], &delivery->output);
+        for (size_t j = 0; j < i; j++)
+            collides |= outputs_collide(&delivery->further[i], &delivery->further[j]);
+        if (collides) {
+            complain("%s: --also names a place where another report already goes", path);
+            return false;
+        }
+    }
+    return true;
+}
 
 bool delivery_open(struct delivery *delivery, const struct options *options, FILE *otherwise)
 {
@@ -10,9 +30,10 @@ bool delivery_open(struct delivery *delivery, const struct options *options, FIL
     char *error = NULL;
     for (size_t i = 0; i < options->suppressions.count && !error; i++)
         error = suppressions_read(&delivery->suppressions, options->suppressions.items[i]);
-    if (!complain_of(error) && output_prepare(&delivery->output, options, otherwise))
+    if (!complain_of(error) && output_prepare(&delivery->output, options, otherwise) &&
+        prepare_further(delivery))
         return true;
-    suppressions_free(&delivery->suppressions);
+    delivery_close(delivery);
     return false;
 }
 
@@ -23,7 +44,8 @@ static void note_disabled_rules(const struct options *options, struct report *re
             report_add_gap(report, (struct gap){.reason = "switched off by --disable",
                                                 .unit = "rule",
                                                 .count = 1,
-                                                .rules = RULE_BIT(rule)});
+                                                .rules = RULE_BIT(rule),
+                                                .is_intended = true});
 }
 
 void delivery_sift(struct delivery *delivery, struct report *report)
@@ -47,23 +69,46 @@ static bool is_outdone(const struct output *output, const struct report *report)
     return is_kept;
 }
 
+static bool write_report(struct output *output, report_writer *write, struct report *report,
+                         bool is_complete)
+{
+    if ((!is_complete && is_outdone(output, report)) || !output_begin(output))
+        return false;
+    write(report, output->stream);
+    return output_finish(output);
+}
+
+static bool fails(const struct report *report, enum fail_on level)
+{
+    if (level == FAIL_ON_NEVER)
+        return false;
+    if (level == FAIL_ON_ERROR)
+        return report_count(report, SEVERITY_ERROR) > 0;
+    ARRAY_FOREACH (gap, &report->gaps)
+        if (level == FAIL_ON_UNCHECKED && !gap->is_intended)
+            return true;
+    return report->findings.count > 0;
+}
+
 int delivery_send(struct delivery *delivery, struct report *report, bool is_complete)
 {
     const struct options *options = delivery->options;
-    if ((!is_complete && is_outdone(&delivery->output, report)) || !output_begin(&delivery->output))
-        return STATUS_BAD_INPUT;
-    options->write(report, delivery->output.stream);
-    if (!output_finish(&delivery->output))
-        return STATUS_BAD_INPUT;
-    if (*delivery->output.path)
+    bool is_main_written = write_report(&delivery->output, options->write, report, is_complete);
+    bool are_all_written = is_main_written, needs_summary = *delivery->output.path;
+    for (size_t i = 0; i < options->further_reports.count; i++) {
+        report_writer *write = options->further_reports.items[i].write;
+        are_all_written &= write_report(&delivery->further[i], write, report, is_complete);
+        needs_summary &= write != text_write || *delivery->further[i].path;
+    }
+    if (is_main_written && needs_summary)
         text_write_summary(report, stderr);
-    size_t failures = options->fail_on == FAIL_ON_WARNING ? report->findings.count
-                      : options->fail_on == FAIL_ON_ERROR ? report_count(report, SEVERITY_ERROR)
-                                                          : 0;
-    return failures ? STATUS_FINDINGS : STATUS_CLEAN;
+    if (!are_all_written)
+        return STATUS_BAD_INPUT;
+    return fails(report, options->fail_on) ? STATUS_FINDINGS : STATUS_CLEAN;
 }
 
 void delivery_close(struct delivery *delivery)
 {
     suppressions_free(&delivery->suppressions);
+    free(delivery->further);
 }

@@ -9,9 +9,10 @@ struct delivery {
     const struct options *options;
     struct suppressions suppressions;
     struct output output;
+    struct output *further; /* for each of options->further_reports */
 };
 
-/* Reads the suppressions and checks the output. On failure it complains, and needs no closing. */
+/* Reads the suppressions and checks the outputs. On failure it complains, and needs no closing. */
 bool delivery_open(struct delivery *delivery, const struct options *options, FILE *otherwise);
 /* Merges and suppresses the findings. */
 void delivery_sift(struct delivery *delivery, struct report *report);

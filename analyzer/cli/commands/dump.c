@@ -10,7 +10,7 @@
 static void print_heading(FILE *stream, const struct trace_info *info)
 {
     char *heading = alloc_format("%s: process %" PRIu32 " on %s: %s", info->path, info->pid,
-                                 info->host, info->command);
+                                 info->host, info->program);
     char *line = words_inert(heading);
     fprintf(stream, "# %s\n", line);
     free(line);

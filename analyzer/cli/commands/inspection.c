@@ -52,7 +52,8 @@ bool inspection_run(struct inspection *inspection)
         return false;
     }
     janitor_save_traces(&recording->janitor);
-    recording->has_failed |= !batch_analyze(&recording->traces, options, true, &inspection->report);
+    recording->has_failed |=
+        !batch_analyze(&recording->traces, &inspection->delivery, true, &inspection->report);
     recording->has_failed |= inspection->report.totals.damaged;
     describe_ending(recording, options, &inspection->report);
     delivery_sift(&inspection->delivery, &inspection->report);

@@ -74,15 +74,40 @@ static char *set_allow_empty(struct options *options, const char *value)
     return NULL;
 }
 
-static char *set_format(struct options *options, const char *value)
+static char *choose_format(const char *value, report_writer **write)
 {
     static const char *const names[] = {"text", "json", "sarif", "html", "suppressions"};
     static report_writer *const writers[] = {text_write, json_write, sarif_write, html_write,
                                              baseline_write};
     size_t chosen;
     char *error = choose(value, names, COUNT_OF(names), &chosen);
-    options->write = writers[chosen];
+    *write = writers[chosen];
     return error;
+}
+
+static char *set_format(struct options *options, const char *value)
+{
+    return choose_format(value, &options->write);
+}
+
+static char *add_report(struct options *options, const char *value)
+{
+    const char *sign = strchr(value, '=');
+    if (!sign || !sign[1])
+        return alloc_format("expected FORMAT=FILE, such as sarif=clrace.sarif, found '%s'", value);
+    struct further_report report = {.path = sign + 1};
+    char *name = g_strndup(value, (size_t)(sign - value));
+    char *error = choose_format(g_strstrip(name), &report.write);
+    ARRAY_PUSH(&options->further_reports, report);
+    g_free(name);
+    return error;
+}
+
+static char *set_with_arguments(struct options *options, const char *value)
+{
+    (void)value;
+    options->plan.with_arguments = true;
+    return NULL;
 }
 
 static char *set_output(struct options *options, const char *value)
@@ -111,8 +136,10 @@ static char *disable_rules(struct options *options, const char *value)
 
 static char *set_fail_on(struct options *options, const char *value)
 {
-    static const char *const names[] = {
-        [FAIL_ON_ERROR] = "error", [FAIL_ON_WARNING] = "warning", [FAIL_ON_NEVER] = "never"};
+    static const char *const names[] = {[FAIL_ON_ERROR] = "error",
+                                        [FAIL_ON_WARNING] = "warning",
+                                        [FAIL_ON_UNCHECKED] = "unchecked",
+                                        [FAIL_ON_NEVER] = "never"};
     size_t chosen;
     char *error = choose(value, names, COUNT_OF(names), &chosen);
     options->fail_on = (enum fail_on)chosen;
@@ -168,11 +195,16 @@ static const struct declaration {
     {OPTION_FORMAT, "--format", "FORMAT", set_format,
      "text (default), json, sarif, html or suppressions"},
     {OPTION_OUTPUT, "--output", "FILE", set_output, "write to this file; - is standard output"},
+    {OPTION_ALSO, "--also", "FORMAT=FILE", add_report,
+     "write the report in that format to that file too; may be repeated"},
+    {OPTION_ARGUMENTS, "--with-arguments", NULL, set_with_arguments,
+     "record and show the program's arguments, which may hold secrets, beside its name"},
     {OPTION_SUPPRESSIONS, "--suppressions", "FILE", add_suppressions,
-     "leave out the findings that match this file's RULE:PATTERN lines; may be repeated"},
+     "leave out the findings and not-checked lines that this file matches; may be repeated"},
     {OPTION_DISABLE, "--disable", "RULE", disable_rules, "switch a rule off; may be repeated"},
     {OPTION_FAIL_ON, "--fail-on", "LEVEL", set_fail_on,
-     "the findings that give exit status 66: error (default), warning or never"},
+     "what gives exit status 66: error (default); warning, for those too; unchecked, also for what "
+     "was not checked; or never"},
     {OPTION_SEARCH_PATH, "--search-path", "FOLDER", add_search_path,
      "look here for binaries, debug files, sources and kernel includes that have moved; may be "
      "repeated"},
@@ -275,6 +307,7 @@ void options_print_help(unsigned accepted, FILE *stream)
 
 void options_free(struct options *options)
 {
+    ARRAY_FREE(&options->further_reports);
     ARRAY_FREE(&options->suppressions);
     ARRAY_FREE(&options->search_paths);
     ARRAY_FREE(&options->compiler_arguments);

@@ -19,12 +19,20 @@ enum option {
     OPTION_DEFINE = 1 << 10,
     OPTION_INCLUDE = 1 << 11,
     OPTION_LEVEL = 1 << 12,
-    OPTIONS_OF_LAUNCHES = OPTION_LEVEL | OPTION_TRACE | OPTION_TIMEOUT | OPTION_ALLOW_EMPTY,
-    OPTIONS_OF_REPORTS =
-        OPTION_FORMAT | OPTION_OUTPUT | OPTION_SUPPRESSIONS | OPTION_DISABLE | OPTION_FAIL_ON,
+    OPTION_ALSO = 1 << 13,
+    OPTION_ARGUMENTS = 1 << 14,
+    OPTIONS_OF_LAUNCHES =
+        OPTION_ARGUMENTS | OPTION_LEVEL | OPTION_TRACE | OPTION_TIMEOUT | OPTION_ALLOW_EMPTY,
+    OPTIONS_OF_REPORTS = OPTION_FORMAT | OPTION_OUTPUT | OPTION_ALSO | OPTION_SUPPRESSIONS |
+                         OPTION_DISABLE | OPTION_FAIL_ON,
 };
 
-enum fail_on { FAIL_ON_ERROR, FAIL_ON_WARNING, FAIL_ON_NEVER };
+enum fail_on { FAIL_ON_ERROR, FAIL_ON_WARNING, FAIL_ON_UNCHECKED, FAIL_ON_NEVER };
+
+struct further_report {
+    report_writer *write;
+    const char *path;
+};
 
 typedef ARRAY(const char *) string_list;
 
@@ -34,6 +42,7 @@ struct options {
     const char *output;
     bool wants_help;
     report_writer *write;
+    ARRAY(struct further_report) further_reports;
     enum fail_on fail_on;
     bool disabled[RULE_COUNT];
     string_list suppressions, search_paths, compiler_arguments;

@@ -50,7 +50,7 @@ static const char *what_would_be_lost(const char *path, const struct options *op
 
 static bool refuse(const struct output *output, const char *loss)
 {
-    complain("%s: --output would overwrite %s; choose another file", output->path, loss);
+    complain("%s: %s would overwrite %s; choose another file", output->path, output->option, loss);
     return false;
 }
 
@@ -103,17 +103,40 @@ static bool name_file(struct output *output, const char *pattern)
            fail_to_write(output, ENAMETOOLONG);
 }
 
-bool output_prepare(struct output *output, const struct options *options, FILE *otherwise)
+static bool prepare(struct output *output, const char *path)
 {
-    const char *path = options->output;
-    *output = (struct output){.options = options};
-    if (!path)
-        output->stream = otherwise;
-    else if (strcmp(path, "-") == 0 || is_stream(path, stdout))
+    if (strcmp(path, "-") == 0 || is_stream(path, stdout))
         output->stream = stdout;
     else if (is_stream(path, stderr))
         output->stream = stderr;
     return output->stream || (name_file(output, path) && probe(output));
+}
+
+bool output_prepare(struct output *output, const struct options *options, FILE *otherwise)
+{
+    *output = (struct output){.options = options, .option = "--output"};
+    if (options->output)
+        return prepare(output, options->output);
+    output->stream = otherwise;
+    return true;
+}
+
+bool output_prepare_further(struct output *output, const struct options *options, const char *path)
+{
+    *output = (struct output){.options = options, .option = "--also"};
+    return prepare(output, path);
+}
+
+bool outputs_collide(const struct output *a, const struct output *b)
+{
+    if (a->stream || b->stream)
+        return a->stream == b->stream;
+    char *names[] = {g_canonicalize_filename(a->path, NULL),
+                     g_canonicalize_filename(b->path, NULL)};
+    bool are_same = g_str_equal(names[0], names[1]) || files_are_same(a->path, b->path);
+    g_free(names[1]);
+    g_free(names[0]);
+    return are_same && is_regular_or_missing(a->path);
 }
 
 bool output_begin(struct output *output)

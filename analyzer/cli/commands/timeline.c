@@ -14,7 +14,8 @@ const struct subcommand timeline_command = {
     .summary = "write traces as JSON for Perfetto",
     .description = "Writes trace-event JSON for Perfetto: a track per thread and per queue, flows "
                    "for dependencies, and marks for findings. All times are the host's.",
-    .options = OPTION_OUTPUT | OPTION_SUPPRESSIONS | OPTION_DISABLE | OPTION_SEARCH_PATH,
+    .options = OPTION_OUTPUT | OPTION_SUPPRESSIONS | OPTION_DISABLE | OPTION_SEARCH_PATH |
+               OPTION_ARGUMENTS,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = timeline,

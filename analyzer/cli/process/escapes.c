@@ -113,7 +113,6 @@ static void check_trace(struct escapes *escapes, const char *path)
     escapes->list.count = kept;
     /* The process could not reach the launcher to say so. */
     if (header.stop == FORMAT_NO_ROOM && !has_escaped(escapes, header.pid)) {
-        header.command[MIN(strcspn(header.command, " "), sizeof header.command - 1)] = '\0';
         add(escapes, header.pid, words_file_name(header.command),
             "its recording stopped early, for the cause that it printed");
     }

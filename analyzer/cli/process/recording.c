@@ -66,6 +66,8 @@ static char **make_environment(const char *layer, const struct switchboard *boar
     environment = g_environ_setenv(environment, "CLRACE_RUN_ID", id, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_TRACE", board->destination, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_LEVEL", level_names()[plan->level], TRUE);
+    if (plan->with_arguments)
+        environment = g_environ_setenv(environment, "CLRACE_ARGUMENTS", "1", TRUE);
     if (plan->silences_live_check)
         environment = g_environ_setenv(environment, "CLRACE_LIVE", "off", FALSE);
     environment = prepend(environment, "LD_PRELOAD", layer);

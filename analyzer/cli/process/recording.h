@@ -13,6 +13,7 @@ struct recording_plan {
     double timeout;               /* seconds; 0 for none */
     enum level level;
     bool is_level_named; /* by the user, who thereby lets buffer contents be kept */
+    bool with_arguments; /* in traces and reports */
     bool allows_empty, silences_live_check;
 };
 

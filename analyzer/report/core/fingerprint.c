@@ -1,6 +1,7 @@
 #include "report/core/fingerprint.h"
 
 #include "base/words.h"
+#include "finding/essence.h"
 
 #include <glib.h>
 #include <string.h>
@@ -19,9 +20,12 @@ static char *identify_site(const struct finding_site *site)
 {
     GString *text = g_string_new(site->call);
     g_string_append_printf(text, "\n%s", site->kernel ? site->kernel : "");
+    struct arena arena = {0};
+    struct essence essence = essence_of(site->stack, &arena);
     const struct frame *frame;
-    for (size_t i = 0; (frame = stack_own_frame(site->stack, i)); i++)
+    for (size_t i = 0; (frame = stack_own_frame(&essence.stack, i)); i++)
         append_identity(text, frame);
+    arena_free(&arena);
     if (site->stack->count == 0)
         append_identity(text, &site->source);
     return g_string_free(text, FALSE);

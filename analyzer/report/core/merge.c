@@ -1,28 +1,31 @@
 #include "report/core/merge.h"
 
 #include "base/words.h"
+#include "finding/essence.h"
 
 #include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 #include <uthash.h>
 
-/* A stack that holds only the caller stands for any whole stack with that caller. */
+/* An open stack stands for any whole one that begins with it. */
 struct site_key {
     GQuark caller, whole;
-    bool caller_only;
+    bool is_open;
 };
 
 struct candidate {
     struct finding finding;
     struct site_key *keys;
     size_t order;
+    bool is_open;
 };
 
-/* The candidates that share a rule and callers. */
+typedef ARRAY(size_t) index_list;
+
 struct family {
     char *name;
-    ARRAY(size_t) members;
+    index_list members, open_members;
     UT_hash_handle hh;
 };
 
@@ -42,33 +45,42 @@ static struct site_key make_key(enum rule rule, const struct finding_site *site)
     g_string_append_printf(text, "\n%s", site->kernel ? site->kernel : "");
     if (rule_scope(rule) == SCOPE_KERNEL_CODE || site->stack->count == 0)
         describe_frame(text, &site->source);
-    const struct frame *frames = site->stack->frames;
+    struct arena arena = {0};
+    struct essence essence = essence_of(site->stack, &arena);
+    const struct frame *frames = essence.stack.frames;
     size_t next = 0;
-    for (bool is_caller = true; is_caller && next < site->stack->count; next++) {
+    for (; next < essence.caller_count; next++)
         describe_frame(text, &frames[next]);
-        is_caller = frames[next].is_inlined;
-    }
-    struct site_key key = {g_quark_from_string(text->str), 0, site->stack->caller_only};
-    bool has_own = stack_own_frame(site->stack, 0);
-    for (; next < site->stack->count; next++) {
+    struct site_key key = {g_quark_from_string(text->str), 0, essence.is_open};
+    bool has_own = stack_own_frame(&essence.stack, 0);
+    for (; next < essence.stack.count; next++) {
         if (frames[next].is_own)
             describe_frame(text, &frames[next]);
         else if (!has_own)
             g_string_append_printf(text, "\n%" PRIx64 ":%" PRIu32, frames[next].offset,
                                    frames[next].line);
     }
-    key.whole = g_quark_from_string(text->str);
+    key.whole = g_quark_from_string(g_string_append_c(text, '\n')->str);
+    arena_free(&arena);
     g_string_free(text, TRUE);
     return key;
 }
 
-/* Whole stacks sort first, so that they are paired before a lone caller can take their match. */
+/* Whole stacks sort first, so that they are paired before an open one can take their match. */
 static int compare_keys(const void *left, const void *right)
 {
     const struct site_key *a = left, *b = right;
     if (a->caller != b->caller)
         return a->caller < b->caller ? -1 : 1;
-    return a->caller_only - b->caller_only;
+    if (a->is_open != b->is_open)
+        return a->is_open - b->is_open;
+    return (a->whole > b->whole) - (a->whole < b->whole);
+}
+
+static bool stands_for(const struct site_key *open, const struct site_key *other)
+{
+    return open->is_open &&
+           g_str_has_prefix(g_quark_to_string(other->whole), g_quark_to_string(open->whole));
 }
 
 static bool have_same_sites(const struct candidate *a, const struct candidate *b)
@@ -79,7 +91,7 @@ static bool have_same_sites(const struct candidate *a, const struct candidate *b
         for (size_t j = 0; j < count && paired == i; j++) {
             const struct site_key *x = &a->keys[i], *y = &b->keys[j];
             if (!is_taken[j] && x->caller == y->caller &&
-                (x->whole == y->whole || x->caller_only || y->caller_only)) {
+                (x->whole == y->whole || stands_for(x, y) || stands_for(y, x))) {
                 is_taken[j] = true;
                 paired++;
             }
@@ -92,18 +104,23 @@ static bool have_same_sites(const struct candidate *a, const struct candidate *b
 static struct candidate make_candidate(const struct finding *finding, size_t order)
 {
     struct site_key *keys = alloc_zeroed(finding->sites.count, sizeof *keys);
-    for (size_t i = 0; i < finding->sites.count; i++)
+    bool is_open = false;
+    for (size_t i = 0; i < finding->sites.count; i++) {
         keys[i] = make_key(finding->rule, &finding->sites.items[i]);
+        is_open |= keys[i].is_open;
+    }
     qsort(keys, finding->sites.count, sizeof *keys, compare_keys);
-    return (struct candidate){*finding, keys, order};
+    return (struct candidate){*finding, keys, order, is_open};
 }
 
+/* The candidates with the same callers, or with `by_whole` the same stacks. */
 static struct family *find_family(struct family **families, const struct candidate *candidate,
-                                  struct arena *scratch)
+                                  bool by_whole, struct arena *scratch)
 {
     GString *name = g_string_new(rule_name(candidate->finding.rule));
     for (size_t i = 0; i < candidate->finding.sites.count; i++)
-        g_string_append_printf(name, " %" PRIu32, candidate->keys[i].caller);
+        g_string_append_printf(name, by_whole ? "=%" PRIu32 : " %" PRIu32,
+                               by_whole ? candidate->keys[i].whole : candidate->keys[i].caller);
     char *text = arena_keep(scratch, g_string_free(name, FALSE));
     struct family *family;
     HASH_FIND_STR(*families, text, family);
@@ -113,6 +130,15 @@ static struct family *find_family(struct family **families, const struct candida
         HASH_ADD_KEYPTR(hh, *families, text, strlen(text), family);
     }
     return family;
+}
+
+static struct candidate *find_among(const index_list *members, struct candidate *kept,
+                                    const struct candidate *candidate)
+{
+    ARRAY_FOREACH (index, members)
+        if (have_same_sites(&kept[*index], candidate))
+            return &kept[*index];
+    return NULL;
 }
 
 /* The more severe one gives the wording and the example. */
@@ -150,24 +176,30 @@ void report_merge_findings(struct report *report)
     ARRAY_FOREACH (finding, &report->findings) {
         struct candidate candidate = make_candidate(finding, count);
         arena_keep(&scratch, candidate.keys);
-        struct family *family = find_family(&families, &candidate, &scratch);
-        size_t i = 0;
-        while (i < family->members.count &&
-               !have_same_sites(&kept[family->members.items[i]], &candidate))
-            i++;
-        if (i < family->members.count) {
-            join(&kept[family->members.items[i]].finding, &candidate.finding);
-        } else {
-            ARRAY_PUSH(&family->members, count);
-            kept[count++] = candidate;
+        struct family *equals = find_family(&families, &candidate, true, &scratch);
+        struct family *family = find_family(&families, &candidate, false, &scratch);
+        struct candidate *same = find_among(&equals->members, kept, &candidate);
+        if (!same)
+            same = find_among(candidate.is_open ? &family->members : &family->open_members, kept,
+                              &candidate);
+        if (same) {
+            join(&same->finding, &candidate.finding);
+            continue;
         }
+        ARRAY_PUSH(&equals->members, count);
+        ARRAY_PUSH(&family->members, count);
+        if (candidate.is_open)
+            ARRAY_PUSH(&family->open_members, count);
+        kept[count++] = candidate;
     }
     qsort(kept, count, sizeof *kept, compare_candidates);
     for (size_t i = 0; i < count; i++)
         report->findings.items[i] = kept[i].finding;
     report->findings.count = count;
-    for (struct family *family = families; family; family = family->hh.next)
+    for (struct family *family = families; family; family = family->hh.next) {
         ARRAY_FREE(&family->members);
+        ARRAY_FREE(&family->open_members);
+    }
     HASH_CLEAR(hh, families);
     arena_free(&scratch);
     free(kept);

@@ -29,7 +29,7 @@ struct report {
     ARRAY(const char *) devices;
     ARRAY(struct unused_suppression) unused_suppressions;
     struct verdict_totals totals;
-    uint64_t suppressed;
+    uint64_t suppressed_gaps;
     /* What was checked, if not traces: "3 kernels in 2 files". */
     const char *subject;
     /* Borrowed, for the formats that read the traces again. */

@@ -41,8 +41,12 @@ char *summary_line(const struct report *report)
         g_string_append_printf(line, " in %s", report->subject);
     else
         append_extent(line, report);
-    if (report->suppressed)
-        g_string_append_printf(line, "; %" PRIu64 " suppressed", report->suppressed);
+    if (report->totals.suppressed)
+        g_string_append_printf(line, "; %" PRIu64 " suppressed", report->totals.suppressed);
+    if (report->suppressed_gaps) {
+        append_count(line, "; ", report->suppressed_gaps, "not-checked line");
+        g_string_append(line, " suppressed");
+    }
     if (report->totals.truncated)
         g_string_append(line, "; the trace is partial");
     else if (report->gaps.count && !report->totals.launches_without_source)

@@ -75,14 +75,10 @@ static void explain_missing_lines(struct report *report, const char *path, bool 
 
 static char *find_file(struct symbols *symbols, const struct trace_module *module, bool with_lines)
 {
-    char *found = search_binary(symbols->search, module->path, module->build_id, with_lines);
     /* Without a build id, age is the only sign of a rebuild. */
-    if (found && !module->build_id.size &&
-        files_is_newer(found, trace_info(symbols->trace)->path)) {
-        free(found);
+    if (!module->build_id.size && files_is_newer(module->path, trace_info(symbols->trace)->path))
         return NULL;
-    }
-    return found;
+    return search_binary(symbols->search, module->path, module->build_id, with_lines);
 }
 
 static struct known_module *know_module(struct symbols *symbols, const struct trace_module *module)
@@ -96,13 +92,18 @@ static struct known_module *know_module(struct symbols *symbols, const struct tr
     known->module = module;
     known->path = arena_text(arena, module->path);
     known->found = find_file(symbols, module, true);
-    if (!known->found) {
+    bool has_lines = known->found, is_own = frame_looks_own(&(struct frame){.module = known->path});
+    if (!has_lines)
         known->found = find_file(symbols, module, false);
-        if (frame_looks_own(&(struct frame){.module = known->path}))
-            explain_missing_lines(symbols->report, module->path, known->found);
-    }
     if (known->found)
         known->info = debug_info_open(arena_keep(arena, known->found));
+    if (is_own && !has_lines)
+        explain_missing_lines(symbols->report, module->path, known->found);
+    else if (is_own && !(known->info && debug_info_is_readable(known->info)))
+        report_note(symbols->report,
+                    "the debug information in %s is damaged or of a kind that clrace cannot read, "
+                    "so its lines are unknown",
+                    known->found);
     HASH_ADD_PTR(symbols->modules, module, known);
     return known;
 }
@@ -129,6 +130,7 @@ static struct frame make_frame(struct symbols *symbols, struct frame frame, cons
     frame.file = arena_text(&symbols->report->arena, file);
     frame.path = arena_copy(&symbols->report->arena, file);
     frame.is_own = frame_looks_own(&frame);
+    frame.is_driver = frame_lies_in_driver(&frame);
     if (frame.is_own && file && frame.line && witness)
         frame.excerpt = quote(symbols, file, frame.line, witness);
     return frame;

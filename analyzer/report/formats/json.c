@@ -97,11 +97,30 @@ static json_t *from_process(const struct process *process)
                      "command", process->command);
 }
 
+static json_t *from_pids(const struct report *report, const process_list *processes)
+{
+    json_t *pids = json_array();
+    ARRAY_FOREACH (index, processes)
+        json_array_append_new(pids, json_integer(report->processes.items[*index].pid));
+    return pids;
+}
+
+static json_t *from_gap(const struct report *report, const struct gap *gap)
+{
+    json_t *rules = gap->rules ? json_array() : NULL;
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (gap->rules & RULE_BIT(rule))
+            json_array_append_new(rules, json_string(rule_name(rule)));
+    return json_pack("{ss ss* ss* so* so* so}", "reason", gap->reason, "remedy", gap->remedy,
+                     "unit", gap->unit, "count", gap->unit ? json_from_unsigned(gap->count) : NULL,
+                     "rules", rules, "pids", from_pids(report, &gap->processes));
+}
+
 static json_t *from_finding(const struct report *report, const struct finding *finding,
                             bool with_excerpts)
 {
     json_t *sites = json_array(), *origins = json_array();
-    json_t *ranks = json_array(), *pids = json_array();
+    json_t *ranks = json_array();
     for (size_t i = 0; i < finding->sites.count; i++)
         json_array_append_new(sites, from_site(&finding->sites.items[i], with_excerpts));
     for (size_t i = 0; i < finding->origins.count; i++)
@@ -110,7 +129,7 @@ static json_t *from_finding(const struct report *report, const struct finding *f
                                from_stack(finding->origins.items[i].stack, false)));
     ARRAY_FOREACH (index, &finding->processes) {
         const struct process *process = &report->processes.items[*index];
-        json_array_append_new(pids, json_integer(process->pid));
+
         if (process->rank >= 0)
             json_array_append_new(ranks, json_integer(process->rank));
     }
@@ -124,8 +143,8 @@ static json_t *from_finding(const struct report *report, const struct finding *f
                      "severity", severity_name(finding->severity), "count",
                      json_from_unsigned(finding->count), "message", finding->message, "explanation",
                      finding->explanation, "fix", advice ? json_from_text(advice) : json_string(""),
-                     "sites", sites, "origins", origins, "storage", storage, "pids", pids, "ranks",
-                     ranks);
+                     "sites", sites, "origins", origins, "storage", storage, "pids",
+                     from_pids(report, &finding->processes), "ranks", ranks);
 }
 
 static json_t *from_summary(const struct report *report)
@@ -133,24 +152,23 @@ static json_t *from_summary(const struct report *report)
     const struct verdict_totals *totals = &report->totals;
     json_t *gaps = json_array(), *unused = json_array(), *processes = json_array();
     ARRAY_FOREACH (gap, &report->gaps)
-        json_array_append_new(gaps, json_pack("{ss ss* ss* so*}", "reason", gap->reason, "remedy",
-                                              gap->remedy, "unit", gap->unit, "count",
-                                              gap->unit ? json_from_unsigned(gap->count) : NULL));
+        json_array_append_new(gaps, from_gap(report, gap));
     ARRAY_FOREACH (line, &report->unused_suppressions)
         json_array_append_new(unused, json_pack("{ss sI ss}", "file", line->file, "line",
                                                 (json_int_t)line->line, "text", line->text));
     ARRAY_FOREACH (process, &report->processes)
         json_array_append_new(processes, from_process(process));
     return json_pack(
-        "{so so so so so so so so so sb so so so so so}", "errors",
+        "{so so so so so so so so so so sb so so so so so}", "errors",
         json_from_unsigned(report_count(report, SEVERITY_ERROR)), "warnings",
         json_from_unsigned(report_count(report, SEVERITY_WARNING)), "calls",
         json_from_unsigned(totals->calls), "commands", json_from_unsigned(totals->commands),
         "threads", json_from_unsigned(totals->threads), "queues",
         json_from_unsigned(totals->queues), "launches", json_from_unsigned(totals->launches),
         "launches_without_source", json_from_unsigned(totals->launches_without_source),
-        "suppressed", json_from_unsigned(report->suppressed), "truncated", totals->truncated,
-        "not_checked", gaps, "unused_suppressions", unused, "notes",
+        "suppressed", json_from_unsigned(totals->suppressed), "suppressed_not_checked",
+        json_from_unsigned(report->suppressed_gaps), "truncated", totals->truncated, "not_checked",
+        gaps, "unused_suppressions", unused, "notes",
         from_texts(report->notes.items, report->notes.count), "devices",
         from_texts(report->devices.items, report->devices.count), "processes", processes);
 }

@@ -92,6 +92,11 @@ static json_t *make_message(char *text)
     return json_pack("{so}", "text", json_from_text(g_string_free(plain, FALSE)));
 }
 
+static bool names_a_file(const struct frame *frame)
+{
+    return frame && (frame->path || frame->module);
+}
+
 static json_t *make_location(const struct project *project, const struct frame *frame)
 {
     json_t *location = json_object();
@@ -147,9 +152,11 @@ static json_t *make_stack(const struct project *project, const struct finding_si
     for (size_t i = 0; i < site->stack->count; i++) {
         const struct frame *frame = &site->stack->frames[i];
         json_array_append_new(
-            frames, json_pack("{so ss* sI}", "location", make_location(project, frame), "module",
-                              frame->module ? words_file_name(frame->module) : NULL, "threadId",
-                              (json_int_t)site->thread));
+            frames,
+            json_pack("{so* ss* sI}", "location",
+                      names_a_file(frame) || frame->function ? make_location(project, frame) : NULL,
+                      "module", frame->module ? words_file_name(frame->module) : NULL, "threadId",
+                      (json_int_t)site->thread));
     }
     return json_pack("{so so}", "message", make_message(describe_site(site)), "frames", frames);
 }
@@ -184,19 +191,38 @@ static char *describe_finding(const struct report *report, const struct finding 
     return g_string_free(text, FALSE);
 }
 
+static void prefer(const struct frame **best, const struct frame *frame)
+{
+    if (names_a_file(frame) && (!*best || (frame->is_own && !(*best)->is_own)))
+        *best = frame;
+}
+
+/* Services show one location, and refuse a result without a file. It is the later side of the
+ * missing edge, where the fix goes; or failing that, whatever is known of the user's code. */
+static json_t *make_main_location(const struct project *project, const struct report *report,
+                                  const struct finding *finding)
+{
+    const struct frame *best = NULL;
+    prefer(&best, frame_of_site(project, finding, &finding->sites.items[finding->edge_to]));
+    ARRAY_FOREACH (site, &finding->sites) {
+        prefer(&best, frame_of_site(project, finding, site));
+        prefer(&best, stack_leading_frame(site->nearby_stack));
+    }
+    ARRAY_FOREACH (origin, &finding->origins)
+        prefer(&best, stack_leading_frame(origin->stack));
+    const char *name =
+        report->processes.count ? report->processes.items[finding->process].command : "";
+    struct frame program = {.module = *name ? name : "program", .is_own = true};
+    return make_location(project, best ? best : &program);
+}
+
 static json_t *make_result(struct project *project, const struct report *report,
                            const struct finding *finding)
 {
-    json_t *locations = json_array(), *related = json_array(), *stacks = json_array();
-    /* Services show one location: the later side of the missing edge, where the fix goes. */
-    size_t primary = finding->edge_to;
+    json_t *related = json_array(), *stacks = json_array();
     for (size_t i = 0; i < finding->sites.count; i++) {
         const struct finding_site *site = &finding->sites.items[i];
         const struct frame *frame = frame_of_site(project, finding, site);
-        if (frame && (i == primary || json_array_size(locations) == 0)) {
-            json_array_clear(locations);
-            json_array_append_new(locations, make_location(project, frame));
-        }
         json_t *location = make_location(project, frame);
         json_object_set_new(location, "id", json_from_unsigned(i + 1));
         json_object_set_new(location, "message", make_message(describe_site(site)));
@@ -210,10 +236,11 @@ static json_t *make_result(struct project *project, const struct report *report,
             json_array_append(stacks, stack);
         json_decref(stack);
     }
-    return json_pack("{ss si ss so so so so so s{so}}", "ruleId", rule_name(finding->rule),
+    return json_pack("{ss si ss so s[o] so so so s{so}}", "ruleId", rule_name(finding->rule),
                      "ruleIndex", (int)finding->rule, "level", severity_name(finding->severity),
                      "message", make_message(describe_finding(report, finding)), "locations",
-                     locations, "relatedLocations", related, "stacks", stacks, "occurrenceCount",
+                     make_main_location(project, report, finding), "relatedLocations", related,
+                     "stacks", stacks, "occurrenceCount",
                      json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints", "clrace/v1",
                      make_fingerprint(project->occurrences, finding));
 }

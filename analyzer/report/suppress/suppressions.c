@@ -1,4 +1,3 @@
-/* Reads suppressions; suppressing.c applies them. */
 #include "report/suppress/suppressions.h"
 
 #include "base/files.h"
@@ -25,6 +24,19 @@ static char *strip_comment(char *line)
     return g_strstrip(line);
 }
 
+static char *parse_finding(char *text, struct suppression *line)
+{
+    char *colon = strchr(text, ':'), *error = NULL;
+    if (!colon || !signature_parse(g_strstrip(colon + 1), &line->signature))
+        return alloc_format("expected finding:RULE:SIGNATURE as --format suppressions writes it, "
+                            "found 'finding:%s'",
+                            text);
+    *colon = '\0';
+    line->kind = SUPPRESS_FINDING;
+    line->rule = rule_find(g_strstrip(text), &error);
+    return error;
+}
+
 /* Gives the cause of a failure. */
 static char *parse_line(char *text, struct suppression *line)
 {
@@ -32,9 +44,13 @@ static char *parse_line(char *text, struct suppression *line)
     if (!colon)
         return alloc_format("expected RULE:PATTERN, found '%s'", text);
     *colon = '\0';
-    const char *rule = g_strstrip(text), *pattern = g_strstrip(colon + 1);
-    char *error = NULL;
-    line->rule = strcmp(rule, "*") == 0 ? RULE_COUNT : rule_find(rule, &error);
+    char *rule = g_strstrip(text), *pattern = g_strstrip(colon + 1), *error = NULL;
+    if (g_ascii_strcasecmp(rule, "finding") == 0)
+        return parse_finding(pattern, line);
+    if (g_ascii_strcasecmp(rule, "unchecked") == 0)
+        line->kind = SUPPRESS_GAPS;
+    else if (strcmp(rule, "*") != 0)
+        line->rule = rule_find(rule, &error);
     if (error)
         return error;
     /* Such a pattern would hide everything by accident. */
@@ -52,9 +68,11 @@ static char *add_line(struct suppressions *list, const char *path, size_t number
     if (memchr(start, '\0', length))
         return alloc_string("the line holds a NUL byte; save the file as UTF-8 text");
     char *copy = g_strndup(start, length), *text = strip_comment(copy);
-    struct suppression line = {.line = number};
-    char *cause = *text ? parse_line(text, &line) : NULL;
-    if (line.pattern) {
+    struct suppression line = {.rule = RULE_COUNT, .line = number};
+    bool is_blank = !*text;
+    char *cause = is_blank ? NULL : parse_line(text, &line);
+    if (!is_blank && !cause) {
+        list->finding_count += line.kind == SUPPRESS_FINDING;
         line.file = alloc_string(path);
         ARRAY_PUSH(&list->lines, line);
     }
@@ -92,6 +110,18 @@ char *suppressions_read(struct suppressions *list, const char *path)
     char *error = suppressions_parse(list, path, text, size);
     free(text);
     return error;
+}
+
+char *suppression_format(const struct suppression *line)
+{
+    const char *rule = line->rule == RULE_COUNT ? "*" : rule_name(line->rule);
+    if (line->kind != SUPPRESS_FINDING)
+        return alloc_format("%s:%s", line->kind == SUPPRESS_GAPS ? "unchecked" : rule,
+                            line->pattern);
+    char *signature = signature_format(line->signature);
+    char *text = alloc_format("finding:%s:%s", rule, signature);
+    free(signature);
+    return text;
 }
 
 void suppressions_free(struct suppressions *list)

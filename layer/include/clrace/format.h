@@ -47,7 +47,7 @@ struct format_header {
     uint64_t seals[2];
     uint64_t created_unix_ns; /* no earlier than time 0 of the records; 0 if unknown */
     char host[128];
-    char command[3840];
+    char command[3840]; /* the program's name, a NUL, and perhaps its arguments */
 };
 
 struct format_chunk {

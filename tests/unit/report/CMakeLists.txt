@@ -6,4 +6,4 @@ foreach(name words excerpt merge suppressions baseline formats terminal drawing)
   clrace_unit_test(report_${name} ${name}.c USES clrace_report_fixture clrace_cli clrace_test_writer)
 endforeach()
 target_compile_definitions(test_report_suppressions
-                           PRIVATE SAMPLE="${PROJECT_SOURCE_DIR}/tests/formats/version-1.supp")
+                           PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/formats")

@@ -16,6 +16,8 @@ char *fixture_text(const char *text)
 
 static struct frame parse_frame(const char *text)
 {
+    const char *code = strstr(text, " = ");
+    text = code ? arena_keep(&arena, g_strndup(text, (size_t)(code - text))) : text;
     char function[100], file[100], module[100] = "/home/app", line[12];
     assert_true(sscanf(text, " %99s %99[^:]:%11s %99s", function, file, line, module) >= 3);
     struct frame frame = {.function = fixture_text(function),
@@ -23,8 +25,12 @@ static struct frame parse_frame(const char *text)
                           .line = (uint32_t)strtoul(line, NULL, 10),
                           .is_script = g_str_has_suffix(file, ".py")};
     frame.path = frame.file;
+    if (code)
+        frame.excerpt =
+            excerpt_from_text(&arena, code + strlen(" = "), strlen(code) - strlen(" = "), 1);
     frame.module = frame.is_script ? NULL : fixture_text(module);
     frame.is_own = frame_looks_own(&frame);
+    frame.is_driver = frame_lies_in_driver(&frame);
     return frame;
 }
 

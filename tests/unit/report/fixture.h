@@ -6,12 +6,14 @@
 #include "report/formats/formats.h"
 #include "report/html/html.h"
 #include "report/suppress/baseline.h"
+#include "report/suppress/hiding.h"
 #include "unit.h"
 
 #include <string.h>
 
-/* A stack that lasts until the test program ends. Frames are "function file:line [module]",
- * separated by commas; a file ending in .py makes a script's frame, and a leading ^ a lone caller.
+/* A stack that lasts until the test program ends. Frames are "function file:line [module] [=
+ * code]", separated by commas; a file ending in .py makes a script's frame, and a leading ^ a lone
+ * caller.
  */
 const struct stack *fixture_stack(const char *frames);
 

@@ -55,6 +55,37 @@ static void script_lines_tell_sites_apart(void **state)
     assert_int_equal(count_after_merging(fixture_race(one, two), fixture_race(one, two)), 1);
 }
 
+static size_t count_of_stacks(const char *one, const char *other)
+{
+    return count_after_merging(fixture_race(one, fetch), fixture_race(other, fetch));
+}
+
+static void the_turns_of_a_recursion_are_one_place(void **state)
+{
+    (void)state;
+    const char *once = "leaf a.c:1, split a.c:5, main a.c:9";
+    assert_int_equal(
+        count_of_stacks(once, "leaf a.c:1, split a.c:5, split a.c:6, split a.c:7, main a.c:9"), 1);
+    assert_int_equal(
+        count_of_stacks(once, "leaf a.c:1, split a.c:5, other a.c:20, split a.c:7, main a.c:9"), 1);
+    /* Cut off at the limit of depth. */
+    assert_int_equal(count_of_stacks(once, "leaf a.c:1, split a.c:5, split a.c:6"), 1);
+    assert_int_equal(count_of_stacks(once, "leaf a.c:1, split a.c:4, split a.c:5, main a.c:9"), 2);
+    assert_int_equal(count_of_stacks(once, "leaf a.c:1, split a.c:5, split a.c:6, main a.c:10"), 2);
+    assert_int_equal(count_of_stacks("operator() a.c:1, operator() a.c:5, main a.c:9",
+                                     "operator() a.c:1, operator() a.c:6, main a.c:9"),
+                     2);
+}
+
+static void what_a_callback_interrupts_is_no_part_of_it(void **state)
+{
+    (void)state;
+    const char *alone = "done a.c:1, run pocl.c:1 /usr/lib/libpocl.so.2";
+    assert_int_equal(
+        count_of_stacks(alone, "done a.c:1, set pocl.c:2 /usr/lib/libpocl.so.2, main a.c:9"), 1);
+    assert_int_equal(count_of_stacks(alone, "done a.c:1, main a.c:9"), 2);
+}
+
 static void counts_add_up_and_the_worst_severity_wins(void **state)
 {
     (void)state;
@@ -97,6 +128,8 @@ int main(void)
         cmocka_unit_test(other_callers_rules_and_kernels_stay_apart),
         cmocka_unit_test(a_lone_caller_matches_its_whole_stack),
         cmocka_unit_test(script_lines_tell_sites_apart),
+        cmocka_unit_test(the_turns_of_a_recursion_are_one_place),
+        cmocka_unit_test(what_a_callback_interrupts_is_no_part_of_it),
         cmocka_unit_test(counts_add_up_and_the_worst_severity_wins),
         cmocka_unit_test(errors_come_before_warnings),
     };

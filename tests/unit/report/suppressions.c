@@ -1,5 +1,5 @@
-#include "report/suppress/suppressions.h"
 #include "fixture.h"
+#include "report/suppress/patterns.h"
 
 #include <fnmatch.h>
 
@@ -20,8 +20,8 @@ static bool suppresses(const char *text)
     struct report report = {0};
     add_race(&report);
     suppressions_apply(&list, &report);
-    assert_int_equal(report.findings.count + report.suppressed, 1);
-    bool is_gone = report.suppressed == 1;
+    assert_int_equal(report.findings.count + report.totals.suppressed, 1);
+    bool is_gone = report.totals.suppressed == 1;
     report_free(&report);
     suppressions_free(&list);
     return is_gone;
@@ -74,7 +74,7 @@ static void a_name_that_one_rule_hides_stays_visible_for_another(void **state)
         add_race(&report);
     report.findings.items[1].rule = RULE_DEADLOCK;
     suppressions_apply(&list, &report);
-    assert_int_equal(report.suppressed, 2);
+    assert_int_equal(report.totals.suppressed, 2);
     assert_int_equal(report.findings.items->rule, RULE_DEADLOCK);
     report_free(&report);
     suppressions_free(&list);
@@ -114,6 +114,11 @@ static void a_bad_line_is_refused_with_its_place_and_cause(void **state)
         {"# a\r\n\r\nscale", "known.supp:3: expected RULE:PATTERN, found 'scale'"},
         {"memory-rase:a", "known.supp:1: unknown rule 'memory-rase'; did you mean 'memory-race'?"},
         {"deadlock: ", "known.supp:1: no pattern after 'deadlock:'; '*' matches everything"},
+        {"unchecked:", "known.supp:1: no pattern after 'unchecked:'; '*' matches everything"},
+        {"finding:deadlock:12ab", "known.supp:1: expected finding:RULE:SIGNATURE as --format "
+                                  "suppressions writes it, found 'finding:deadlock:12ab'"},
+        {"finding:*:0123456789abcdef-01234567-01234567",
+         "known.supp:1: unknown rule '*'; 'clrace explain' lists them"},
         {"deadlock:^", "known.supp:1: no pattern after 'deadlock:'; '*' matches everything"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -138,17 +143,71 @@ static void the_first_released_form_keeps_its_meaning(void **state)
 {
     (void)state;
     struct suppressions list = {0};
-    assert_null(suppressions_read(&list, SAMPLE));
+    assert_null(suppressions_read(&list, SAMPLES "/version-1.supp"));
     assert_int_equal(list.lines.count, 9);
     struct report report = {0};
     add_race(&report);
     suppressions_apply(&list, &report);
-    assert_int_equal(report.suppressed, 1);
+    assert_int_equal(report.totals.suppressed, 1);
     assert_int_equal(report.unused_suppressions.count, 2);
     const char *text = fixture_write(text_write, &report);
     assert_holds(text, "deadlock:^main$");
     assert_holds(text, "memory-race:run::{lambda()#1}");
     assert_holds(text, "; 1 suppressed");
+    report_free(&report);
+    suppressions_free(&list);
+}
+
+static void add_gaps(struct report *report)
+{
+    report_add_gap(report, (struct gap){.reason = "the program came as a binary",
+                                        .remedy = "empty the cache"});
+    report_add_gap(report, (struct gap){.reason = "clrace does not model clFooEXT"});
+}
+
+static size_t gaps_left_by(const char *text)
+{
+    struct suppressions list = {0};
+    assert_null(suppressions_parse(&list, "s", text, strlen(text)));
+    struct report report = {0};
+    add_gaps(&report);
+    suppressions_apply(&list, &report);
+    size_t left = report.gaps.count;
+    assert_int_equal(left + report.suppressed_gaps, 2);
+    report_free(&report);
+    suppressions_free(&list);
+    return left;
+}
+
+static void only_its_own_kind_of_line_hides_what_was_not_checked(void **state)
+{
+    (void)state;
+    assert_int_equal(gaps_left_by(" Unchecked : clFoo*$ # ours"), 1);
+    assert_int_equal(gaps_left_by("unchecked:*"), 0);
+    assert_int_equal(gaps_left_by("unchecked:cache"), 2);
+    assert_int_equal(gaps_left_by("*:*"), 2);
+    assert_false(suppresses("unchecked:*"));
+}
+
+static void the_second_released_form_keeps_its_meaning(void **state)
+{
+    (void)state;
+    struct suppressions list = {0};
+    assert_null(suppressions_read(&list, SAMPLES "/version-2.supp"));
+    struct report report = {0};
+    add_race(&report);
+    add_gaps(&report);
+    struct finding barrier = {.rule = RULE_BARRIER_DIVERGENCE, .message = "only some reach it"};
+    finding_add_site(&barrier, (struct finding_site){.role = "barrier", .kernel = "sum"});
+    finding_set_source(&barrier, "sum.cl", 9, "barrier(CLK_LOCAL_MEM_FENCE);");
+    finding_add_site(&barrier,
+                     (struct finding_site){.role = "launch",
+                                           .stack = fixture_stack("main a.c:2 = launch(sum);")});
+    fixture_add(&report, barrier, -1);
+    suppressions_apply(&list, &report);
+    assert_int_equal(report.totals.suppressed, 2);
+    assert_int_equal(report.suppressed_gaps, 1);
+    assert_int_equal(report.unused_suppressions.count, 1);
     report_free(&report);
     suppressions_free(&list);
 }
@@ -164,6 +223,8 @@ int main(void)
         cmocka_unit_test(a_bad_line_is_refused_with_its_place_and_cause),
         cmocka_unit_test(the_limits_are_enforced),
         cmocka_unit_test(the_first_released_form_keeps_its_meaning),
+        cmocka_unit_test(only_its_own_kind_of_line_hides_what_was_not_checked),
+        cmocka_unit_test(the_second_released_form_keeps_its_meaning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,7 +62,7 @@ static void assert_holds_samples(const char *path, size_t count)
     assert_int_equal(info->ending, TRACE_EXITED);
     assert_int_equal(info->run_id, 0xfeed);
     assert_int_equal(info->rank, 3);
-    assert_string_equal(info->command, "program");
+    assert_string_equal(info->program, "program");
     trace_close(trace);
 }
 

@@ -1,7 +1,7 @@
-/* Holds the suppressions against the names in findings. */
+#include "report/suppress/patterns.h"
+
 #include "base/table.h"
 #include "base/words.h"
-#include "report/suppress/suppressions.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -45,15 +45,6 @@ struct known_name {
     UT_hash_handle hh;
 };
 
-struct matcher {
-    const struct suppressions *list;
-    bool *is_used; /* by line */
-    struct known_name *names;
-    struct arena arena;
-    enum rule rule; /* of the current finding */
-    bool hides;
-};
-
 /* Only a pattern that spells out a position is held against one. */
 static bool matches_name(const char *pattern, enum name_kind kind, const char *name)
 {
@@ -70,12 +61,11 @@ static bool matches_name(const char *pattern, enum name_kind kind, const char *n
 static bool mark_lines(struct matcher *matcher, enum name_kind kind, const char *name)
 {
     bool has_match = false;
-    for (size_t i = 0; i < matcher->list->lines.count; i++) {
-        const struct suppression *line = &matcher->list->lines.items[i];
-        if ((line->rule == RULE_COUNT || line->rule == matcher->rule) &&
+    ARRAY_FOREACH (line, &matcher->list->lines)
+        if (line->kind == SUPPRESS_PATTERN &&
+            (line->rule == RULE_COUNT || line->rule == matcher->rule) &&
             matches_name(line->pattern, kind, name))
-            has_match = matcher->is_used[i] = true;
-    }
+            has_match = line->is_used = true;
     return has_match;
 }
 
@@ -117,7 +107,7 @@ static void try_stack(struct matcher *matcher, const struct stack *stack)
         try_frame(matcher, &stack->frames[i]);
 }
 
-static bool hides(struct matcher *matcher, const struct finding *finding)
+bool matcher_hides(struct matcher *matcher, const struct finding *finding)
 {
     matcher->rule = finding->rule;
     matcher->hides = false;
@@ -133,33 +123,8 @@ static bool hides(struct matcher *matcher, const struct finding *finding)
     return matcher->hides;
 }
 
-static void note_unused(struct report *report, const struct suppression *line)
+void matcher_free(struct matcher *matcher)
 {
-    char *text = alloc_format("%s:%s", line->rule == RULE_COUNT ? "*" : rule_name(line->rule),
-                              line->pattern);
-    ARRAY_PUSH(&report->unused_suppressions,
-               (struct unused_suppression){arena_text(&report->arena, line->file),
-                                           arena_keep(&report->arena, text), line->line});
-}
-
-void suppressions_apply(const struct suppressions *list, struct report *report)
-{
-    if (list->lines.count == 0)
-        return;
-    struct matcher matcher = {.list = list};
-    matcher.is_used = arena_keep(&matcher.arena, alloc_zeroed(list->lines.count, sizeof(bool)));
-    size_t kept = 0;
-    ARRAY_FOREACH (finding, &report->findings) {
-        if (hides(&matcher, finding))
-            finding_clear(finding);
-        else
-            report->findings.items[kept++] = *finding;
-    }
-    report->suppressed += report->findings.count - kept;
-    report->findings.count = kept;
-    for (size_t i = 0; i < list->lines.count; i++)
-        if (!matcher.is_used[i])
-            note_unused(report, &list->lines.items[i]);
-    HASH_CLEAR(hh, matcher.names);
-    arena_free(&matcher.arena);
+    HASH_CLEAR(hh, matcher->names);
+    arena_free(&matcher->arena);
 }

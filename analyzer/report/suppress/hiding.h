@@ -1,0 +1,11 @@
+/* Applies suppressions to a report. */
+#ifndef CLRACE_REPORT_SUPPRESS_HIDING_H
+#define CLRACE_REPORT_SUPPRESS_HIDING_H
+
+#include "report/core/report.h"
+#include "report/suppress/suppressions.h"
+
+/* Removes and counts the findings and gaps that match, and lists the lines that match none. */
+void suppressions_apply(struct suppressions *list, struct report *report);
+
+#endif
