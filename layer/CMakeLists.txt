@@ -35,12 +35,11 @@ add_subdirectory(format)
 # The files on the path of a set or a launch are optimised together. The rest cannot be: the hooks
 # give their symbols versions in assembly.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/repeats.c calls/set_arg.c
-                      calls/submit.c
-                      sync/thread_clock.c calls/host.c loan/lending.c objects/handles.c objects/horizon.c
-                      objects/order.c objects/kernels.c
-                      live/clobber.c live/race.c record/stopwatch.c record/record.c stack/stack.c stack/trails.c
-                      stack/unwind.c
+  set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/observers.c calls/repeats.c
+                      calls/set_arg.c calls/submit.c live/clobber.c live/race.c loan/lending.c
+                      objects/handles.c objects/horizon.c objects/kernels.c objects/order.c
+                      record/record.c record/stopwatch.c stack/stack.c stack/trails.c stack/unwind.c
+                      sync/thread_clock.c
                APPEND PROPERTY COMPILE_OPTIONS -flto)
   target_compile_options(clrace_encoder PRIVATE -flto -ffat-lto-objects)
   target_link_options(clrace_layer PRIVATE -flto=auto)

@@ -3,6 +3,9 @@
 #include "model/calls/enqueue.h"
 #include "model/calls/lifetime.h"
 #include "model/calls/user_event.h"
+#include "model/commands/semaphore.h"
+
+#include <string.h>
 
 static void enter_queue_call(struct model *model, const struct trace_record *record)
 {
@@ -26,11 +29,27 @@ static void give_name(struct model *model, const struct trace_name *record)
         object->name = model_intern(model, record->name);
 }
 
+/* A few calls are too rare for a kind of record, and are known by their names. */
+static void enter_other(struct model *model, const struct trace_record *record)
+{
+    if (record->status != 0 || !record->use_count)
+        return;
+    uint64_t handle = record->uses[0].address;
+    if (strcmp(record->function, "clTerminateContextKHR") == 0)
+        wait_terminate_context(model, handle);
+    else if (strcmp(record->function, "clGetSemaphoreHandleForTypeKHR") == 0 ||
+             strcmp(record->function, "clReImportSemaphoreSyncFdKHR") == 0)
+        semaphore_share(model, handle);
+}
+
 static void enter(struct model *model, const struct trace_record *record)
 {
     for (size_t i = 0; i < record->use_count; i++)
         model_use(model, record->uses[i].type, record->uses[i].address);
     switch (record->kind) {
+    case TRACE_OTHER:
+        enter_other(model, record);
+        break;
     case TRACE_UNMODELLED:
         model->unmodelled_ns = model->now;
         model_go_blind(model, model->now,

@@ -31,6 +31,13 @@ static cl_command_buffer_khr create(cl_uint count, const cl_command_queue *queue
     return batch;
 }
 
+static cl_command_buffer_khr remap(cl_command_buffer_khr batch, cl_bool automatic, cl_uint count,
+                                   const cl_command_queue *queues, cl_uint handle_count,
+                                   const void *handles, void *new_handles, cl_int *status)
+{
+    return create(count, queues, NULL, status);
+}
+
 static cl_int keep(cl_command_buffer_khr batch)
 {
     return CL_SUCCESS;
@@ -102,11 +109,17 @@ void *command_buffer_function(const char *name)
         {0},
     };
     static const struct extension_function current[] = {
-        LISTED(clCreateCommandBufferKHR, create),  LISTED(clFinalizeCommandBufferKHR, keep),
-        LISTED(clRetainCommandBufferKHR, keep),    LISTED(clReleaseCommandBufferKHR, keep),
-        LISTED(clEnqueueCommandBufferKHR, run),    LISTED(clCommandBarrierWithWaitListKHR, barrier),
-        LISTED(clCommandFillBufferKHR, fill),      LISTED(clCommandCopyBufferKHR, copy),
-        LISTED(clCommandNDRangeKernelKHR, launch), {0},
+        LISTED(clCreateCommandBufferKHR, create),
+        LISTED(clFinalizeCommandBufferKHR, keep),
+        LISTED(clRetainCommandBufferKHR, keep),
+        LISTED(clReleaseCommandBufferKHR, keep),
+        LISTED(clEnqueueCommandBufferKHR, run),
+        LISTED(clCommandBarrierWithWaitListKHR, barrier),
+        LISTED(clCommandFillBufferKHR, fill),
+        LISTED(clCommandCopyBufferKHR, copy),
+        LISTED(clCommandNDRangeKernelKHR, launch),
+        LISTED(clRemapCommandBufferKHR, remap),
+        {0},
     };
     if (command_buffer_revision() < CL_MAKE_VERSION(0, 9, 5) && function_named(old, name))
         return function_named(old, name);

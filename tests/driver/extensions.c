@@ -27,6 +27,17 @@ static cl_int wait_semaphore(cl_command_queue queue, cl_uint count, const cl_sem
     return count == 1 ? submit(queue, command, PASS_WAITS_AND_EVENT) : CL_INVALID_VALUE;
 }
 
+static cl_int export_semaphore(cl_semaphore_khr semaphore, cl_device_id device, cl_uint type,
+                               ANSWER_SPACE)
+{
+    return ANSWER(int, -1);
+}
+
+static cl_int terminate_context(cl_context context)
+{
+    return CL_SUCCESS;
+}
+
 static void *usm_alloc_host(cl_context context, const cl_properties *properties, size_t size,
                             cl_uint alignment, cl_int *status)
 {
@@ -46,6 +57,24 @@ static cl_int usm_free(cl_context context, void *block)
 {
     free(block);
     return CL_SUCCESS;
+}
+
+static void *svm_alloc_of_type(cl_context context, const cl_properties *properties, cl_uint type,
+                               size_t size, cl_int *status)
+{
+    return usm_alloc_host(context, properties, size, 0, status);
+}
+
+static cl_int svm_free(cl_context context, const cl_properties *properties, cl_bitfield flags,
+                       void *block)
+{
+    return usm_free(context, block);
+}
+
+static cl_int host_pipe(cl_command_queue queue, cl_program program, const char *pipe,
+                        cl_bool blocking, void *pointer, size_t size, WAITS_AND_EVENT)
+{
+    return submit_plain(queue, blocking, PASS_WAITS_AND_EVENT);
 }
 
 static cl_int usm_set_argument(cl_kernel kernel, cl_uint index, const void *pointer)
@@ -116,6 +145,12 @@ void *extension_function(const char *name)
         LISTED(clReleaseSemaphoreKHR, keep_semaphore),
         LISTED(clEnqueueSignalSemaphoresKHR, signal_semaphore),
         LISTED(clEnqueueWaitSemaphoresKHR, wait_semaphore),
+        LISTED(clGetSemaphoreHandleForTypeKHR, export_semaphore),
+        LISTED(clTerminateContextKHR, terminate_context),
+        LISTED(clSVMAllocWithPropertiesKHR, svm_alloc_of_type),
+        LISTED(clSVMFreeWithPropertiesKHR, svm_free),
+        LISTED(clEnqueueReadHostPipeINTEL, host_pipe),
+        LISTED(clEnqueueWriteHostPipeINTEL, host_pipe),
         LISTED(clHostMemAllocINTEL, usm_alloc_host),
         LISTED(clDeviceMemAllocINTEL, usm_alloc),
         LISTED(clSharedMemAllocINTEL, usm_alloc),

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEVICE_COUNT = 2, UNSUPPORTED = 77 };
+enum { DEVICE_COUNT = 2, UNSUPPORTED = 77, PLATFORM_SVM_TYPES = 0x0909 };
 
 static cl_icd_dispatch dispatch;
 static struct object platform = {&dispatch};
@@ -49,7 +49,11 @@ static cl_int get_platforms(cl_uint space, cl_platform_id *platforms, cl_uint *c
 
 static cl_int platform_info(cl_platform_id self, cl_platform_info name, ANSWER_SPACE)
 {
+    /* Coarse, fine, device, host and shared, in the bits of cl_khr_unified_svm. */
+    static const cl_bitfield svm_types[] = {0x0f11, 0x1fd1, 0x0e05, 0x0ef1, 0x0ec1};
     switch (name) {
+    case PLATFORM_SVM_TYPES:
+        return answer_with(svm_types, sizeof svm_types, space, answer, answer_size);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR:
         return ANSWER_TEXT("stand-in");

@@ -28,7 +28,7 @@ def callback(parameter_count, function):
 
 def gives_pointer(name):
     return re.match(r"clCreate(?!SubDevices|KernelsIn)|clLink|clClone|clEnqueueMap|"
-                    r"clGetExtensionF|.*Alloc(INTEL)?$", name)
+                    r"clGetExtensionF|.*Alloc(INTEL|WithPropertiesKHR)?$", name)
 
 
 class Api:

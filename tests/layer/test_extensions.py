@@ -54,6 +54,21 @@ class CommandBuffers(RecordTest):
 
 @unittest.skipUnless(REVISION == "1.0.0", "these need the stand-in driver, and only once")
 class Others(RecordTest):
+    def test_unified_svm(self):
+        cl = self.cl
+        for index, kind in enumerate(["coarse", "fine", "device", "host", "shared", "shared"]):
+            p = cl.clSVMAllocWithPropertiesKHR(cl.context, 0, index, 64, 0)
+            self.expect(0, "pointer={p}", f"kind={kind}", "size=64", p=p)
+            cl.clSVMFreeWithPropertiesKHR(cl.context, 0, 0, p)
+            self.expect(0, "pointer={p}", p=p)
+
+    def test_host_pipes(self):
+        cl = self.cl
+        cl.clEnqueueReadHostPipeINTEL(cl.queue, 0, b"pipe", 1, 0x1000, 8, *NO_EVENTS)
+        self.expect(0, "writes=pointer:0x1000[0+8]")
+        cl.clEnqueueWriteHostPipeINTEL(cl.queue, 0, b"pipe", 1, 0x1000, 8, *NO_EVENTS)
+        self.expect(0, "reads=pointer:0x1000[0+8]")
+
     def test_unified_shared_memory(self):
         cl = self.cl
         p = cl.clHostMemAllocINTEL(cl.context, 0, 64, 0, 0)

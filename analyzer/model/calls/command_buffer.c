@@ -63,6 +63,35 @@ static size_t track_of(struct command_buffer *batch, struct queue *queue)
     return batch->tracks.count - 1;
 }
 
+/* clRemapCommandBufferKHR. A driver that maps by itself may choose other queues, but keeps the
+ * order among the commands. */
+static void copy_commands(struct model *model, struct command_buffer *copy,
+                          const struct command_buffer *original)
+{
+    size_t given = copy->tracks.count;
+    for (size_t i = given; given && i < original->tracks.count; i++) {
+        struct queue *queue = copy->tracks.items[i % given].recorded_for;
+        object_share(&queue->object);
+        ARRAY_PUSH(&copy->tracks, (struct batch_track){.recorded_for = queue});
+    }
+    if (!given) {
+        model->gaps[MODEL_GAP_QUEUE]++;
+        return;
+    }
+    copy->is_updated = original->is_updated;
+    ARRAY_FOREACH (command, &original->commands) {
+        struct recorded twin = {.work = work_copy(&command->work),
+                                .stack = command->stack,
+                                .track = command->track,
+                                .sync_point = command->sync_point,
+                                .has_wait_list = command->has_wait_list};
+        ARRAY_FOREACH (index, &command->follows)
+            ARRAY_PUSH(&twin.follows, *index);
+        ARRAY_PUSH(&copy->commands, twin);
+    }
+    objects_add_weight(&model->objects, &copy->object, original->object.weight);
+}
+
 void command_buffer_create(struct model *model, const struct trace_create *record)
 {
     struct command_buffer *batch = (struct command_buffer *)objects_create(
@@ -73,6 +102,12 @@ void command_buffer_create(struct model *model, const struct trace_create *recor
         if (queue)
             track_of(batch, queue);
     }
+    const struct trace_handle *use = model->record->use_count ? model->record->uses : NULL;
+    const struct object *original = use && use->type == TRACE_OBJECT_COMMAND_BUFFER
+                                        ? objects_find(&model->objects, *use)
+                                        : NULL;
+    if (original && original != &batch->object && original->class == &command_buffer_class)
+        copy_commands(model, batch, (const struct command_buffer *)original);
 }
 
 struct queue *command_buffer_queue(const struct command_buffer *batch)

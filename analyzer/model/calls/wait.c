@@ -70,6 +70,18 @@ void wait_enter_finish(struct model *model, struct queue *queue)
     call_await(model, call_open(model), all);
 }
 
+void wait_terminate_context(struct model *model, uint64_t context)
+{
+    struct event *all = event_new(EVENT_JOIN);
+    for (struct object *object = model->objects.table; object; object = object->hh.next)
+        if (object->class == &queue_class && ((struct queue *)object)->context == context)
+            queue_cover(model, (struct queue *)object, all);
+    event_seal(model, all);
+    event_force(model, all);
+    note_ended(model, all);
+    event_drop(all);
+}
+
 void wait_enter_events(struct model *model, struct trace_words events)
 {
     int32_t status = model->record->status;

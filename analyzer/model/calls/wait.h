@@ -12,6 +12,8 @@ void wait_learn_start(struct model *model, struct event *event);
 void wait_note_failure(struct model *model, struct event *event);
 
 void wait_enter_finish(struct model *model, struct queue *queue);
+/* All commands of the context have ended, without a result. */
+void wait_terminate_context(struct model *model, uint64_t context);
 void wait_enter_events(struct model *model, struct trace_words events);
 void wait_enter_poll(struct model *model, const struct trace_event_status *poll);
 void wait_return(struct model *model, struct call *call);

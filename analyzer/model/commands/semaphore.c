@@ -9,6 +9,7 @@ enum { MAX_UNPAIRED = 1024 };
 
 struct semaphore {
     struct object object;
+    bool is_shared;                 /* with another API, which may take signals and give them */
     ARRAY(struct event *) unpaired; /* oldest first: all signals, or all stand-ins for one */
 };
 
@@ -60,6 +61,9 @@ void semaphores_wait(struct model *model, struct trace_words semaphores, struct 
             order_doubt(&wait->order, model->now, "a command waits for an unknown semaphore");
             continue;
         }
+        if (semaphore->is_shared)
+            order_doubt(&wait->order, model->now,
+                        "a command waits for a semaphore that another API shares");
         struct event *signal = take_partner(semaphore, false);
         if (!signal) {
             signal = event_new(EVENT_SIGNAL);
@@ -89,4 +93,11 @@ void semaphores_signal(struct model *model, struct trace_words semaphores, struc
         event_seal(model, stand_in);
         event_drop(stand_in);
     }
+}
+
+void semaphore_share(struct model *model, uint64_t address)
+{
+    struct semaphore *semaphore = model_use(model, TRACE_OBJECT_SEMAPHORE, address);
+    if (semaphore)
+        semaphore->is_shared = true;
 }

@@ -8,5 +8,7 @@ extern const struct object_class semaphore_class;
 
 void semaphores_wait(struct model *model, struct trace_words semaphores, struct event *wait);
 void semaphores_signal(struct model *model, struct trace_words semaphores, struct event *signal);
+/* It is exported, or takes its payload from outside. */
+void semaphore_share(struct model *model, uint64_t address);
 
 #endif
