@@ -88,7 +88,9 @@ struct excuse excuse_for(const struct model *model, const struct command *earlie
         excuse.doubt = order->doubt;
     else if (earlier->site.time_ns <= model->blind_until)
         excuse.doubt = model->blindness;
-    else if (!excuse.is_timing && model_wait_is_imminent(model))
+    else if (!excuse.is_timing)
+        excuse.doubt = atomics_doubt(model, earlier);
+    if (!excuse.doubt && !excuse.is_timing && model_wait_is_imminent(model))
         excuse.doubt = "another thread's wait returned within a microsecond of this call";
     return excuse;
 }

@@ -4,6 +4,8 @@
 #include "model/calls/lifetime.h"
 #include "model/calls/user_event.h"
 #include "model/commands/semaphore.h"
+#include "model/objects/device_address.h"
+#include "model/order/host_sync.h"
 
 #include <string.h>
 
@@ -42,6 +44,14 @@ static void enter_other(struct model *model, const struct trace_record *record)
         semaphore_share(model, handle);
 }
 
+static void synchronise(struct model *model, const struct trace_sync *sync)
+{
+    if (!actors_synchronise(&model->actors, model->actor, sync))
+        model_go_blind(model, model->now,
+                       "the trace lacks part of what a thread learnt from others");
+    clock_narrow(&model->actor->order.guaranteed, &model->timelines);
+}
+
 static void enter(struct model *model, const struct trace_record *record)
 {
     for (size_t i = 0; i < record->use_count; i++)
@@ -66,7 +76,10 @@ static void enter(struct model *model, const struct trace_record *record)
         break;
     case TRACE_QUERY_HANDLES:
         model_use(model, record->query_handles.holder.type, record->query_handles.holder.address);
-        lifetime_reveal(model, &record->query_handles);
+        if (record->query_handles.parameter == DEVICE_ADDRESS_QUERY)
+            device_address_learn(model, &record->query_handles);
+        else
+            lifetime_reveal(model, &record->query_handles);
         break;
     case TRACE_BUILD:
         program_build(model, &record->build);
@@ -111,8 +124,7 @@ static void enter(struct model *model, const struct trace_record *record)
         callback_enter(model, &record->callback);
         break;
     case TRACE_SYNC:
-        actors_synchronise(&model->actors, model->actor, &record->sync);
-        clock_narrow(&model->actor->order.guaranteed, &model->timelines);
+        synchronise(model, &record->sync);
         break;
     case TRACE_THREAD_END:
         actors_end(&model->actors, &model->timelines, model->actor);
@@ -175,6 +187,7 @@ void model_free(struct model *model)
     }
     TABLE_CLEAR(model->callbacks, callback_free);
     events_free(model);
+    atomics_free(model);
     objects_free(&model->objects);
     actors_free(&model->actors);
     devices_free(model);

@@ -6,6 +6,7 @@
 #include "model/calls/callback.h"
 #include "model/calls/command_buffer.h"
 #include "model/calls/wait.h"
+#include "model/commands/atomics.h"
 #include "model/commands/lane.h"
 #include "model/commands/last_use.h"
 #include "model/objects/program.h"

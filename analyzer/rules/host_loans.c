@@ -18,8 +18,9 @@ struct loan {
     int argument;
     uint8_t uses;
     bool needs_footprint, is_doubtful, needs_wait;
-    bool is_held;    /* its command could not start until a later call of the host */
-    bool is_excused; /* by a writer that is no longer listed */
+    bool is_held;      /* its command could not start until a later call of the host */
+    bool only_excuses; /* it stands for all that a kernel may write through stored pointers */
+    bool is_excused;   /* by a writer that is no longer listed */
 };
 
 struct loans {
@@ -127,6 +128,8 @@ static void on_enqueued(struct rules *rules, void *state, const struct event *ev
     if (command->kind == TRACE_MAP && record->mapped_size > 0)
         add(rules, loans, command, record->mapped_pointer,
             record->mapped_pointer + record->mapped_size, KERNEL_WRITES);
+    if (command->launch && command->launch->may_write_any_host_byte)
+        add(rules, loans, command, 1, INT64_MAX, KERNEL_WRITES)->only_excuses = true;
     ARRAY_FOREACH (operand, &event->work.operands) {
         unsigned uses = maps ? KERNEL_WRITES : operand->uses;
         if ((operand->memory && !operand->memory->is_on_host) || !uses || !operand->region.size)
@@ -171,7 +174,7 @@ static bool has_other_cause(const struct loans *loans, const struct loan *loan,
                             const struct trace_loan *note)
 {
     if (loan->is_excused || overlaps(loans->forgotten_first, loans->forgotten_end, note) ||
-        (loan->memory && mappings_are_open(loan->memory)))
+        (loan->memory && mappings_count_open(loan->memory) > 0))
         return true;
     const struct loan *items = loans->list.items;
     size_t index = (size_t)(loan - items), count = loans->list.count;
@@ -268,7 +271,8 @@ static void judge(struct rules *rules, const struct loans *loans, struct loan *l
                   const struct trace_loan *note)
 {
     struct touch witness;
-    if (command_has_ended(loan->command) || !overlaps(loan->first, loan->end, note) ||
+    if (loan->only_excuses || command_has_ended(loan->command) ||
+        !overlaps(loan->first, loan->end, note) ||
         (note->fate == TRACE_LOAN_CHANGED && has_other_cause(loans, loan, note)) ||
         !find_witness(loan, note, &witness))
         return;

@@ -1,5 +1,6 @@
 /* mapped-access. A mapping lasts from the start of its map to the end of its unmap. Commands that
- * start before the map are found in the history, and later ones are checked against a list. */
+ * start before the map are found in the history, and later ones are checked against the mappings.
+ */
 #include "rules/checker.h"
 #include "rules/fixes.h"
 #include "rules/memory_race.h"
@@ -68,11 +69,6 @@ static void describe(struct findings *findings, struct finding *finding, const s
     finding_explain(finding, message, explanation_for(findings, clash), fix_for(findings, clash));
 }
 
-static bool views_overlap(const struct memory *a, const struct memory *b)
-{
-    return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
-}
-
 static bool judge(struct rules *rules, struct clash clash)
 {
     const struct touch *map = &clash.mapping->touch, *touch = clash.touch;
@@ -81,7 +77,7 @@ static bool judge(struct rules *rules, struct clash clash)
     clash.meeting = touches_meet(map, touch);
     bool is_apart = clash.meeting.kind == REGION_APART;
     if (is_apart &&
-        (touch->command->kind == TRACE_MAP || !views_overlap(map->memory, touch->memory)))
+        (touch->command->kind == TRACE_MAP || !memory_overlaps(map->memory, touch->memory)))
         return false;
     if (clash.excuse.is_timing && !rules_see_locks(rules))
         return false;
@@ -128,23 +124,57 @@ static bool is_host_side_under(const struct mapping *mapping, const struct event
            (!mapping->unmap || mapping->unmap->site.time_ns > event->command->site.time_ns);
 }
 
+struct operand_check {
+    struct rules *rules;
+    const struct event *event;
+    size_t index;
+    const struct touch *only; /* of the operand's touches, or NULL for all */
+    unsigned visits;
+};
+
+static bool visit_mapping(void *context, struct mapping *mapping)
+{
+    struct operand_check *check = context;
+    const struct event *event = check->event;
+    const struct operand *operand = &event->work.operands.items[check->index];
+    if (!mapping->has_started ||
+        (!touch_writes(&mapping->touch) && !(operand->uses & USES_WRITING)) ||
+        !memory_overlaps(mapping->touch.memory, operand->memory) ||
+        mapping->touch.command->is_void || may_have_overtaken(mapping, event->command) ||
+        is_host_side_under(mapping, event, check->index))
+        return true;
+    struct clash clash = {.mapping = mapping, .excuse = excuse_under(check->rules, mapping, event)};
+    struct touch_range range = check->only ? (struct touch_range){check->only, check->only + 1}
+                                           : rules_touches(check->rules, event, check->index);
+    for (clash.touch = range.first; clash.touch != range.end; clash.touch++)
+        judge(check->rules, clash);
+    return true;
+}
+
+static bool visit_a_few(void *context, struct mapping *mapping)
+{
+    enum { FEW = 64 };
+    struct operand_check *check = context;
+    return visit_mapping(context, mapping) && ++check->visits < FEW;
+}
+
+/* Other bytes of a mapped object give only a warning, so a few of those mappings are enough. */
 static void check_operand(struct rules *rules, const struct event *event, size_t index)
 {
     const struct operand *operand = &event->work.operands.items[index];
-    for (struct mapping *mapping = operand->memory->root->mappings; mapping;
-         mapping = mapping->next) {
-        if (!mapping->has_started ||
-            (!touch_writes(&mapping->touch) && !(operand->uses & USES_WRITING)) ||
-            !views_overlap(mapping->touch.memory, operand->memory) ||
-            mapping->touch.command->is_void || may_have_overtaken(mapping, event->command) ||
-            (mapping->unmap && command_is_known(mapping->unmap, event_viewpoint(event))) ||
-            is_host_side_under(mapping, event, index))
-            continue;
-        struct clash clash = {.mapping = mapping, .excuse = excuse_under(rules, mapping, event)};
-        struct touch_range range = rules_touches(rules, event, index);
-        for (clash.touch = range.first; clash.touch != range.end; clash.touch++)
-            judge(rules, clash);
-    }
+    const struct memory *memory = operand->memory;
+    struct operand_check check = {rules, event, index, NULL, 0};
+    mappings_forget_completed(&rules->mappings, memory);
+    mappings_visit_closing(memory, event_viewpoint(event), visit_mapping, &check);
+    if (event->command->kind != TRACE_MAP &&
+        mappings_visit_open(memory, MAPPING_OBJECT, memory->offset, memory->offset + memory->size,
+                            !(operand->uses & USES_WRITING), visit_a_few, &check))
+        return;
+    struct touch_range range = rules_touches(rules, event, index);
+    for (check.only = range.first; check.only != range.end; check.only++)
+        mappings_visit_open(memory, MAPPING_BYTES, check.only->region.start,
+                            region_end(&check.only->region), !touch_writes(check.only),
+                            visit_mapping, &check);
 }
 
 struct earlier_check {
@@ -171,8 +201,8 @@ static struct touch view_of(const struct mapping *mapping, struct command *comma
     if (memory->is_on_host) {
         touch.memory = mapping->touch.memory;
         touch.region = mapping->touch.region;
-    } else if (mapping->pointer < INT64_MAX && mapping->size < INT64_MAX - mapping->pointer) {
-        touch.region = (struct region){.start = mapping->pointer, .size = mapping->size};
+    } else {
+        touch.region = mapping->view;
     }
     return touch;
 }
@@ -185,9 +215,7 @@ static void start_map(struct rules *rules, const struct event *event, struct map
                    &(struct history_search){&mapping->touch, root->offset,
                                             root->offset + root->size, event_viewpoint(event),
                                             visit_earlier, &check, HISTORY_RANGE});
-    bool is_only_mapping = true;
-    for (const struct mapping *other = root->mappings; other; other = other->next)
-        is_only_mapping &= other == mapping || other->unmap;
+    bool is_only_mapping = mappings_count_open(root) == !mapping->unmap;
     struct touch view = view_of(mapping, event->command, KERNEL_WRITES);
     if (view.region.size > 0 && is_only_mapping && !event->command->has_lost_view) {
         memory_race_check(rules, event, &view);
@@ -197,20 +225,25 @@ static void start_map(struct rules *rules, const struct event *event, struct map
     mappings_forget_superseded(&rules->mappings, mapping, event);
 }
 
-static bool may_outlast(const struct mapping *mapping, const struct event *event)
+static bool is_not_followed(void *context, struct mapping *other)
 {
-    return !mapping->unmap || !command_is_known(mapping->unmap, event_viewpoint(event));
+    const struct viewpoint *viewpoint = context;
+    return (other->unmap && command_is_known(other->unmap, *viewpoint)) ||
+           !command_is_known(other->touch.command, *viewpoint);
 }
 
 /* Of several mappings with one pointer, the unmap may end any that it follows. */
 static bool follows_its_map(const struct mapping *mapping, const struct event *unmap)
 {
-    for (const struct mapping *other = mapping->touch.memory->root->mappings; other;
-         other = other->next)
-        if (other->pointer == mapping->pointer && (other == mapping || may_outlast(other, unmap)) &&
-            command_is_known(other->touch.command, event_viewpoint(unmap)))
-            return true;
-    return false;
+    struct viewpoint viewpoint = event_viewpoint(unmap);
+    return command_is_known(mapping->touch.command, viewpoint) ||
+           !mappings_visit_pointer(mapping->touch.memory, mapping->pointer, is_not_followed,
+                                   &viewpoint);
+}
+
+static bool is_same(void *mapping, struct mapping *other)
+{
+    return mapping == other;
 }
 
 static void report_early_unmap(struct rules *rules, const struct event *event,
@@ -235,8 +268,7 @@ static void report_early_unmap(struct rules *rules, const struct event *event,
                     fix_ordering(findings, map, unmap, excuse));
 }
 
-static void start_unmap(struct rules *rules, const struct event *event,
-                        const struct mapping *mapping)
+static void start_unmap(struct rules *rules, const struct event *event, struct mapping *mapping)
 {
     if (!follows_its_map(mapping, event))
         report_early_unmap(rules, event, mapping);
@@ -249,13 +281,11 @@ static void start_unmap(struct rules *rules, const struct event *event,
         if (view.memory)
             history_add_touch(&rules->history, event, &view);
     }
-    if (view.memory || mappings_are_open(mapping->touch.memory))
+    if (view.memory || mappings_count_open(mapping->touch.memory) > 0)
         return;
     view.use = KERNEL_WRITES;
-    for (const struct mapping *other = mapping->touch.memory->root->mappings; other;
-         other = other->next)
-        if (other != mapping && may_outlast(other, event))
-            view.doubt = "another mapping of the object may keep the pointer valid";
+    if (!mappings_visit_closing(mapping->touch.memory, event_viewpoint(event), is_same, mapping))
+        view.doubt = "another mapping of the object may keep the pointer valid";
     memory_race_check(rules, event, &view);
 }
 
@@ -266,16 +296,11 @@ static __attribute__((noinline)) void check_command(struct rules *rules, const s
     for (size_t i = 0; i < event->work.operands.count && kind != TRACE_FREE; i++)
         if (operands[i].memory && operands[i].memory->root->mappings && operands[i].uses)
             check_operand(rules, event, i);
-    if ((kind != TRACE_MAP && kind != TRACE_UNMAP) || event->work.operands.count == 0 ||
-        !operands->memory)
-        return;
-    for (struct mapping *mapping = operands->memory->root->mappings; mapping;
-         mapping = mapping->next) {
-        if (mapping->touch.command == event->command)
-            start_map(rules, event, mapping);
-        else if (mapping->unmap == event->command)
-            start_unmap(rules, event, mapping);
-    }
+    struct mapping *mapping = command_maps_or_unmaps(event->command)
+                                  ? mappings_take_starting(&rules->mappings, event->command)
+                                  : NULL;
+    if (mapping)
+        (kind == TRACE_MAP ? start_map : start_unmap)(rules, event, mapping);
 }
 
 static void on_started(struct rules *rules, void *state, const struct event *event)

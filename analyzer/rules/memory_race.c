@@ -3,6 +3,7 @@
 
 #include "rules/checker.h"
 #include "rules/fixes.h"
+#include "rules/host_copies.h"
 #include "rules/wording.h"
 
 struct race_search {
@@ -37,22 +38,67 @@ static const char *message_for(const struct touch *first, const struct touch *se
                    : "a write can overtake a read of the old contents";
 }
 
+/* A reason beside their bytes why two commands must not overlap. */
+struct sharing {
+    const char *message, *explanation; /* NULL if there is none */
+    bool is_undefined;                 /* the specification says so outright */
+};
+
+static const char two_devices[] = "two devices can use one memory object at the same time";
+
+static uint64_t root_device_of(const struct command *command)
+{
+    return command->queue->device ? command->queue->device->facts.root : 0;
+}
+
+static bool is_part_of_buffer(const struct memory *memory)
+{
+    return memory->kind == MEMORY_BUFFER || memory->kind == MEMORY_SUB_BUFFER;
+}
+
+/* For touches with no byte in common. */
+static struct sharing sharing_of_objects(const struct touch *a, const struct touch *b)
+{
+    const struct memory *one = a->memory, *other = b->memory;
+    if (!one || !other || !memory_overlaps(one, other) || memory_is_allocation(one->root))
+        return (struct sharing){0};
+    if (one->root != other->root && a->command->queue->context != b->command->queue->context)
+        return (struct sharing){"two contexts can use one host array at the same time",
+                                "Their bytes differ, but each driver may copy all of its object to "
+                                "and from the array; objects over disjoint parts are safe.",
+                                false};
+    if (device_of(a->command) == device_of(b->command))
+        return (struct sharing){0};
+    if (one != other && one->root == other->root && is_part_of_buffer(one) &&
+        is_part_of_buffer(other))
+        return (struct sharing){
+            two_devices,
+            "Their bytes differ, but OpenCL leaves it undefined to use a sub-buffer together with "
+            "its parent or an overlapping sub-buffer; disjoint sub-buffers are safe.",
+            root_device_of(a->command) != root_device_of(b->command)};
+    return (struct sharing){two_devices,
+                            "Their bytes differ, but a driver may move the whole object between "
+                            "devices; disjoint sub-buffers are safe.",
+                            false};
+}
+
 static void describe(struct findings *findings, struct finding *finding, const struct touch *a,
                      const struct touch *b, struct meeting meeting, struct excuse excuse,
-                     const char *device_hazard)
+                     struct sharing sharing)
 {
     bool is_swapped = b->command->site.time_ns < a->command->site.time_ns;
     const struct touch *first = is_swapped ? b : a, *second = is_swapped ? a : b;
     finding_add_conflict(findings, finding, first, second, meeting);
     finding->edge_to = 1;
-    finding->doubts_only_order = is_excused(excuse) && !meeting.doubt && !device_hazard;
+    finding->doubts_only_order =
+        is_excused(excuse) && !meeting.doubt && (!sharing.message || sharing.is_undefined);
     const char *explanation =
         phrase_missing_order(findings, first->command, second->command, excuse, meeting.doubt);
     const char *message = message_for(first, second, finding->rule == RULE_HOST_MEMORY_RACE);
     struct fix fix = fix_ordering(findings, first->command, second->command, excuse);
-    if (device_hazard) {
-        message = "two devices can use one memory object at the same time";
-        explanation = phrase(findings, "%s %s", explanation, device_hazard);
+    if (sharing.message) {
+        message = sharing.message;
+        explanation = phrase(findings, "%s %s", explanation, sharing.explanation);
     }
     finding_explain(finding, message, explanation, fix);
 }
@@ -86,13 +132,6 @@ static bool repeats_device_side(const struct touch *host, const struct touch *ot
     return other->command->is_in_place && touch_writes(host) != touch_writes(other);
 }
 
-/* The allocator may have handed the same addresses to another thread in between. */
-static bool may_be_reused(const struct rules *rules, const struct touch *earlier, uint64_t address)
-{
-    return !(earlier->memory && earlier->memory->root->live_views > 0) &&
-           !trace_is_static(rules->trace, address);
-}
-
 static bool visit(void *context, const struct touch *earlier)
 {
     const struct race_search *check = context;
@@ -105,29 +144,30 @@ static bool visit(void *context, const struct touch *earlier)
         return false;
 
     struct meeting meeting = touches_meet(earlier, touch);
-    const char *device_hazard = both_atomic ? "Atomics need not work between devices." : NULL;
+    struct sharing sharing = {0};
     if (meeting.kind == REGION_APART) {
-        if (!devices_differ || !touch->memory || earlier->memory != touch->memory ||
-            memory_is_allocation(touch->memory->root))
+        sharing = sharing_of_objects(earlier, touch);
+        if (!sharing.message)
             return false;
-        device_hazard = "Their bytes differ, but a driver may move the whole object between "
-                        "devices; disjoint sub-buffers are safe.";
+    } else if (both_atomic) {
+        sharing = (struct sharing){two_devices, "Atomics need not work between devices.", false};
     }
 
     bool on_host = is_plain_host_memory(earlier, touch);
     struct excuse excuse = excuse_for(&rules->model, earlier->command, &check->event->order);
     if (excuse.is_timing &&
         (!rules_see_locks(rules) ||
-         ((on_host || !touch->memory) && may_be_reused(rules, earlier, meeting.first))))
+         ((on_host || !touch->memory) && rules_may_be_reused(rules, earlier, meeting.first))))
         return false;
 
-    bool is_proven = !is_excused(excuse) && !meeting.doubt && !device_hazard;
+    bool is_proven =
+        !is_excused(excuse) && !meeting.doubt && (!sharing.message || sharing.is_undefined);
     struct finding_key key = finding_key_of_commands(
         on_host ? RULE_HOST_MEMORY_RACE : RULE_MEMORY_RACE, earlier->command, touch->command);
     struct finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
     if (finding)
-        describe(&rules->findings, finding, earlier, touch, meeting, excuse, device_hazard);
+        describe(&rules->findings, finding, earlier, touch, meeting, excuse, sharing);
     else
         add_return_edge(&rules->findings, earlier->command, touch->command);
     return true;
@@ -166,6 +206,14 @@ static void on_started(struct rules *rules, void *state, const struct event *eve
     }
 }
 
+static void on_call(struct rules *rules, void *state)
+{
+    (void)state;
+    if (rules->model.record->kind == TRACE_CREATE)
+        host_copies_check(rules);
+}
+
 const struct checker memory_race_checker = {
+    .on_call = on_call,
     .on_started = on_started,
 };

@@ -29,6 +29,12 @@ bool rules_trace_is_partial(const struct rules *rules)
     return ending != TRACE_EXITED && ending != TRACE_KILLED;
 }
 
+bool rules_may_be_reused(const struct rules *rules, const struct touch *earlier, uint64_t address)
+{
+    return !(earlier->memory && earlier->memory->root->live_views > 0) &&
+           !trace_is_static(rules->trace, address);
+}
+
 void rules_begin_start(struct rules *rules, const struct event *event)
 {
     rules->starts++;

@@ -32,6 +32,8 @@ struct touch_range rules_touches(struct rules *rules, const struct event *event,
 /* Whether a conflict that only timing orders is worth a warning. Without host hooks, every
  * correct hand-over would get one. */
 bool rules_see_locks(const struct rules *rules);
+/* Whether the allocator may have handed an address of the touch to another thread since. */
+bool rules_may_be_reused(const struct rules *rules, const struct touch *earlier, uint64_t address);
 /* Whether recording stopped before the program did. */
 bool rules_trace_is_partial(const struct rules *rules);
 

@@ -2,12 +2,14 @@
 
 #include "model/calls/submit.h"
 
+#include <glib.h>
+
 struct recorded {
     struct work work;
     uint32_t stack;
     size_t track;
-    uint64_t sync_point; /* 0 for none */
     bool has_wait_list;
+    bool follows_unknown;  /* a sync point of a command that is not on file */
     ARRAY(size_t) follows; /* indexes of earlier commands */
 };
 
@@ -20,6 +22,7 @@ struct command_buffer {
     struct object object;
     ARRAY(struct batch_track) tracks;
     ARRAY(struct recorded) commands;
+    GHashTable *sync_points; /* each to the index of its command, plus 1 */
     struct batch_change last_change;
     bool is_updated;
 };
@@ -47,6 +50,7 @@ static void close_command_buffer(struct objects *objects, struct object *object)
         ARRAY_FREE(&command->follows);
     }
     ARRAY_FREE(&batch->commands);
+    g_hash_table_destroy(batch->sync_points);
 }
 
 static const struct object_class command_buffer_class = {.size = sizeof(struct command_buffer),
@@ -83,7 +87,7 @@ static void copy_commands(struct model *model, struct command_buffer *copy,
         struct recorded twin = {.work = work_copy(&command->work),
                                 .stack = command->stack,
                                 .track = command->track,
-                                .sync_point = command->sync_point,
+                                .follows_unknown = command->follows_unknown,
                                 .has_wait_list = command->has_wait_list};
         ARRAY_FOREACH (index, &command->follows)
             ARRAY_PUSH(&twin.follows, *index);
@@ -96,6 +100,7 @@ void command_buffer_create(struct model *model, const struct trace_create *recor
 {
     struct command_buffer *batch = (struct command_buffer *)objects_create(
         &model->objects, &command_buffer_class, record->object, site_of(model->record));
+    batch->sync_points = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < record->queues.count; i++) {
         struct trace_handle handle = {TRACE_OBJECT_QUEUE, record->queues.items[i]};
         struct queue *queue = (struct queue *)objects_find(&model->objects, handle);
@@ -127,17 +132,19 @@ void command_buffer_record(struct model *model, struct command_buffer *batch, st
     struct recorded command = {.work = *work,
                                .stack = model->record->stack,
                                .track = track_of(batch, queue),
-                               .sync_point = record->event,
                                .has_wait_list = record->waits.count > 0};
     *work = (struct work){0};
     for (size_t i = 0; i < record->waits.count; i++) {
-        size_t index = batch->commands.count;
-        while (index > 0 && batch->commands.items[index - 1].sync_point != record->waits.items[i])
-            index--;
-        if (index > 0)
-            ARRAY_PUSH(&command.follows, index - 1);
+        size_t number = GPOINTER_TO_SIZE(
+            g_hash_table_lookup(batch->sync_points, GSIZE_TO_POINTER(record->waits.items[i])));
+        if (number > 0)
+            ARRAY_PUSH(&command.follows, number - 1);
+        command.follows_unknown |= number == 0;
     }
     ARRAY_PUSH(&batch->commands, command);
+    if (record->event)
+        g_hash_table_insert(batch->sync_points, GSIZE_TO_POINTER(record->event),
+                            GSIZE_TO_POINTER(batch->commands.count));
     objects_add_weight(&model->objects, &batch->object,
                        sizeof command + command.work.operands.capacity * sizeof(struct operand) +
                            (command.work.launch ? command.work.launch->weight : 0));
@@ -212,6 +219,9 @@ static struct event *replay_one(struct model *model, const struct command_buffer
     struct event *event = submit_begin(model, runner, &work, command->has_wait_list);
     event->command->recorded_stack = command->stack;
     event->command->has_event = true;
+    if (command->follows_unknown)
+        order_doubt(&event->order, model->now,
+                    "a recorded command waits for one that clrace does not know");
     ARRAY_FOREACH (index, &command->follows)
         event_depend(model, event, ends[*index], LINK_WAIT_LIST);
     return event;

@@ -20,6 +20,16 @@ static struct memory *allocation_for(const struct model *model, const struct tra
     return allocation && allocation->is_freed && takes_plain_memory ? NULL : allocation;
 }
 
+/* Memory that the host and devices share stays usable while it moves. */
+static bool is_hint(const struct trace_enqueue *record, const struct memory *memory)
+{
+    bool is_shared = !memory || (memory_is_allocation(memory) && memory->kind != MEMORY_SVM_COARSE);
+    bool writes = false;
+    for (size_t i = 0; is_shared && i < record->region_count && i < 2; i++)
+        writes |= record->regions[i].writes;
+    return is_shared && record->command == TRACE_TRANSFER && !writes;
+}
+
 static void add_region(struct model *model, const struct trace_enqueue *record,
                        const struct trace_region *given, const struct device *device,
                        struct work *work)
@@ -39,7 +49,7 @@ static void add_region(struct model *model, const struct trace_enqueue *record,
         (!memory || (memory_is_allocation(memory) && memory->kind != MEMORY_SVM_COARSE)))
         return;
     struct region region;
-    if (!memory_region(memory, given, &region))
+    if (is_hint(record, memory) || !memory_region(memory, given, &region))
         return;
     struct operand *operand = work_add(work, memory);
     region_copy(&operand->region, &region);
@@ -145,6 +155,11 @@ static bool is_in_place(const struct work *work)
            a->region.start == b->region.start && region_end(&a->region) == region_end(&b->region);
 }
 
+static bool blocks(const struct trace_enqueue *record, const struct queue *queue)
+{
+    return record->blocking || queue->is_synchronous;
+}
+
 static struct event *submit(struct model *model, struct queue *queue, struct work *work,
                             struct command_buffer *batch)
 {
@@ -153,7 +168,7 @@ static struct event *submit(struct model *model, struct queue *queue, struct wor
                           covers_queue(work->kind, record->waits.count > 0);
     struct event *stand_in = needs_stand_in ? begin_stand_in(model, queue) : NULL;
     struct event *event = submit_begin(model, queue, work, record->waits.count > 0);
-    event->command->has_event = record->event || record->blocking;
+    event->command->has_event = record->event || blocks(record, queue);
     event->command->is_in_place = is_in_place(&event->work);
     add_wait_list(model, event, record->waits);
     if (record->region_count > 0)
@@ -184,10 +199,10 @@ static void run(struct model *model, struct queue *queue, struct work *work,
 {
     const struct trace_enqueue *record = &model->record->enqueue;
     struct event *end = submit(model, queue, work, batch);
-    if (record->event || record->blocking) {
+    if (record->event || blocks(record, queue)) {
         struct call *call = call_open(model);
         call->result = event_share(end);
-        if (record->blocking) {
+        if (blocks(record, queue)) {
             queue_flush(model, queue);
             call_await(model, call, event_share(end));
         }

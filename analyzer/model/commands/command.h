@@ -13,9 +13,11 @@ struct command {
     enum trace_command kind;
     bool has_event; /* something can wait for it alone */
     bool is_in_order;
-    bool is_void;       /* it failed, so its accesses do not count */
-    bool has_lost_view; /* a map whose pointer has been given back */
-    bool is_in_place;   /* a transfer between an object and its own host bytes */
+    bool is_void;           /* it failed, so its accesses do not count */
+    bool has_lost_view : 1; /* a map whose pointer has been given back */
+    bool is_in_place : 1;   /* a transfer between an object and its own host bytes */
+    bool may_release_to_host : 1;
+    bool may_await_atomic : 1; /* it is, or follows, a launch that may */
     struct site site;
     struct queue *queue;
     struct stamp place; /* on its queue's timeline; knowing that is knowing all before it */

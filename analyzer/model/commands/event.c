@@ -1,5 +1,7 @@
 #include "model/commands/event.h"
 
+#include "model/commands/atomics.h"
+
 #include <utlist.h>
 
 static void close_event_object(struct objects *objects, struct object *object)
@@ -174,6 +176,7 @@ static void release_hold(struct model *model, struct event *event)
 
 static void start_command(struct model *model, struct event *event)
 {
+    atomics_take_start(model, event->command, &event->work, &event->order, event_viewpoint(event));
     model_notify(model, NOTICE_STARTED, event);
     if (event->work.kind == TRACE_FREE)
         ARRAY_FOREACH (operand, &event->work.operands)

@@ -1,6 +1,6 @@
 #include "model/commands/launch.h"
 
-#include "model/state/state.h"
+#include "model/objects/device_address.h"
 #include <string.h>
 
 /* How far a kernel may reach from a pointer into memory that OpenCL did not allocate. */
@@ -34,6 +34,7 @@ static struct launch *allocate(const struct kernel_object *kernel, char **values
     struct kernel_argument *arguments = (struct kernel_argument *)(launch + 1);
     launch->references = 1;
     launch->weight = (uint32_t)size;
+    launch->may_signal = launch->may_write_any_host_byte = false;
     launch->footprints_key = 0;
     launch->name = kernel->name;
     launch->code = kernel->code;
@@ -51,9 +52,12 @@ static struct memory *pointed_to(const struct model *model, const struct argumen
     struct memory *allocation = memory_at(model, argument->word);
     if (allocation && !allocation->is_freed)
         return allocation;
+    struct memory *buffer = device_address_find(model, argument->word);
+    if (buffer && object_is_valid(&buffer->object))
+        return buffer;
     if (argument->memory)
         return argument->memory;
-    return device && !device->facts.has_system_svm ? allocation : NULL;
+    return device && !device->facts.has_system_svm ? (allocation ? allocation : buffer) : NULL;
 }
 
 static void describe_memory(struct kernel_argument *out, const struct memory *memory,
@@ -71,7 +75,9 @@ static void describe_pointer(struct kernel_argument *out, const struct memory *m
                              uint64_t pointer)
 {
     if (memory)
-        describe_memory(out, memory, pointer - memory->object.address);
+        describe_memory(out, memory,
+                        memory_is_allocation(memory) ? pointer - memory->object.address
+                                                     : device_address_offset(memory, pointer));
     else if (!pointer)
         out->form = KERNEL_ARG_NULL;
     else

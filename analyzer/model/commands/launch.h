@@ -7,8 +7,10 @@
 
 struct launch {
     uint32_t references;
-    uint32_t weight; /* its size in bytes */
-    bool is_empty;   /* it has no work-items */
+    uint32_t weight;              /* its size in bytes */
+    bool is_empty;                /* it has no work-items */
+    bool may_signal;              /* release or acquire beyond its own work-groups */
+    bool may_write_any_host_byte; /* through system SVM pointers that it loads */
     const char *name;
     struct kernel_code *code; /* NULL when the model runs without kernel analysis */
     struct kernel_launch values;

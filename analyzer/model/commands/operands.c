@@ -42,7 +42,8 @@ struct reach {
 
 static void add_reachable(const struct reach *reach, struct memory *memory)
 {
-    if (!memory || !memory_is_allocation(memory) || memory->object.retained == 0)
+    if (!memory || !(memory_is_allocation(memory) || memory->device_ranges.count) ||
+        memory->object.retained == 0)
         return;
     struct operand *operand = work_add(reach->work, memory);
     operand->region = memory_whole(memory);
@@ -92,6 +93,21 @@ static void add_variable_operands(struct model *model, const struct kernel_objec
     }
 }
 
+/* Where a device has system SVM, kernels may use it unasked. Without their code, only a system
+ * pointer or the flag that asks for it hints at that. */
+static bool may_write_any_host_byte(const struct kernel_object *kernel,
+                                    const struct kernel_summary *summary,
+                                    const struct device *device, const struct work *work)
+{
+    bool asks = kernel->reachable_kinds & 1U << MEMORY_SVM_FINE;
+    if (summary && !summary->obstacle)
+        return summary->indirect_uses & USES_WRITING &&
+               (asks || (device && device->facts.has_system_svm));
+    ARRAY_FOREACH (operand, &work->operands)
+        asks |= !operand->memory;
+    return asks;
+}
+
 void operands_add_launch(struct model *model, const struct kernel_object *kernel,
                          const struct device *device, struct work *work)
 {
@@ -101,4 +117,8 @@ void operands_add_launch(struct model *model, const struct kernel_object *kernel
     add_argument_operands(work, summary);
     add_indirect_operands(model, kernel, summary, work);
     add_variable_operands(model, kernel, summary, device, work);
+    work->launch->may_write_any_host_byte = may_write_any_host_byte(kernel, summary, device, work);
+    work->launch->may_signal =
+        summary && (summary->obstacle || summary->releases >= KERNEL_SCOPE_DEVICE ||
+                    summary->acquires >= KERNEL_SCOPE_DEVICE);
 }

@@ -13,6 +13,9 @@ static void close_memory(struct objects *objects, struct object *object)
     struct memory *memory = (struct memory *)object;
     if (memory_is_allocation(memory))
         span_remove(&objects->allocations, &memory->addresses);
+    ARRAY_FOREACH (range, &memory->device_ranges)
+        span_remove(&objects->device_ranges, &range->span);
+    ARRAY_FREE(&memory->device_ranges);
     if (object->retained > 0)
         memory_note_released(memory);
     if (memory->drop_uses)
@@ -38,31 +41,11 @@ void memory_note_revived(struct memory *memory)
     memory->root->live_views++;
 }
 
-static uint64_t at_least_one(uint64_t count)
-{
-    return count ? count : 1;
-}
-
 static void lay_out_image(struct memory *memory, const struct trace_memory *record)
 {
-    struct kernel_image *image = &memory->image;
-    bool layers_are_rows = record->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
-    uint64_t slices = record->image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? record->layers
-                      : record->image_type == CL_MEM_OBJECT_IMAGE3D     ? record->depth
-                                                                        : 1;
-    image->pixel_size = (uint32_t)at_least_one(record->pixel_size);
-    image->extent[0] = at_least_one(record->width);
-    image->extent[1] = at_least_one(layers_are_rows ? record->layers : record->height);
-    image->extent[2] = at_least_one(slices);
-    uint64_t row = image->extent[0] * image->pixel_size;
-    uint64_t pitch =
-        layers_are_rows && record->slice_pitch ? record->slice_pitch : record->row_pitch;
-    image->pitch[0] = pitch > row ? pitch : row;
-    uint64_t slice = image->pitch[0] * image->extent[1];
-    image->pitch[1] = record->slice_pitch > slice ? record->slice_pitch : slice;
-    memory->level_size =
-        (image->extent[2] - 1) * image->pitch[1] + (image->extent[1] - 1) * image->pitch[0] + row;
-    memory->size = memory->level_size * at_least_one(record->mip_levels);
+    memory->image = layout_of_image(record, record->parent || record->host_pointer);
+    memory->level_size = layout_level_size(&memory->image);
+    memory->size = memory->level_size * (record->mip_levels ? record->mip_levels : 1);
 }
 
 static size_t depth_of(const struct memory *memory)
@@ -158,6 +141,8 @@ static struct memory *create_allocation(struct model *model, const struct trace_
     struct memory *memory = add(model, create->object);
     memory->kind = kinds[create->allocation.kind];
     memory->size = size;
+    memory->shares_atomics = !create->allocation.lacks_atomics &&
+                             memory->kind != MEMORY_SVM_COARSE && memory->kind != MEMORY_USM_DEVICE;
     memory->addresses = (struct span){.first = first, .end = end, .position = 1};
     span_insert(&model->objects.allocations, &memory->addresses);
     return memory;
@@ -206,39 +191,26 @@ void memory_each_allocation(const struct model *model, bool (*visit)(void *, str
                 &(struct span_search){.end = UINT64_MAX, .visit = visit, .context = context});
 }
 
-static bool box(uint64_t base, const uint64_t origin[3], const uint64_t extent[3],
-                const uint64_t pitch[3], struct region *region)
-{
-    region->start = base + origin[0] * pitch[0] + origin[1] * pitch[1] + origin[2] * pitch[2];
-    region->size = extent[0] * pitch[0];
-    region->stride_count = 0;
-    for (int axis = 1; axis < 3; axis++)
-        if (extent[axis] != 1)
-            region->strides[region->stride_count++] =
-                (struct region_stride){pitch[axis], extent[axis]};
-    return region_normalize(region);
-}
-
 bool memory_region(const struct memory *memory, const struct trace_region *given,
                    struct region *region)
 {
     uint64_t pitch[3] = {1, given->row_pitch, given->slice_pitch};
     if (!memory)
-        return box(given->base, given->origin, given->extent, pitch, region);
+        return layout_box(given->base, given->origin, given->extent, pitch, region);
     if (given->space == TRACE_IN_OBJECT) {
         *region = memory_whole(memory);
         return memory->size > 0;
     }
     if (given->space == TRACE_IN_POINTER)
-        return box(given->base - memory->object.address, given->origin, given->extent, pitch,
-                   region);
+        return layout_box(given->base - memory->object.address, given->origin, given->extent, pitch,
+                          region);
     if (given->space == TRACE_IN_BUFFER)
-        return box(memory->offset, given->origin, given->extent, pitch, region);
+        return layout_box(memory->offset, given->origin, given->extent, pitch, region);
     /* The coordinate after an image's last holds the mip level, not a place. */
     const struct kernel_image *image = &memory->image;
     uint64_t origin[3];
     for (int axis = 0; axis < 3; axis++)
         origin[axis] = image->extent[axis] > 1 ? given->origin[axis] : 0;
-    return box(memory->offset + given->mip_level * memory->level_size, origin, given->extent,
-               (uint64_t[]){image->pixel_size, image->pitch[0], image->pitch[1]}, region);
+    return layout_box(memory->offset + given->mip_level * memory->level_size, origin, given->extent,
+                      (uint64_t[]){image->pixel_size, image->pitch[0], image->pitch[1]}, region);
 }

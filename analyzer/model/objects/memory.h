@@ -5,7 +5,7 @@
 #define CLRACE_MODEL_OBJECTS_MEMORY_H
 
 #include "base/span_tree.h"
-#include "kernel/kernel.h"
+#include "model/objects/layout.h"
 #include "model/state/state.h"
 
 enum memory_kind {
@@ -21,6 +21,12 @@ enum memory_kind {
     MEMORY_USM_SHARED
 };
 
+/* Where a buffer lies on a device, for kernels that take its address and not its handle. */
+struct device_range {
+    struct span span;
+    struct memory *buffer;
+};
+
 struct memory {
     struct object object;
     enum memory_kind kind;
@@ -34,12 +40,14 @@ struct memory {
     /* These two belong to commands/last_use.c. */
     ARRAY(struct last_use) last_uses; /* by the address of the timeline */
     void (*drop_uses)(struct memory *memory);
+    ARRAY(struct device_range) device_ranges; /* never grows once they are in a tree */
     /* Of a root. */
     uint32_t live_views;
-    bool is_freed;            /* an allocation: by the host, or by a command that has started */
-    struct span addresses;    /* of an allocation */
-    struct space *space;      /* belongs to history/history.c */
-    struct mapping *mappings; /* belongs to rules/mappings.c */
+    bool is_freed;         /* an allocation: by the host, or by a command that has started */
+    bool shares_atomics;   /* an allocation: the host and devices see each other's */
+    struct span addresses; /* of an allocation */
+    struct space *space;   /* belongs to history/history.c */
+    struct root_mappings *mappings; /* belongs to rules/mappings.c */
 };
 
 void memory_create(struct model *model, const struct trace_create *record);
@@ -57,6 +65,13 @@ void memory_each_allocation(const struct model *model, bool (*visit)(void *, str
 /* The bytes that a region of a record names. `memory` is NULL for plain host memory. */
 bool memory_region(const struct memory *memory, const struct trace_region *given,
                    struct region *region);
+
+/* Whether two objects of one space have bytes in common. */
+static inline bool memory_overlaps(const struct memory *a, const struct memory *b)
+{
+    return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+}
+
 static inline bool memory_is_allocation(const struct memory *memory)
 {
     return memory->kind >= MEMORY_SVM_COARSE;

@@ -10,8 +10,9 @@ struct queue {
     const struct device *device; /* NULL if unknown */
     uint64_t context;
     bool is_out_of_order;
-    struct queue *host; /* for a command buffer's private queue, the real one that runs it */
-    struct event *gate; /* what each new command follows: the last command, or the last barrier */
+    bool is_synchronous; /* each enqueue runs its command on the calling thread */
+    struct queue *host;  /* for a command buffer's private queue, the real one that runs it */
+    struct event *gate;  /* what each new command follows: the last command, or the last barrier */
     struct stamp place;
     ARRAY(struct lane) lanes;
     size_t last_lane;

@@ -69,7 +69,8 @@ struct objects {
     size_t weight;
     uint32_t epoch, created_in_epoch;
     uint32_t counts[TRACE_OBJECT_COUNT];
-    struct span_tree *allocations; /* SVM and USM, by address */
+    struct span_tree *allocations;   /* SVM and USM, by address */
+    struct span_tree *device_ranges; /* of buffers */
     /* Those of the table that were named lately: each call names several. */
     struct object *shortcuts[1 << OBJECTS_SHORTCUT_BITS];
 };

@@ -2,7 +2,7 @@
 #ifndef CLRACE_MODEL_STATE_STATE_H
 #define CLRACE_MODEL_STATE_STATE_H
 
-#include "model/order/host_sync.h"
+#include "model/order/actor.h"
 #include "model/state/object.h"
 
 /* Each comes with a subject. The call that caused it is model->record. */
@@ -51,7 +51,9 @@ struct model {
     ARRAY(struct pending_link) links;
     struct event *held;
     size_t held_count;
-    struct call *waits; /* the open calls that await something */
+    ARRAY(struct signaller) signallers;
+    struct clock *released_to_host; /* what lies before the launches that may release to it */
+    struct call *waits;             /* the open calls that await something */
 
     /* Commands enqueued up to this time may have been waited for in a way that was not seen. */
     uint64_t blind_until;
