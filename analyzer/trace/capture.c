@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The first four are those of enum capture_absence. */
+/* The first values are those of enum capture_absence. */
 enum capture_outcome {
     CAPTURE_NO_FILE = CAPTURE_UNSUPPORTED + 1,
     CAPTURE_FOREIGN_FILE,
@@ -24,7 +24,11 @@ static const struct {
 } explanations[CAPTURE_PRESENT + 1] = {
     [CAPTURE_NOT_CHOSEN] = {"its data was not captured at this level", "use --level full"},
     [CAPTURE_OVER_BUDGET] = {"its data passes the budget of this level", "use --level full"},
-    [CAPTURE_NO_ROOM] = {"its data could not be stored", "make room on the trace's disk"},
+    [CAPTURE_NO_ROOM] = {"its data could not be stored",
+                         "make room on the trace's disk, and move any other TRACE.data away"},
+    [CAPTURE_MAY_FAIL] = {"its data is not captured behind a wait list on an out-of-order queue "
+                          "while a user event is unset",
+                          NULL},
     [CAPTURE_UNSUPPORTED] = {"clrace cannot capture the data of such a launch", NULL},
     [CAPTURE_NO_FILE] =
         {"the trace's data file is missing",

@@ -110,7 +110,8 @@ void on_svm_free(cl_context context, void *pointer)
 {
     CALL(TRACE_RELEASE);
     enter_free(&call, context, pointer, false);
-    NEXT(clSVMFree)(context, pointer);
+    if (!capture_postpones_free(NEXT(clSVMFree), context, pointer))
+        NEXT(clSVMFree)(context, pointer);
     call_status(&call, context ? CL_SUCCESS : CL_INVALID_CONTEXT);
 }
 
@@ -127,6 +128,8 @@ cl_int on_usm_free(cl_context context, void *pointer)
 {
     CALL(TRACE_RELEASE);
     enter_free(&call, context, pointer, false);
+    if (capture_postpones_free(NEXT(clMemFreeINTEL), context, pointer))
+        return call_status(&call, CL_SUCCESS);
     return call_status(&call, NEXT(clMemFreeINTEL)(context, pointer));
 }
 

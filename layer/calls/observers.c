@@ -55,6 +55,7 @@ void observers_after_fork(void)
         finding_after_fork();
         order_after_fork();
         lending_after_fork();
+        capture_after_fork();
     }
     spin_claim_process();
 }
@@ -112,6 +113,8 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
     call->submission = NULL;
     lending_before_driver(record);
     order_before_call(&call->order, record, follows_horizon ? clock : NULL);
+    if (capture_is_on)
+        capture_before_call(&call->capture, record);
     /* Before the driver can hand the address out again. */
     if (record->kind == TRACE_RELEASE && record->reference.object.type == TRACE_OBJECT_KERNEL)
         kernels_release(record->reference.object.address);
@@ -130,8 +133,9 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
 void observers_before_submit(struct observed_call *call, const struct trace_record *record,
                              struct submission *submission)
 {
-    (void)record;
     call->submission = submission;
+    if (capture_is_on)
+        capture_before_submit(&call->capture, record, submission);
 }
 
 static void follow_kernel_life(const struct trace_record *record)
@@ -150,6 +154,8 @@ void observers_after_driver(struct observed_call *call, const struct trace_recor
     else if (call->kernel)
         live_end_use(call->kernel, record->actor);
     follow_kernel_life(record);
+    if (capture_is_on)
+        capture_after_call(&call->capture, record);
     if (record_is_on())
         lending_after_driver(&call->order, record, call->kernel);
     order_after_call(&call->order, record, follows_horizon ? self.clock : NULL);

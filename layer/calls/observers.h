@@ -14,6 +14,7 @@
 #ifndef CLRACE_CALLS_OBSERVERS_H
 #define CLRACE_CALLS_OBSERVERS_H
 
+#include "capture/capture.h"
 #include "objects/order.h"
 #include "objects/submission.h"
 
@@ -36,6 +37,7 @@ void observers_leave(uint64_t latest_ns);
 struct observed_call {
     struct live_kernel *kernel;
     struct order_call order;
+    struct capture_call capture;
     struct submission *submission; /* NULL unless the call has reached observers_before_submit */
 };
 

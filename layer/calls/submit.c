@@ -1,6 +1,7 @@
 #include "calls/submit.h"
 
 #include "calls/shapes.h"
+#include "objects/kernels.h"
 
 #include <string.h>
 
@@ -41,6 +42,15 @@ static cl_int status_of_map(struct call *call, uint64_t pointer)
     return status;
 }
 
+/* A kernel can crash the program before its call has returned. */
+static void describe_launch_early(struct call *call)
+{
+    const struct launch_sizes *sizes = &call->submission.sizes;
+    if (call->record.enqueue.queue && kernels_find(call->record.enqueue.object) &&
+        sizes->dimensions <= 3)
+        enqueue_set_geometry(call, sizes);
+}
+
 static inline void describe_success(struct call *call, const cl_event *event)
 {
     struct submission *submission = &call->submission;
@@ -60,6 +70,8 @@ uint64_t submit(struct call *call, uint64_t words[SUBMIT_MOST_WORDS], size_t ope
     struct submission *submission = &call->submission;
     if (call->shape)
         shape_describe_before(call, call->shape);
+    if (capture_is_on && call->record.enqueue.command == TRACE_LAUNCH)
+        describe_launch_early(call);
     call_enter(call);
     observers_before_submit(&call->observed, &call->record, submission);
 

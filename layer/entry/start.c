@@ -2,6 +2,7 @@
 
 #include "base/spin.h"
 #include "calls/observers.h"
+#include "capture/capture.h"
 #include "entry/entrance.h"
 #include "entry/heritage.h"
 #include "entry/loader.h"
@@ -90,8 +91,10 @@ static enum layer_state start_process(void)
         log_start(record_end_thread);
     }
     record_open(observers_has_hooks());
-    if (record_is_on())
+    if (record_is_on()) {
         stack_note_modules();
+        capture_start();
+    }
     if (is_first)
         observers_start();
     return LAYER_WATCHING;

@@ -7,18 +7,15 @@
 #include "record/message.h"
 #include "record/options.h"
 #include "record/path.h"
+#include "record/space.h"
 
+#include <clrace/checksum.h>
 #include <clrace/rank.h>
 #include <clrace/records.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 _Atomic enum file_state file_state;
 
@@ -40,30 +37,6 @@ static void read_command_line(char *command, size_t capacity)
         else if (!command[i] && i < size - 1)
             command[i] = ' ';
     }
-}
-
-/* Writing past this raises a signal that kills the program. */
-static uint64_t largest_file(void)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-}
-
-/* Gives NULL with errno set. */
-static void *map_writable(int file, uint64_t offset, size_t size)
-{
-    /* Through libc, so that a program's ThreadSanitizer forgets who wrote at this address last. */
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
-    if (pages == MAP_FAILED)
-        return NULL;
-    /* One call is cheaper than a fault per page, and where a fault would be SIGBUS it just fails.
-     * Kernels before 5.14 do not know it. */
-    if (syscall(SYS_madvise, pages, size, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) {
-        pages_unmap(pages, size);
-        errno = ENOSPC;
-        return NULL;
-    }
-    return pages;
 }
 
 /* False if this process has no trace: the child of a fork or vfork may still see its parent's.
@@ -111,7 +84,7 @@ static bool map_header(void *context)
     int file = path_claim(first);
     if (file < 0)
         return false;
-    header = map_writable(file, 0, sizeof *first);
+    header = space_map(file, 0, sizeof *first);
     if (!header) {
         int cause = errno;
         unlink(path_of_trace());
@@ -142,7 +115,7 @@ static bool create(bool has_host_hooks)
     memcpy(first.magic, FORMAT_MAGIC, sizeof first.magic);
     gethostname(first.host, sizeof first.host - 1);
     errno = EFBIG;
-    if (largest_file() >= sizeof first && descriptors_lend(map_header, &first))
+    if (space_largest_file() >= sizeof first && descriptors_lend(map_header, &first))
         return true;
     message_trouble("cannot write the trace %.800s: %s",
                     *path_of_trace() ? path_of_trace() : options.trace,
@@ -171,6 +144,11 @@ void file_abandon(void)
     path_abandon();
 }
 
+uint64_t file_identity(void)
+{
+    return checksum_identity(header);
+}
+
 void file_hold(void)
 {
     int saved_errno = errno;
@@ -190,20 +168,6 @@ __attribute__((destructor)) static void note_exit(void)
     unlock_header();
 }
 
-/* Reserves the space on every file system, and fills the page cache without a read. */
-static bool write_zeros(int file, uint64_t offset, size_t size)
-{
-    static char zeros[FILE_HUGE_PAGE];
-    for (size_t done = 0; done < size;) {
-        size_t wanted = size - done < sizeof zeros ? size - done : sizeof zeros;
-        long written = syscall(SYS_pwrite64, file, zeros, wanted, offset + done);
-        if (written == 0 || (written < 0 && errno != EINTR))
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 struct space {
     uint64_t offset;
     size_t size;
@@ -214,8 +178,8 @@ static bool map_new_space(void *context)
 {
     struct space *space = context;
     int file = path_reopen(header);
-    if (file >= 0 && write_zeros(file, space->offset, space->size))
-        space->pages = map_writable(file, space->offset, space->size);
+    if (file >= 0)
+        space->pages = space_add(file, space->offset, space->size);
     descriptors_close(file);
     return space->pages != NULL;
 }
@@ -226,8 +190,8 @@ static size_t fit(size_t wanted, size_t least_size, uint64_t limit)
     uint64_t offset = header->size, left = limit > offset ? (limit - offset) & -page_size : 0;
     size_t size = (wanted + page_size - 1) & -page_size;
     /* One odd chunk brings those after it to the boundaries of huge pages. */
-    size_t to_boundary = FILE_HUGE_PAGE - offset % FILE_HUGE_PAGE;
-    if (size == FILE_HUGE_PAGE && to_boundary >= least_size)
+    size_t to_boundary = SPACE_HUGE_PAGE - offset % SPACE_HUGE_PAGE;
+    if (size == SPACE_HUGE_PAGE && to_boundary >= least_size)
         size = to_boundary;
     return size < left ? size : left;
 }
@@ -237,7 +201,7 @@ bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t
     if (!lock_header())
         return false;
     int saved_errno = errno;
-    uint64_t system_limit = largest_file();
+    uint64_t system_limit = space_largest_file();
     bool is_capped = options.max_size <= system_limit;
     struct space space = {header->size,
                           fit(size, least_size, is_capped ? options.max_size : system_limit), NULL};

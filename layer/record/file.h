@@ -9,9 +9,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Where the file system has huge pages, a chunk of this size costs a fifth as much per byte. */
-enum { FILE_HUGE_PAGE = 2 << 20 };
-
 enum file_state { FILE_ABSENT, FILE_GROWING, FILE_STOPPED };
 
 extern _Atomic enum file_state file_state;
@@ -20,6 +17,8 @@ extern _Atomic enum file_state file_state;
 bool file_create(bool has_host_hooks);
 /* In the child of a fork: lets go of the parent's file. */
 void file_abandon(void);
+/* Of the trace that is open. */
+uint64_t file_identity(void);
 /* Before the process changes its user or its root. */
 void file_hold(void);
 

@@ -3,6 +3,7 @@
 #include "record/launcher.h"
 #include "record/message.h"
 
+#include <clrace/capture.h>
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -13,9 +14,6 @@
 #include <strings.h>
 #include <time.h>
 #include <unistd.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { DEFAULT_STACK_DEPTH = 32, LEAST_MAX_SIZE = 16 << 10, LONGEST_VALUE = 64 };
 
@@ -205,6 +203,8 @@ static void read_environment(void)
         read_variable(&variables[i]);
     const char *trace = secure_getenv("CLRACE_TRACE");
     options.trace = trace && *trace && !options.disabled ? strdup(trace) : NULL;
+    const char *data_folder = secure_getenv(CAPTURE_FOLDER_VARIABLE);
+    options.data_folder = data_folder && *data_folder ? strdup(data_folder) : NULL;
     options.directory = getcwd(NULL, 0);
     if (options.trace && !options.run_id)
         start_run();

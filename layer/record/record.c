@@ -5,6 +5,7 @@
 #include "record/file.h"
 #include "record/log.h"
 #include "record/options.h"
+#include "record/space.h"
 #include "record/thread.h"
 
 #include <string.h>
@@ -28,7 +29,7 @@ static bool take_chunk(struct log_stream *stream, size_t least_size, uint64_t ti
     size_t size = stream->total_size / GROWTH_DIVISOR;
     if (size < DOUBLING_LIMIT)
         size = stream->total_size < DOUBLING_LIMIT ? stream->total_size : DOUBLING_LIMIT;
-    size = size < FILE_HUGE_PAGE ? size : FILE_HUGE_PAGE;
+    size = size < SPACE_HUGE_PAGE ? size : SPACE_HUGE_PAGE;
     size = size > least_size ? size : least_size;
     struct format_chunk *full = stream->encoder.chunk;
     if (!file_grow(&stream->encoder, size, least_size, time_ns))

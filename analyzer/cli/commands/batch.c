@@ -25,6 +25,7 @@ struct batch {
     const struct options *options;
     struct batch_job *jobs;
     size_t count;
+    const char *data_folder;
     atomic_size_t next;
     struct analysis_options analysis;
     struct file_search *search;
@@ -61,6 +62,7 @@ static void analyze(struct batch_job *job)
     struct trace *trace = trace_open(job->path, &job->error);
     if (!trace)
         return;
+    trace_set_data_folder(trace, job->batch->data_folder);
     job->symbols = symbols_new(trace, job->batch->search, &job->report);
     struct analysis_options analysis = job->batch->analysis;
     analysis.findings.context = job;
@@ -107,6 +109,7 @@ bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool 
         .options = options,
         .jobs = alloc_zeroed(traces->paths.count, sizeof(struct batch_job)),
         .count = traces->paths.count,
+        .data_folder = traces->data_folder,
         .analysis = {.kernels = {.search_paths = paths->items,
                                  .search_path_count = paths->count,
                                  .remembers_binaries = remembers_binaries},

@@ -5,6 +5,7 @@
 #include "report/html/html.h"
 #include "report/suppress/baseline.h"
 
+#include <clrace/capture.h>
 #include <errno.h>
 #include <glib.h>
 #include <string.h>
@@ -43,7 +44,10 @@ static char *set_level(struct options *options, const char *value)
 /* The variable stands in for the option, so that it means the same with and without clrace. */
 static char *take_level_variable(struct options *options)
 {
-    const char *value = getenv("CLRACE_LEVEL");
+    const char *value = getenv("CLRACE_LEVEL"), *folder = getenv(CAPTURE_FOLDER_VARIABLE);
+    /* Then a clrace around this one has set it, and no user. */
+    if (folder && *folder)
+        return NULL;
     char *text = g_strstrip(alloc_string(value ? value : ""));
     char *cause = *text ? set_level(options, text) : NULL;
     char *error = cause ? alloc_format("CLRACE_LEVEL: %s", cause) : NULL;

@@ -4,6 +4,7 @@
 #include "cli/process/destination.h"
 #include "cli/process/status.h"
 
+#include <clrace/capture.h>
 #include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
@@ -58,7 +59,7 @@ static char **prepend(char **environment, const char *name, const char *entry)
 }
 
 static char **make_environment(const char *layer, const struct switchboard *board,
-                               const struct recording_plan *plan)
+                               const struct recording_plan *plan, const char *data_folder)
 {
     char **environment = g_get_environ(), *id = alloc_format("%" PRIx64, board->run_id);
     char *launcher = switchboard_variable(board);
@@ -66,6 +67,8 @@ static char **make_environment(const char *layer, const struct switchboard *boar
     environment = g_environ_setenv(environment, "CLRACE_RUN_ID", id, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_TRACE", board->destination, TRUE);
     environment = g_environ_setenv(environment, "CLRACE_LEVEL", level_names()[plan->level], TRUE);
+    environment = g_environ_setenv(environment, CAPTURE_FOLDER_VARIABLE,
+                                   data_folder ? data_folder : "", TRUE);
     if (plan->with_arguments)
         environment = g_environ_setenv(environment, "CLRACE_ARGUMENTS", "1", TRUE);
     if (plan->silences_live_check)
@@ -122,7 +125,9 @@ static void run_program(struct recording *recording, const struct recording_plan
                         const char *layer)
 {
     struct switchboard *board = &recording->switchboard;
-    char **environment = make_environment(layer, board, plan);
+    if (!plan->trace || !plan->is_level_named)
+        recording->traces.data_folder = recording->janitor.folder;
+    char **environment = make_environment(layer, board, plan, recording->traces.data_folder);
     uint64_t start_ns = (uint64_t)g_get_real_time() * 1000;
     recording->ending =
         child_run(plan->arguments, environment, plan->timeout, &recording->janitor, board);

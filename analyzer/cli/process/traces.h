@@ -11,6 +11,7 @@
 struct traces {
     ARRAY(char *) paths;
     struct known_file *files;
+    const char *data_folder; /* borrowed; NULL if their data files lie beside them */
 };
 
 /* Whether a file begins as a trace of any version does. */

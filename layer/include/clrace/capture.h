@@ -16,11 +16,12 @@ enum capture_absence {
     CAPTURE_NOT_CHOSEN,
     CAPTURE_OVER_BUDGET,
     CAPTURE_NO_ROOM,
+    CAPTURE_MAY_FAIL,
     CAPTURE_UNSUPPORTED,
     CAPTURE_FIRST_OFFSET = 64
 };
 
-enum { CAPTURE_ALIGNMENT = 64, CAPTURE_MOST_PIECES = 1 << 14 };
+enum { CAPTURE_ALIGNMENT = 64, CAPTURE_MOST_PIECES = 1 << 12 };
 
 struct capture_file_header {
     char magic[8];

@@ -61,6 +61,6 @@ set_target_properties(observed.libclrace_tsan PROPERTIES C_VISIBILITY_PRESET hid
 
 observed_test(sanitizers)
 
-foreach(part live loan stack sync)
+foreach(part capture live loan stack sync)
   add_subdirectory(../${part} ${part})
 endforeach()
