@@ -55,6 +55,11 @@ char *words_count(uint64_t count, const char *noun)
     return alloc_format("%" PRIu64 " %s%s", count, noun, words_plural(noun, count));
 }
 
+char *words_byte_range(uint64_t first, uint64_t end)
+{
+    return end - first == 1 ? alloc_format("byte %" PRIu64, first) : alloc_format("bytes %" PRIu64 "..%" PRIu64, first, end - 1);
+}
+
 /* Insertions, deletions, replacements and swaps of neighbours each cost 1. */
 static size_t edit_distance(const char *a, const char *b)
 {

@@ -14,6 +14,8 @@ size_t words_width(const char *text);
 const char *words_plural(const char *noun, uint64_t count);
 /* "1 launch", "40 launches". */
 char *words_count(uint64_t count, const char *noun);
+/* "bytes 0..4095", "byte 7". `end` is one past the last. */
+char *words_byte_range(uint64_t first, uint64_t end);
 /* The choice that a mistyped word was probably meant to be, or NULL. */
 const char *words_nearest(const char *typed, const char *const *choices, size_t count);
 /* The part of a path after its last slash. */

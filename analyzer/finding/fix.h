@@ -13,6 +13,9 @@ enum fix_kind {
     FIX_ORDER_IN_QUEUE, /* by an event or a barrier */
     FIX_ORDER_CONTEXTS, /* by clFinish */
     FIX_ORDER_RECORDED, /* by a sync point, within one command buffer */
+    /* The same, by a meeting of their threads. */
+    FIX_MEET, /* `first` blocks */
+    FIX_FINISH_AND_MEET,
 
     /* Have the host wait for the command `first` before the deed that `second` is. */
     FIX_WAIT,

@@ -36,6 +36,15 @@ const struct frame *stack_leading_frame(const struct stack *stack)
     return stack->count ? stack->frames : NULL;
 }
 
+bool stack_passes_library(const struct stack *stack)
+{
+    const struct frame *own = stack_own_frame(stack, 0);
+    if (!own || own == stack->frames)
+        return false;
+    const struct frame *called = own->is_script && !own[-1].is_script ? stack->frames : own - 1;
+    return !called->is_own && !called->is_binding && !called->is_driver && (called->module || called->file);
+}
+
 size_t stack_shared_depth(const struct stack *a, const struct stack *b)
 {
     const struct frame *x, *y;

@@ -13,6 +13,7 @@ struct frame {
     uint64_t offset; /* of the return address in the module */
     bool is_inlined, is_script;
     bool is_own;    /* the user's code, as opposed to a library's or a system header's */
+    bool is_binding; /* of a wrapper that passes on all of OpenCL's parameters */
     bool is_driver; /* of OpenCL itself, so the frames within it are those of a callback */
     const struct excerpt *excerpt;
 };
@@ -37,6 +38,8 @@ char *frame_short_name(const struct frame *frame);
 const struct frame *stack_own_frame(const struct stack *stack, size_t index);
 /* The one frame that best stands for the stack; NULL if it is empty. */
 const struct frame *stack_leading_frame(const struct stack *stack);
+/* Whether the user's code makes the call through a library that hides its parameters. */
+bool stack_passes_library(const struct stack *stack);
 /* How many of the user's inner frames two stacks share before they part: those of a helper that
  * both go through. 0 if they do not part. */
 size_t stack_shared_depth(const struct stack *a, const struct stack *b);

@@ -26,11 +26,24 @@ void verdict_add_gap(struct verdict *verdict, struct gap gap)
     ARRAY_PUSH(&verdict->gaps, gap);
 }
 
+struct finding *verdict_add_remark(struct verdict *verdict)
+{
+    struct finding *remark = ARRAY_APPEND(&verdict->remarks);
+    *remark = (struct finding){.count = 1};
+    return remark;
+}
+
+void finding_list_free(finding_list *list)
+{
+    ARRAY_FOREACH (finding, list)
+        finding_clear(finding);
+    ARRAY_FREE(list);
+}
+
 void verdict_free(struct verdict *verdict)
 {
-    ARRAY_FOREACH (finding, &verdict->findings)
-        finding_clear(finding);
-    ARRAY_FREE(&verdict->findings);
+    finding_list_free(&verdict->findings);
+    finding_list_free(&verdict->remarks);
     ARRAY_FREE(&verdict->gaps);
     ARRAY_FREE(&verdict->devices);
     arena_free(&verdict->arena);

@@ -20,10 +20,14 @@ struct verdict_totals {
     uint64_t suppressed; /* findings that were left out */
 };
 
+typedef ARRAY(struct finding) finding_list;
 typedef ARRAY(struct gap) gap_list;
 
 struct verdict {
-    ARRAY(struct finding) findings;
+    finding_list findings;
+    /* What the user should know but is no hazard. Of a finding they have only the text, the count,
+     * the sites and the origins. */
+    finding_list remarks;
     gap_list gaps;
     struct verdict_totals totals;
     ARRAY(const char *) devices; /* "platform: device" */
@@ -45,6 +49,9 @@ struct findings_options {
 struct gap *gaps_join(gap_list *gaps, const struct gap *gap);
 /* Copies its text. */
 void verdict_add_gap(struct verdict *verdict, struct gap gap);
+/* A blank one that was seen once, valid until the next is added. */
+struct finding *verdict_add_remark(struct verdict *verdict);
+void finding_list_free(finding_list *list);
 void verdict_free(struct verdict *verdict);
 
 #endif

@@ -24,6 +24,10 @@ struct fix fix_ordering(struct findings *findings, const struct command *from,
                       .first = fix_call_of(findings, from),
                       .second = fix_call_of(findings, to),
                       .is_lucky = excuse.is_timing};
+    if (from->site.thread != to->site.thread && from->is_blocking)
+        fix.kind = FIX_MEET;
+    else if (from->site.thread != to->site.thread && fix.kind == FIX_ORDER_CONTEXTS)
+        fix.kind = FIX_FINISH_AND_MEET;
     if (from->queue->host && from->site.time_ns == to->site.time_ns) {
         fix.kind = FIX_ORDER_RECORDED;
         fix.first.stack = findings_stack(findings, from->recorded_stack);

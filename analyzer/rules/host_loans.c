@@ -1,6 +1,7 @@
 /* host-memory-race between a command and the host. The layer notes what happened to lent memory;
  * this judges whether the command still had it, and whether another command could be the cause. */
 #include "base/sorted.h"
+#include "base/words.h"
 #include "rules/checker.h"
 #include "rules/fixes.h"
 #include "rules/wording.h"
@@ -251,7 +252,7 @@ static void describe(struct rules *rules, struct finding *finding, const struct 
         site.function = note->fate == TRACE_LOAN_FREED ? "free" : "munmap";
         finding_add_call(
             findings, finding, "free",
-            phrase(findings, "%" PRIu64 " bytes at 0x%" PRIx64, note->size, note->address), site);
+            phrase(findings, "%" PRIu64 " byte%s at 0x%" PRIx64, note->size, words_plural("byte", note->size), note->address), site);
     }
     const char *explanation = "The memory is lent to the command from its enqueue until it "
                               "completes, and no thread had waited for that.";

@@ -1,5 +1,7 @@
 #include "rules/wording.h"
 
+#include "base/words.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -144,7 +146,7 @@ void finding_add_object(struct findings *findings, struct finding *finding,
     const struct memory *memory = as_memory(object);
     const char *text = phrase_object(findings, object);
     if (memory)
-        text = phrase(findings, "%s (%" PRIu64 " bytes)", text, memory->size);
+        text = phrase(findings, "%s (%" PRIu64 " byte%s)", text, memory->size, words_plural("byte", memory->size));
     finding_add_origin(finding, text, findings_stack(findings, object->created.stack));
     if (memory && memory->parent)
         finding_add_object(findings, finding, &memory->parent->object);
@@ -186,27 +188,28 @@ static const char *phrase_bytes(struct findings *findings, const struct touch *t
     uint64_t first = touch->region.start, end = region_end(&touch->region);
     const char *pattern = touch->region.stride_count ? " in strides" : "";
     if (!memory)
-        return phrase(findings, "%" PRIu64 " bytes of host memory at 0x%" PRIx64 "%s", end - first,
+        return phrase(findings, "%" PRIu64 " byte%s of host memory at 0x%" PRIx64 "%s", end - first, words_plural("byte", end - first),
                       first, pattern);
     const char *of = memory->parent || memory->is_on_host || memory->kind == MEMORY_VARIABLE
                          ? phrase(findings, " of %s", phrase_object(findings, &memory->object))
                          : "";
-    return phrase(findings, "%sbytes %" PRIu64 "..%" PRIu64 "%s%s", touch->doubt ? "possibly " : "",
-                  first - memory->offset, end - 1 - memory->offset, of, pattern);
+    char *range = words_byte_range(first - memory->offset, end - memory->offset);
+ const char *text = phrase(findings, "%s%s%s%s", touch->doubt ? "possibly " : "", range, of, pattern);
+ free(range);
+ return text;
 }
 
 void finding_add_touch(struct findings *findings, struct finding *finding,
                        const struct touch *touch)
 {
     const char *detail =
-        phrase(findings, "%s, %s%s", phrase_operation(findings, touch->command, touch->argument),
-               phrase_bytes(findings, touch), touch_is_atomic(touch) ? ", atomically" : "");
+        phrase(findings, "%s, %s", phrase_operation(findings, touch->command, touch->argument),
+               phrase_bytes(findings, touch));
     if (touch->memory)
         finding_add_object(findings, finding, &touch->memory->object);
     const char *role = touch->command->kind == TRACE_MAP     ? "map"
                        : touch->command->kind == TRACE_UNMAP ? "unmap"
-                       : touch_writes(touch)                 ? "write"
-                                                             : "read";
+                       : touch_is_atomic(touch) ? "atomic" : touch_writes(touch) ? "write" : "read";
     struct finding_site *site =
         finding_add_command(findings, finding, role, touch->command, detail);
     finding_set_place(finding, touch->place);

@@ -4,7 +4,8 @@
 
 #include "finding/stack.h"
 
-bool frame_lies_in_driver(const struct frame *frame);
+/* Sets is_own, is_binding and is_driver from its names. */
+void frame_classify(struct frame *frame);
 bool frame_looks_own(const struct frame *frame);
 
 #endif

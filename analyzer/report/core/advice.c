@@ -16,6 +16,8 @@ static const char *const sentences[FIX_KIND_COUNT] = {
     [FIX_ORDER_RECORDED] =
         "take a sync point from the command recorded at {first place} and put it "
         "in the wait list of the one recorded at {second place}.",
+    [FIX_MEET] = "{first} already blocks, so have the two threads meet after it and before {second}: at a barrier, a condition variable or a join.",
+    [FIX_FINISH_AND_MEET] = "call clFinish on {queue} after {first}, and then have the two threads meet before {second}, since events do not cross contexts; or give each its own memory.",
     [FIX_WAIT] = "take an event from {first} and wait for it before {second}.",
     [FIX_WAIT_OR_BLOCK] =
         "take an event from {first} and wait for it before {second}, or make that call blocking.",
@@ -61,6 +63,38 @@ static const char *const sentences[FIX_KIND_COUNT] = {
         "remove the release at {first place}, or retain the {subject} for its owner.",
 };
 
+/* For calls that a library makes, whose events and wait lists the user cannot reach. */
+static const char *const outside_sentences[FIX_KIND_COUNT] = {
+    [FIX_ORDER_QUEUES] = "finish {queue} after {first} and before {second}. To keep the host running, enqueue a marker on {queue} there instead, flush, and enqueue a barrier on {second queue} that waits for the marker.",
+    [FIX_ORDER_IN_QUEUE] = "enqueue a barrier on {queue} after {first} and before {second}, or make that queue in-order.",
+    [FIX_WAIT] = "finish {queue} after {first} and before {second}.",
+    [FIX_WAIT_OR_BLOCK] = "finish {queue} after {first} and before {second}.",
+    [FIX_WAIT_OR_MAP] = "finish {queue} after {first} and before {second}; to change it, map the buffer.",
+    [FIX_WAIT_ONCE_SET] = "finish {queue} after {first} and before {second}, but only after setting any user event that holds it back.",
+    [FIX_WAIT_OR_FILL_FIRST] = "fill the memory before {first}; or finish {queue} before {second}, but only after setting any user event that holds it back.",
+    [FIX_WAIT_FOR_RESULT] = "finish {queue} after {first} and before using the result.",
+};
+
+static bool passes_library(const struct fix_call *call)
+{
+    return call->stack && stack_passes_library(call->stack);
+}
+
+static bool have_one_caller(const struct stack *a, const struct stack *b)
+{
+    return stack_own_frame(a, 0) && stack_own_frame(b, 0) && stack_shared_depth(a, b) == 0 &&
+           stack_own_frame(a, 0)->line == stack_own_frame(b, 0)->line &&
+           stack_own_frame(a, 0)->offset == stack_own_frame(b, 0)->offset;
+}
+
+static const char *sentence_for(const struct fix *fix)
+{
+    bool is_outside = passes_library(&fix->first) || passes_library(&fix->second);
+    if (is_outside && fix->kind == FIX_ORDER_IN_QUEUE && have_one_caller(fix->first.stack, fix->second.stack))
+        return "give the call at {first place} an in-order queue, since nothing orders the commands that the library makes there.";
+    return is_outside && outside_sentences[fix->kind] ? outside_sentences[fix->kind] : sentences[fix->kind];
+}
+
 static void append_place(GString *text, const struct stack *stack, size_t helper_depth)
 {
     char *place = stack_short_name_beyond(stack, helper_depth);
@@ -98,7 +132,9 @@ static void append_part(GString *text, const struct fix *fix, const char *name)
         append_place(text, fix->second.stack, 0);
     } else if (g_str_equal(name, "queue")) {
         g_string_append(text, fix->first.queue);
-    } else if (g_str_equal(name, "subject")) {
+    } else if (g_str_equal(name, "second queue")) {
+ g_string_append(text, fix->second.queue);
+} else if (g_str_equal(name, "subject")) {
         g_string_append(text, fix->subject);
     } else {
         INVARIANT(g_str_equal(name, "or apart"));
@@ -110,7 +146,7 @@ static void append_part(GString *text, const struct fix *fix, const char *name)
 static void append_fix(GString *text, const struct fix *fix)
 {
     INVARIANT(sentences[fix->kind]);
-    char **pieces = g_strsplit_set(sentences[fix->kind], "{}", -1);
+    char **pieces = g_strsplit_set(sentence_for(fix), "{}", -1);
     for (size_t i = 0; pieces[i]; i++) {
         if (i % 2)
             append_part(text, fix, pieces[i]);
@@ -118,9 +154,10 @@ static void append_fix(GString *text, const struct fix *fix)
             g_string_append(text, pieces[i]);
     }
     g_strfreev(pieces);
+    if (fix->is_lucky && fix->kind != FIX_MEET && fix->kind != FIX_FINISH_AND_MEET)
+        g_string_append(text, " Or hand over with a mutex or a join after the wait.");
     if (fix->is_lucky)
-        g_string_append(text, " Or hand over with a mutex or a join after the wait. If atomics "
-                              "already do that, mark them with clrace/annotate.h.");
+        g_string_append(text, " If atomics already do that, mark them with clrace/annotate.h.");
 }
 
 /* A fix names each call alone, so two that go through one helper would read alike. */

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "finding/essence.h"
+#include "report/core/summary.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -167,8 +168,29 @@ static int compare_candidates(const void *left, const void *right)
     return a->order < b->order ? -1 : 1;
 }
 
+/* Remarks are equal if they read alike. */
+static void merge_remarks(finding_list *remarks)
+{
+    GHashTable *known = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    size_t count = 0;
+    ARRAY_FOREACH (remark, remarks) {
+        char *text = summary_remark(remark);
+        struct finding *same = g_hash_table_lookup(known, text);
+        if (same) {
+            join(same, remark);
+            free(text);
+            continue;
+        }
+        remarks->items[count] = *remark;
+        g_hash_table_insert(known, text, &remarks->items[count++]);
+    }
+    remarks->count = count;
+    g_hash_table_destroy(known);
+}
+
 void report_merge_findings(struct report *report)
 {
+    merge_remarks(&report->remarks);
     struct candidate *kept = alloc_zeroed(report->findings.count, sizeof *kept);
     size_t count = 0;
     struct family *families = NULL;

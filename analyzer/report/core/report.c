@@ -59,18 +59,25 @@ void report_add_gap(struct report *report, struct gap gap)
     process_list_join(&kept->processes, &processes);
 }
 
+static void take_own(finding_list *list, finding_list *more, const process_list *own)
+{
+    ARRAY_FOREACH (finding, more) {
+        finding->process = *own->items;
+        process_list_join(&finding->processes, own);
+        ARRAY_PUSH(list, *finding);
+    }
+    more->count = 0;
+}
+
 void report_add_verdict(struct report *report, struct verdict *verdict,
                         const struct process *process)
 {
     size_t index = report->processes.count;
     const process_list own = {&index, process != NULL, 1};
-    ARRAY_FOREACH (finding, &verdict->findings) {
-        INVARIANT(finding_is_sound(finding));
-        finding->process = index;
-        process_list_join(&finding->processes, &own);
-        ARRAY_PUSH(&report->findings, *finding);
-    }
-    verdict->findings.count = 0;
+    ARRAY_FOREACH (finding, &verdict->findings)
+ INVARIANT(finding_is_sound(finding));
+ take_own(&report->findings, &verdict->findings, &own);
+ take_own(&report->remarks, &verdict->remarks, &own);
     ARRAY_FOREACH (gap, &verdict->gaps) {
         gap->processes = own;
         report_add_gap(report, *gap);
@@ -88,15 +95,21 @@ void report_add_verdict(struct report *report, struct verdict *verdict,
     ARRAY_PUSH(&report->processes, kept);
 }
 
+static void take_renumbered(finding_list *list, finding_list *more, size_t first_process)
+{
+    ARRAY_FOREACH (finding, more) {
+        finding->process += first_process;
+        ARRAY_FOREACH (index, &finding->processes)
+            *index += first_process;
+        ARRAY_PUSH(list, *finding);
+    }
+    more->count = 0;
+}
+
 void report_absorb(struct report *report, struct report *other)
 {
-    ARRAY_FOREACH (finding, &other->findings) {
-        finding->process += report->processes.count;
-        ARRAY_FOREACH (index, &finding->processes)
-            *index += report->processes.count;
-        ARRAY_PUSH(&report->findings, *finding);
-    }
-    other->findings.count = 0;
+    take_renumbered(&report->findings, &other->findings, report->processes.count);
+    take_renumbered(&report->remarks, &other->remarks, report->processes.count);
     ARRAY_FOREACH (gap, &other->gaps) {
         ARRAY_FOREACH (index, &gap->processes)
             *index += report->processes.count;
@@ -123,11 +136,10 @@ size_t report_count(const struct report *report, enum severity severity)
 
 void report_free(struct report *report)
 {
-    ARRAY_FOREACH (finding, &report->findings)
-        finding_clear(finding);
+    finding_list_free(&report->findings);
+ finding_list_free(&report->remarks);
     ARRAY_FOREACH (gap, &report->gaps)
         ARRAY_FREE(&gap->processes);
-    ARRAY_FREE(&report->findings);
     ARRAY_FREE(&report->processes);
     ARRAY_FREE(&report->gaps);
     ARRAY_FREE(&report->notes);

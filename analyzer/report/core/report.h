@@ -22,7 +22,7 @@ struct unused_suppression {
 
 struct report {
     struct arena arena;
-    ARRAY(struct finding) findings;
+    finding_list findings, remarks;
     ARRAY(struct process) processes;
     gap_list gaps;             /* what was not checked */
     ARRAY(const char *) notes; /* why sites lack lines */

@@ -172,3 +172,16 @@ char *summary_site(const struct finding_site *site)
     const char *detail = site_description(site);
     return detail ? alloc_format("%s: %s", site->role, detail) : alloc_string(site->role);
 }
+
+char *summary_remark(const struct finding *remark)
+{
+    GString *text = g_string_new(remark->message);
+    ARRAY_FOREACH (site, &remark->sites) {
+        char *what = summary_site(site);
+        char *place = site->source.line ? frame_short_name(&site->source) : stack_short_name(site->stack);
+        g_string_append_printf(text, "; %s at %s", what, place);
+        free(place);
+        free(what);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -18,5 +18,7 @@ char *summary_origins(const struct finding *finding);
 char *summary_place(const struct finding *finding, size_t site);
 /* "write: kernel scale, argument 0" */
 char *summary_site(const struct finding_site *site);
+/* "clEnqueueTask failed with CL_INVALID_KERNEL_ARGS (-52); failed: kernel scale at main.c:9" */
+char *summary_remark(const struct finding *remark);
 
 #endif

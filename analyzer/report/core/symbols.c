@@ -129,8 +129,7 @@ static struct frame make_frame(struct symbols *symbols, struct frame frame, cons
     frame.function = arena_text(&symbols->report->arena, function);
     frame.file = arena_text(&symbols->report->arena, file);
     frame.path = arena_copy(&symbols->report->arena, file);
-    frame.is_own = frame_looks_own(&frame);
-    frame.is_driver = frame_lies_in_driver(&frame);
+    frame_classify(&frame);
     if (frame.is_own && file && frame.line && witness)
         frame.excerpt = quote(symbols, file, frame.line, witness);
     return frame;

@@ -1,6 +1,7 @@
 #include "report/formats/json.h"
 
 #include "report/core/advice.h"
+#include "report/core/summary.h"
 #include "report/formats/formats.h"
 
 enum { SCHEMA = 1 };
@@ -147,6 +148,14 @@ static json_t *from_finding(const struct report *report, const struct finding *f
                      from_pids(report, &finding->processes), "ranks", ranks);
 }
 
+static json_t *from_notes(const struct report *report)
+{
+    json_t *notes = from_texts(report->notes.items, report->notes.count);
+    ARRAY_FOREACH (remark, &report->remarks)
+        json_array_append_new(notes, json_from_text(summary_remark(remark)));
+    return notes;
+}
+
 static json_t *from_summary(const struct report *report)
 {
     const struct verdict_totals *totals = &report->totals;
@@ -168,8 +177,7 @@ static json_t *from_summary(const struct report *report)
         "launches_without_source", json_from_unsigned(totals->launches_without_source),
         "suppressed", json_from_unsigned(totals->suppressed), "suppressed_not_checked",
         json_from_unsigned(report->suppressed_gaps), "truncated", totals->truncated, "not_checked",
-        gaps, "unused_suppressions", unused, "notes",
-        from_texts(report->notes.items, report->notes.count), "devices",
+        gaps, "unused_suppressions", unused, "notes", from_notes(report), "devices",
         from_texts(report->devices.items, report->devices.count), "processes", processes);
 }
 

@@ -159,10 +159,8 @@ static void print_kernel_line(struct page *page, const struct frame *source)
     terminal_end_line(&page->out);
 }
 
-static void print_site(struct page *page, const struct finding *finding, size_t index)
+static void print_site(struct page *page, const struct finding_site *site, bool has_time)
 {
-    const struct finding_site *site = &finding->sites.items[index];
-    bool has_time = rule_scope(finding->rule) == SCOPE_HOST_CALLS;
     print_site_heading(page, site, has_time);
     if (site->source.line)
         print_kernel_line(page, &site->source);
@@ -188,32 +186,42 @@ static void print_paragraph(struct page *page, size_t margin, enum style style, 
     free(text);
 }
 
-static void print_finding(struct page *page, const struct report *report,
-                          const struct finding *finding)
+/* Ends the heading, and prints all below it. */
+static void print_body(struct page *page, const struct report *report, const struct finding *finding, bool has_times)
 {
-    struct terminal *out = &page->out;
-    terminal_print(out, finding->severity == SEVERITY_ERROR ? STYLE_RED : STYLE_YELLOW,
-                   "%s:", severity_name(finding->severity));
-    terminal_print(out, STYLE_BOLD, " %s: %s", rule_name(finding->rule), finding->message);
-    terminal_end_line(out);
-    page->indent = 0;
+ struct terminal *out = &page->out;
+ terminal_end_line(out);
+ page->indent = 0;
     size_t detail_width = DETAIL_WIDTH;
     ARRAY_FOREACH (site, &finding->sites) {
         page->indent = MAX(page->indent, MARGIN + words_width(site->role) + MARGIN);
         detail_width = MAX(detail_width, site->detail ? words_width(site->detail) + MARGIN : 0);
     }
     page->actor_column = page->indent + detail_width;
-    for (size_t i = 0; i < finding->sites.count; i++)
-        print_site(page, finding, i);
+    ARRAY_FOREACH (site, &finding->sites)
+ print_site(page, site, has_times);
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_origins(finding));
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_explanation(report, finding));
     print_paragraph(page, MARGIN, STYLE_GREEN, "fix: ", advice_for(finding));
     terminal_end_line(out);
 }
 
+static void print_finding(struct page *page, const struct report *report, const struct finding *finding)
+{
+    terminal_print(&page->out, finding->severity == SEVERITY_ERROR ? STYLE_RED : STYLE_YELLOW,
+                   "%s:", severity_name(finding->severity));
+    terminal_print(&page->out, STYLE_BOLD, " %s: %s", rule_name(finding->rule), finding->message);
+    print_body(page, report, finding, rule_scope(finding->rule) == SCOPE_HOST_CALLS);
+}
+
 void text_write_summary(struct report *report, FILE *stream)
 {
-    struct page page = {.out = terminal_for(stream)};
+    struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
+    ARRAY_FOREACH (remark, &report->remarks) {
+        terminal_print(&page.out, STYLE_BOLD, "note: %s", remark->message);
+        print_body(&page, report, remark, false);
+    }
+    g_free(page.folder);
     ARRAY_FOREACH (gap, &report->gaps)
         print_paragraph(&page, 0, STYLE_YELLOW, "not checked: ", summary_gap(gap));
     ARRAY_FOREACH (unused, &report->unused_suppressions) {
@@ -237,7 +245,7 @@ void text_write(struct report *report, FILE *stream)
     struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
     ARRAY_FOREACH (finding, &report->findings)
         print_finding(&page, report, finding);
-    for (size_t i = 0; report->findings.count && i < report->notes.count; i++)
+    for (size_t i = 0; (report->findings.count || report->remarks.count) && i < report->notes.count; i++)
         print_paragraph(&page, 0, STYLE_BOLD, "note: ", alloc_string(report->notes.items[i]));
     text_write_summary(report, stream);
     g_free(page.folder);

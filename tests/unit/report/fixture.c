@@ -29,8 +29,7 @@ static struct frame parse_frame(const char *text)
         frame.excerpt =
             excerpt_from_text(&arena, code + strlen(" = "), strlen(code) - strlen(" = "), 1);
     frame.module = frame.is_script ? NULL : fixture_text(module);
-    frame.is_own = frame_looks_own(&frame);
-    frame.is_driver = frame_lies_in_driver(&frame);
+    frame_classify(&frame);
     return frame;
 }
 

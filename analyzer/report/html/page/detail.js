@@ -17,7 +17,8 @@ function describeBytes(finding) {
     span.style.left = `min(${100 * first / size}%, 100% - 3px)`;
     span.style.width = `${100 * (Math.min(end, size) - first) / size}%`;
     return html('div', {class: `bytes ${colour}`}, html('span', {class: 'label'}, label),
-      html('span', {class: 'bar'}, span), html('span', {class: 'range'}, `${first}..${end - 1}`));
+      html('span', {class: 'bar'}, span),
+      html('span', {class: 'range'}, end - first === 1 ? `${first}` : `${first}..${end - 1}`));
   };
   return section(`Bytes, out of ${size.toLocaleString('en')}`, html('div', {class: 'storage'},
     finding.sites.map((site, index) =>
