@@ -1,6 +1,6 @@
-/* Which lanes of a vector in memory the source means to touch. Work-items may share a vector, as
- * they do a structure, so long as each keeps to its own lanes. */
-#include "kernel/lower/memory.h"
+#include "kernel/lower/lanes.h"
+
+#include "kernel/lower/values.h"
 
 enum { MAX_USERS_FOLLOWED = 128 };
 

@@ -2,9 +2,8 @@
 #ifndef CLRACE_KERNEL_LOWER_MEMORY_H
 #define CLRACE_KERNEL_LOWER_MEMORY_H
 
+#include "kernel/lower/lanes.h"
 #include "kernel/lower/values.h"
-
-enum { EVERY_LANE = (1 << MAX_LANES) - 1 };
 
 struct pointer {
     uint32_t address;
@@ -22,9 +21,5 @@ struct lanes emit_read(struct lowering *to, struct pointer from, LLVMTypeRef typ
 void emit_write(struct lowering *to, struct pointer into, LLVMTypeRef type, unsigned chosen,
                 const struct lanes *data);
 void emit_atomic_store(struct lowering *to, struct pointer into, uint64_t size, uint32_t value);
-
-/* lanes.c */
-unsigned lanes_assigned_by(LLVMValueRef store);
-unsigned lanes_used_of(LLVMValueRef value);
 
 #endif
