@@ -52,13 +52,25 @@ endif()
 set(CLRACE_LLVM_MAJOR ${llvm_major} CACHE INTERNAL "0 without kernel analysis")
 set(CLRACE_LLVM_TOOLS "${llvm_tools}" CACHE INTERNAL "Where LLVM's programs are")
 
-clrace_part(kernel EXCEPT "^lower/" USES clrace_finding PkgConfig::XXHASH m)
+clrace_part(kernel EXCEPT "^(ask|lower)/" USES clrace_finding PkgConfig::XXHASH m)
 file(RELATIVE_PATH lower_installed ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/clrace)
 get_filename_component(build_tree ${PROJECT_BINARY_DIR} REALPATH)
 set_property(SOURCE compile/tools.c PROPERTY COMPILE_DEFINITIONS
   CLRACE_LLVM_MAJOR=${llvm_major} CLRACE_LLVM_TOOLS="${llvm_tools}"
   CLRACE_LOWER_INSTALLED="${lower_installed}" CLRACE_BUILD_TREE="${build_tree}")
+
+# It needs no LLVM, as a machine that only records has to ask its driver too.
+add_executable(clrace-ask ../base/alloc.c ../base/files.c ask/main.c)
+target_include_directories(clrace-ask PRIVATE ..)
+target_link_libraries(clrace-ask PRIVATE ${CMAKE_DL_LIBS})
+# The helpers run under a limit on memory that a sanitizer's shadow would exceed.
+target_compile_options(clrace-ask PRIVATE -fno-sanitize=all)
+target_link_options(clrace-ask PRIVATE -fno-sanitize=all)
+set_target_properties(clrace-ask PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/clrace)
+add_dependencies(clrace_kernel clrace-ask)
+install(TARGETS clrace-ask RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/clrace)
 
 if(llvm_major)
   file(GLOB lowering CONFIGURE_DEPENDS lower/*.c)
@@ -68,7 +80,6 @@ if(llvm_major)
   separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libraries}")
   target_link_directories(clrace-lower PRIVATE ${llvm_folder})
   target_link_libraries(clrace-lower PRIVATE ${llvm_libraries} PkgConfig::XXHASH)
-  # It runs under a limit on memory that a sanitizer's shadow would exceed.
   target_compile_options(clrace-lower PRIVATE -fno-sanitize=all)
   target_link_options(clrace-lower PRIVATE -fno-sanitize=all)
   set_target_properties(clrace-lower PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON

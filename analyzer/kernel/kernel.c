@@ -2,7 +2,6 @@
 
 #include "kernel/compile/compile.h"
 #include "kernel/compile/origins.h"
-#include "kernel/compile/unit.h"
 #include "kernel/summary.h"
 
 #include <errno.h>
@@ -11,7 +10,7 @@
 enum { MAX_FILE_SIZE = 64 << 20 };
 
 struct kernel_analyzer {
-    struct kernel_options options;
+    struct compiler compiler;
     struct recipes recipes;
     struct origins origins;
     struct interpreter interpreter;
@@ -20,8 +19,8 @@ struct kernel_analyzer {
 struct kernel_analyzer *kernel_analyzer_new(const struct kernel_options *options)
 {
     struct kernel_analyzer *analyzer = NEW(struct kernel_analyzer);
-    analyzer->options = *options;
-    analyzer->origins.remembers = options->remembers_binaries;
+    analyzer->compiler.settings = *options;
+    analyzer->origins.remembers = options->follows_the_run;
     return analyzer;
 }
 
@@ -29,8 +28,6 @@ static void free_code(struct kernel_code *code)
 {
     footprints_forget_code(code);
     checks_free(code->checks);
-    for (size_t i = 0; code->places && i < code->ir.places.count; i++)
-        free((char *)code->places[i].text);
     summary_free(&code->summary);
     free(code->places);
     ir_free(&code->ir);
@@ -42,7 +39,7 @@ static void free_code(struct kernel_code *code)
 static void free_program(struct kernel_program *program)
 {
     TABLE_CLEAR(program->codes, free_code);
-    unit_free(program->unit);
+    compile_forget(program);
     recipe_free(program);
 }
 
@@ -51,6 +48,7 @@ void kernel_analyzer_free(struct kernel_analyzer *analyzer)
     if (!analyzer)
         return;
     TABLE_CLEAR(analyzer->recipes.table, free_program);
+    drivers_free(&analyzer->compiler.drivers);
     origins_free(&analyzer->origins);
     footprints_free(analyzer->interpreter.footprints);
     machine_free(&analyzer->interpreter.machine);
@@ -62,12 +60,25 @@ void kernel_analyzer_set_time(struct kernel_analyzer *analyzer, uint64_t unix_ns
     analyzer->recipes.now_ns = unix_ns;
 }
 
+void kernel_analyzer_recall_answers(struct kernel_analyzer *analyzer, struct trace_bytes answers)
+{
+    drivers_import(&analyzer->compiler.drivers, answers);
+}
+
+struct trace_bytes kernel_analyzer_answers(const struct kernel_analyzer *analyzer)
+{
+    struct text answers = drivers_export(&analyzer->compiler.drivers);
+    return (struct trace_bytes){answers.data, answers.size};
+}
+
 struct kernel_program *kernel_program_create(struct kernel_analyzer *analyzer,
                                              const struct trace_program *record)
 {
     struct recipes *recipes = &analyzer->recipes;
     if (record->origin == TRACE_FROM_BUILT_IN)
         return recipe_of_kind(recipes, RECIPE_BUILT_IN);
+    if (record->is_left_out)
+        return recipe_of_kind(recipes, RECIPE_LEFT_OUT);
     if (record->origin != TRACE_FROM_BINARY) {
         enum recipe_kind kind = record->origin == TRACE_FROM_IL ? RECIPE_IL : RECIPE_SOURCE;
         return recipe_intern(recipes,
@@ -99,7 +110,20 @@ struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
                                             struct kernel_program *const *inputs,
                                             const struct trace_device *device)
 {
-    return recipe_build(&analyzer->recipes, program, record, inputs, device);
+    program = recipe_build(&analyzer->recipes, program, record, inputs, device);
+    if (analyzer->compiler.settings.asks_ahead)
+        compile_ask_ahead(&analyzer->compiler, program);
+    return program;
+}
+
+struct kernel_program *kernel_program_share(struct kernel_program *program)
+{
+    return program ? recipe_share(program) : NULL;
+}
+
+void kernel_program_drop(struct kernel_analyzer *analyzer, struct kernel_program *program)
+{
+    recipe_drop(&analyzer->recipes, program);
 }
 
 void kernel_program_note_binary(struct kernel_analyzer *analyzer, struct kernel_program *program,
@@ -147,7 +171,7 @@ struct kernel_program *kernel_program_from_file(struct kernel_analyzer *analyzer
         recipe_of_file(&analyzer->recipes, path, code, options, option_count);
     free(code.data);
     struct obstacle obstacle = {0};
-    if (compile_names(program, &analyzer->options, &obstacle))
+    if (compile_names(&analyzer->compiler, program, &obstacle))
         return program;
     *error = obstacle.diagnostics
                  ? alloc_format("%s does not compile\n%s", path, obstacle.diagnostics)
@@ -172,11 +196,12 @@ struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
     HASH_FIND_STR(program->codes, name, code);
     if (code)
         return code;
+    recipe_share(program); /* its code lasts as long as the analyzer */
     code = NEW(struct kernel_code);
     code->name = alloc_string(name);
     code->interpreter = &analyzer->interpreter;
     HASH_ADD_KEYPTR(hh, program->codes, code->name, strlen(name), code);
-    if (compile_kernel(program, &analyzer->options, name, &code->ir, &code->places,
+    if (compile_kernel(&analyzer->compiler, program, name, &code->ir, &code->places,
                        &code->obstacle))
         summary_from_ir(code);
     else

@@ -17,9 +17,13 @@ void kernel_analyzer_free(struct kernel_analyzer *analyzer);
 /* When the following builds happened, in nanoseconds since 1970; 0 if unknown. A program is not
  * analysed if a file that it includes was changed after its build. */
 void kernel_analyzer_set_time(struct kernel_analyzer *analyzer, uint64_t unix_ns);
+/* What drivers have said about their macros, for the caller to free and to keep with the trace; and
+ * taking that back, so that the drivers are not needed. */
+struct trace_bytes kernel_analyzer_answers(const struct kernel_analyzer *analyzer);
+void kernel_analyzer_recall_answers(struct kernel_analyzer *analyzer, struct trace_bytes answers);
 
-/* Each step gives a new recipe and never NULL. A NULL program or input is one whose creation was
- * not seen, and a NULL device is an unknown one. */
+/* Each step gives a reference to a recipe, and never NULL. A NULL program or input is one whose
+ * creation was not seen, and a NULL device is an unknown one. */
 struct kernel_program *kernel_program_create(struct kernel_analyzer *analyzer,
                                              const struct trace_program *record);
 struct kernel_program *kernel_program_specialize(struct kernel_analyzer *analyzer,
@@ -31,6 +35,9 @@ struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
                                             const struct trace_build *record,
                                             struct kernel_program *const *inputs,
                                             const struct trace_device *device);
+/* References that are never dropped end with the analyzer. Both take NULL. */
+struct kernel_program *kernel_program_share(struct kernel_program *program);
+void kernel_program_drop(struct kernel_analyzer *analyzer, struct kernel_program *program);
 /* A program later made from a binary with this hash is `program`. */
 void kernel_program_note_binary(struct kernel_analyzer *analyzer, struct kernel_program *program,
                                 uint64_t hash);

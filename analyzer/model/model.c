@@ -192,7 +192,7 @@ void model_free(struct model *model)
     actors_free(&model->actors);
     devices_free(model);
     model_free_strings(model);
-    ARRAY_FREE(&model->links);
+    programs_free_links(model);
     timelines_free(&model->timelines);
     freelist_free();
 }

@@ -118,6 +118,7 @@ static void begin(struct replay *replay, struct trace *trace,
     replay->rules.findings.options = &options->findings;
     replay->rules.model = (struct model){
         .listen = listen, .listener = replay, .kernels = kernel_analyzer_new(&options->kernels)};
+    kernel_analyzer_recall_answers(replay->rules.model.kernels, trace_attachment(trace));
     for (size_t i = 0; i < RULE_COUNT; i++)
         if (checkers[i]->state_size)
             replay->states[i] = alloc_zeroed(1, checkers[i]->state_size);

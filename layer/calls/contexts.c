@@ -44,6 +44,19 @@ static struct trace_bytes features_of(struct call *call, uint64_t device)
     return (struct trace_bytes){text, length ? length - 1 : 0};
 }
 
+static struct trace_bytes driver_of(struct call *call, uint64_t platform, uint64_t device)
+{
+    struct trace_bytes first = device_text(call, device, CL_DRIVER_VERSION);
+    struct trace_bytes second =
+        query_text(call, GETTER(clGetPlatformInfo), platform, CL_PLATFORM_VERSION);
+    size_t size = first.size + strlen(", ") + second.size;
+    char *text = call_allocate(call, size);
+    if (text)
+        memcpy(mempcpy(mempcpy(text, first.data, first.size), ", ", strlen(", ")), second.data,
+               second.size);
+    return (struct trace_bytes){text, text ? size : 0};
+}
+
 static bool has_system_svm(uint64_t device)
 {
     return device_number(device, CL_DEVICE_SVM_CAPABILITIES, sizeof(cl_bitfield)) &
@@ -69,6 +82,7 @@ static void note_device(struct call *call, uint64_t device)
         .version = device_text(call, device, CL_DEVICE_VERSION),
         .c_version = device_text(call, device, CL_DEVICE_OPENCL_C_VERSION),
         .extensions = device_text(call, device, CL_DEVICE_EXTENSIONS),
+        .driver = driver_of(call, platform, device),
         .features = features_of(call, device)};
     record_note(&note);
 }

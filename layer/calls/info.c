@@ -66,6 +66,22 @@ static void describe_question(struct call *call, const uint64_t *arguments)
     }
 }
 
+static void describe_binaries(struct call *call, const void *const *binaries, size_t count)
+{
+    struct trace_query_binaries *record = &call->record.query_binaries;
+    struct trace_words sizes =
+        query_words(call, GETTER(clGetProgramInfo), record->program, CL_PROGRAM_BINARY_SIZES);
+    struct trace_words devices =
+        query_words(call, GETTER(clGetProgramInfo), record->program, CL_PROGRAM_DEVICES);
+    count = count < sizes.count ? count : sizes.count;
+    record->hashes = call_hash_binaries(call, binaries, sizes.items, count);
+    uint64_t *hashed = (uint64_t *)devices.items;
+    record->devices = (struct trace_words){hashed, 0};
+    for (size_t i = 0; i < count && i < devices.count; i++)
+        if (binaries[i] && sizes.items[i])
+            hashed[record->devices.count++] = devices.items[i];
+}
+
 /* Gives what tells this answer from another. */
 static int64_t describe_answer(struct call *call, const void *value, size_t size)
 {
@@ -79,12 +95,7 @@ static int64_t describe_answer(struct call *call, const void *value, size_t size
         record->query_handles.handles = call_copy_words(call, value, size / sizeof(void *));
         call_restate(call);
     } else if (record->kind == TRACE_QUERY_BINARIES && record_is_on()) {
-        struct trace_words sizes =
-            query_words(call, GETTER(clGetProgramInfo), record->query_binaries.program,
-                        CL_PROGRAM_BINARY_SIZES);
-        size_t count = size / sizeof(void *);
-        record->query_binaries.hashes =
-            call_hash_binaries(call, value, sizes.items, count < sizes.count ? count : sizes.count);
+        describe_binaries(call, value, size / sizeof(void *));
         call_restate(call);
     }
     return 0;

@@ -1,13 +1,14 @@
 #include "calls/callback.h"
 #include "calls/query.h"
 
+#include <clrace/build_variables.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Longer code is left out, and its kernels are then not analysed. */
-enum { LONGEST_CODE = FORMAT_MAX_RECORD / 2 };
+_Static_assert(TRACE_MAX_CODE <= FORMAT_MAX_RECORD / 2, "code leaves room in its record");
 
 static void enter_program(struct call *call, cl_context context, enum trace_program_origin origin)
 {
@@ -22,14 +23,16 @@ static size_t length_of(const char *const *strings, const size_t *lengths, size_
     return lengths && lengths[index] ? lengths[index] : strlen(strings[index]);
 }
 
-/* With `keep_ends`, a NUL follows each string. */
+/* With `keep_ends`, a NUL follows each string. There is no data only if they do not fit. */
 static struct trace_bytes join(struct call *call, const char *const *strings, const size_t *lengths,
                                size_t count, bool keep_ends)
 {
     size_t size = 0;
     for (size_t i = 0; strings && i < count; i++)
         size += length_of(strings, lengths, i) + keep_ends;
-    char *text = size && size <= LONGEST_CODE ? call_allocate(call, size) : NULL, *end = text;
+    if (!size)
+        return (struct trace_bytes){"", 0};
+    char *text = size <= TRACE_MAX_CODE ? call_allocate(call, size) : NULL, *end = text;
     for (size_t i = 0; text && i < count; i++) {
         if (strings[i])
             end = mempcpy(end, strings[i], length_of(strings, lengths, i));
@@ -46,8 +49,10 @@ cl_program on_create_from_source(cl_context context, cl_uint count, const char *
     enter_program(&call, context, TRACE_FROM_SOURCE);
     cl_program program = NEXT(clCreateProgramWithSource)(context, count, strings, lengths,
                                                          call_errcode(&call, errcode));
-    if (call_created(&call, program) && record_is_on())
+    if (call_created(&call, program) && record_is_on()) {
         call.record.create.program.code = join(&call, strings, lengths, count, false);
+        call.record.create.program.is_left_out = !call.record.create.program.code.data;
+    }
     return program;
 }
 
@@ -57,8 +62,9 @@ cl_program on_create_from_il(cl_context context, const void *il, size_t size, cl
     enter_program(&call, context, TRACE_FROM_IL);
     cl_program program =
         NEXT(clCreateProgramWithIL)(context, il, size, call_errcode(&call, errcode));
-    if (call_created(&call, program) && il && size <= LONGEST_CODE)
+    if (call_created(&call, program) && il && size <= TRACE_MAX_CODE)
         call.record.create.program.code = (struct trace_bytes){il, size};
+    call.record.create.program.is_left_out = size > TRACE_MAX_CODE;
     return program;
 }
 
@@ -70,9 +76,11 @@ cl_program on_create_from_binary(cl_context context, cl_uint count, const cl_dev
     enter_program(&call, context, TRACE_FROM_BINARY);
     cl_program program = NEXT(clCreateProgramWithBinary)(context, count, devices, sizes, binaries,
                                                          statuses, call_errcode(&call, errcode));
-    if (call_created(&call, program) && record_is_on())
+    if (call_created(&call, program) && record_is_on()) {
         call.record.create.program.hashes =
             call_hash_binaries(&call, (const void *const *)binaries, sizes, count);
+        call.record.create.program.devices = call_copy_words(&call, devices, count);
+    }
     return program;
 }
 
@@ -133,13 +141,28 @@ static struct trace_bytes working_directory(struct call *call)
     return (struct trace_bytes){directory, length};
 }
 
-static uint64_t first_device(struct call *call, const struct build *build)
+static struct trace_bytes driver_variables(struct call *call)
 {
-    struct trace_words devices =
-        build->context
-            ? query_words(call, GETTER(clGetContextInfo), word(build->context), CL_CONTEXT_DEVICES)
-            : query_words(call, GETTER(clGetProgramInfo), word(build->program), CL_PROGRAM_DEVICES);
-    return devices.count ? devices.items[0] : 0;
+    enum { PARTS = 4 };
+    const char *parts[PARTS * BUILD_VARIABLE_COUNT];
+    size_t lengths[PARTS * BUILD_VARIABLE_COUNT] = {0}, count = 0;
+    for (size_t i = 0; i < BUILD_VARIABLE_COUNT; i++) {
+        const char *name = build_variables[i].name, *value = getenv(name);
+        if (!value)
+            continue;
+        memcpy(parts + count, (const char *[PARTS]){name, "=", value, ""}, PARTS * sizeof *parts);
+        count += PARTS;
+        lengths[count - 1] = 1; /* the NUL */
+    }
+    return join(call, parts, lengths, count, false);
+}
+
+static struct trace_words all_devices(struct call *call, const struct build *build)
+{
+    return build->context ? query_words(call, GETTER(clGetContextInfo), word(build->context),
+                                        CL_CONTEXT_DEVICES)
+                          : query_words(call, GETTER(clGetProgramInfo), word(build->program),
+                                        CL_PROGRAM_DEVICES);
 }
 
 /* A callback may release the program and free the strings before the call returns, so what is
@@ -149,7 +172,8 @@ static void enter_build(struct call *call, struct build *build)
     struct trace_build *record = &call->record.build;
     record->step = build->step;
     record->program = word(build->program);
-    record->device = build->devices && build->device_count ? word(build->devices[0]) : 0;
+    record->devices = call_copy_words(call, build->devices, build->device_count);
+    record->environment = driver_variables(call);
     record->blocking = !build->notify;
     record->inputs = call_copy_words(call, build->inputs, build->input_count);
     record->directory = working_directory(call);
@@ -157,8 +181,9 @@ static void enter_build(struct call *call, struct build *build)
     if (!record->blocking)
         read_strings(call, build);
     call_enter(call);
-    if (!record->device && record_is_on())
-        record->device = first_device(call, build);
+    if (!record->devices.count && record_is_on())
+        record->devices = all_devices(call, build);
+    record->device = record->devices.count ? record->devices.items[0] : 0;
     struct closure *closure = closure_lasting(call, build->notify, build->user_data);
     if (closure) {
         build->notify = run_build_callback;

@@ -3,6 +3,7 @@
 #include "cli/commands/progress.h"
 #include "cli/commands/subcommand.h"
 #include "replay/analysis.h"
+#include "replay/answers.h"
 #include "report/core/symbols.h"
 #include "report/suppress/patterns.h"
 
@@ -100,7 +101,7 @@ static void work_in_parallel(struct batch *batch)
     free(threads);
 }
 
-bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool remembers_binaries,
+bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool follows_the_run,
                    struct report *report)
 {
     const struct options *options = delivery->options;
@@ -112,7 +113,9 @@ bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool 
         .data_folder = traces->data_folder,
         .analysis = {.kernels = {.search_paths = paths->items,
                                  .search_path_count = paths->count,
-                                 .remembers_binaries = remembers_binaries},
+                                 .follows_the_run = follows_the_run,
+                                 .asks_drivers = true,
+                                 .caches = true},
                      .findings = {.resolve = resolve,
                                   .is_suppressed = is_suppressed,
                                   .extra_room = delivery->suppressions.finding_count},
@@ -138,4 +141,10 @@ bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool 
     search_free(batch.search);
     free(batch.jobs);
     return is_complete;
+}
+
+void batch_keep_answers(const struct traces *traces)
+{
+    ARRAY_FOREACH (path, &traces->paths)
+        complain_of(answers_keep(*path));
 }

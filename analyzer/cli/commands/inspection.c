@@ -54,6 +54,8 @@ bool inspection_run(struct inspection *inspection)
     janitor_save_traces(&recording->janitor);
     recording->has_failed |=
         !batch_analyze(&recording->traces, &inspection->delivery, true, &inspection->report);
+    if (inspection->plan.trace && !recording->ending.survivors)
+        batch_keep_answers(&recording->traces);
     recording->has_failed |= inspection->report.totals.damaged;
     describe_ending(recording, options, &inspection->report);
     delivery_sift(&inspection->delivery, &inspection->report);

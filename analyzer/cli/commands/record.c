@@ -1,3 +1,4 @@
+#include "cli/commands/batch.h"
 #include "cli/commands/subcommand.h"
 #include "cli/process/recording.h"
 
@@ -21,6 +22,8 @@ static int record(const struct options *options)
     if (recording.emptiness && (recording.has_failed || recording.leaves_old_trace) &&
         recording.ending.kind != ENDING_NOT_STARTED)
         complain("%s", recording.emptiness);
+    if (!recording.ending.survivors)
+        batch_keep_answers(&recording.traces);
     int status = recording_status(&recording, STATUS_CLEAN);
     recording_close(&recording);
     return status;

@@ -1,9 +1,16 @@
 #include "kernel/compile/compile.h"
 
+#include "kernel/compile/batches.h"
 #include "kernel/compile/places.h"
-#include "kernel/compile/sandbox.h"
 
 enum { MAX_NAME = 4096 };
+
+struct compiled {
+    units list;
+    struct obstacle obstacle;
+    struct batches batches;
+    struct places places;
+};
 
 static bool explain_missing_code(enum recipe_kind kind, struct obstacle *obstacle)
 {
@@ -21,112 +28,147 @@ static bool explain_missing_code(enum recipe_kind kind, struct obstacle *obstacl
         return obstacle_set(obstacle, "split the program",
                             "the program is over %d MiB, or linked more than %d levels deep",
                             RECIPE_MAX_WEIGHT >> 20, RECIPE_MAX_DEPTH);
+    case RECIPE_LEFT_OUT:
+        return obstacle_set(obstacle, "split the program",
+                            "the program's code is over %d MiB, so the trace does not hold it",
+                            TRACE_MAX_CODE >> 20);
     default:
         return obstacle_set(obstacle, "record the process from its start",
                             "the trace does not show how the program was built");
     }
 }
 
-static bool gather(struct kernel_program *program, const struct kernel_options *options,
-                   units *list, struct obstacle *obstacle)
+static bool copy_obstacle(struct obstacle *to, const struct obstacle *from)
+{
+    if (!from->reason)
+        return true;
+    if (from->diagnostics && !to->reason)
+        to->diagnostics = alloc_string(from->diagnostics);
+    return obstacle_set(to, from->remedy, "%s", from->reason);
+}
+
+static bool gather(struct compiler *compiler, struct kernel_program *program,
+                   struct compiled *compiled)
 {
     if (program->kind == RECIPE_BINARY || program->kind == RECIPE_LINKED) {
         ARRAY_FOREACH (input, &program->inputs)
-            if (!gather(*input, options, list, obstacle))
+            if (!gather(compiler, *input, compiled))
                 return false;
         return true;
     }
     if (program->kind != RECIPE_COMPILED)
-        return explain_missing_code(program->kind, obstacle);
-    const struct unit *unit = unit_of(program, options);
-    ARRAY_PUSH(list, unit);
-    if (!unit->obstacle.reason)
-        return true;
-    if (unit->obstacle.diagnostics)
-        obstacle->diagnostics = alloc_string(unit->obstacle.diagnostics);
-    return obstacle_set(obstacle, unit->obstacle.remedy, "%s", unit->obstacle.reason);
+        return explain_missing_code(program->kind, &compiled->obstacle);
+    const struct unit *unit = unit_of(compiler, program);
+    ARRAY_PUSH(&compiled->list, unit);
+    return copy_obstacle(&compiled->obstacle, &unit->obstacle);
 }
 
-static struct text lower(const units *list, const char *name, bool is_reversed,
-                         struct obstacle *obstacle)
+static struct compiled *compiled_of(struct compiler *compiler, struct kernel_program *program)
 {
-    struct text output = {0};
-    char *folder = tools_open(obstacle);
-    if (!folder)
-        return output;
-    strings arguments = {0};
-    strings_add(&arguments, "output");
-    strings_add(&arguments, "%s", name);
-    bool is_ready = true;
-    ARRAY_FOREACH (unit, list) {
-        strings_add(&arguments, "%zu.bc", arguments.count);
-        bool differs = is_reversed && (*unit)->macros.doubtful.count;
-        is_ready &= tools_write(folder, arguments.items[arguments.count - 1],
-                                differs ? (*unit)->reversed_bitcode : (*unit)->bitcode, obstacle);
+    if (!program->compiled) {
+        program->compiled = NEW(struct compiled);
+        gather(compiler, program, program->compiled);
     }
-    if (is_ready)
-        output = tools_run(TOOL_LOWER, folder, &arguments, obstacle);
-    strings_free(&arguments);
-    sandbox_close(folder);
-    return output;
+    return program->compiled;
 }
 
-/* The kernel must come out the same whether or not the driver defines its own macros. */
-static bool is_portable(const units *list, const char *name, struct text lowered,
-                        struct obstacle *obstacle)
+/* PoCL's header makes a macro of each built-in function, so a kernel "step" is "_cl_step" there. */
+const char *compile_function(const struct kernel_program *program, const char *name)
 {
-    const strings *macros = NULL;
-    ARRAY_FOREACH (unit, list)
-        if ((*unit)->macros.doubtful.count)
-            macros = &(*unit)->macros.doubtful;
-    if (!macros)
-        return true;
-    struct obstacle ignored = {0};
-    struct text other = lower(list, name, true, &ignored);
-    bool is_same =
-        other.data && other.size == lowered.size && !memcmp(other.data, lowered.data, other.size);
-    free(other.data);
-    obstacle_free(&ignored);
-    return is_same ||
-           obstacle_set(obstacle,
-                        "choose the variant with -cl-std or with a -D option of the program's own",
-                        "the kernel depends on a macro that the driver decides, such as %s",
-                        macros->items[0]);
+    if (!g_str_has_prefix(name, "_cl_"))
+        return name;
+    ARRAY_FOREACH (unit, &program->compiled->list)
+        if ((*unit)->bitcode.data &&
+            memmem((*unit)->bitcode.data, (*unit)->bitcode.size, name, strlen(name)))
+            return name;
+    return name + strlen("_cl_");
 }
 
-bool compile_kernel(struct kernel_program *program, const struct kernel_options *options,
-                    const char *name, struct ir *ir, struct kernel_place **places,
-                    struct obstacle *obstacle)
+static bool is_within_reach(struct compiler *compiler, struct kernel_program *program,
+                            const char *name, struct obstacle *obstacle)
 {
     if (!*name || strlen(name) > MAX_NAME)
         return obstacle_set(obstacle, "record the process from its start",
                             "the trace does not show the kernel's name");
-    units list = {0};
-    struct text lowered = {0};
-    if (gather(program, options, &list, obstacle))
-        lowered = lower(&list, name, false, obstacle);
-    if (lowered.data && is_portable(&list, name, lowered, obstacle)) {
-        if (ir_read(ir, lowered.data, lowered.size))
-            *places = places_find(&list, ir);
-        else
-            obstacle_set(obstacle, "install clrace again", "clrace-lower is of another release");
-    }
-    free(lowered.data);
-    ARRAY_FREE(&list);
-    return !obstacle->reason;
+    const struct compiled *compiled = compiled_of(compiler, program);
+    /* A guess anywhere may be why it does not compile, and is not followed from unit to unit. */
+    bool stands_alone = compiled->list.count == 1 && !compiled->obstacle.reason;
+    ARRAY_FOREACH (unit, &compiled->list)
+        if (!unit_is_sure(*unit, stands_alone ? compile_function(program, name) : NULL, obstacle))
+            return false;
+    return copy_obstacle(obstacle, &compiled->obstacle);
 }
 
-bool compile_names(struct kernel_program *program, const struct kernel_options *options,
+const struct kernel_place *compile_place(struct kernel_program *program, const char *file,
+                                         uint32_t line)
+{
+    return places_find(&program->compiled->places, &program->compiled->list, file, line);
+}
+
+bool compile_kernel(struct compiler *compiler, struct kernel_program *program, const char *name,
+                    struct ir *ir, struct kernel_place **places, struct obstacle *obstacle)
+{
+    if (!is_within_reach(compiler, program, name, obstacle))
+        return false;
+    struct tool_result result =
+        batches_lower(&program->compiled->batches, &program->compiled->list,
+                      compile_function(program, name), compiler->settings.caches);
+    struct text lowered = tools_output(TOOL_LOWER, result, obstacle);
+    if (lowered.data && !ir_read(ir, lowered.data, lowered.size))
+        obstacle_set(obstacle, "install clrace again", "clrace-lower is of another release");
+    free(lowered.data);
+    if (obstacle->reason)
+        return false;
+    *places = alloc_zeroed(ir->places.count, sizeof **places);
+    for (size_t i = 1; i < ir->places.count; i++)
+        (*places)[i] = *compile_place(program, ir->bytes.items + ir->places.items[i].file,
+                                      ir->places.items[i].line);
+    return true;
+}
+
+bool compile_modules(struct compiler *compiler, struct kernel_program *program, const char *name,
+                     modules *list, struct obstacle *obstacle)
+{
+    if (!is_within_reach(compiler, program, name, obstacle))
+        return false;
+    ARRAY_FOREACH (unit, &program->compiled->list)
+        ARRAY_PUSH(list, (*unit)->bitcode);
+    return true;
+}
+
+bool compile_names(struct compiler *compiler, struct kernel_program *program,
                    struct obstacle *obstacle)
 {
-    units list = {0};
-    struct text names = {0};
-    if (gather(program, options, &list, obstacle))
-        names = lower(&list, "", false, obstacle);
+    const struct compiled *compiled = compiled_of(compiler, program);
+    if (!copy_obstacle(obstacle, &compiled->obstacle))
+        return false;
+    struct text names = tools_output(
+        TOOL_LOWER, batches_list_kernels(&compiled->list, compiler->settings.caches), obstacle);
     strings_free(&program->kernel_names);
     for (size_t at = 0; at < names.size; at += strlen(names.data + at) + 1)
         strings_add(&program->kernel_names, "%s", names.data + at);
     free(names.data);
-    ARRAY_FREE(&list);
     return !obstacle->reason;
+}
+
+void compile_ask_ahead(struct compiler *compiler, const struct kernel_program *build)
+{
+    if (build->kind != RECIPE_COMPILED || build->inputs.items[0]->kind != RECIPE_SOURCE)
+        return;
+    struct translation translation;
+    translation_make(&translation, compiler, build);
+    translation_free(&translation);
+}
+
+void compile_forget(struct kernel_program *program)
+{
+    unit_free(program->unit);
+    struct compiled *compiled = program->compiled;
+    if (!compiled)
+        return;
+    places_free(&compiled->places);
+    batches_free(&compiled->batches);
+    obstacle_free(&compiled->obstacle);
+    ARRAY_FREE(&compiled->list);
+    free(compiled);
 }

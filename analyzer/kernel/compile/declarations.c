@@ -1,53 +1,14 @@
 #include "kernel/compile/declarations.h"
 
-#include "kernel/compile/text.h"
+#include "kernel/preprocess/lexer.h"
 
-#include <ctype.h>
-#include <string.h>
-
-struct token {
-    const char *start;
-    size_t size; /* 0 at the end */
-};
-
-static bool is_name_letter(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static const char *past(const char *at, const char *terminator)
-{
-    const char *found = strstr(at, terminator);
-    return found ? found + strlen(terminator) : at + strlen(at);
-}
-
-static struct token next(struct token token)
-{
-    const char *at = token.start + token.size;
-    for (;;) {
-        at += strspn(at, " \t\r\n\f\v\\");
-        if (g_str_has_prefix(at, "//"))
-            at = past(at, "\n");
-        else if (g_str_has_prefix(at, "/*"))
-            at = past(at + 2, "*/");
-        else
-            break;
-    }
-    size_t size = *at != '\0';
-    while (is_name_letter(*at) && is_name_letter(at[size]))
-        size++;
-    return (struct token){at, size};
-}
-
-static bool is(struct token token, const char *word)
-{
-    return token.size == strlen(word) && !memcmp(token.start, word, token.size);
-}
+#include <glib.h>
 
 static bool is_keyword(struct token token, const char *word)
 {
-    return is(token, word) || (token.size > 2 && g_str_has_prefix(token.start, "__") &&
-                               is((struct token){token.start + 2, token.size - 2}, word));
+    if (token.size > 2 && g_str_has_prefix(token.text, "__"))
+        token = (struct token){.text = token.text + 2, .size = token.size - 2};
+    return token_is(token, word);
 }
 
 static bool is_qualifier(struct token token)
@@ -60,19 +21,20 @@ static bool is_qualifier(struct token token)
     return false;
 }
 
-/* Reads up to the comma or bracket that ends a parameter. Apart from keywords, a plain one has a
- * type and a name and nothing else. */
-static bool read_parameter(struct token *token, struct kernel_parameter *parameter)
+/* Reads up to the comma or bracket that ends a parameter, and leaves that in `token`. Apart from
+ * keywords, a plain one has a type and a name and nothing else. */
+static bool read_parameter(struct lexer *lexer, struct token *token,
+                           struct kernel_parameter *parameter)
 {
     unsigned stars = 0, names = 0, uses = KERNEL_READS | KERNEL_WRITES;
     bool is_image = false;
-    struct token name = {"", 0};
-    for (*token = next(*token); !is(*token, ",") && !is(*token, ")"); *token = next(*token)) {
-        if (is(*token, "*")) {
+    struct token name = {0};
+    while (*token = lexer_next(lexer), !token_is(*token, ",") && !token_is(*token, ")")) {
+        if (token_is(*token, "*")) {
             stars++;
-        } else if (!is_name_letter(*token->start)) {
+        } else if (token->kind != TOKEN_NAME) {
             return false;
-        } else if (is(*token, "const") || is_keyword(*token, "constant")) {
+        } else if (token_is(*token, "const") || is_keyword(*token, "constant")) {
             uses = stars || is_image ? uses : KERNEL_READS;
         } else if (is_keyword(*token, "read_only") || is_keyword(*token, "write_only")) {
             is_image = true;
@@ -84,25 +46,28 @@ static bool read_parameter(struct token *token, struct kernel_parameter *paramet
     }
     if (names != 2 || stars > 1)
         return false;
-    *parameter = (struct kernel_parameter){alloc_format("%.*s", (int)name.size, name.start),
+    *parameter = (struct kernel_parameter){alloc_format("%.*s", (int)name.size, name.text),
                                            stars || is_image, uses};
     return true;
 }
 
 struct kernel_parameter *declarations_read(const char *source, const char *kernel, size_t *count)
 {
-    struct token before = {source, 0}, opening = before;
+    struct spliced spliced = spliced_from(source, strlen(source));
+    struct lexer lexer = lexer_start(&spliced), list = lexer;
+    struct token token, last = {0}, before_last = {0};
     unsigned definitions = 0;
-    for (struct token token = next(before); token.size; before = token, token = next(token)) {
-        if (!is(token, kernel) || !is(next(token), "("))
+    for (; (token = lexer_next(&lexer)).kind != TOKEN_END; before_last = last, last = token) {
+        if (!token_is(token, "(") || !last.size || !token_is(last, kernel))
             continue;
-        definitions += is(before, "void") ? 1 : 2;
-        opening = next(token);
+        definitions += token_is(before_last, "void") ? 1 : 2;
+        list = lexer;
     }
     ARRAY(struct kernel_parameter) parameters = {0};
     struct kernel_parameter parameter;
-    while (definitions == 1 && !is(opening, ")") && read_parameter(&opening, &parameter))
+    while (definitions == 1 && !token_is(token, ")") && read_parameter(&list, &token, &parameter))
         ARRAY_PUSH(&parameters, parameter);
+    spliced_free(&spliced);
     *count = parameters.count;
     return parameters.items;
 }

@@ -1,77 +1,20 @@
 #include "kernel/compile/options.h"
 
-#include <ctype.h>
-#include <limits.h>
+#include "kernel/compile/spelling.h"
+
 #include <strings.h>
 
-enum { MAX_ARGUMENTS = 16384 };
+enum { MAX_ARGUMENTS = 16384, MAX_FOR_THE_DRIVER = 1024 };
 
-static const char *const versions[] = {"-cl-std=CL1.0",    "-cl-std=CL1.1",     "-cl-std=CL1.2",
-                                       "-cl-std=CL2.0",    "-cl-std=CL3.0",     "-cl-std=CLC++",
-                                       "-cl-std=CLC++1.0", "-cl-std=CLC++2021", NULL};
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-=,"
+
+static const char *const versions[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",     "CL3.0",
+                                       "CL3.1", "CLC++", "CLC++1.0", "CLC++2021", NULL};
 static const char *const switches[] = {"-cl-single-precision-constant", "-cl-fast-relaxed-math",
                                        "-cl-finite-math-only", NULL};
-
-/* Copies a quoted part, and gives its closing quote. In a macro's value, quotes make a literal
- * unless they are there to hold blanks. */
-static const char *copy_quoted(struct text *words, const char *opening, bool is_value)
-{
-    const char *closing = strchr(opening + 1, *opening);
-    size_t size = (size_t)(closing - opening) + 1;
-    size_t dropped = !is_value || memchr(opening, ' ', size);
-    memcpy(words->data + words->size, opening + dropped, size - 2 * dropped);
-    words->size += size - 2 * dropped;
-    return closing;
-}
-
-struct text options_split(struct trace_bytes options)
-{
-    struct text line = text_copy(options.data, options.size);
-    struct text words = {alloc_zeroed(options.size + 2, 1), 0};
-    size_t start = 0;
-    bool is_value = false;
-    for (const char *at = line.data; *at; at++) {
-        if (*at == '\\' && (at[1] == '"' || at[1] == ' ')) {
-            words.data[words.size++] = *++at;
-        } else if ((*at == '"' || *at == '\'') && strchr(at + 1, *at)) {
-            at = copy_quoted(&words, at, is_value);
-        } else if (!isspace((unsigned char)*at)) {
-            is_value |= *at == '=';
-            words.data[words.size++] = *at;
-        } else if (words.size > start) {
-            start = ++words.size;
-            is_value = false;
-        }
-    }
-    words.size += words.size > start;
-    free(line.data);
-    return words;
-}
-
-static bool is_name_start(char letter)
-{
-    return isalpha((unsigned char)letter) || letter == '_';
-}
-
-static void add_if_folder(strings *arguments, const char *root, const char *path)
-{
-    char *joined = alloc_format("%s/%s", root, path), *real = realpath(joined, NULL);
-    if (real && g_file_test(real, G_FILE_TEST_IS_DIR))
-        strings_add(arguments, "-I%s", real);
-    free(real);
-    free(joined);
-}
-
-/* A folder that has moved is sought under each search path, by ever shorter endings. */
-static void add_folder(strings *arguments, const char *directory, const char *path,
-                       const struct kernel_options *options)
-{
-    for (size_t i = 0; i < options->search_path_count && strlen(path) < PATH_MAX; i++)
-        for (const char *ending = path; ending; ending = strchr(ending + 1, '/'))
-            add_if_folder(arguments, options->search_paths[i], ending);
-    if (*path == '/' || *directory == '/')
-        add_if_folder(arguments, *path == '/' ? "" : directory, path);
-}
+/* Beginnings of options that change only messages, or what happens after compiling. */
+static const char *const idle[] = {"-w",         "-W",     "-g",        "-save-temps",
+                                   "-profiling", "-fbin-", "-fno-bin-", NULL};
 
 static const char *find_word(const char *word, const char *const *list)
 {
@@ -80,89 +23,131 @@ static const char *find_word(const char *word, const char *const *list)
     return *list;
 }
 
-static const char *find_option(const struct kernel_program *build, const char *const *list)
+static bool is_made_of(const char *word, const char *letters)
 {
-    struct text words = build->fields[FIELD_OPTIONS];
-    const char *found = NULL;
-    for (size_t at = 0; at < words.size && !found; at += strlen(words.data + at) + 1)
-        found = find_word(words.data + at, list);
-    return found;
+    return !word[strspn(word, letters)];
 }
 
-bool options_choose_version(const struct kernel_program *build)
+static bool is_idle(const char *word)
 {
-    return find_option(build, versions);
-}
-
-const char *options_adding_source(const struct kernel_program *build)
-{
-    return find_option(build, (const char *[]){"-include", "--include", "-imacros", NULL});
-}
-
-static void add_dialect(strings *arguments, const char *word)
-{
-    const char *version = find_word(word, versions), *known = find_word(word, switches);
-    if (version || known)
-        strings_add(arguments, "%s", version ? version : known);
+    const char *const *beginning = idle;
+    while (*beginning && !g_str_has_prefix(word, *beginning))
+        beginning++;
+    return *beginning && !strchr(word, ',');
 }
 
 static void add_extensions(strings *arguments, const char *names)
 {
-    while (*(names += strspn(names, " ")) && arguments->count < MAX_ARGUMENTS) {
-        int size = (int)strcspn(names, " ");
-        bool is_name = is_name_start(*names);
-        for (int i = 0; i < size; i++)
-            is_name &= is_name_start(names[i]) || isdigit((unsigned char)names[i]);
-        if (is_name) {
-            strings_add(arguments, "-Xclang");
-            strings_add(arguments, "-cl-ext=+%.*s", size, names);
-        }
-        /* clang defines only the extensions that it knows. */
-        if (is_name && g_str_has_prefix(names, "cl"))
-            strings_add(arguments, "-D%.*s=1", size, names);
-        names += size;
+    char **words = g_strsplit(names, " ", MAX_ARGUMENTS);
+    for (char **word = words; *word; word++) {
+        if (!spelling_is_name(*word))
+            continue;
+        strings_add(arguments, "-Xclang");
+        strings_add(arguments, "-cl-ext=+%s", *word);
+        /* clang's header declares functions by these, and clang defines only those it knows. */
+        if (g_str_has_prefix(*word, "cl"))
+            strings_add(arguments, "-D%s=1", *word);
     }
+    g_strfreev(words);
 }
 
 static void add_device(strings *arguments, const struct text *fields)
 {
     bool is_narrow = !strcmp(fields[FIELD_ADDRESS_BITS].data, "32");
     strings_add(arguments, "--target=%s", is_narrow ? "spir" : "spir64");
-    const char *version = fields[FIELD_VERSION].data;
-    const char *number = g_str_has_prefix(version, "OpenCL ") ? version + strlen("OpenCL ") : "";
-    if (!isdigit((unsigned char)number[0]) || number[1] != '.' ||
-        !isdigit((unsigned char)number[2]))
-        number = "3.0";
-    strings_add(arguments, "-D__OPENCL_VERSION__=%c%c0", number[0], number[2]);
-    if (!*version)
+    if (!fields[FIELD_VERSION].size)
         return;
-    if (fields[FIELD_LACKS_IMAGES].size)
-        strings_add(arguments, "-U__IMAGE_SUPPORT__");
     strings_add(arguments, "-Xclang");
     strings_add(arguments, "-cl-ext=-all");
     add_extensions(arguments, fields[FIELD_EXTENSIONS].data);
     add_extensions(arguments, fields[FIELD_FEATURES].data);
 }
 
-void options_translate(const struct kernel_program *build, const struct kernel_options *options,
-                       strings *arguments)
+/* The driver's header may test or replace a reserved name, so the driver has to see it too. */
+static void add_definition(struct build_options *options, const char *text, bool defines)
 {
-    add_device(arguments, build->fields);
-    const char *directory = build->fields[FIELD_DIRECTORY].data;
+    int size = (int)strcspn(text, defines ? "\r\n" : "=\r\n");
+    if (!g_ascii_isalpha(*text) && *text != '_')
+        return;
+    strings_add(&options->definitions, "%.*s%s", size, text,
+                defines && !memchr(text, '=', (size_t)size) ? "=1" : "");
+    char *name = alloc_format("%.*s", (int)strcspn(text, "="), text);
+    const char *value = text + strlen(name) + (text[strlen(name)] == '=');
+    bool is_number = (!*value || g_ascii_isdigit(*value)) && is_made_of(value, PLAIN ".");
+    if (spelling_is_name(name) && spelling_is_reserved(name) && is_number &&
+        options->for_the_driver.count < MAX_FOR_THE_DRIVER)
+        strings_add(&options->for_the_driver, "-%c%s", defines ? 'D' : 'U', text);
+    free(name);
+}
+
+static void add_switch(struct build_options *options, const char *word)
+{
+    const char *known = find_word(word, switches);
+    const char *version =
+        g_str_has_prefix(word, "-cl-std=") ? find_word(word + strlen("-cl-std="), versions) : NULL;
+    if (version)
+        options->version = version;
+    if (known)
+        strings_add(&options->for_clang, "%s", known);
+    options->relaxes_math |= !strcmp(word, "-cl-fast-relaxed-math");
+    bool is_plain = (g_str_has_prefix(word, "-cl-") && is_made_of(word, PLAIN)) ||
+                    (g_str_has_prefix(word, "-O") && strlen(word) == 3 && is_made_of(word, PLAIN));
+    if (version || is_plain)
+        strings_add(&options->for_the_driver, "%s", word);
+    else if (!is_idle(word))
+        options->unknown = word;
+}
+
+/* The value of option `name` if that is the word at `*word`, which then moves to the value. */
+static const char *value_of(const char *name, const char **word, const char *end)
+{
+    if (!g_str_has_prefix(*word, name))
+        return NULL;
+    *word += strlen(name);
+    *word += !**word && *word + 1 < end;
+    return *word;
+}
+
+struct build_options build_options_read(const struct kernel_program *build)
+{
+    struct build_options options = {0};
+    strings included = {0};
+    add_device(&options.for_clang, build->fields);
     struct text words = build->fields[FIELD_OPTIONS];
-    for (const char *word = words.data; word < words.data + words.size; word += strlen(word) + 1) {
-        if (word[0] != '-' || !word[1] || !strchr("DUI", word[1])) {
-            add_dialect(arguments, word);
-            continue;
-        }
-        char letter = word[1];
-        word += word[2] || word + 3 >= words.data + words.size ? 2 : 3;
-        /* clang parts -D from its value again, and would read a value like @name as a file of
-         * further arguments. */
-        if (letter != 'I' && is_name_start(*word))
-            strings_add(arguments, "-%c%s", letter, word);
-        else if (letter == 'I' && *word)
-            add_folder(arguments, directory, word, options);
+    const char *end = words.data + words.size, *value;
+    for (const char *word = words.data; word < end; word += strlen(word) + 1) {
+        if ((value = value_of("-D", &word, end)))
+            add_definition(&options, value, true);
+        else if ((value = value_of("-U", &word, end)))
+            add_definition(&options, value, false);
+        else if ((value = value_of("-I", &word, end)))
+            strings_add(&options.folders, "%s", value);
+        else if ((value = value_of("-imacros", &word, end)))
+            strings_add(&options.forced, "#imacros \"%s\"", value);
+        else if ((value = value_of("-include", &word, end)) ||
+                 (value = value_of("--include=", &word, end)))
+            strings_add(&included, "#include \"%s\"", value);
+        else if (!strcmp(word, "-s")) /* Intel's name for the source, for a debugger */
+            value_of("-s", &word, end);
+        else
+            add_switch(&options, word);
     }
-    add_folder(arguments, directory, ".", options);
+    ARRAY_FOREACH (directive, &included)
+        ARRAY_PUSH(&options.forced, *directive);
+    ARRAY_FREE(&included);
+    return options;
+}
+
+void build_options_free(struct build_options *options)
+{
+    strings_free(&options->definitions);
+    strings_free(&options->forced);
+    strings_free(&options->folders);
+    strings_free(&options->for_clang);
+    strings_free(&options->for_the_driver);
+}
+
+bool build_options_are_cpp(const struct build_options *options)
+{
+    return options->version && strchr(options->version, '+');
 }

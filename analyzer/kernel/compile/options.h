@@ -1,18 +1,24 @@
-/* From a recorded build to clang's arguments. A trace is untrusted, so nothing is passed on as it
- * stands: each argument is made anew from a part that has been checked. */
+/* What a recorded build's options mean. A trace is untrusted, so nothing is passed on as it stands:
+ * each argument is made anew from a part that has been checked. */
 #ifndef CLRACE_KERNEL_COMPILE_OPTIONS_H
 #define CLRACE_KERNEL_COMPILE_OPTIONS_H
 
 #include "kernel/compile/recipe.h"
 
-/* Splits at blanks outside quotes, and ends each word with a NUL. */
-struct text options_split(struct trace_bytes options);
-/* Whether the build names a version of the language. */
-bool options_choose_version(const struct kernel_program *build);
-/* The first option that would bring in further source, which clrace does not follow; or NULL. */
-const char *options_adding_source(const struct kernel_program *build);
-/* Adds the target, the device's extensions, and the build's macros, folders and dialect. */
-void options_translate(const struct kernel_program *build, const struct kernel_options *options,
-                       strings *arguments);
+struct build_options {
+    strings definitions; /* "NAME=BODY", or "NAME" to undefine it, in order */
+    strings forced;      /* the directives that -imacros and -include stand for */
+    strings folders;     /* of -I, as written */
+    const char *version; /* of the language, such as "CL1.2"; NULL for the driver's default */
+    bool relaxes_math;
+    strings for_clang;      /* the device and the dialect, but not the version */
+    strings for_the_driver; /* those that may change its own macros */
+    const char *unknown;    /* one that is not safe to give the driver, or NULL */
+};
+
+/* Its strings may point into the recipe. */
+struct build_options build_options_read(const struct kernel_program *build);
+void build_options_free(struct build_options *options);
+bool build_options_are_cpp(const struct build_options *options);
 
 #endif

@@ -1,12 +1,8 @@
 #include "kernel/compile/origins.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "kernel/compile/cache.h"
 
-enum { MAX_ENTRY_SIZE = ORIGINS_CACHE_SIZE / 4, FORMAT_VERSION = 2, DISK_BLOCK = 4096 };
+enum { FORMAT_VERSION = 3 };
 
 struct origin {
     UT_hash_handle hh;
@@ -14,18 +10,11 @@ struct origin {
     struct kernel_program *program;
 };
 
-/* NULL if the user has no home. */
-static char *cache_folder(void)
+static struct cache_key key_of(uint64_t hash)
 {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (cache && *cache)
-        return alloc_format("%s/clrace", cache);
-    return home && *home ? alloc_format("%s/.cache/clrace", home) : NULL;
-}
-
-static char *entry_path(const char *folder, uint64_t hash)
-{
-    return alloc_format("%s/%016" PRIx64 ".origin", folder, hash);
+    GChecksum *digest = g_checksum_new(CACHE_DIGEST);
+    cache_digest(digest, (uint64_t[]){FORMAT_VERSION, hash}, 2 * sizeof hash);
+    return cache_key_of(digest);
 }
 
 static void put_word(GString *entry, uint64_t word)
@@ -44,15 +33,6 @@ static void put_recipe(GString *entry, const struct kernel_program *program)
     put_word(entry, program->inputs.count);
     ARRAY_FOREACH (input, &program->inputs)
         put_recipe(entry, *input);
-}
-
-/* The recipe, then a checksum that also stands for the format's version. */
-static GString *encode(const struct kernel_program *program)
-{
-    GString *entry = g_string_new("");
-    put_recipe(entry, program);
-    put_word(entry, XXH3_64bits_withSeed(entry->str, entry->len, FORMAT_VERSION));
-    return entry;
 }
 
 /* Once an entry has proved bad, `rest` has no data. */
@@ -99,75 +79,15 @@ static struct kernel_program *take_recipe(struct recipes *recipes, struct trace_
     return program;
 }
 
-static struct kernel_program *decode(struct recipes *recipes, struct text entry)
-{
-    if (entry.size < sizeof(uint64_t))
-        return NULL;
-    struct trace_bytes body = {entry.data, entry.size - sizeof(uint64_t)};
-    struct trace_bytes checksum = {entry.data + body.size, sizeof(uint64_t)};
-    if (take_word(&checksum) != XXH3_64bits_withSeed(body.data, body.size, FORMAT_VERSION))
-        return NULL;
-    return take_recipe(recipes, &body, 0);
-}
-
-struct cached_file {
-    char *name;
-    struct stat status;
-};
-
-static int newest_first(const void *left, const void *right)
-{
-    const struct timespec *a = &((const struct cached_file *)left)->status.st_mtim;
-    const struct timespec *b = &((const struct cached_file *)right)->status.st_mtim;
-    if (a->tv_sec != b->tv_sec)
-        return a->tv_sec < b->tv_sec ? 1 : -1;
-    return (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
-}
-
-/* Leaves the files used most recently, and room for one more of the largest size. */
-static void trim(const char *path)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    ARRAY(struct cached_file) files = {0};
-    struct stat status;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (strstr(entry->d_name, ".origin") && !fstatat(dirfd(folder), entry->d_name, &status, 0))
-            ARRAY_PUSH(&files, (struct cached_file){alloc_string(entry->d_name), status});
-    if (files.items)
-        qsort(files.items, files.count, sizeof *files.items, newest_first);
-    size_t total = 0;
-    ARRAY_FOREACH (file, &files) {
-        total += (size_t)file->status.st_size + DISK_BLOCK;
-        if (total > ORIGINS_CACHE_SIZE - MAX_ENTRY_SIZE)
-            unlinkat(dirfd(folder), file->name, 0);
-        free(file->name);
-    }
-    ARRAY_FREE(&files);
-    closedir(folder);
-}
-
 /* A failure shows only later, as a binary of unknown origin. */
-static void store(struct origins *origins, const struct kernel_program *program, uint64_t hash)
+static void store(const struct kernel_program *program, uint64_t hash)
 {
-    char *folder = program->weight + DISK_BLOCK <= MAX_ENTRY_SIZE ? cache_folder() : NULL;
-    if (!folder)
+    if (program->weight > CACHE_MAX_ENTRY)
         return;
-    GString *entry = encode(program);
-    if (origins->room < entry->len + DISK_BLOCK) {
-        g_mkdir_with_parents(folder, 0700);
-        trim(folder);
-        origins->room = MAX_ENTRY_SIZE;
-    }
-    origins->room -= entry->len + DISK_BLOCK;
-    char *path = entry_path(folder, hash);
-    g_file_set_contents_full(path, entry->str, (gssize)entry->len,
-                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                             0600, NULL);
-    free(path);
+    GString *entry = g_string_new("");
+    put_recipe(entry, program);
+    cache_put(CACHE_ORIGINS, key_of(hash), (struct text){entry->str, entry->len});
     g_string_free(entry, true);
-    free(folder);
 }
 
 static struct origin *origin_of(struct origins *origins, uint64_t hash)
@@ -193,7 +113,8 @@ void origins_note(struct origins *origins, struct kernel_program *program, uint6
         (known && known->program == program))
         return;
     if (origins->remembers)
-        store(origins, program, hash);
+        store(program, hash);
+    recipe_share(program);
     if (known)
         known->program = program;
     else
@@ -203,19 +124,14 @@ void origins_note(struct origins *origins, struct kernel_program *program, uint6
 struct kernel_program *origins_find(struct origins *origins, struct recipes *recipes, uint64_t hash)
 {
     struct origin *known = origin_of(origins, hash);
-    char *folder = known ? NULL : cache_folder();
-    if (!folder)
-        return known ? known->program : NULL;
-    char *path = entry_path(folder, hash);
-    struct text entry = text_read(path, MAX_ENTRY_SIZE);
-    struct kernel_program *program = decode(recipes, entry);
+    if (known)
+        return known->program;
+    struct text entry = cache_get(CACHE_ORIGINS, key_of(hash));
+    struct kernel_program *program =
+        take_recipe(recipes, &(struct trace_bytes){entry.data, entry.size}, 0);
     if (program)
         add_origin(origins, hash, program);
-    if (program && origins->remembers)
-        utimensat(AT_FDCWD, path, NULL, 0);
     free(entry.data);
-    free(path);
-    free(folder);
     return program;
 }
 

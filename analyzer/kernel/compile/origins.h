@@ -1,16 +1,13 @@
-/* Which recipe each binary came from: in this trace, and in earlier runs by way of a file per
- * binary under XDG_CACHE_HOME/clrace. Files are replaced whole, so runs need no lock. */
+/* Which recipe each binary came from: in this trace, and in earlier runs by way of the user's
+ * cache. */
 #ifndef CLRACE_KERNEL_COMPILE_ORIGINS_H
 #define CLRACE_KERNEL_COMPILE_ORIGINS_H
 
 #include "kernel/compile/recipe.h"
 
-enum { ORIGINS_CACHE_SIZE = 64 << 20 };
-
 struct origins {
     struct origin *table;
     bool remembers;
-    size_t room; /* bytes that may be written before the cache is trimmed again */
 };
 
 void origins_note(struct origins *origins, struct kernel_program *program, uint64_t hash);

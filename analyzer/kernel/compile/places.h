@@ -1,11 +1,19 @@
-/* From the lines that the IR names to files and text that people know. */
+/* From the lines that the compiled code names to files and text that people know. */
 #ifndef CLRACE_KERNEL_COMPILE_PLACES_H
 #define CLRACE_KERNEL_COMPILE_PLACES_H
 
 #include "kernel/compile/unit.h"
-#include "kernel/ir/ir.h"
+#include "kernel/ir/summary.h"
 
-/* The result matches ir->places. The caller frees it and each text in it. */
-struct kernel_place *places_find(const units *list, const struct ir *ir);
+/* One program's. A zeroed one is ready. */
+struct places {
+    struct lined_file *files;
+    struct known_place *table;
+};
+
+/* `file` is a name in the debug information. The result lasts as long as `places`. */
+const struct kernel_place *places_find(struct places *places, const units *list, const char *file,
+                                       uint32_t line);
+void places_free(struct places *places);
 
 #endif

@@ -1,6 +1,7 @@
 #include "kernel/compile/recipe.h"
 
-#include "kernel/compile/options.h"
+#include "base/invariant.h"
+#include "kernel/compile/command_line.h"
 
 enum { NODE_WEIGHT = 1024, MAX_CONSTANTS = 1024 };
 
@@ -32,9 +33,10 @@ struct kernel_program *recipe_intern(struct recipes *recipes, const struct recip
     struct kernel_program *program;
     HASH_FIND(hh, recipes->table, &digest, sizeof digest, program);
     if (program)
-        return program;
+        return recipe_share(program);
     program = NEW(struct kernel_program);
     *program = (struct kernel_program){.digest = digest,
+                                       .references = 1,
                                        .kind = parts->kind,
                                        .depth = depth,
                                        .weight = weight,
@@ -42,7 +44,7 @@ struct kernel_program *recipe_intern(struct recipes *recipes, const struct recip
     for (size_t i = 0; i < FIELD_COUNT; i++)
         program->fields[i] = text_copy(parts->fields[i].data, parts->fields[i].size);
     for (size_t i = 0; i < parts->input_count; i++)
-        ARRAY_PUSH(&program->inputs, parts->inputs[i]);
+        ARRAY_PUSH(&program->inputs, recipe_share(parts->inputs[i]));
     HASH_ADD(hh, recipes->table, digest, sizeof digest, program);
     return program;
 }
@@ -83,6 +85,8 @@ struct kernel_program *recipe_specialize(struct recipes *recipes, struct kernel_
         program = recipe_of_kind(recipes, RECIPE_TOO_LARGE);
     else if (program->kind == RECIPE_IL)
         program = recipe_intern(recipes, &parts);
+    else
+        recipe_share(program);
     ARRAY_FREE(&constants);
     return program;
 }
@@ -91,12 +95,16 @@ static struct kernel_program *compile(struct recipes *recipes, struct recipe_par
                                       const struct trace_build *record,
                                       const struct trace_device *device)
 {
-    struct text words = options_split(record->options);
-    parts->fields[FIELD_OPTIONS] = (struct trace_bytes){words.data, words.size};
+    struct command_line line =
+        command_line_of(record, device ? device->platform : (struct trace_bytes){0});
+    parts->fields[FIELD_OPTIONS] = (struct trace_bytes){line.words->str, line.words->len};
+    parts->fields[FIELD_SETTINGS] = (struct trace_bytes){line.settings->str, line.settings->len};
     parts->fields[FIELD_DIRECTORY] = record->directory;
     parts->fields[FIELD_HEADER_NAMES] = record->header_names;
     if (device) {
         parts->fields[FIELD_PLATFORM] = device->platform;
+        parts->fields[FIELD_DEVICE_NAME] = device->name;
+        parts->fields[FIELD_DRIVER] = device->driver;
         parts->fields[FIELD_VERSION] = device->version;
         parts->fields[FIELD_EXTENSIONS] = device->extensions;
         parts->fields[FIELD_FEATURES] = device->features;
@@ -105,7 +113,7 @@ static struct kernel_program *compile(struct recipes *recipes, struct recipe_par
         parts->fields[FIELD_LACKS_IMAGES] = (struct trace_bytes){"1", !device->has_images};
     }
     struct kernel_program *program = recipe_intern(recipes, parts);
-    free(words.data);
+    command_line_free(&line);
     return program;
 }
 
@@ -119,7 +127,7 @@ struct kernel_program *recipe_build(struct recipes *recipes, struct kernel_progr
     if (!links) {
         program = unbuilt(recipes, program);
         if (program->kind > RECIPE_SPECIALIZED)
-            return program;
+            return recipe_share(program);
         ARRAY_PUSH(&list, program);
     }
     for (size_t i = 0; i < record->inputs.count; i++)
@@ -133,6 +141,24 @@ struct kernel_program *recipe_build(struct recipes *recipes, struct kernel_progr
         program = links ? recipe_intern(recipes, &parts) : compile(recipes, &parts, record, device);
     ARRAY_FREE(&list);
     return program;
+}
+
+struct kernel_program *recipe_share(struct kernel_program *program)
+{
+    program->references++;
+    return program;
+}
+
+void recipe_drop(struct recipes *recipes, struct kernel_program *program)
+{
+    INVARIANT(!program || program->references > 0);
+    if (!program || --program->references > 0)
+        return;
+    INVARIANT(!program->unit && !program->compiled && !program->codes);
+    HASH_DEL(recipes->table, program);
+    ARRAY_FOREACH (input, &program->inputs)
+        recipe_drop(recipes, *input);
+    recipe_free(program);
 }
 
 void recipe_free(struct kernel_program *program)

@@ -22,6 +22,7 @@ enum recipe_kind {
     RECIPE_FOREIGN_BINARY,
     RECIPE_BUILT_IN,
     RECIPE_TOO_LARGE,
+    RECIPE_LEFT_OUT, /* of the trace, for its size */
     RECIPE_KIND_COUNT
 };
 
@@ -31,7 +32,10 @@ enum recipe_field {
     FIELD_OPTIONS, /* each word ended by a NUL */
     FIELD_DIRECTORY,
     FIELD_HEADER_NAMES,
+    FIELD_SETTINGS, /* as in struct command_line */
     FIELD_PLATFORM,
+    FIELD_DEVICE_NAME,
+    FIELD_DRIVER,
     FIELD_VERSION,
     FIELD_EXTENSIONS,
     FIELD_FEATURES,
@@ -57,13 +61,15 @@ struct recipe_parts {
 struct kernel_program {
     UT_hash_handle hh;
     XXH128_hash_t digest;
+    size_t references;
     enum recipe_kind kind;
     struct text fields[FIELD_COUNT];
     ARRAY(struct kernel_program *) inputs;
     size_t depth, weight; /* of the tree, in which a shared input counts each time */
     uint64_t made_ns;
-    /* What has been worked out so far. */
+    /* What has been worked out so far. A recipe that has any of it is never dropped. */
     struct unit *unit;
+    struct compiled *compiled;
     struct kernel_code *codes;
     strings kernel_names;
 };
@@ -73,6 +79,7 @@ struct recipes {
     uint64_t now_ns;
 };
 
+/* Each of these gives the caller a reference. */
 struct kernel_program *recipe_intern(struct recipes *recipes, const struct recipe_parts *parts);
 struct kernel_program *recipe_of_kind(struct recipes *recipes, enum recipe_kind kind);
 struct kernel_program *recipe_specialize(struct recipes *recipes, struct kernel_program *program,
@@ -81,6 +88,9 @@ struct kernel_program *recipe_build(struct recipes *recipes, struct kernel_progr
                                     const struct trace_build *record,
                                     struct kernel_program *const *inputs,
                                     const struct trace_device *device);
+struct kernel_program *recipe_share(struct kernel_program *program);
+void recipe_drop(struct recipes *recipes, struct kernel_program *program);
+/* For when all recipes go at once. */
 void recipe_free(struct kernel_program *program);
 
 #endif

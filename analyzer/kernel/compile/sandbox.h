@@ -1,4 +1,5 @@
-/* A private folder, and tools that run in it with no shell, no environment and limited means. */
+/* Tools that run with no shell and limited means. They read and write files that have no name, so
+ * nothing is left behind however clrace ends. */
 #ifndef CLRACE_KERNEL_COMPILE_SANDBOX_H
 #define CLRACE_KERNEL_COMPILE_SANDBOX_H
 
@@ -8,18 +9,27 @@ enum sandbox_outcome {
     SANDBOX_DONE,
     SANDBOX_FAILED,
     SANDBOX_CRASHED, /* which is also how running out of memory ends */
-    SANDBOX_STOPPED, /* it took too long, or waited for something */
+    SANDBOX_STOPPED, /* it took too long */
     SANDBOX_NO_TOOL
 };
 
-/* Gives a new folder's path, or NULL with errno set. Closing removes it and frees the path. */
-char *sandbox_open(void);
-void sandbox_close(char *folder);
-/* Creates a file and the folders on its way. False if that fails or `name` leads outside. */
-bool sandbox_write(const char *folder, const char *name, struct text text);
-struct text sandbox_read(const char *folder, const char *name);
-/* The first argument is the tool's path. `messages` receives the start of what it printed. */
-enum sandbox_outcome sandbox_run(const char *folder, const strings *arguments,
-                                 struct text *messages);
+struct sandbox_job {
+    const char *tool; /* its path; NULL if it is missing */
+    const strings *arguments;
+    struct text input;
+    char **environment; /* NULL for a bare one */
+    size_t max_memory;
+    int max_seconds;
+};
+
+/* Both texts have data, whatever the outcome. */
+struct sandbox_result {
+    enum sandbox_outcome outcome;
+    struct text output, messages; /* the latter is the start of its standard error */
+};
+
+struct sandbox_result sandbox_run(const struct sandbox_job *job);
+void sandbox_result_free(struct sandbox_result *result);
+enum sandbox_outcome sandbox_outcome_of(int wait_status);
 
 #endif

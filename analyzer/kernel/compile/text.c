@@ -13,6 +13,12 @@ struct text text_copy(const void *bytes, size_t size)
     return text;
 }
 
+struct text text_take(GString *builder)
+{
+    size_t size = builder->len;
+    return (struct text){g_string_free(builder, false), size};
+}
+
 struct text text_read(const char *path, size_t limit)
 {
     struct text text = {0};

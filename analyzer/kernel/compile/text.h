@@ -16,6 +16,8 @@ struct text {
 typedef ARRAY(char *) strings;
 
 struct text text_copy(const void *bytes, size_t size);
+/* Frees the builder. */
+struct text text_take(GString *builder);
 /* Reads a regular file of at most `limit` bytes. On failure `data` is NULL and errno says why. */
 struct text text_read(const char *path, size_t limit);
 

@@ -1,162 +1,176 @@
 #include "kernel/compile/tools.h"
 
-#include "kernel/compile/sandbox.h"
-
-#include <errno.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_QUOTED = 300 };
+enum { MAX_MEMORY = 1024 << 20, MAX_SECONDS = 600 };
 
 static const char *const tool_names[] = {"clang", "llvm-spirv", "clrace-lower"};
 
-bool obstacle_set(struct obstacle *obstacle, const char *remedy, const char *format, ...)
+/* Frees the list. */
+static char *first_executable(strings *paths)
 {
-    if (obstacle->reason)
-        return false;
-    va_list arguments;
-    va_start(arguments, format);
-    obstacle->reason = alloc_vformat(format, arguments);
-    va_end(arguments);
-    obstacle->remedy = alloc_string(remedy);
-    return false;
+    char *found = NULL;
+    ARRAY_FOREACH (path, paths)
+        if (!found && access(*path, X_OK) == 0)
+            found = alloc_string(*path);
+    strings_free(paths);
+    return found;
 }
 
-void obstacle_free(struct obstacle *obstacle)
-{
-    free(obstacle->reason);
-    free(obstacle->remedy);
-    free(obstacle->diagnostics);
-    *obstacle = (struct obstacle){0};
-}
-
-static bool no_room(struct obstacle *obstacle)
-{
-    return obstacle_set(obstacle, "set TMPDIR to a folder that can be written",
-                        "the program could not be written to a temporary folder (%s)",
-                        strerror(errno));
-}
-
-char *tools_open(struct obstacle *obstacle)
-{
-    if (!CLRACE_LLVM_MAJOR) {
-        obstacle_set(obstacle, "install LLVM and clang, 15 to 19, and build clrace again",
-                     "this clrace was built without LLVM");
-        return NULL;
-    }
-    char *folder = sandbox_open();
-    if (!folder)
-        no_room(obstacle);
-    return folder;
-}
-
-bool tools_write(const char *folder, const char *name, struct text text, struct obstacle *obstacle)
-{
-    return sandbox_write(folder, name, text) || no_room(obstacle);
-}
-
-/* Like the layer, clrace-lower is found relative to the executable. The tests lie elsewhere in the
+/* Like the layer, a helper is found relative to the executable. The tests lie elsewhere in the
  * build tree, which only they may rely on. */
-static void list_lower_paths(strings *paths)
+char *tools_path(const char *name)
 {
     char *self = realpath("/proc/self/exe", NULL);
     if (!self)
-        return;
+        return NULL;
     *strrchr(self, '/') = '\0';
-    strings_add(paths, "%s/%s/clrace-lower", self, CLRACE_LOWER_INSTALLED);
-    strings_add(paths, "%s/../libexec/clrace/clrace-lower", self);
+    strings paths = {0};
+    strings_add(&paths, "%s/%s/%s", self, CLRACE_LOWER_INSTALLED, name);
+    strings_add(&paths, "%s/../libexec/clrace/%s", self, name);
     if (g_str_has_prefix(self, CLRACE_BUILD_TREE "/"))
-        strings_add(paths, "%s/libexec/clrace/clrace-lower", CLRACE_BUILD_TREE);
+        strings_add(&paths, "%s/libexec/clrace/%s", CLRACE_BUILD_TREE, name);
     free(self);
+    return first_executable(&paths);
 }
 
 /* LLVM reads only the bitcode of its own release and earlier ones, so the tools must match it. */
-static void list_llvm_paths(strings *paths, const char *name)
+static char *llvm_path(const char *name)
 {
-    strings_add(paths, "%s/%s", CLRACE_LLVM_TOOLS, name);
-    strings_add(paths, "/usr/bin/%s-%d", name, CLRACE_LLVM_MAJOR);
+    strings paths = {0};
+    strings_add(&paths, "%s/%s", CLRACE_LLVM_TOOLS, name);
+    strings_add(&paths, "/usr/bin/%s-%d", name, CLRACE_LLVM_MAJOR);
     char *versioned = alloc_format("%s-%d", name, CLRACE_LLVM_MAJOR);
     char *on_path = g_find_program_in_path(versioned);
     if (on_path)
-        ARRAY_PUSH(paths, on_path);
+        ARRAY_PUSH(&paths, on_path);
     free(versioned);
+    return first_executable(&paths);
 }
 
 static char *find_tool(enum tool tool)
 {
-    strings paths = {0};
-    if (tool == TOOL_LOWER)
-        list_lower_paths(&paths);
-    else
-        list_llvm_paths(&paths, tool_names[tool]);
-    char *found = NULL;
-    ARRAY_FOREACH (path, &paths)
-        if (!found && access(*path, X_OK) == 0)
-            found = alloc_string(*path);
-    strings_free(&paths);
-    return found;
+    if (!CLRACE_LLVM_MAJOR)
+        return NULL;
+    return tool == TOOL_LOWER ? tools_path(tool_names[tool]) : llvm_path(tool_names[tool]);
 }
 
-static void explain_refusal(enum tool tool, const char *messages, struct obstacle *obstacle)
+struct sandbox_result tools_run(enum tool tool, const strings *arguments, struct text input)
 {
-    const char *error = strstr(messages, "error: "), *line = error ? error : messages;
-    while (line > messages && line[-1] != '\n')
-        line--;
-    line += line == error ? strlen("error: ") : 0;
-    int size = strcspn(line, "\n") < MAX_QUOTED ? (int)strcspn(line, "\n") : MAX_QUOTED;
-    if (tool == TOOL_CLANG)
-        obstacle_set(obstacle,
-                     strstr(messages, "file not found")
-                         ? "name the folder that holds the file with --search-path"
-                         : "keep the program to standard OpenCL C, which clang accepts",
-                     "clang cannot compile the program (%.*s)", size, line);
-    else if (tool == TOOL_SPIRV)
-        obstacle_set(obstacle, "build the program from source, or clrace with a newer LLVM",
-                     "llvm-spirv cannot read the program (%.*s)", size, line);
-    else
-        obstacle_set(obstacle, "check this kernel by other means, such as Oclgrind",
-                     "the kernel's code cannot be followed (%.*s)", size, line);
-    if (!obstacle->diagnostics)
-        obstacle->diagnostics = alloc_string(messages);
+    char *path = find_tool(tool);
+    struct sandbox_result result =
+        sandbox_run(&(struct sandbox_job){path, arguments, input, NULL, MAX_MEMORY, MAX_SECONDS});
+    free(path);
+    return result;
 }
 
-static void explain(enum tool tool, enum sandbox_outcome outcome, const char *messages,
-                    struct obstacle *obstacle)
+GChecksum *tools_begin_key(enum tool tool)
 {
-    const char *name = tool_names[tool];
-    if (outcome == SANDBOX_NO_TOOL) {
-        char *remedy = tool == TOOL_LOWER
-                           ? alloc_format("install clrace again, and LLVM %d", CLRACE_LLVM_MAJOR)
-                           : alloc_format("install %s-%d", name, CLRACE_LLVM_MAJOR);
-        obstacle_set(obstacle, remedy, "%s is not installed", name);
-        free(remedy);
-    } else if (outcome == SANDBOX_STOPPED) {
-        obstacle_set(obstacle, "split the program, and include only regular files",
-                     "%s did not finish the program in time", name);
-    } else if (outcome == SANDBOX_FAILED && *messages && !strstr(messages, "out of memory")) {
-        explain_refusal(tool, messages, obstacle);
-    } else {
-        obstacle_set(obstacle, "split the program, or check it by other means",
-                     "%s crashed or ran out of memory on the program", name);
+    char *path = find_tool(tool);
+    struct stat status = {0};
+    if (path)
+        stat(path, &status);
+    GChecksum *digest = g_checksum_new(CACHE_DIGEST);
+    cache_digest(digest, CLRACE_VERSION, sizeof CLRACE_VERSION);
+    cache_digest(digest, path, path ? strlen(path) : 0);
+    cache_digest(digest, &status.st_size, sizeof status.st_size);
+    cache_digest(digest, &status.st_mtim, sizeof status.st_mtim);
+    free(path);
+    return digest;
+}
+
+static bool is_refusal(struct tool_result result)
+{
+    return result.outcome == SANDBOX_FAILED && result.text.size &&
+           !strstr(result.text.data, "out of memory");
+}
+
+/* An entry is the text, and the outcome as one byte. */
+struct tool_result tools_recall(struct cache_key key)
+{
+    struct tool_result result = {.text = cache_get(CACHE_RESULTS, key)};
+    if (result.text.size) {
+        char *last = &result.text.data[--result.text.size];
+        result.outcome = *last == SANDBOX_DONE ? SANDBOX_DONE : SANDBOX_FAILED;
+        *last = '\0';
     }
+    return result;
 }
 
-struct text tools_run(enum tool tool, const char *folder, const strings *arguments,
-                      struct obstacle *obstacle)
+void tools_remember(struct cache_key key, struct tool_result result)
 {
-    strings command = {0};
-    ARRAY_PUSH(&command, find_tool(tool));
+    if (result.outcome != SANDBOX_DONE && !is_refusal(result))
+        return;
+    struct text entry = text_copy(result.text.data, result.text.size + 1);
+    entry.data[result.text.size] = (char)result.outcome;
+    cache_put(CACHE_RESULTS, key, entry);
+    free(entry.data);
+}
+
+static struct tool_result run_afresh(enum tool tool, const strings *arguments, struct text input)
+{
+    struct sandbox_result result = tools_run(tool, arguments, input);
+    bool is_done = result.outcome == SANDBOX_DONE;
+    struct text kept = is_done ? result.output : result.messages;
+    struct tool_result copy = {result.outcome, text_copy(kept.data, kept.size)};
+    sandbox_result_free(&result);
+    return copy;
+}
+
+struct tool_result tools_run_once(enum tool tool, const strings *arguments, struct text input,
+                                  bool caches)
+{
+    if (!caches)
+        return run_afresh(tool, arguments, input);
+    GChecksum *digest = tools_begin_key(tool);
     ARRAY_FOREACH (argument, arguments)
-        ARRAY_PUSH(&command, *argument);
-    struct text messages = {0}, output = {0};
-    enum sandbox_outcome outcome =
-        command.items[0] ? sandbox_run(folder, &command, &messages) : SANDBOX_NO_TOOL;
-    if (outcome == SANDBOX_DONE)
-        output = sandbox_read(folder, "output");
-    if (!output.data)
-        explain(tool, outcome, messages.data, obstacle);
-    free(messages.data);
-    free(command.items[0]);
-    ARRAY_FREE(&command);
-    return output;
+        cache_digest(digest, *argument, strlen(*argument));
+    cache_digest(digest, input.data, input.size);
+    struct cache_key key = cache_key_of(digest);
+    int lock = cache_lock(key);
+    struct tool_result result = tools_recall(key);
+    if (!result.text.data) {
+        result = run_afresh(tool, arguments, input);
+        tools_remember(key, result);
+    }
+    cache_unlock(lock);
+    return result;
+}
+
+static void explain_absence(enum tool tool, struct obstacle *obstacle)
+{
+    if (!CLRACE_LLVM_MAJOR)
+        obstacle_set(obstacle, "install LLVM and clang, 15 to 19, and build clrace again",
+                     "this clrace was built without LLVM");
+    char *remedy = tool == TOOL_LOWER
+                       ? alloc_format("install clrace again, and LLVM %d", CLRACE_LLVM_MAJOR)
+                       : alloc_format("install %s-%d", tool_names[tool], CLRACE_LLVM_MAJOR);
+    obstacle_set(obstacle, remedy, "%s is not installed", tool_names[tool]);
+    free(remedy);
+}
+
+struct text tools_output(enum tool tool, struct tool_result result, struct obstacle *obstacle)
+{
+    static const char *const refusals[][2] = {
+        [TOOL_CLANG] = {"keep the program to standard OpenCL C, which clang accepts",
+                        "clang cannot compile the program"},
+        [TOOL_SPIRV] = {"build the program from source, or clrace with a newer LLVM",
+                        "llvm-spirv cannot read the program"},
+        [TOOL_LOWER] = {"check this kernel by other means, such as Oclgrind",
+                        "the kernel's code cannot be followed"}};
+    if (result.outcome == SANDBOX_DONE)
+        return result.text;
+    if (result.outcome == SANDBOX_NO_TOOL)
+        explain_absence(tool, obstacle);
+    else if (result.outcome == SANDBOX_STOPPED)
+        obstacle_set(obstacle, "split the program", "%s did not finish the program in time",
+                     tool_names[tool]);
+    else if (is_refusal(result))
+        obstacle_quote(obstacle, refusals[tool][0], refusals[tool][1], result.text.data);
+    else
+        obstacle_set(obstacle, "split the program, or check it by other means",
+                     "%s crashed or ran out of memory on the program", tool_names[tool]);
+    free(result.text.data);
+    return (struct text){0};
 }

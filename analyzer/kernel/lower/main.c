@@ -1,25 +1,32 @@
-/* clrace-lower OUTPUT KERNEL BITCODE...
- * Turns one kernel of LLVM bitcode into struct ir. With an empty KERNEL, it writes the kernels'
- * names, each ended by a NUL.
+/* Turns kernels of LLVM bitcode into struct ir, as kernel/compile/lowered.h describes.
  *
  * It is a program of its own so that LLVM can neither slow the analyzer's start nor crash it. It
  * does one job and exits, so it frees only what it allocates often. */
+#include "kernel/compile/lowered.h"
 #include "kernel/lower/stages.h"
 #include "kernel/lower/values.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-static LLVMModuleRef link_units(char **paths, int count)
+enum { PARTS = 8 };
+
+typedef ARRAY(const char *) kernel_names;
+
+static LLVMModuleRef link_units(void)
 {
     LLVMModuleRef program = NULL;
-    for (int i = 0; i < count; i++) {
-        LLVMMemoryBufferRef buffer;
+    for (uint64_t size; fread(&size, sizeof size, 1, stdin) == 1;) {
+        char *bytes = alloc_bytes(size);
         LLVMModuleRef unit;
-        char *message;
-        if (LLVMCreateMemoryBufferWithContentsOfFile(paths[i], &buffer, &message) ||
-            LLVMParseBitcode2(buffer, &unit))
+        if (fread(bytes, 1, size, stdin) != size ||
+            LLVMParseBitcode2(LLVMCreateMemoryBufferWithMemoryRange(bytes, size, "", false), &unit))
             lower_fail("LLVM cannot read the compiler's output");
         if (!program)
             program = unit;
@@ -57,26 +64,106 @@ static bool write_kernel(LLVMModuleRef module, const char *name, FILE *output)
     return ir_write(&to.ir, output);
 }
 
-static bool write_names(LLVMModuleRef module, FILE *output)
+static kernel_names list_kernels(LLVMModuleRef module)
 {
+    kernel_names names = {0};
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function)) {
         size_t size;
         if (is_kernel(function))
-            fprintf(output, "%s%c", LLVMGetValueName2(function, &size), '\0');
+            ARRAY_PUSH(&names, alloc_string(LLVMGetValueName2(function, &size)));
     }
-    return !ferror(output);
+    return names;
+}
+
+static void drop_all_but(LLVMModuleRef module, const char *const *names, size_t count)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    for (size_t i = 0; i < count; i++)
+        if (LLVMGetNamedFunction(module, names[i]))
+            LLVMSetLinkage(LLVMGetNamedFunction(module, names[i]), LLVMExternalLinkage);
+    LLVMRunPasses(module, "globaldce", NULL, LLVMCreatePassBuilderOptions());
+}
+
+/* True in the child. The parent waits for it. */
+static bool branch_off(int *wait_status)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    else if (child < 0 || waitpid(child, wait_status, 0) < 0)
+        abort();
+    return child == 0;
+}
+
+/* Lowering uses up the module and may fail or crash, so each kernel has a process of its own. */
+static void lower_one(LLVMModuleRef module, const char *name)
+{
+    int ir = memfd_create("ir", 0), messages = memfd_create("messages", 0), status = 0;
+    if (branch_off(&status)) {
+        FILE *output = fdopen(ir, "w");
+        if (!output || dup2(messages, STDERR_FILENO) < 0 || !write_kernel(module, name, output) ||
+            fflush(output) != 0)
+            abort();
+        _exit(0);
+    }
+    int result = status ? messages : ir;
+    struct lowered_header header = {strlen(name), (uint64_t)lseek(result, 0, SEEK_END), status};
+    char *bytes = alloc_bytes(header.size + 1);
+    if (pread(result, bytes, header.size, 0) != (ssize_t)header.size)
+        abort();
+    fwrite(&header, sizeof header, 1, stdout);
+    fputs(name, stdout);
+    fwrite(bytes, 1, header.size, stdout);
+    free(bytes);
+    close(ir);
+    close(messages);
+}
+
+/* By parts, so that no kernel pays for dropping all the others. */
+static void lower_all(LLVMModuleRef module, const char *const *names, size_t count)
+{
+    drop_all_but(module, names, count);
+    size_t step = (count + PARTS - 1) / PARTS;
+    for (size_t first = 0; first < count; first += step) {
+        int status;
+        if (step == 1) {
+            lower_one(module, names[first]);
+        } else if (branch_off(&status)) {
+            lower_all(module, names + first, step < count - first ? step : count - first);
+            _exit(fflush(stdout) != 0);
+        }
+    }
+}
+
+static void lower_from(LLVMModuleRef module, const kernel_names *all, const char *name,
+                       size_t count)
+{
+    size_t at = 0;
+    while (at < all->count && strcmp(all->items[at], name) != 0)
+        at++;
+    kernel_names chosen = {0};
+    ARRAY_PUSH(&chosen, name);
+    while (chosen.count < count && chosen.count < all->count && at < all->count)
+        ARRAY_PUSH(&chosen, all->items[(at + chosen.count) % all->count]);
+    lower_all(module, chosen.items, chosen.count);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 4)
+    LLVMModuleRef module = (argc == 1 || argc == 3) && !isatty(STDIN_FILENO) ? link_units() : NULL;
+    if (!module)
         lower_fail("this program is a part of clrace, which runs it");
-    LLVMModuleRef module = link_units(argv + 3, argc - 3);
-    FILE *output = fopen(argv[1], "w");
-    if (!output ||
-        !(*argv[2] ? write_kernel(module, argv[2], output) : write_names(module, output)) ||
-        fclose(output) != 0)
-        lower_fail("cannot write to the temporary folder");
+    kernel_names names = list_kernels(module);
+    if (argc == 3)
+        lower_from(module, &names, argv[1], strtoul(argv[2], NULL, 10));
+    for (size_t i = 0; argc == 1 && i < names.count; i++)
+        printf("%s%c", names.items[i], '\0');
+    if (fflush(stdout) != 0)
+        abort();
     _exit(0); /* LLVM's destructors take as long as the work */
 }

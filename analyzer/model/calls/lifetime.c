@@ -137,6 +137,8 @@ static void release(struct model *model, struct object *object)
     object->releaser = model->actor->stamp;
     if (object_is_memory(object))
         memory_note_released((struct memory *)object);
+    if (object->type == TRACE_OBJECT_PROGRAM)
+        program_note_released((struct program *)object);
     if (object->type == TRACE_OBJECT_EVENT)
         release_event((struct event_object *)object);
 }

@@ -146,7 +146,7 @@ static bool is_empty(const struct trace_geometry *geometry)
 struct launch *launch_new(struct model *model, struct kernel_object *kernel,
                           const struct trace_geometry *geometry, const struct device *device)
 {
-    kernel_object_find_code(model, kernel);
+    kernel_object_find_code(model, kernel, device);
     char *values;
     struct launch *launch = allocate(kernel, &values);
     launch->values.geometry = *geometry;

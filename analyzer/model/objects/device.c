@@ -5,7 +5,8 @@
 static void for_each_text(struct trace_device *facts, void (*handle)(struct trace_bytes *))
 {
     struct trace_bytes *texts[] = {&facts->name,      &facts->platform,   &facts->version,
-                                   &facts->c_version, &facts->extensions, &facts->features};
+                                   &facts->c_version, &facts->extensions, &facts->features,
+                                   &facts->driver};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         handle(texts[i]);
 }
@@ -29,8 +30,7 @@ struct device *device_find(const struct model *model, uint64_t address)
 
 void device_add(struct model *model, const struct trace_device *record)
 {
-    enum { MAX_DEVICES = 4096 };
-    if (device_find(model, record->device) || HASH_COUNT(model->devices) >= MAX_DEVICES)
+    if (device_find(model, record->device) || HASH_COUNT(model->devices) >= DEVICES_MAX)
         return;
     struct device *device = NEW(struct device);
     device->address = record->device;

@@ -8,6 +8,8 @@
 
 struct model;
 
+enum { DEVICES_MAX = 4096 };
+
 struct device {
     uint64_t address;
     struct trace_device facts;

@@ -19,6 +19,7 @@ static void destroy_kernel(struct object *object)
     ARRAY_FOREACH (argument, &kernel->arguments)
         clear_argument(argument);
     ARRAY_FREE(&kernel->arguments);
+    builds_drop(kernel->builds);
     for (size_t i = 0; i < COUNT_OF(kernel->listed_pointers); i++)
         ARRAY_FREE(&kernel->listed_pointers[i]);
     for (size_t i = 0; i < ATTACHMENT_COUNT; i++)
@@ -41,7 +42,8 @@ static void copy_state(struct model *model, struct kernel_object *kernel,
                        const struct kernel_object *original)
 {
     kernel->name = original->name;
-    kernel->recipe = original->recipe;
+    kernel->builds = builds_share(original->builds);
+    kernel->device = original->device;
     kernel->program_number = original->program_number;
     kernel->code = original->code;
     kernel->takes_samplers = original->takes_samplers;
@@ -70,7 +72,7 @@ void kernel_object_create(struct model *model, const struct trace_create *record
 {
     const struct program *program = (struct program *)objects_find(
         &model->objects, (struct trace_handle){TRACE_OBJECT_PROGRAM, record->kernel.program});
-    struct kernel_program *recipe = program ? program->recipe : NULL;
+    struct builds *builds = builds_share(program && !original ? program->builds : NULL);
     uint32_t program_number = program ? program->object.number : 0;
     struct kernel_object *kernel = (struct kernel_object *)objects_create(
         &model->objects, &kernel_class, record->object, site_of(model->record));
@@ -78,20 +80,24 @@ void kernel_object_create(struct model *model, const struct trace_create *record
         copy_state(model, kernel, original);
     } else {
         kernel->name = model_intern(model, record->kernel.name);
-        kernel->recipe = recipe;
+        kernel->builds = builds;
         kernel->program_number = program_number;
     }
 }
 
-void kernel_object_find_code(const struct model *model, struct kernel_object *kernel)
+void kernel_object_find_code(const struct model *model, struct kernel_object *kernel,
+                             const struct device *device)
 {
-    if (!kernel->code && model->kernels)
-        kernel->code = kernel_code_find(model->kernels, kernel->recipe, kernel->name);
+    if (!model->kernels || (kernel->code && (!device || device == kernel->device)))
+        return;
+    kernel->device = device;
+    kernel->code =
+        kernel_code_find(model->kernels, builds_on(kernel->builds, device), kernel->name);
 }
 
 static bool takes_no_memory(const struct model *model, struct kernel_object *kernel, size_t index)
 {
-    kernel_object_find_code(model, kernel);
+    kernel_object_find_code(model, kernel, NULL);
     const struct kernel_summary *summary = kernel->code ? kernel_summary(kernel->code) : NULL;
     return summary && !summary->obstacle && index < summary->parameter_count &&
            !summary->parameters[index].is_memory;

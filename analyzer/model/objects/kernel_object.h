@@ -2,6 +2,7 @@
 #ifndef CLRACE_MODEL_OBJECTS_KERNEL_OBJECT_H
 #define CLRACE_MODEL_OBJECTS_KERNEL_OBJECT_H
 
+#include "model/objects/builds.h"
 #include "model/objects/memory.h"
 
 enum { KERNEL_MAX_ARGUMENTS = 4096 };
@@ -26,9 +27,10 @@ enum { ATTACHED_TO_ARG_RACE, ATTACHED_TO_ARG_CLOBBER, ATTACHMENT_COUNT };
 struct kernel_object {
     struct object object;
     const char *name; /* lasts as long as the model */
-    struct kernel_program *recipe;
+    struct builds *builds;
     uint32_t program_number;
-    struct kernel_code *code; /* from its first launch on */
+    struct kernel_code *code; /* from its first launch on, for the device of the last */
+    const struct device *device;
     ARRAY(struct argument) arguments;
     bool takes_samplers;
     /* What it may reach through pointers in memory. */
@@ -42,8 +44,10 @@ void kernel_object_create(struct model *model, const struct trace_create *record
                           const struct kernel_object *original);
 void kernel_object_set_argument(struct model *model, const struct trace_set_arg *record);
 void kernel_object_set_exec_info(struct model *model, const struct trace_set_exec_info *record);
-/* From then on `code` is set, unless the model runs without kernel analysis. */
-void kernel_object_find_code(const struct model *model, struct kernel_object *kernel);
+/* From then on `code` is set, unless the model runs without kernel analysis. A NULL device is any.
+ */
+void kernel_object_find_code(const struct model *model, struct kernel_object *kernel,
+                             const struct device *device);
 /* Notifies of each argument whose sampler has been released. */
 void kernel_object_check_samplers(const struct model *model, const struct kernel_object *kernel);
 

@@ -3,45 +3,89 @@
 #include "model/objects/device.h"
 #include "model/state/state.h"
 
-static const struct object_class program_class = {.size = sizeof(struct program)};
+enum { MAX_PENDING_LINKS = 1024 };
 
-static void add(struct model *model, uint64_t address, struct kernel_program *recipe,
-                struct site site)
+static void destroy_program(struct object *object)
+{
+    builds_drop(((struct program *)object)->builds);
+}
+
+static const struct object_class program_class = {.size = sizeof(struct program),
+                                                  .destroy = destroy_program};
+
+static void add(struct model *model, uint64_t address, struct builds *builds, struct site site)
 {
     struct trace_handle handle = {TRACE_OBJECT_PROGRAM, address};
-    ((struct program *)objects_create(&model->objects, &program_class, handle, site))->recipe =
-        recipe;
+    ((struct program *)objects_create(&model->objects, &program_class, handle, site))->builds =
+        builds;
+}
+
+static struct builds *builds_of(struct model *model, uint64_t address)
+{
+    struct program *program = model_use(model, TRACE_OBJECT_PROGRAM, address);
+    return program ? program->builds : NULL;
+}
+
+static struct builds *created(struct model *model, const struct trace_program *record)
+{
+    struct builds *builds = builds_new(model->kernels);
+    if (record->origin != TRACE_FROM_BINARY)
+        builds_set_unbuilt(builds, kernel_program_create(model->kernels, record));
+    else if (record->devices.count != record->hashes.count || !record->devices.count)
+        builds_set(builds, NULL, kernel_program_create(model->kernels, record));
+    for (size_t i = 0; record->devices.count == record->hashes.count && i < record->hashes.count;
+         i++) {
+        struct trace_program one = {TRACE_FROM_BINARY, .hashes = {&record->hashes.items[i], 1}};
+        builds_set(builds, device_find(model, record->devices.items[i]),
+                   kernel_program_create(model->kernels, &one));
+    }
+    return builds;
 }
 
 void program_create(struct model *model, const struct trace_create *record)
 {
-    add(model, record->object.address,
-        model->kernels ? kernel_program_create(model->kernels, &record->program) : NULL,
+    add(model, record->object.address, model->kernels ? created(model, &record->program) : NULL,
         site_of(model->record));
+}
+
+static void build_for(struct builds *builds, const struct device *device,
+                      const struct trace_build *record, struct builds *const *inputs)
+{
+    struct kernel_program **recipes = alloc_zeroed(record->inputs.count, sizeof *recipes);
+    for (size_t i = 0; i < record->inputs.count; i++)
+        recipes[i] = builds_on(inputs[i], device);
+    struct kernel_program *start = builds->unbuilt ? builds->unbuilt : builds_on(builds, device);
+    builds_set(builds, device,
+               kernel_program_build(builds->analyzer, start, record, recipes,
+                                    device ? &device->facts : NULL));
+    free(recipes);
+}
+
+/* Format 1 names only the first device, whose build then stands for all. */
+static void build_for_all(struct model *model, struct builds *builds,
+                          const struct trace_build *record, struct builds *const *inputs)
+{
+    build_for(builds, device_find(model, record->device), record, inputs);
+    for (size_t i = 1; i < record->devices.count && i < DEVICES_MAX; i++)
+        build_for(builds, device_find(model, record->devices.items[i]), record, inputs);
 }
 
 void program_build(struct model *model, const struct trace_build *record)
 {
-    enum { MAX_PENDING_LINKS = 1024 };
     bool links = record->step == TRACE_LINK;
-    struct program *program =
-        links ? NULL : model_use(model, TRACE_OBJECT_PROGRAM, record->program);
-    struct kernel_program **inputs = alloc_zeroed(record->inputs.count, sizeof *inputs);
-    for (size_t i = 0; i < record->inputs.count; i++) {
-        struct program *input = model_use(model, TRACE_OBJECT_PROGRAM, record->inputs.items[i]);
-        inputs[i] = input ? input->recipe : NULL;
-    }
-    const struct device *device = device_find(model, record->device);
-    struct kernel_program *recipe = NULL;
-    if (model->kernels && model->record->status == 0)
-        recipe = kernel_program_build(model->kernels, program ? program->recipe : NULL, record,
-                                      inputs, device ? &device->facts : NULL);
+    bool adds_program = links && record->program && model->links.count < MAX_PENDING_LINKS;
+    struct builds *builds = links ? NULL : builds_of(model, record->program);
+    if (adds_program && model->kernels)
+        builds = builds_new(model->kernels);
+    struct builds **inputs = alloc_zeroed(record->inputs.count, sizeof *inputs);
+    for (size_t i = 0; i < record->inputs.count; i++)
+        inputs[i] = builds_of(model, record->inputs.items[i]);
+    if (builds && model->record->status == 0)
+        build_for_all(model, builds, record, inputs);
     free(inputs);
-    if (program && recipe)
-        program->recipe = recipe;
-    if (links && record->program && model->links.count < MAX_PENDING_LINKS)
+    if (adds_program)
         ARRAY_PUSH(&model->links,
-                   (struct pending_link){record->program, recipe, site_of(model->record)});
+                   (struct pending_link){record->program, builds, site_of(model->record)});
 }
 
 void program_finish_link(struct model *model, uint64_t address)
@@ -49,7 +93,7 @@ void program_finish_link(struct model *model, uint64_t address)
     ARRAY_FOREACH (link, &model->links) {
         if (link->address != address)
             continue;
-        add(model, address, link->recipe, link->site);
+        add(model, address, link->builds, link->site);
         *link = model->links.items[--model->links.count];
         return;
     }
@@ -57,14 +101,35 @@ void program_finish_link(struct model *model, uint64_t address)
 
 void program_specialize(struct model *model, const struct trace_specialize *record)
 {
-    struct program *program = model_use(model, TRACE_OBJECT_PROGRAM, record->program);
-    if (program && model->kernels && model->record->status == 0)
-        program->recipe = kernel_program_specialize(model->kernels, program->recipe, record);
+    struct builds *builds = builds_of(model, record->program);
+    if (builds && builds->unbuilt && model->record->status == 0)
+        builds_set_unbuilt(builds,
+                           kernel_program_specialize(model->kernels, builds->unbuilt, record));
 }
 
 void program_note_binaries(struct model *model, const struct trace_query_binaries *record)
 {
-    struct program *program = model_use(model, TRACE_OBJECT_PROGRAM, record->program);
-    for (size_t i = 0; program && program->recipe && i < record->hashes.count; i++)
-        kernel_program_note_binary(model->kernels, program->recipe, record->hashes.items[i]);
+    const struct builds *builds = builds_of(model, record->program);
+    for (size_t i = 0; builds && i < record->hashes.count; i++) {
+        const struct device *device =
+            i < record->devices.count ? device_find(model, record->devices.items[i]) : NULL;
+        kernel_program_note_binary(model->kernels, builds_on(builds, device),
+                                   record->hashes.items[i]);
+    }
+}
+
+/* A kernel can hand out its program again. Otherwise only the handle is worth remembering. */
+void program_note_released(struct program *program)
+{
+    if (program->builds && program->builds->references == 1 && !program->object.callbacks) {
+        builds_drop(program->builds);
+        program->builds = NULL;
+    }
+}
+
+void programs_free_links(struct model *model)
+{
+    ARRAY_FOREACH (link, &model->links)
+        builds_drop(link->builds);
+    ARRAY_FREE(&model->links);
 }

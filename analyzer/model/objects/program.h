@@ -2,20 +2,20 @@
 #ifndef CLRACE_MODEL_OBJECTS_PROGRAM_H
 #define CLRACE_MODEL_OBJECTS_PROGRAM_H
 
-#include "kernel/kernel.h"
+#include "model/objects/builds.h"
 #include "model/state/object.h"
 
 struct model;
 
 struct program {
     struct object object;
-    struct kernel_program *recipe;
+    struct builds *builds; /* NULL when the model runs without kernel analysis */
 };
 
 /* A link that has not returned. Its callback may get the program first. */
 struct pending_link {
     uint64_t address;
-    struct kernel_program *recipe;
+    struct builds *builds;
     struct site site;
 };
 
@@ -25,5 +25,7 @@ void program_build(struct model *model, const struct trace_build *record);
 void program_finish_link(struct model *model, uint64_t address);
 void program_specialize(struct model *model, const struct trace_specialize *record);
 void program_note_binaries(struct model *model, const struct trace_query_binaries *record);
+void program_note_released(struct program *program);
+void programs_free_links(struct model *model);
 
 #endif

@@ -103,6 +103,10 @@ FIELDS fields_of_create(struct coder *coder, struct trace_create *create)
         field_at_most(coder, &create->program.origin, TRACE_FROM_BUILT_IN);
         field_bytes(coder, &create->program.code);
         field_words(coder, &create->program.hashes);
+        if (since_format_2(coder)) {
+            field_words(coder, &create->program.devices);
+            field_flag(coder, &create->program.is_left_out);
+        }
         break;
     case TRACE_OBJECT_KERNEL:
         field_word(coder, &create->kernel.program);
@@ -130,6 +134,10 @@ FIELDS fields_of_build(struct coder *coder, struct trace_build *build)
     field_bytes(coder, &build->directory);
     field_words(coder, &build->inputs);
     field_bytes(coder, &build->header_names);
+    if (since_format_2(coder)) {
+        field_words(coder, &build->devices);
+        field_bytes(coder, &build->environment);
+    }
 }
 
 FIELDS fields_of_region(struct coder *coder, struct trace_region *region)
@@ -272,6 +280,8 @@ FIELDS fields_of_device(struct coder *coder, struct trace_device *device)
     field_bytes(coder, &device->c_version);
     field_bytes(coder, &device->extensions);
     field_bytes(coder, &device->features);
+    if (since_format_2(coder))
+        field_bytes(coder, &device->driver);
 }
 
 FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
@@ -305,6 +315,8 @@ FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
     case TRACE_QUERY_BINARIES:
         field_word(coder, &record->query_binaries.program);
         field_words(coder, &record->query_binaries.hashes);
+        if (since_format_2(coder))
+            field_words(coder, &record->query_binaries.devices);
         break;
     case TRACE_SET_ARG:
         fields_of_set_arg(coder, &record->set_arg);

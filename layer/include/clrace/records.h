@@ -123,10 +123,14 @@ enum trace_program_origin {
     TRACE_FROM_BUILT_IN
 };
 
+enum { TRACE_MAX_CODE = 64 << 20 };
+
 struct trace_program {
     enum trace_program_origin origin;
-    struct trace_bytes code;   /* the joined source strings, or the SPIR-V */
-    struct trace_words hashes; /* of each binary */
+    struct trace_bytes code;    /* the joined source strings, or the SPIR-V */
+    struct trace_words hashes;  /* of each binary */
+    struct trace_words devices; /* one per hash */
+    bool is_left_out; /* the code is over TRACE_MAX_CODE, or there was no memory to copy it */
 };
 
 struct trace_kernel {
@@ -176,6 +180,9 @@ struct trace_build {
     struct trace_bytes options, directory;
     struct trace_words inputs;       /* embedded headers, or the programs to link */
     struct trace_bytes header_names; /* one per input of a compile, each ended by a NUL */
+    struct trace_words devices;      /* all that it is built for */
+    /* "NAME=VALUE" and a NUL for each variable of build_variables.h that is set. */
+    struct trace_bytes environment;
 };
 
 struct trace_specialize {
@@ -187,6 +194,7 @@ struct trace_specialize {
 struct trace_query_binaries {
     uint64_t program;
     struct trace_words hashes;
+    struct trace_words devices; /* one per hash */
 };
 
 enum trace_arg_form {
@@ -357,6 +365,7 @@ struct trace_device {
     bool has_system_svm; /* kernels may use any host pointer */
     struct trace_bytes name, platform, version, c_version;
     struct trace_bytes extensions, features; /* separated by spaces */
+    struct trace_bytes driver; /* its version, a comma and a space, and the platform's */
 };
 
 /* From clrace/annotate.h. */

@@ -118,6 +118,17 @@ static const struct trace_record *const first_records[] = {
 
 /* The kinds and fields that format 2 added. */
 static const struct trace_record *const second_records[] = {
+    RECORD(TRACE_DEVICE, "", .device = {DEVICE, DEVICE, .driver = TEXT("7.1, OpenCL 3.0")}),
+    RECORD(
+        TRACE_CREATE, "clCreateProgramWithBinary",
+        .create = {{TRACE_OBJECT_PROGRAM, PROGRAM},
+                   CONTEXT,
+                   .program = {TRACE_FROM_BINARY, .devices = WORDS(words), .is_left_out = true}}),
+    RECORD(
+        TRACE_BUILD, "clBuildProgram",
+        .build = {TRACE_BUILD_ALL, PROGRAM, .devices = WORDS(words), .environment = TEXT("A=1\0")}),
+    RECORD(TRACE_QUERY_BINARIES, "clGetProgramInfo",
+           .query_binaries = {PROGRAM, .devices = WORDS(words)}),
     RECORD(TRACE_CREATE, "clCreateBuffer",
            .create = {{TRACE_OBJECT_MEMORY, 0x9100},
                       .memory = {.size = 64, .copied_pointer = 0x7000}}),
