@@ -2,6 +2,8 @@
 
 #include "base/invariant.h"
 #include "replay/coverage.h"
+#include "replay/failures.h"
+#include "replay/hang.h"
 #include "rules/checker.h"
 
 const struct checker no_checker = {0};
@@ -16,6 +18,9 @@ struct replay {
     struct rules rules;
     void *states[RULE_COUNT];
     struct coverage coverage;
+    struct failures failures;
+    struct hang hang;
+    bool may_be_killed;
 };
 
 /* Gives a notice to the checkers that take it. Unrolled, it comes down to their calls alone. */
@@ -30,6 +35,8 @@ static __attribute__((noinline)) void on_enqueued(struct replay *replay, const s
     struct rules *rules = &replay->rules;
     if (command_maps_or_unmaps(event->command))
         mappings_add(&rules->mappings, &rules->findings, rules->model.record, event);
+    if (replay->may_be_killed)
+        hang_note_command(&replay->hang, event->command);
     TELL(replay, on_enqueued, event);
 }
 
@@ -107,6 +114,10 @@ static void take_step(struct replay *replay, const struct trace_step *step)
     }
     coverage_count_call(&replay->coverage, rules);
     TELL(replay, on_call);
+    if (record->return_ns == TRACE_NEVER)
+        hang_note_blocked(&replay->hang, record);
+    if (record->kind == TRACE_ENQUEUE && record->status != 0)
+        failures_add(&replay->failures, rules);
     if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_LAUNCH)
         findings_note_launch(&rules->findings, record->thread, record->stack);
 }
@@ -114,6 +125,7 @@ static void take_step(struct replay *replay, const struct trace_step *step)
 static void begin(struct replay *replay, struct trace *trace,
                   const struct analysis_options *options)
 {
+    replay->may_be_killed = trace_info(trace)->ending != TRACE_EXITED;
     replay->rules.trace = trace;
     replay->rules.findings.options = &options->findings;
     replay->rules.model = (struct model){
@@ -129,6 +141,8 @@ static struct verdict finish(struct replay *replay)
     struct rules *rules = &replay->rules;
     rules->model.record = NULL;
     TELL(replay, on_end);
+    failures_finish(&replay->failures, rules);
+    hang_finish(&replay->hang, rules);
     coverage_finish(&replay->coverage, rules);
     for (size_t i = 0; i < RULE_COUNT; i++)
         free(replay->states[i]);

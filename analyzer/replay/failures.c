@@ -67,11 +67,14 @@ static void describe(struct rules *rules, struct finding *remark)
     struct findings *findings = &rules->findings;
     const struct trace_record *record = rules->model.record;
     struct trace_handle handle = {TRACE_OBJECT_KERNEL, record->enqueue.object};
-    const struct object *kernel = record->enqueue.command == TRACE_LAUNCH ? objects_find(&rules->model.objects, handle) : NULL;
+    const struct object *kernel = record->enqueue.command == TRACE_LAUNCH
+                                      ? objects_find(&rules->model.objects, handle)
+                                      : NULL;
     const char *name = name_of_status(record->status);
     const char *status = name ? phrase(findings, "%s (%" PRId32 ")", name, record->status)
                               : phrase(findings, "error %" PRId32, record->status);
-    finding_add_call(findings, remark, "failed", kernel ? phrase_object(findings, kernel) : NULL, site_of(record));
+    finding_add_call(findings, remark, "failed", kernel ? phrase_object(findings, kernel) : NULL,
+                     site_of(record));
     finding_explain(remark, phrase(findings, "%s failed with %s", record->function, status),
                     "Its command did not run.", (struct fix){0});
 }
@@ -90,7 +93,8 @@ void failures_add(struct failures *failures, struct rules *rules)
         failures->unlisted++;
         return;
     }
-    ARRAY_PUSH(&failures->list, (struct failed_enqueue){record->stack, record->status, verdict->remarks.count});
+    ARRAY_PUSH(&failures->list,
+               (struct failed_enqueue){record->stack, record->status, verdict->remarks.count});
     describe(rules, verdict_add_remark(verdict));
 }
 
@@ -99,7 +103,8 @@ void failures_finish(struct failures *failures, struct rules *rules)
     if (failures->unlisted) {
         struct finding *remark = verdict_add_remark(&rules->findings.verdict);
         remark->count = failures->unlisted;
-        finding_explain(remark, "further enqueues failed, at too many places to list", NULL, (struct fix){0});
+        finding_explain(remark, "further enqueues failed, at too many places to list", NULL,
+                        (struct fix){0});
     }
     ARRAY_FREE(&failures->list);
 }

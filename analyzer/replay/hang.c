@@ -77,7 +77,8 @@ static const char *role_towards(const struct call *wait, const struct command *c
     if (command == own || command_is_known(command, event_viewpoint(wait->awaited)))
         return "awaited";
     /* An out-of-order queue may run its commands in order all the same. */
-    bool is_ahead = own && own->queue == command->queue && command->site.time_ns < own->site.time_ns;
+    bool is_ahead =
+        own && own->queue == command->queue && command->site.time_ns < own->site.time_ns;
     return is_ahead ? "ahead" : NULL;
 }
 
@@ -105,7 +106,9 @@ static void add_loops(struct finding *remark, const struct launch *launch)
         [LOOP_NEVER_ENDS] = "the kernel may be stuck in this loop, which has no exit"};
     struct kernel_loops loops = kernel_suspect_loops(launch->code);
     for (size_t i = 0; i < loops.count; i++) {
-        finding_add_site(remark, (struct finding_site){.role = "loop", .detail = details[loops.end], .kernel = launch->name});
+        finding_add_site(remark, (struct finding_site){.role = "loop",
+                                                       .detail = details[loops.end],
+                                                       .kernel = launch->name});
         finding_set_place(remark, loops.places[i]);
     }
 }
@@ -132,7 +135,8 @@ static size_t add_commands(const struct hang *hang, struct rules *rules, struct 
 {
     size_t count = 0;
     for (int launches = 1; launches >= 0; launches--) {
-        for (const struct latest_command *latest = hang->commands; latest; latest = latest->hh.next) {
+        for (const struct latest_command *latest = hang->commands; latest;
+             latest = latest->hh.next) {
             const struct command *command = latest->command;
             const char *role = role_towards(wait, command);
             if (role && (command->launch != NULL) == launches && !command_has_ended(command) &&
@@ -143,11 +147,13 @@ static size_t add_commands(const struct hang *hang, struct rules *rules, struct 
     return count;
 }
 
-static void explain(struct findings *findings, struct finding *remark, const char *message, size_t command_count)
+static void explain(struct findings *findings, struct finding *remark, const char *message,
+                    size_t command_count)
 {
     const char *text = command_count ? "No thread had seen these commands end." : NULL;
     if (command_count > LISTED_COMMANDS)
-        text = phrase(findings, "%s Those from %zu more places are not listed.", text, command_count - LISTED_COMMANDS);
+        text = phrase(findings, "%s Those from %zu more places are not listed.", text,
+                      command_count - LISTED_COMMANDS);
     finding_explain(remark, message, text, (struct fix){0});
 }
 
@@ -158,7 +164,8 @@ static void explain_call(const struct hang *hang, struct rules *rules, struct si
     struct finding *remark = verdict_add_remark(&findings->verdict);
     finding_add_call(findings, remark, "blocked", NULL, site);
     size_t count = wait ? add_commands(hang, rules, remark, wait) : 0;
-    explain(findings, remark, phrase(findings, "the run ended while a thread was in %s", site.function), count);
+    explain(findings, remark,
+            phrase(findings, "the run ended while a thread was in %s", site.function), count);
 }
 
 /* The program may have been polling, or sleeping until a callback. */
