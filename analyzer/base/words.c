@@ -57,7 +57,8 @@ char *words_count(uint64_t count, const char *noun)
 
 char *words_byte_range(uint64_t first, uint64_t end)
 {
-    return end - first == 1 ? alloc_format("byte %" PRIu64, first) : alloc_format("bytes %" PRIu64 "..%" PRIu64, first, end - 1);
+    return end - first == 1 ? alloc_format("byte %" PRIu64, first)
+                            : alloc_format("bytes %" PRIu64 "..%" PRIu64, first, end - 1);
 }
 
 /* Insertions, deletions, replacements and swaps of neighbours each cost 1. */

@@ -42,7 +42,8 @@ bool stack_passes_library(const struct stack *stack)
     if (!own || own == stack->frames)
         return false;
     const struct frame *called = own->is_script && !own[-1].is_script ? stack->frames : own - 1;
-    return !called->is_own && !called->is_binding && !called->is_driver && (called->module || called->file);
+    return !called->is_own && !called->is_binding && !called->is_driver &&
+           (called->module || called->file);
 }
 
 size_t stack_shared_depth(const struct stack *a, const struct stack *b)

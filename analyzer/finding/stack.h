@@ -12,9 +12,9 @@ struct frame {
     uint32_t line;
     uint64_t offset; /* of the return address in the module */
     bool is_inlined, is_script;
-    bool is_own;    /* the user's code, as opposed to a library's or a system header's */
+    bool is_own;     /* the user's code, as opposed to a library's or a system header's */
     bool is_binding; /* of a wrapper that passes on all of OpenCL's parameters */
-    bool is_driver; /* of OpenCL itself, so the frames within it are those of a callback */
+    bool is_driver;  /* of OpenCL itself, so the frames within it are those of a callback */
     const struct excerpt *excerpt;
 };
 

@@ -250,9 +250,10 @@ static void describe(struct rules *rules, struct finding *finding, const struct 
     if (record->stack && note->fate != TRACE_LOAN_CHANGED && note->fate != TRACE_LOAN_OFF_STACK) {
         struct site site = site_of(record);
         site.function = note->fate == TRACE_LOAN_FREED ? "free" : "munmap";
-        finding_add_call(
-            findings, finding, "free",
-            phrase(findings, "%" PRIu64 " byte%s at 0x%" PRIx64, note->size, words_plural("byte", note->size), note->address), site);
+        finding_add_call(findings, finding, "free",
+                         phrase(findings, "%" PRIu64 " byte%s at 0x%" PRIx64, note->size,
+                                words_plural("byte", note->size), note->address),
+                         site);
     }
     const char *explanation = "The memory is lent to the command from its enqueue until it "
                               "completes, and no thread had waited for that.";

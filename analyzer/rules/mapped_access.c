@@ -64,7 +64,9 @@ static void describe(struct findings *findings, struct finding *finding, const s
     const char *message = touch->command->kind == TRACE_MAP
                               ? "two mappings overlap, and one is for writing"
                               : phrase(findings, "a command can %s memory that is mapped for %s",
-                                       touch_is_atomic(touch) ? "use atomics on" : touch_writes(touch) ? "write" : "read",
+                                       touch_is_atomic(touch) ? "use atomics on"
+                                       : touch_writes(touch)  ? "write"
+                                                              : "read",
                                        touch_writes(map) ? "writing" : "reading");
     finding_explain(finding, message, explanation_for(findings, clash), fix_for(findings, clash));
 }

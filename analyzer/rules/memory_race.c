@@ -29,8 +29,8 @@ static const char *message_for(const struct touch *first, const struct touch *se
     if (unmap->command->kind == TRACE_UNMAP && touch_writes(unmap))
         return "an unmap can take a mapped pointer away from a command that still uses it";
     if (touch_is_atomic(first) || touch_is_atomic(second))
- return "an atomic operation and another access can happen in either order";
- if (touch_writes(first) && touch_writes(second))
+        return "an atomic operation and another access can happen in either order";
+    if (touch_writes(first) && touch_writes(second))
         return on_host ? "two commands can write the same host memory in either order"
                        : "two writes can land in either order";
     if (touch_writes(first))

@@ -146,7 +146,8 @@ void finding_add_object(struct findings *findings, struct finding *finding,
     const struct memory *memory = as_memory(object);
     const char *text = phrase_object(findings, object);
     if (memory)
-        text = phrase(findings, "%s (%" PRIu64 " byte%s)", text, memory->size, words_plural("byte", memory->size));
+        text = phrase(findings, "%s (%" PRIu64 " byte%s)", text, memory->size,
+                      words_plural("byte", memory->size));
     finding_add_origin(finding, text, findings_stack(findings, object->created.stack));
     if (memory && memory->parent)
         finding_add_object(findings, finding, &memory->parent->object);
@@ -188,15 +189,16 @@ static const char *phrase_bytes(struct findings *findings, const struct touch *t
     uint64_t first = touch->region.start, end = region_end(&touch->region);
     const char *pattern = touch->region.stride_count ? " in strides" : "";
     if (!memory)
-        return phrase(findings, "%" PRIu64 " byte%s of host memory at 0x%" PRIx64 "%s", end - first, words_plural("byte", end - first),
-                      first, pattern);
+        return phrase(findings, "%" PRIu64 " byte%s of host memory at 0x%" PRIx64 "%s", end - first,
+                      words_plural("byte", end - first), first, pattern);
     const char *of = memory->parent || memory->is_on_host || memory->kind == MEMORY_VARIABLE
                          ? phrase(findings, " of %s", phrase_object(findings, &memory->object))
                          : "";
     char *range = words_byte_range(first - memory->offset, end - memory->offset);
- const char *text = phrase(findings, "%s%s%s%s", touch->doubt ? "possibly " : "", range, of, pattern);
- free(range);
- return text;
+    const char *text =
+        phrase(findings, "%s%s%s%s", touch->doubt ? "possibly " : "", range, of, pattern);
+    free(range);
+    return text;
 }
 
 void finding_add_touch(struct findings *findings, struct finding *finding,
@@ -209,7 +211,9 @@ void finding_add_touch(struct findings *findings, struct finding *finding,
         finding_add_object(findings, finding, &touch->memory->object);
     const char *role = touch->command->kind == TRACE_MAP     ? "map"
                        : touch->command->kind == TRACE_UNMAP ? "unmap"
-                       : touch_is_atomic(touch) ? "atomic" : touch_writes(touch) ? "write" : "read";
+                       : touch_is_atomic(touch)              ? "atomic"
+                       : touch_writes(touch)                 ? "write"
+                                                             : "read";
     struct finding_site *site =
         finding_add_command(findings, finding, role, touch->command, detail);
     finding_set_place(finding, touch->place);

@@ -36,15 +36,16 @@ static const char *const library_modules[] = {
 };
 
 static const char *const bindings[] = {
-    "*/CL/*.h", "*/CL/*.hpp", "*/opencl.hpp", "*/cl2.hpp", "*/cl.hpp", "*/pyopencl/__init__.py", "*/pyopencl/_cl*", "*<pyopencl *", "*<generated *",
+    "*/CL/*.h",        "*/CL/*.hpp",   "*/opencl.hpp",
+    "*/cl2.hpp",       "*/cl.hpp",     "*/pyopencl/__init__.py",
+    "*/pyopencl/_cl*", "*<pyopencl *", "*<generated *",
 };
 
 static const char *const library_sources[] = {
-    "/usr/include/*",     "/usr/local/include/*",
-    "/usr/lib/*",         "*/include/c++/*",           "*/boost/*.hpp",
-    "*/site-packages/*",  "*/dist-packages/*",
-    "*/lib/python[0-9]*", "<frozen *",
-    "/rustc/*",           "*/.cargo/registry/*",
+    "/usr/include/*",    "/usr/local/include/*", "/usr/lib/*",
+    "*/include/c++/*",   "*/boost/*.hpp",        "*/site-packages/*",
+    "*/dist-packages/*", "*/lib/python[0-9]*",   "<frozen *",
+    "/rustc/*",          "*/.cargo/registry/*",
 };
 
 static bool matches_any(const char *path, const char *const *patterns, size_t count)
@@ -76,7 +77,7 @@ bool frame_looks_own(const struct frame *frame)
 
 void frame_classify(struct frame *frame)
 {
- frame->is_own = frame_looks_own(frame);
- frame->is_binding = lies_in_binding(frame);
- frame->is_driver = lies_in_driver(frame);
+    frame->is_own = frame_looks_own(frame);
+    frame->is_binding = lies_in_binding(frame);
+    frame->is_driver = lies_in_driver(frame);
 }

@@ -19,8 +19,8 @@ static const struct {
 } signs[] = {
     {AUTHORSHIP_BASELINE, "\\A# Suppressions for clrace --suppressions\\.", ""},
     {AUTHORSHIP_REPORT,
-     "\\A((error|warning|withdrawn): [a-z-]+: |note: |not checked: |unused suppression: |clrace: " SUMMARY
-     ")",
+     "\\A((error|warning|withdrawn): [a-z-]+: |note: |not checked: |unused suppression: "
+     "|clrace: " SUMMARY ")",
      "(\\A|\\n)clrace: " SUMMARY "[^\\n]*\\s*\\z"},
     {AUTHORSHIP_REPORT,
      "\\A\\{\\s*\"schema\":\\s*\\d+,\\s*\"findings\":\\s*\\[\\s*(\\{\\s*\"rule\":|\\].*\"summary\":"

@@ -170,7 +170,7 @@ static struct event *submit(struct model *model, struct queue *queue, struct wor
     struct event *event = submit_begin(model, queue, work, record->waits.count > 0);
     event->command->has_event = record->event || blocks(record, queue);
     event->command->is_blocking = record->blocking;
- event->command->is_in_place = is_in_place(&event->work);
+    event->command->is_in_place = is_in_place(&event->work);
     add_wait_list(model, event, record->waits);
     if (record->region_count > 0)
         add_sharing(model, event);

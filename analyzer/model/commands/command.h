@@ -13,7 +13,7 @@ struct command {
     enum trace_command kind;
     bool has_event; /* something can wait for it alone */
     bool is_blocking;
- bool is_in_order;
+    bool is_in_order;
     bool is_void;           /* it failed, so its accesses do not count */
     bool has_lost_view : 1; /* a map whose pointer has been given back */
     bool is_in_place : 1;   /* a transfer between an object and its own host bytes */

@@ -16,8 +16,11 @@ static const char *const sentences[FIX_KIND_COUNT] = {
     [FIX_ORDER_RECORDED] =
         "take a sync point from the command recorded at {first place} and put it "
         "in the wait list of the one recorded at {second place}.",
-    [FIX_MEET] = "{first} already blocks, so have the two threads meet after it and before {second}: at a barrier, a condition variable or a join.",
-    [FIX_FINISH_AND_MEET] = "call clFinish on {queue} after {first}, and then have the two threads meet before {second}, since events do not cross contexts; or give each its own memory.",
+    [FIX_MEET] = "{first} already blocks, so have the two threads meet after it and before "
+                 "{second}: at a barrier, a condition variable or a join.",
+    [FIX_FINISH_AND_MEET] =
+        "call clFinish on {queue} after {first}, and then have the two threads meet before "
+        "{second}, since events do not cross contexts; or give each its own memory.",
     [FIX_WAIT] = "take an event from {first} and wait for it before {second}.",
     [FIX_WAIT_OR_BLOCK] =
         "take an event from {first} and wait for it before {second}, or make that call blocking.",
@@ -65,13 +68,19 @@ static const char *const sentences[FIX_KIND_COUNT] = {
 
 /* For calls that a library makes, whose events and wait lists the user cannot reach. */
 static const char *const outside_sentences[FIX_KIND_COUNT] = {
-    [FIX_ORDER_QUEUES] = "finish {queue} after {first} and before {second}. To keep the host running, enqueue a marker on {queue} there instead, flush, and enqueue a barrier on {second queue} that waits for the marker.",
-    [FIX_ORDER_IN_QUEUE] = "enqueue a barrier on {queue} after {first} and before {second}, or make that queue in-order.",
+    [FIX_ORDER_QUEUES] = "finish {queue} after {first} and before {second}. To keep the host "
+                         "running, enqueue a marker on {queue} there instead, flush, and enqueue a "
+                         "barrier on {second queue} that waits for the marker.",
+    [FIX_ORDER_IN_QUEUE] = "enqueue a barrier on {queue} after {first} and before {second}, or "
+                           "make that queue in-order.",
     [FIX_WAIT] = "finish {queue} after {first} and before {second}.",
     [FIX_WAIT_OR_BLOCK] = "finish {queue} after {first} and before {second}.",
-    [FIX_WAIT_OR_MAP] = "finish {queue} after {first} and before {second}; to change it, map the buffer.",
-    [FIX_WAIT_ONCE_SET] = "finish {queue} after {first} and before {second}, but only after setting any user event that holds it back.",
-    [FIX_WAIT_OR_FILL_FIRST] = "fill the memory before {first}; or finish {queue} before {second}, but only after setting any user event that holds it back.",
+    [FIX_WAIT_OR_MAP] =
+        "finish {queue} after {first} and before {second}; to change it, map the buffer.",
+    [FIX_WAIT_ONCE_SET] = "finish {queue} after {first} and before {second}, but only after "
+                          "setting any user event that holds it back.",
+    [FIX_WAIT_OR_FILL_FIRST] = "fill the memory before {first}; or finish {queue} before {second}, "
+                               "but only after setting any user event that holds it back.",
     [FIX_WAIT_FOR_RESULT] = "finish {queue} after {first} and before using the result.",
 };
 
@@ -90,9 +99,12 @@ static bool have_one_caller(const struct stack *a, const struct stack *b)
 static const char *sentence_for(const struct fix *fix)
 {
     bool is_outside = passes_library(&fix->first) || passes_library(&fix->second);
-    if (is_outside && fix->kind == FIX_ORDER_IN_QUEUE && have_one_caller(fix->first.stack, fix->second.stack))
-        return "give the call at {first place} an in-order queue, since nothing orders the commands that the library makes there.";
-    return is_outside && outside_sentences[fix->kind] ? outside_sentences[fix->kind] : sentences[fix->kind];
+    if (is_outside && fix->kind == FIX_ORDER_IN_QUEUE &&
+        have_one_caller(fix->first.stack, fix->second.stack))
+        return "give the call at {first place} an in-order queue, since nothing orders the "
+               "commands that the library makes there.";
+    return is_outside && outside_sentences[fix->kind] ? outside_sentences[fix->kind]
+                                                      : sentences[fix->kind];
 }
 
 static void append_place(GString *text, const struct stack *stack, size_t helper_depth)
@@ -133,8 +145,8 @@ static void append_part(GString *text, const struct fix *fix, const char *name)
     } else if (g_str_equal(name, "queue")) {
         g_string_append(text, fix->first.queue);
     } else if (g_str_equal(name, "second queue")) {
- g_string_append(text, fix->second.queue);
-} else if (g_str_equal(name, "subject")) {
+        g_string_append(text, fix->second.queue);
+    } else if (g_str_equal(name, "subject")) {
         g_string_append(text, fix->subject);
     } else {
         INVARIANT(g_str_equal(name, "or apart"));

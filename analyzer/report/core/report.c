@@ -75,9 +75,9 @@ void report_add_verdict(struct report *report, struct verdict *verdict,
     size_t index = report->processes.count;
     const process_list own = {&index, process != NULL, 1};
     ARRAY_FOREACH (finding, &verdict->findings)
- INVARIANT(finding_is_sound(finding));
- take_own(&report->findings, &verdict->findings, &own);
- take_own(&report->remarks, &verdict->remarks, &own);
+        INVARIANT(finding_is_sound(finding));
+    take_own(&report->findings, &verdict->findings, &own);
+    take_own(&report->remarks, &verdict->remarks, &own);
     ARRAY_FOREACH (gap, &verdict->gaps) {
         gap->processes = own;
         report_add_gap(report, *gap);
@@ -137,7 +137,7 @@ size_t report_count(const struct report *report, enum severity severity)
 void report_free(struct report *report)
 {
     finding_list_free(&report->findings);
- finding_list_free(&report->remarks);
+    finding_list_free(&report->remarks);
     ARRAY_FOREACH (gap, &report->gaps)
         ARRAY_FREE(&gap->processes);
     ARRAY_FREE(&report->processes);

@@ -178,7 +178,8 @@ char *summary_remark(const struct finding *remark)
     GString *text = g_string_new(remark->message);
     ARRAY_FOREACH (site, &remark->sites) {
         char *what = summary_site(site);
-        char *place = site->source.line ? frame_short_name(&site->source) : stack_short_name(site->stack);
+        char *place =
+            site->source.line ? frame_short_name(&site->source) : stack_short_name(site->stack);
         g_string_append_printf(text, "; %s at %s", what, place);
         free(place);
         free(what);

@@ -276,8 +276,8 @@ static json_t *make_invocation(const struct report *report)
     ARRAY_FOREACH (unused, &report->unused_suppressions)
         notify(notifications, "note", "Unused suppression: ", summary_unused(unused));
     ARRAY_FOREACH (remark, &report->remarks)
- notify(notifications, "note", "", summary_remark(remark));
- ARRAY_FOREACH (note, &report->notes)
+        notify(notifications, "note", "", summary_remark(remark));
+    ARRAY_FOREACH (note, &report->notes)
         notify(notifications, "note", "", alloc_string(*note));
     notify(notifications, "note", "", summary_line(report));
     return json_pack("{sb so}", "executionSuccessful", report->processes.count || report->subject,

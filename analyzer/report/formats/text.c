@@ -187,11 +187,12 @@ static void print_paragraph(struct page *page, size_t margin, enum style style, 
 }
 
 /* Ends the heading, and prints all below it. */
-static void print_body(struct page *page, const struct report *report, const struct finding *finding, bool has_times)
+static void print_body(struct page *page, const struct report *report,
+                       const struct finding *finding, bool has_times)
 {
- struct terminal *out = &page->out;
- terminal_end_line(out);
- page->indent = 0;
+    struct terminal *out = &page->out;
+    terminal_end_line(out);
+    page->indent = 0;
     size_t detail_width = DETAIL_WIDTH;
     ARRAY_FOREACH (site, &finding->sites) {
         page->indent = MAX(page->indent, MARGIN + words_width(site->role) + MARGIN);
@@ -199,14 +200,15 @@ static void print_body(struct page *page, const struct report *report, const str
     }
     page->actor_column = page->indent + detail_width;
     ARRAY_FOREACH (site, &finding->sites)
- print_site(page, site, has_times);
+        print_site(page, site, has_times);
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_origins(finding));
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_explanation(report, finding));
     print_paragraph(page, MARGIN, STYLE_GREEN, "fix: ", advice_for(finding));
     terminal_end_line(out);
 }
 
-static void print_finding(struct page *page, const struct report *report, const struct finding *finding)
+static void print_finding(struct page *page, const struct report *report,
+                          const struct finding *finding)
 {
     terminal_print(&page->out, finding->severity == SEVERITY_ERROR ? STYLE_RED : STYLE_YELLOW,
                    "%s:", severity_name(finding->severity));
@@ -245,7 +247,8 @@ void text_write(struct report *report, FILE *stream)
     struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
     ARRAY_FOREACH (finding, &report->findings)
         print_finding(&page, report, finding);
-    for (size_t i = 0; (report->findings.count || report->remarks.count) && i < report->notes.count; i++)
+    for (size_t i = 0; (report->findings.count || report->remarks.count) && i < report->notes.count;
+         i++)
         print_paragraph(&page, 0, STYLE_BOLD, "note: ", alloc_string(report->notes.items[i]));
     text_write_summary(report, stream);
     g_free(page.folder);

@@ -5,7 +5,8 @@ static const char *advice(enum fix_kind kind, const char *first, const char *sec
 {
     struct finding race = fixture_race(first, second);
     finding_explain(&race, "a race", NULL,
-                    (struct fix){.kind = kind, .subject = "subject",
+                    (struct fix){.kind = kind,
+                                 .subject = "subject",
                                  .first = {"launch", "queue 1", race.sites.items[0].stack},
                                  .second = {"read", "queue 2", race.sites.items[1].stack}});
     char *text = advice_for(&race);
@@ -21,7 +22,8 @@ static void every_kind_of_fix_has_words(void **state)
 {
     (void)state;
     for (enum fix_kind kind = FIX_ADVICE + 1; kind < FIX_KIND_COUNT; kind++) {
-        const char *const texts[] = {advice(kind, "main a.c:1", "main a.c:2"), advice(kind, boost, "main a.c:2")};
+        const char *const texts[] = {advice(kind, "main a.c:1", "main a.c:2"),
+                                     advice(kind, boost, "main a.c:2")};
         for (size_t i = 0; i < COUNT_OF(texts); i++) {
             assert_int_equal(texts[i][strlen(texts[i]) - 1], '.');
             assert_lacks(texts[i], "{");
@@ -33,7 +35,8 @@ static void a_call_within_a_library_is_fixed_at_the_users_line(void **state)
 {
     (void)state;
     const char *const libraries[] = {boost, "fft plan.cpp:1 /usr/lib/libclFFT.so.2, main a.c:1",
-        "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, sum /usr/lib/python3/pyopencl/array.py:5, main a.py:1"};
+                                     "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, sum "
+                                     "/usr/lib/python3/pyopencl/array.py:5, main a.py:1"};
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
         const char *text = advice(FIX_ORDER_QUEUES, libraries[i], "main a.c:2");
         assert_holds(text, "finish queue 1 after the launch at a.");
@@ -41,15 +44,17 @@ static void a_call_within_a_library_is_fixed_at_the_users_line(void **state)
         assert_lacks(advice(FIX_ORDER_IN_QUEUE, "main a.c:2", libraries[i]), "wait list");
         assert_lacks(advice(FIX_WAIT_OR_BLOCK, libraries[i], "main a.c:2"), "event");
     }
-    assert_holds(advice(FIX_ORDER_IN_QUEUE, boost, boost), "give the call at a.c:1 an in-order queue");
+    assert_holds(advice(FIX_ORDER_IN_QUEUE, boost, boost),
+                 "give the call at a.c:1 an in-order queue");
 }
 
 static void a_binding_passes_on_the_wait_list(void **state)
 {
     (void)state;
     const char *const bindings[] = {"enqueue /usr/include/CL/opencl.hpp:70, main a.c:1",
-        "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, main a.py:1",
-        "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, copy /usr/lib/python3/pyopencl/__init__.py:5, main a.py:1"};
+                                    "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, main a.py:1",
+                                    "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, copy "
+                                    "/usr/lib/python3/pyopencl/__init__.py:5, main a.py:1"};
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
         assert_holds(advice(FIX_ORDER_QUEUES, bindings[i], "main a.c:2"), "in the wait list of");
 }
