@@ -123,6 +123,7 @@ void finding_clear(struct finding *finding)
 {
     ARRAY_FREE(&finding->sites);
     ARRAY_FREE(&finding->origins);
+    ARRAY_FREE(&finding->encounters);
     ARRAY_FREE(&finding->processes);
     arena_free(&finding->arena);
     *finding = (struct finding){0};

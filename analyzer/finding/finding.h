@@ -6,6 +6,7 @@
 #define CLRACE_FINDING_FINDING_H
 
 #include "finding/fix.h"
+#include "finding/proof.h"
 #include "finding/rule.h"
 
 /* A call, or a line of a kernel. */
@@ -56,6 +57,10 @@ struct finding {
     struct fix fix;
     struct fix return_fix; /* in a loop, for the race of one round with the next */
 
+    const char *stop;          /* for CLRACE_STOP; NULL if it has no call */
+    encounter_list encounters; /* only if findings_options asks for them */
+    struct finding_proof proof;
+
     /* Filled in by the report: the process that the sites are from, and all that had it. */
     size_t process;
     process_list processes;
@@ -87,6 +92,12 @@ void finding_clear(struct finding *finding);
 static inline bool site_is_within_kernel(const struct finding_site *site)
 {
     return site->source.line && site->stack->count == 0 && site->queue == 0;
+}
+
+/* Of an OpenCL function, as opposed to a deed of the host or a line of a kernel. */
+static inline bool site_is_call(const struct finding_site *site)
+{
+    return site->time_ns && site->call && strncmp(site->call, "cl", strlen("cl")) == 0;
 }
 
 /* What stands beside its role; may be NULL. */

@@ -41,6 +41,7 @@ struct findings_options {
     /* Asked, unless NULL, when there is no room for more findings: those that the reader would
      * leave out anyway are only counted. */
     bool (*is_suppressed)(void *context, const struct finding *finding);
+    bool keeps_encounters;
     size_t extra_room; /* for those that the reader can tell only once it has all */
     void *context;
 };

@@ -129,8 +129,11 @@ static struct finding *add(struct findings *findings, struct finding_key key,
         return NULL;
     entry->was_turned_round = false;
     uint64_t total = finding->count;
+    encounter_list encounters = finding->encounters;
+    finding->encounters.items = NULL;
     finding_clear(finding);
-    *finding = (struct finding){.rule = key.rule, .severity = severity, .count = total};
+    *finding = (struct finding){
+        .rule = key.rule, .severity = severity, .count = total, .encounters = encounters};
     clear_phrases(findings);
     return finding;
 }
@@ -145,6 +148,22 @@ struct finding *findings_add_many(struct findings *findings, struct finding_key 
                                   enum severity severity, uint64_t count)
 {
     return add(findings, key, severity, 0, count);
+}
+
+void findings_note_encounter(struct findings *findings, struct site earlier, struct site later)
+{
+    const struct finding_entry *entry = findings->latest;
+    if (!findings->options->keeps_encounters || !entry || entry->is_suppressed)
+        return;
+    struct finding *finding = &findings->verdict.findings.items[entry->index];
+    size_t count = finding->encounters.count;
+    const struct encounter *last = count ? &finding->encounters.items[count - 1] : NULL;
+    bool is_repeat =
+        last && last->earlier.time_ns == earlier.time_ns && last->later.time_ns == later.time_ns;
+    if (!is_repeat && count < MOST_ENCOUNTERS)
+        ARRAY_PUSH(&finding->encounters, (struct encounter){0,
+                                                            {earlier.thread, earlier.time_ns},
+                                                            {later.thread, later.time_ns}});
 }
 
 struct finding *findings_turned_round(struct findings *findings, uint32_t first_stack)

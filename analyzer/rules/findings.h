@@ -42,6 +42,8 @@ struct finding *findings_add(struct findings *findings, struct finding_key key,
 /* The same for a finding that was seen `count` times. */
 struct finding *findings_add_many(struct findings *findings, struct finding_key key,
                                   enum severity severity, uint64_t count);
+/* For clrace prove: the two sides of the finding that was counted last. */
+void findings_note_encounter(struct findings *findings, struct site earlier, struct site later);
 /* The finding that was counted last, the first time that it is seen with its two sites in the other
  * order, as in a loop; otherwise NULL. */
 struct finding *findings_turned_round(struct findings *findings, uint32_t first_stack);

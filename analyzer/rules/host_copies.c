@@ -57,6 +57,7 @@ static bool visit(void *context, const struct touch *writer)
     struct finding *finding = findings_add(
         &rules->findings, key,
         is_excused(excuse) || meeting.doubt ? SEVERITY_WARNING : SEVERITY_ERROR, record->entry_ns);
+    findings_note_encounter(&rules->findings, writer->command->site, site_of(record));
     if (finding)
         describe(copy, finding, writer, excuse, meeting.doubt);
     return true;

@@ -286,6 +286,7 @@ static void judge(struct rules *rules, const struct loans *loans, struct loan *l
     struct finding_key key = {RULE_HOST_MEMORY_RACE, {loan->command->site.stack}, 1};
     struct finding *finding = findings_add(
         &rules->findings, key, doubt ? SEVERITY_WARNING : SEVERITY_ERROR, note->enqueue_ns);
+    findings_note_encounter(&rules->findings, loan->command->site, site_of(rules->model.record));
     if (finding)
         describe(rules, finding, loan, &witness, note, doubt);
 }

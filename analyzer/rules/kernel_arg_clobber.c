@@ -142,6 +142,7 @@ static void report(struct rules *rules, const struct kernel_object *kernel,
                               0};
     struct finding *finding = findings_add_many(
         findings, key, clobber->doubt ? SEVERITY_WARNING : SEVERITY_ERROR, clobber->count);
+    findings_note_encounter(findings, clobber->own, clobber->launch);
     if (!finding)
         return;
     const char *argument = phrase_argument(findings, kernel->code, clobber->index);

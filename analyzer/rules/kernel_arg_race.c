@@ -83,8 +83,10 @@ static struct finding *judge(struct rules *rules, const struct use *earlier,
         return NULL;
     struct finding_key key =
         finding_key_of_pair(RULE_KERNEL_ARG_RACE, earlier->site.stack, later->site.stack);
-    return findings_add(&rules->findings, key, overlap ? SEVERITY_ERROR : SEVERITY_WARNING,
-                        later->site.time_ns);
+    struct finding *finding = findings_add(
+        &rules->findings, key, overlap ? SEVERITY_ERROR : SEVERITY_WARNING, later->site.time_ns);
+    findings_note_encounter(&rules->findings, earlier->site, later->site);
+    return finding;
 }
 
 static __attribute__((noinline)) void check(struct rules *rules, const struct kernel_object *kernel,

@@ -88,6 +88,10 @@ static bool judge(struct rules *rules, struct clash clash)
         finding_key_of_commands(RULE_MAPPED_ACCESS, map->command, touch->command);
     struct finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
+    if (clash.map_came_later)
+        findings_note_encounter(&rules->findings, touch->command->site, map->command->site);
+    else if (clash.mapping->unmap)
+        findings_note_encounter(&rules->findings, clash.mapping->unmap->site, touch->command->site);
     if (finding)
         describe(&rules->findings, finding, &clash);
     return true;
@@ -259,6 +263,7 @@ static void report_early_unmap(struct rules *rules, const struct event *event,
     struct finding *finding =
         findings_add(findings, finding_key_of_commands(RULE_MAPPED_ACCESS, map, unmap),
                      is_excused(excuse) ? SEVERITY_WARNING : SEVERITY_ERROR, rules->starts);
+    findings_note_encounter(findings, map->site, unmap->site);
     if (!finding)
         return;
     finding_add_touch(findings, finding, &mapping->touch);

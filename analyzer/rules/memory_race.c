@@ -168,6 +168,7 @@ static bool visit(void *context, const struct touch *earlier)
         on_host ? RULE_HOST_MEMORY_RACE : RULE_MEMORY_RACE, earlier->command, touch->command);
     struct finding *finding = findings_add(
         &rules->findings, key, is_proven ? SEVERITY_ERROR : SEVERITY_WARNING, rules->starts);
+    findings_note_encounter(&rules->findings, earlier->command->site, touch->command->site);
     if (finding)
         describe(&rules->findings, finding, earlier, touch, meeting, excuse, sharing);
     else

@@ -258,6 +258,9 @@ static void describe_payload(struct printer *to, const struct trace_record *reco
     case TRACE_DEVICE:
         describe_device(to, &record->device);
         break;
+    case TRACE_THREAD_BEGIN:
+        print_number(to, "lineage", record->thread_begin.lineage);
+        break;
     case TRACE_NAME:
         print_address(to, "address", record->name.address);
         print_text(to, "name", record->name.name);
@@ -271,10 +274,13 @@ static void describe_payload(struct printer *to, const struct trace_record *reco
 
 static const char *name_of(const struct trace_record *record)
 {
-    static const char *const names[TRACE_KIND_COUNT] = {
-        [TRACE_CALLBACK] = "[callback]",     [TRACE_SYNC] = "[sync]",
-        [TRACE_THREAD_END] = "[thread-end]", [TRACE_LOAN] = "[loan]",
-        [TRACE_DEVICE] = "[device]",         [TRACE_NAME] = "[name]"};
+    static const char *const names[TRACE_KIND_COUNT] = {[TRACE_CALLBACK] = "[callback]",
+                                                        [TRACE_SYNC] = "[sync]",
+                                                        [TRACE_THREAD_BEGIN] = "[thread-begin]",
+                                                        [TRACE_THREAD_END] = "[thread-end]",
+                                                        [TRACE_LOAN] = "[loan]",
+                                                        [TRACE_DEVICE] = "[device]",
+                                                        [TRACE_NAME] = "[name]"};
     return names[record->kind] ? names[record->kind] : record->function;
 }
 

@@ -55,6 +55,8 @@ void call_begin(struct call *call, enum trace_kind kind, const void *return_addr
 void call_enter(struct call *call)
 {
     struct trace_record *record = &call->record;
+    if (force_is_on)
+        force_before_call(&call->observed.forced, record);
     record->stack = take_stack(call);
     record->entry_ns = thread_stamp();
     observers_before_driver(&call->observed, record);

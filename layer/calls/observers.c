@@ -1,6 +1,7 @@
 #include "calls/observers.h"
 
 #include "base/next.h"
+#include "force/force.h"
 #include "live/finding.h"
 #include "live/live.h"
 #include "loan/free_hooks.h"
@@ -40,6 +41,7 @@ void observers_start(void)
     follows_horizon = has_hooks && options.live != LIVE_OFF;
     stack_start();
     lending_start();
+    force_start();
     live_can_judge_order = has_hooks;
     if (has_hooks)
         memory_hooks_start();
@@ -54,6 +56,7 @@ void observers_after_fork(void)
         kernels_after_fork();
         finding_after_fork();
         order_after_fork();
+        force_after_fork();
         lending_after_fork();
         capture_after_fork();
     }
@@ -136,6 +139,8 @@ void observers_before_submit(struct observed_call *call, const struct trace_reco
     call->submission = submission;
     if (capture_is_on)
         capture_before_submit(&call->capture, record, submission);
+    if (force_is_on)
+        force_before_submit(&call->forced, &record->enqueue, submission);
 }
 
 static void follow_kernel_life(const struct trace_record *record)
@@ -158,6 +163,8 @@ void observers_after_driver(struct observed_call *call, const struct trace_recor
         capture_after_call(&call->capture, record);
     if (record_is_on())
         lending_after_driver(&call->order, record, call->kernel);
+    if (force_is_on)
+        force_after_call(&call->forced, record, call->submission, &call->order);
     order_after_call(&call->order, record, follows_horizon ? self.clock : NULL);
 }
 

@@ -15,6 +15,7 @@
 #define CLRACE_CALLS_OBSERVERS_H
 
 #include "capture/capture.h"
+#include "force/force.h"
 #include "objects/order.h"
 #include "objects/submission.h"
 
@@ -37,6 +38,7 @@ void observers_leave(uint64_t latest_ns);
 struct observed_call {
     struct live_kernel *kernel;
     struct order_call order;
+    struct force_parts forced; /* filled in by force_before_call */
     struct capture_call capture;
     struct submission *submission; /* NULL unless the call has reached observers_before_submit */
 };

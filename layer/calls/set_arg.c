@@ -57,6 +57,8 @@ static void begin_set(struct set_call *call, struct trace_set_arg set, const voi
     const struct entrance *entrance = this_thread.entrance;
     uint32_t actor = thread_actor();
     observers_enter();
+    if (force_is_on)
+        force_before_set();
     const struct thread_clock *clock = self.clock;
     struct live_kernel *kernel = clock ? kernels_find(set.kernel) : NULL;
     uint32_t stack = take_stack(kernel, return_address);
@@ -90,6 +92,8 @@ static void end_set(struct set_call *call)
         record_short_set_done(call->stream, &call->entry.set);
     else
         write_full_return(call->entry.set, call->status);
+    if (force_is_on)
+        force_after_set();
     observers_leave(this_thread.latest_ns);
     this_thread.in_call = false;
 }

@@ -83,7 +83,9 @@ static enum layer_state start_process(void)
     has_started = true;
     if (is_first)
         options_complain();
-    if (options.disabled || (!options.trace && options.live == LIVE_OFF) || is_mpi_launcher())
+    if (options.disabled ||
+        (!options.trace && options.live == LIVE_OFF && !options.force && !options.stop) ||
+        is_mpi_launcher())
         return LAYER_IDLE;
     if (is_first) {
         driver_start(find_in_loader);

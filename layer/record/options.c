@@ -195,6 +195,12 @@ static void start_run(void)
     export_absolute_trace();
 }
 
+static const char *copy_variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? strdup(value) : NULL;
+}
+
 static void read_environment(void)
 {
     int saved_errno = errno;
@@ -205,6 +211,8 @@ static void read_environment(void)
     options.trace = trace && *trace && !options.disabled ? strdup(trace) : NULL;
     const char *data_folder = secure_getenv(CAPTURE_FOLDER_VARIABLE);
     options.data_folder = data_folder && *data_folder ? strdup(data_folder) : NULL;
+    options.force = copy_variable("CLRACE_FORCE");
+    options.stop = copy_variable("CLRACE_STOP");
     options.directory = getcwd(NULL, 0);
     if (options.trace && !options.run_id)
         start_run();

@@ -11,9 +11,10 @@ enum live_mode { LIVE_REPORT, LIVE_ABORT, LIVE_OFF };
 enum { MAX_STACK_DEPTH = 128 };
 
 struct options {
-    const char *trace;       /* the pattern as given, or NULL for no file */
-    const char *directory;   /* where the process started; NULL if unknown */
-    const char *data_folder; /* NULL to put the data file beside the trace */
+    const char *trace;        /* the pattern as given, or NULL for no file */
+    const char *directory;    /* where the process started; NULL if unknown */
+    const char *data_folder;  /* NULL to put the data file beside the trace */
+    const char *force, *stop; /* see clrace/schedule.h; NULL for none */
     enum level level;
     enum live_mode live;
     uint32_t stack_depth; /* from 1 to MAX_STACK_DEPTH */

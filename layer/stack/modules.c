@@ -81,7 +81,7 @@ static struct trace_bytes find_build_id(const struct dl_phdr_info *info, const E
     return (struct trace_bytes){0};
 }
 
-static struct catalogue_module describe(const struct dl_phdr_info *info)
+struct catalogue_module module_describe(const struct dl_phdr_info *info)
 {
     struct catalogue_module module = {.bias = info->dlpi_addr, .start = UINT64_MAX};
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
@@ -129,7 +129,7 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     struct address_search *search = context;
     if (!module_holds(info, search->address))
         return 0;
-    struct catalogue_module module = describe(info);
+    struct catalogue_module module = module_describe(info);
     search->facts.identity = identify(info, &module);
     /* Python wheels add a hash to the loader's name. */
     const char *name = basename(info->dlpi_name);
@@ -200,7 +200,7 @@ static int mark_loaded(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     (void)context;
-    struct catalogue_module module = describe(info);
+    struct catalogue_module module = module_describe(info);
     struct listed_module *listed = find_listed(identify(info, &module));
     if (listed)
         listed->is_loaded = true;
@@ -226,7 +226,7 @@ static int write_if_new(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     (void)context;
-    struct catalogue_module module = describe(info);
+    struct catalogue_module module = module_describe(info);
     uint64_t identity = identify(info, &module);
     if (module.start >= module.end || find_listed(identity))
         return 0;

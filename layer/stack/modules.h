@@ -2,6 +2,7 @@
 #ifndef CLRACE_STACK_MODULES_H
 #define CLRACE_STACK_MODULES_H
 
+#include <clrace/catalogue.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +16,8 @@ struct module_facts {
 
 struct dl_phdr_info;
 bool module_holds(const struct dl_phdr_info *info, uint64_t address);
+/* All but the path. */
+struct catalogue_module module_describe(const struct dl_phdr_info *info);
 
 /* dl_iterate_phdr, but not during a fork. The C library leaves its lock as it is in the child,
  * which would hang in its first dlopen. */

@@ -243,6 +243,18 @@ size_t python_frames(uint64_t caller, const struct script_frame *frames[PYTHON_M
     return count;
 }
 
+void *python_give_lock(void)
+{
+    void *state = python_is_present && api.is_initialized() ? api.own_state() : NULL;
+    return state && state == api.running_state() ? api.give_lock() : NULL;
+}
+
+void python_take_lock(void *given)
+{
+    if (given)
+        api.take_lock(given);
+}
+
 void python_after_fork(void)
 {
     arena_restart(&arena);

@@ -20,6 +20,9 @@ extern bool python_is_present;
 void python_start(void);
 /* Gives none unless this thread holds the interpreter's lock, or `caller` lies in pyopencl. */
 size_t python_frames(uint64_t caller, const struct script_frame *frames[PYTHON_MOST_FRAMES]);
+/* Around a long wait: lets other Python threads run, if this one holds the interpreter's lock. */
+void *python_give_lock(void);
+void python_take_lock(void *given);
 void python_after_fork(void);
 
 #endif

@@ -4,7 +4,10 @@
 #include "base/hash.h"
 #include "record/file.h"
 #include "record/options.h"
+#include "record/record.h"
+#include "record/thread.h"
 
+#include <clrace/naming.h>
 #include <unistd.h>
 
 enum { BUCKET_BITS = 10 };
@@ -176,6 +179,11 @@ void threads_runs_program(void)
         thread->is_drivers = false;
         self.muted--;
     }
+    if (thread && thread->lineage && !thread->is_introduced && !this_thread.callback_depth) {
+        thread->is_introduced = true;
+        record_note(&(struct trace_record){.kind = TRACE_THREAD_BEGIN,
+                                           .thread_begin = {thread->lineage, thread->created_ns}});
+    }
 }
 
 void threads_set_up(void)
@@ -201,6 +209,9 @@ struct host_thread *threads_prepare(void *routine, void *argument)
         thread->argument = argument;
         thread->is_drivers = is_drivers;
         thread->is_counted = !is_drivers;
+        if (!is_drivers && threads_self())
+            thread->lineage = naming_lineage(self.thread->lineage, ++self.thread->children);
+        thread->created_ns = self_opencl_is_in_use ? stopwatch_now_roughly() : 0;
         if (thread->is_counted)
             file_count_threads(1);
         thread->clock = creator ? thread_clock_new() : NULL;
@@ -289,7 +300,7 @@ void threads_after_fork(void)
     if (!thread)
         return;
     thread->was_listed = false;
-    thread->references = 0;
+    thread->references = thread->lineage = thread->children = 0;
     thread->is_counted = true;
     list(thread, pthread_self());
 }

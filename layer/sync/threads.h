@@ -12,9 +12,12 @@ struct host_thread {
     pthread_t id;
     uint32_t references;
     bool was_listed;
-    bool is_drivers; /* and muted for that, until it runs the program's code */
-    bool is_counted; /* among the trace's active threads */
-    bool is_watched; /* its end will be noticed */
+    bool is_drivers;            /* and muted for that, until it runs the program's code */
+    bool is_counted;            /* among the trace's active threads */
+    bool is_watched;            /* its end will be noticed */
+    bool is_introduced;         /* to the trace */
+    uint32_t lineage, children; /* see clrace/naming.h */
+    uint64_t created_ns;
     void *routine, *argument;
     struct thread_clock *clock;
     struct lender *lender;
@@ -34,7 +37,7 @@ void threads_after_fork(void);
 struct host_thread *threads_self(void);
 /* Makes sure that the caller's end is noticed. It may call malloc. */
 void threads_watch_self(void);
-/* The same, and from now on the caller's locks count. */
+/* The same, and from now on the caller's locks count. Puts its lineage on file. */
 void threads_runs_program(void);
 
 /* The creator calls the first before the real function and the second after it, with NULL for `id`

@@ -4,6 +4,7 @@
 #include "cli/commands/subcommand.h"
 #include "replay/analysis.h"
 #include "replay/answers.h"
+#include "replay/stops.h"
 #include "report/core/symbols.h"
 #include "report/suppress/patterns.h"
 
@@ -68,6 +69,7 @@ static void analyze(struct batch_job *job)
     struct analysis_options analysis = job->batch->analysis;
     analysis.findings.context = job;
     struct verdict verdict = analysis_run(trace, &analysis);
+    stops_add(&verdict, job->path);
     verdict.totals.damaged = trace_is_damaged(trace);
     const struct trace_info *info = trace_info(trace);
     char *command = trace_command_line(info, job->batch->options->plan.with_arguments);
@@ -118,6 +120,7 @@ bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool 
                                  .caches = true},
                      .findings = {.resolve = resolve,
                                   .is_suppressed = is_suppressed,
+                                  .keeps_encounters = options->keeps_encounters,
                                   .extra_room = delivery->suppressions.finding_count},
                      .progress = advance},
         .search = search_new(paths->items, paths->count),

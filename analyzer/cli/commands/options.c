@@ -62,13 +62,38 @@ static char *set_trace(struct options *options, const char *value)
     return NULL;
 }
 
-static char *set_timeout(struct options *options, const char *value)
+static char *parse_seconds(const char *value, double *seconds)
 {
     char *end;
-    options->plan.timeout = strtod(value, &end);
-    bool is_valid = !*end && options->plan.timeout > 0 && options->plan.timeout <= LONGEST_TIMEOUT;
+    *seconds = strtod(value, &end);
+    bool is_valid = !*end && *seconds > 0 && *seconds <= LONGEST_TIMEOUT;
     return is_valid ? NULL
                     : alloc_format("expected seconds above 0 and up to a year, found '%s'", value);
+}
+
+static char *set_timeout(struct options *options, const char *value)
+{
+    return parse_seconds(value, &options->plan.timeout);
+}
+
+static char *set_most_seconds(struct options *options, const char *value)
+{
+    return parse_seconds(value, &options->most_seconds);
+}
+
+static char *set_most_runs(struct options *options, const char *value)
+{
+    guint64 runs;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, UINT32_MAX, &runs, NULL))
+        return alloc_format("expected a whole number above 0, found '%s'", value);
+    options->most_runs = runs;
+    return NULL;
+}
+
+static char *choose_finding(struct options *options, const char *value)
+{
+    options->chosen_finding = value;
+    return NULL;
 }
 
 static char *set_allow_empty(struct options *options, const char *value)
@@ -196,6 +221,12 @@ static const struct declaration {
      "kill the program and all that it started after this long"},
     {OPTION_ALLOW_EMPTY, "--allow-empty", NULL, set_allow_empty,
      "do not fail if the program makes no OpenCL call"},
+    {OPTIONS_OF_PROOFS, "--finding", "WHICH", choose_finding,
+     "prove only the finding with this number, from 1, or those of this rule or at this FILE:LINE"},
+    {OPTIONS_OF_PROOFS, "--max-runs", "COUNT", set_most_runs,
+     "run the program again at most this often; 100 by default"},
+    {OPTIONS_OF_PROOFS, "--max-time", "SECONDS", set_most_seconds,
+     "spend at most this long on those runs; by default 10 minutes, or 30 times the first run"},
     {OPTION_FORMAT, "--format", "FORMAT", set_format,
      "text (default), json, sarif, html or suppressions"},
     {OPTION_OUTPUT, "--output", "FILE", set_output, "write to this file; - is standard output"},

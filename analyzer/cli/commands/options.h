@@ -21,6 +21,7 @@ enum option {
     OPTION_LEVEL = 1 << 12,
     OPTION_ALSO = 1 << 13,
     OPTION_ARGUMENTS = 1 << 14,
+    OPTIONS_OF_PROOFS = 1 << 15,
     OPTIONS_OF_LAUNCHES =
         OPTION_ARGUMENTS | OPTION_LEVEL | OPTION_TRACE | OPTION_TIMEOUT | OPTION_ALLOW_EMPTY,
     OPTIONS_OF_REPORTS = OPTION_FORMAT | OPTION_OUTPUT | OPTION_ALSO | OPTION_SUPPRESSIONS |
@@ -40,6 +41,10 @@ typedef ARRAY(const char *) string_list;
 struct options {
     struct recording_plan plan;
     const char *output;
+    const char *chosen_finding;
+    size_t most_runs;      /* 0 for the default */
+    double most_seconds;   /* the same */
+    bool keeps_encounters; /* for proofs */
     bool wants_help;
     report_writer *write;
     ARRAY(struct further_report) further_reports;

@@ -18,7 +18,7 @@ struct subcommand {
     int (*run)(const struct options *options);
 };
 
-extern const struct subcommand run_command, record_command, analyze_command, lint_command,
-    dump_command, timeline_command, explain_command;
+extern const struct subcommand run_command, prove_command, record_command, analyze_command,
+    lint_command, dump_command, timeline_command, explain_command;
 
 #endif

@@ -20,6 +20,26 @@ enum { LONGEST_STATUS = 4096, KILL_PAUSE_US = 2000, KILL_PATIENCE_US = 10 * G_US
 
 static const int relayed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
+static volatile sig_atomic_t was_interrupted;
+
+static void note_signal(int number)
+{
+    if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM)
+        was_interrupted = true;
+}
+
+bool child_was_interrupted(void)
+{
+    return was_interrupted;
+}
+
+void child_catch_interrupts(void)
+{
+    for (size_t i = 0; i < COUNT_OF(relayed_signals); i++)
+        if (signal(relayed_signals[i], note_signal) == SIG_IGN)
+            signal(relayed_signals[i], SIG_IGN);
+}
+
 /* Gives 0 for a process that has ended. */
 static pid_t parent_of(pid_t pid)
 {
@@ -35,8 +55,8 @@ static pid_t parent_of(pid_t pid)
     return parent;
 }
 
-/* Sends a signal, which may be 0, to each child but the janitor, and counts them. */
-static size_t signal_children(pid_t janitor, int number)
+/* Sends a signal, which may be 0, to each child but the janitors, and counts them. */
+static size_t signal_children(int number)
 {
     while (waitpid(-1, NULL, WNOHANG) > 0) {
     }
@@ -44,7 +64,7 @@ static size_t signal_children(pid_t janitor, int number)
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && pid != janitor && parent_of(pid) == getpid())
+        if (pid > 0 && !janitor_is(pid) && parent_of(pid) == getpid())
             count += kill(pid, number) == 0;
     }
     if (processes)
@@ -54,11 +74,11 @@ static size_t signal_children(pid_t janitor, int number)
 
 /* clrace adopts the orphans of each generation, wherever they have moved. SIGKILL leaves the trace
  * as it was at the hang. A process that is stuck in a driver may never go. */
-static void kill_tree(pid_t child, pid_t janitor)
+static void kill_tree(pid_t child)
 {
     kill(child, SIGKILL);
     int64_t deadline = g_get_monotonic_time() + KILL_PATIENCE_US;
-    while (signal_children(janitor, SIGKILL) > 0 && g_get_monotonic_time() < deadline)
+    while (signal_children(SIGKILL) > 0 && g_get_monotonic_time() < deadline)
         g_usleep(KILL_PAUSE_US);
 }
 
@@ -68,7 +88,7 @@ struct inheritance {
 };
 
 /* Gives -1 with errno set if the program could not be started. */
-static pid_t start(const char *const *arguments, char **environment, const struct inheritance *was)
+static pid_t start(const struct child_setup *setup, const struct inheritance *was)
 {
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0)
@@ -77,7 +97,13 @@ static pid_t start(const char *const *arguments, char **environment, const struc
     if (child == 0) {
         signal(SIGCHLD, was->on_child);
         sigprocmask(SIG_SETMASK, &was->mask, NULL);
-        execvpe(arguments[0], (char *const *)arguments, environment);
+        if (setup->input)
+            dup2(setup->input, STDIN_FILENO);
+        if (setup->output) {
+            dup2(setup->output, STDOUT_FILENO);
+            dup2(setup->output, STDERR_FILENO);
+        }
+        execvpe(setup->arguments[0], (char *const *)setup->arguments, setup->environment);
         _exit(write(failure[1], &errno, sizeof errno) < 0);
     }
     int cause = errno;
@@ -102,9 +128,10 @@ static int await_signal(int signals, int64_t deadline_us, struct switchboard *bo
     return read(signals, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : -1;
 }
 
-static struct ending supervise(pid_t child, int signals, double timeout,
+static struct ending supervise(pid_t child, int signals, const struct child_setup *setup,
                                const struct janitor *janitor, struct switchboard *board)
 {
+    double timeout = setup->timeout;
     int64_t deadline = timeout > 0 ? g_get_monotonic_time() + (int64_t)(timeout * 1e6) : 0;
     for (;;) {
         int status;
@@ -115,8 +142,10 @@ static struct ending supervise(pid_t child, int signals, double timeout,
                            : (struct ending){ENDING_SIGNALLED,
                                              .status = STATUS_SIGNALLED + WTERMSIG(status)};
         int number = await_signal(signals, deadline, board);
-        if (number == 0) {
-            kill_tree(child, janitor->pid);
+        note_signal(number);
+        /* Nobody would see what a program whose output is taken does about an interrupt. */
+        if (number == 0 || (setup->output && was_interrupted)) {
+            kill_tree(child);
             return (struct ending){ENDING_TIMED_OUT, .status = STATUS_TIMEOUT};
         }
         /* Ctrl-C has reached the program already, and a second one would cut its cleanup short. */
@@ -126,8 +155,8 @@ static struct ending supervise(pid_t child, int signals, double timeout,
     }
 }
 
-struct ending child_run(const char *const *arguments, char **environment, double timeout,
-                        const struct janitor *janitor, struct switchboard *board)
+struct ending child_run(const struct child_setup *setup, const struct janitor *janitor,
+                        struct switchboard *board)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -140,15 +169,15 @@ struct ending child_run(const char *const *arguments, char **environment, double
 
     struct ending ending;
     int arrivals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-    pid_t child = arrivals < 0 ? -1 : start(arguments, environment, &was);
+    pid_t child = arrivals < 0 ? -1 : start(setup, &was);
     if (child < 0) {
         ending =
             (struct ending){ENDING_NOT_STARTED,
                             .status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE};
-        complain("cannot run %s: %s", arguments[0], strerror(errno));
+        complain("cannot run %s: %s", setup->arguments[0], strerror(errno));
     } else {
-        ending = supervise(child, arrivals, timeout, janitor, board);
-        ending.survivors = signal_children(janitor->pid, 0);
+        ending = supervise(child, arrivals, setup, janitor, board);
+        ending.survivors = signal_children(0);
         ending.pid = child;
     }
 
@@ -156,8 +185,8 @@ struct ending child_run(const char *const *arguments, char **environment, double
     switchboard_stop(board);
 
     /* What is still pending was meant for the program, and must not cost the report. */
-    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) {
-    }
+    for (int number; (number = sigtimedwait(&signals, NULL, &(struct timespec){0})) > 0;)
+        note_signal(number);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     sigprocmask(SIG_SETMASK, &was.mask, NULL);
     return ending;

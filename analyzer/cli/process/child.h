@@ -13,9 +13,18 @@ struct ending {
     pid_t pid;
 };
 
-/* Passes on the signals that only clrace got. After `timeout` seconds, unless that is 0, it kills
- * the program and all its descendants. Complains if the program cannot be started. */
-struct ending child_run(const char *const *arguments, char **environment, double timeout,
-                        const struct janitor *janitor, struct switchboard *board);
+struct child_setup {
+    const char *const *arguments; /* end with NULL */
+    char **environment;
+    double timeout;    /* after so many seconds the program and its descendants are killed; or 0 */
+    int input, output; /* descriptors for its streams; 0 for clrace's own */
+};
+
+/* Passes on the signals that only clrace got. Complains if the program cannot be started. */
+struct ending child_run(const struct child_setup *setup, const struct janitor *janitor,
+                        struct switchboard *board);
+/* Whether clrace has been asked to end, while a program ran or since child_catch_interrupts. */
+bool child_was_interrupted(void);
+void child_catch_interrupts(void);
 
 #endif

@@ -22,6 +22,7 @@ enum { SAVE_TRACES = NSIG, DROP_TRACES };
 static const int fatal_signals[] = {SIGHUP,  SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGABRT,
                                     SIGTRAP, SIGBUS, SIGSEGV, SIGXCPU, SIGXFSZ, SIGPIPE};
 
+static ARRAY(pid_t) janitors;
 static struct janitor guarded;
 static pid_t guarded_process;
 static bool spares_traces;
@@ -101,8 +102,10 @@ bool janitor_start(struct janitor *janitor)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
         janitor->pid = fork();
     if (janitor->pid == 0) {
-        close(ends[0]);
-        accompany(ends[1], janitor->folder);
+        /* It must keep no pipe of the program's open. */
+        dup2(ends[1], STDIN_FILENO);
+        closefrom(STDERR_FILENO + 1);
+        accompany(STDIN_FILENO, janitor->folder);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (janitor->pid < 0) {
@@ -113,7 +116,16 @@ bool janitor_start(struct janitor *janitor)
     }
     close(ends[1]);
     janitor->channel = ends[0];
+    ARRAY_PUSH(&janitors, janitor->pid);
     return true;
+}
+
+bool janitor_is(pid_t pid)
+{
+    ARRAY_FOREACH (janitor, &janitors)
+        if (*janitor == pid)
+            return true;
+    return false;
 }
 
 static bool tell(const struct janitor *janitor, int number)
@@ -168,6 +180,8 @@ void janitor_stop(struct janitor *janitor)
 {
     if (guarded.pid == janitor->pid)
         guarded_process = 0;
+    if (--janitors.count == 0)
+        ARRAY_FREE(&janitors);
     tell(janitor, DROP_TRACES);
     dismiss(janitor);
     close(janitor->channel);

@@ -14,11 +14,12 @@ struct janitor {
 
 /* Complains of a failure. */
 bool janitor_start(struct janitor *janitor);
+bool janitor_is(pid_t pid);
 /* Whether it got this signal too; asking forgets it. */
 bool janitor_got_signal(const struct janitor *janitor, int number);
 /* Should clrace end from now on without janitor_stop, the traces stay, and the user is told. */
 void janitor_save_traces(const struct janitor *janitor);
-/* Returns once the folder is gone. */
+/* Returns once the folder is gone. The janitor that started last must stop first. */
 void janitor_stop(struct janitor *janitor);
 
 #endif

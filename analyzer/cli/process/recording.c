@@ -71,6 +71,9 @@ static char **make_environment(const char *layer, const struct switchboard *boar
                                    data_folder ? data_folder : "", TRUE);
     if (plan->with_arguments)
         environment = g_environ_setenv(environment, "CLRACE_ARGUMENTS", "1", TRUE);
+    if (plan->schedule)
+        environment = g_environ_setenv(g_environ_unsetenv(environment, "CLRACE_STOP"),
+                                       "CLRACE_FORCE", plan->schedule, TRUE);
     if (plan->silences_live_check)
         environment = g_environ_setenv(environment, "CLRACE_LIVE", "off", FALSE);
     environment = prepend(environment, "LD_PRELOAD", layer);
@@ -129,8 +132,12 @@ static void run_program(struct recording *recording, const struct recording_plan
         recording->traces.data_folder = recording->janitor.folder;
     char **environment = make_environment(layer, board, plan, recording->traces.data_folder);
     uint64_t start_ns = (uint64_t)g_get_real_time() * 1000;
-    recording->ending =
-        child_run(plan->arguments, environment, plan->timeout, &recording->janitor, board);
+    int64_t start_us = g_get_monotonic_time();
+    struct child_setup setup = {plan->arguments, environment, plan->timeout, plan->input,
+                                plan->output};
+    board->listener = plan->listener;
+    recording->ending = child_run(&setup, &recording->janitor, board);
+    recording->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
     g_strfreev(environment);
     examine_program(recording, plan->arguments[0], start_ns);
     if (plan->trace)
@@ -142,10 +149,28 @@ static void run_program(struct recording *recording, const struct recording_plan
         explain_emptiness(recording, plan, board->destination);
 }
 
+static bool is_well_formed(const char *variable, const char *rest, const char *expected)
+{
+    if (expected)
+        complain(SCHEDULE_MALFORMED, variable, expected, rest - getenv(variable) + 1);
+    return !expected;
+}
+
+/* The layer would only say so once the program is running. */
+static bool are_variables_sound(void)
+{
+    static struct schedule_step steps[SCHEDULE_MOST_STEPS];
+    const char *force = getenv("CLRACE_FORCE"), *stop = getenv("CLRACE_STOP");
+    const char *in_force = force ? schedule_parse(&force, steps, &(size_t){0}) : NULL;
+    const char *in_stop = stop ? schedule_parse_stop(&stop, &(struct call_name){0}) : NULL;
+    return is_well_formed("CLRACE_FORCE", force, in_force) &&
+           is_well_formed("CLRACE_STOP", stop, in_stop);
+}
+
 bool recording_run(struct recording *recording, const struct recording_plan *plan)
 {
     *recording = (struct recording){0};
-    if (!janitor_start(&recording->janitor))
+    if (!are_variables_sound() || !janitor_start(&recording->janitor))
         return false;
     const char *folder = recording->janitor.folder;
     char *layer = make_preloadable(find_layer(), folder);

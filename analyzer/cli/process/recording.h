@@ -15,6 +15,9 @@ struct recording_plan {
     bool is_level_named; /* by the user, who thereby lets buffer contents be kept */
     bool with_arguments; /* in traces and reports */
     bool allows_empty, silences_live_check;
+    int input, output;    /* as in child_setup */
+    const char *schedule; /* in place of the user's CLRACE_FORCE and CLRACE_STOP; or NULL */
+    struct news_listener listener;
 };
 
 struct recording {
@@ -22,6 +25,7 @@ struct recording {
     char *destination;
     struct switchboard switchboard;
     struct ending ending;
+    double seconds;
     struct escapes escapes;
     struct traces traces;
     /* Why there are no traces, and what follows from that; NULL if there are some, or if the

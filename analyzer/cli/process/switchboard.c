@@ -15,6 +15,7 @@ struct request {
     union {
         char text[LAUNCHER_LONGEST_TEXT + 1];
         struct format_header header;
+        struct schedule_news news;
     };
     size_t size;
     int line, file;
@@ -95,6 +96,9 @@ static void obey(struct switchboard *board, struct request *request)
         escapes_note_trouble(board->escapes, message, request->text);
     else if (message->topic == LAUNCHER_PROGRAM && request->file >= 0)
         escapes_note_program(board->escapes, message, request->file, request->text, request->size);
+    else if (message->topic == LAUNCHER_NEWS && request->size == sizeof request->news &&
+             board->listener.hear)
+        board->listener.hear(board->listener.context, message->pid, &request->news, request->file);
     else if (message->topic == LAUNCHER_TRACE_MADE)
         escapes_note_trace(board->escapes, message, request->text);
     else if (message->topic == LAUNCHER_MAKE_TRACE && has_header)

@@ -5,7 +5,14 @@
 
 #include "cli/process/escapes.h"
 
+#include <clrace/schedule.h>
 #include <poll.h>
+
+/* `file` is open during the call, unless it is -1. */
+struct news_listener {
+    void (*hear)(void *context, uint32_t pid, const struct schedule_news *news, int file);
+    void *context;
+};
 
 struct switchboard {
     uint64_t run_id, secret;
@@ -13,6 +20,7 @@ struct switchboard {
     /* The socket, then the connections that have yet to speak. */
     ARRAY(struct pollfd) lines;
     struct escapes *escapes;
+    struct news_listener listener; /* may be set once it is open */
 };
 
 /* `destination` is the run's CLRACE_TRACE, and `folder` its private one. Complains of a failure. */

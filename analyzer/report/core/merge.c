@@ -147,12 +147,16 @@ static void join(struct finding *kept, struct finding *repeat)
 {
     kept->count += repeat->count;
     process_list_join(&kept->processes, &repeat->processes);
+    ARRAY_FOREACH (encounter, &repeat->encounters)
+        ARRAY_PUSH(&kept->encounters, *encounter);
     if (repeat->severity > kept->severity) {
         struct finding milder = *kept;
         *kept = *repeat;
         kept->count = milder.count;
         kept->processes = milder.processes;
         milder.processes = repeat->processes;
+        kept->encounters = milder.encounters;
+        milder.encounters = repeat->encounters;
         *repeat = milder;
     }
     finding_clear(repeat);
@@ -196,6 +200,8 @@ void report_merge_findings(struct report *report)
     struct family *families = NULL;
     struct arena scratch = {0};
     ARRAY_FOREACH (finding, &report->findings) {
+        ARRAY_FOREACH (encounter, &finding->encounters)
+            encounter->process = finding->process;
         struct candidate candidate = make_candidate(finding, count);
         arena_keep(&scratch, candidate.keys);
         struct family *equals = find_family(&families, &candidate, true, &scratch);

@@ -137,6 +137,7 @@ size_t report_count(const struct report *report, enum severity severity)
 void report_free(struct report *report)
 {
     finding_list_free(&report->findings);
+    finding_list_free(&report->withdrawn);
     finding_list_free(&report->remarks);
     ARRAY_FOREACH (gap, &report->gaps)
         ARRAY_FREE(&gap->processes);

@@ -23,6 +23,8 @@ struct unused_suppression {
 struct report {
     struct arena arena;
     finding_list findings, remarks;
+    finding_list withdrawn; /* by a proof */
+    const char *rerun;      /* the command that runs the program again, if proofs were sought */
     ARRAY(struct process) processes;
     gap_list gaps;             /* what was not checked */
     ARRAY(const char *) notes; /* why sites lack lines */

@@ -41,6 +41,8 @@ char *summary_line(const struct report *report)
         g_string_append_printf(line, " in %s", report->subject);
     else
         append_extent(line, report);
+    if (report->withdrawn.count)
+        g_string_append_printf(line, "; %zu withdrawn", report->withdrawn.count);
     if (report->totals.suppressed)
         g_string_append_printf(line, "; %" PRIu64 " suppressed", report->totals.suppressed);
     if (report->suppressed_gaps) {

@@ -117,6 +117,14 @@ static json_t *from_gap(const struct report *report, const struct gap *gap)
                      "rules", rules, "pids", from_pids(report, &gap->processes));
 }
 
+json_t *json_from_proof(const struct finding_proof *proof)
+{
+    return proof->outcome == PROOF_NOT_SOUGHT
+               ? NULL
+               : json_pack("{ss ss ss*}", "outcome", proof_outcome_name(proof->outcome), "detail",
+                           proof->detail, "schedule", proof->schedule);
+}
+
 static json_t *from_finding(const struct report *report, const struct finding *finding,
                             bool with_excerpts)
 {
@@ -140,12 +148,13 @@ static json_t *from_finding(const struct report *report, const struct finding *f
                         from_bytes(finding->overlap_first, finding->overlap_end))
             : NULL;
     char *advice = advice_for(finding);
-    return json_pack("{ss ss so ss ss* so so so so* so so}", "rule", rule_name(finding->rule),
-                     "severity", severity_name(finding->severity), "count",
-                     json_from_unsigned(finding->count), "message", finding->message, "explanation",
-                     finding->explanation, "fix", advice ? json_from_text(advice) : json_string(""),
-                     "sites", sites, "origins", origins, "storage", storage, "pids",
-                     from_pids(report, &finding->processes), "ranks", ranks);
+    return json_pack(
+        "{ss ss so ss ss* so so so so* so so ss* so*}", "rule", rule_name(finding->rule),
+        "severity", severity_name(finding->severity), "count", json_from_unsigned(finding->count),
+        "message", finding->message, "explanation", finding->explanation, "fix",
+        advice ? json_from_text(advice) : json_string(""), "sites", sites, "origins", origins,
+        "storage", storage, "pids", from_pids(report, &finding->processes), "ranks", ranks, "stop",
+        finding->stop, "proof", json_from_proof(&finding->proof));
 }
 
 static json_t *from_notes(const struct report *report)
@@ -181,13 +190,21 @@ static json_t *from_summary(const struct report *report)
         from_texts(report->devices.items, report->devices.count), "processes", processes);
 }
 
-json_t *json_from_report(const struct report *report, bool with_excerpts)
+static json_t *from_findings(const struct report *report, const finding_list *list,
+                             bool with_excerpts)
 {
     json_t *findings = json_array();
-    ARRAY_FOREACH (finding, &report->findings)
+    ARRAY_FOREACH (finding, list)
         if (json_array_append_new(findings, from_finding(report, finding, with_excerpts)) != 0)
             alloc_failed();
-    return json_pack("{si so so}", "schema", SCHEMA, "findings", findings, "summary",
+    return findings;
+}
+
+json_t *json_from_report(const struct report *report, bool with_excerpts)
+{
+    return json_pack("{si so so so}", "schema", SCHEMA, "findings",
+                     from_findings(report, &report->findings, with_excerpts), "withdrawn",
+                     from_findings(report, &report->withdrawn, false), "summary",
                      from_summary(report));
 }
 

@@ -14,4 +14,7 @@ json_t *json_from_text(char *text);
 /* Writes a value, indented and followed by a line end, and releases it. */
 void json_print(json_t *value, FILE *stream);
 
+/* NULL if none was sought. */
+json_t *json_from_proof(const struct finding_proof *proof);
+
 #endif

@@ -3,6 +3,7 @@
 #include "report/core/advice.h"
 #include "report/core/fingerprint.h"
 #include "report/core/manual.h"
+#include "report/core/proofs.h"
 #include "report/core/summary.h"
 #include "report/formats/formats.h"
 #include "report/formats/json.h"
@@ -188,6 +189,12 @@ static char *describe_finding(const struct report *report, const struct finding 
     if (advice)
         g_string_append_printf(text, "\nFix: %s", advice);
     free(advice);
+    char *proof = proofs_line(finding);
+    if (proof)
+        g_string_append_printf(text, "\nProof: %s", proof);
+    if (finding->proof.schedule)
+        g_string_append_printf(text, "\nRepeat it with CLRACE_FORCE=%s", finding->proof.schedule);
+    free(proof);
     return g_string_free(text, FALSE);
 }
 
@@ -236,13 +243,14 @@ static json_t *make_result(struct project *project, const struct report *report,
             json_array_append(stacks, stack);
         json_decref(stack);
     }
-    return json_pack("{ss si ss so s[o] so so so s{so}}", "ruleId", rule_name(finding->rule),
-                     "ruleIndex", (int)finding->rule, "level", severity_name(finding->severity),
-                     "message", make_message(describe_finding(report, finding)), "locations",
-                     make_main_location(project, report, finding), "relatedLocations", related,
-                     "stacks", stacks, "occurrenceCount",
-                     json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints", "clrace/v1",
-                     make_fingerprint(project->occurrences, finding));
+    return json_pack(
+        "{ss si ss so s[o] so so so s{so} s{ss* so*}}", "ruleId", rule_name(finding->rule),
+        "ruleIndex", (int)finding->rule, "level", severity_name(finding->severity), "message",
+        make_message(describe_finding(report, finding)), "locations",
+        make_main_location(project, report, finding), "relatedLocations", related, "stacks", stacks,
+        "occurrenceCount", json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints",
+        "clrace/v1", make_fingerprint(project->occurrences, finding), "properties", "stop",
+        finding->stop, "proof", json_from_proof(&finding->proof));
 }
 
 static json_t *make_driver(void)
@@ -275,6 +283,8 @@ static json_t *make_invocation(const struct report *report)
         notify(notifications, "warning", "Not checked: ", summary_gap(gap));
     ARRAY_FOREACH (unused, &report->unused_suppressions)
         notify(notifications, "note", "Unused suppression: ", summary_unused(unused));
+    ARRAY_FOREACH (finding, &report->withdrawn)
+        notify(notifications, "note", "Withdrawn: ", proofs_withdrawal(finding));
     ARRAY_FOREACH (remark, &report->remarks)
         notify(notifications, "note", "", summary_remark(remark));
     ARRAY_FOREACH (note, &report->notes)

@@ -2,6 +2,7 @@
 #include "base/terminal.h"
 #include "base/words.h"
 #include "report/core/advice.h"
+#include "report/core/proofs.h"
 #include "report/core/summary.h"
 #include "report/formats/formats.h"
 
@@ -186,6 +187,20 @@ static void print_paragraph(struct page *page, size_t margin, enum style style, 
     free(text);
 }
 
+/* The command stays on one line, so that it can be copied. */
+static void print_proof(struct page *page, const struct report *report,
+                        const struct finding *finding)
+{
+    print_paragraph(page, MARGIN, STYLE_CYAN, "proof: ", proofs_line(finding));
+    if (!finding->proof.schedule)
+        return;
+    terminal_pad(&page->out, MARGIN);
+    terminal_print(&page->out, STYLE_CYAN, "repeat: ");
+    terminal_print(&page->out, STYLE_PLAIN, "CLRACE_FORCE=%s %s", finding->proof.schedule,
+                   report->rerun);
+    terminal_end_line(&page->out);
+}
+
 /* Ends the heading, and prints all below it. */
 static void print_body(struct page *page, const struct report *report,
                        const struct finding *finding, bool has_times)
@@ -204,6 +219,7 @@ static void print_body(struct page *page, const struct report *report,
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_origins(finding));
     print_paragraph(page, MARGIN, STYLE_PLAIN, "", summary_explanation(report, finding));
     print_paragraph(page, MARGIN, STYLE_GREEN, "fix: ", advice_for(finding));
+    print_proof(page, report, finding);
     terminal_end_line(out);
 }
 
@@ -247,6 +263,9 @@ void text_write(struct report *report, FILE *stream)
     struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
     ARRAY_FOREACH (finding, &report->findings)
         print_finding(&page, report, finding);
+    ARRAY_FOREACH (finding, &report->withdrawn)
+        print_paragraph(&page, 0, STYLE_GREEN, "withdrawn: ", proofs_withdrawal(finding));
+    print_paragraph(&page, 0, STYLE_BOLD, "note: ", proofs_hint(report));
     for (size_t i = 0; (report->findings.count || report->remarks.count) && i < report->notes.count;
          i++)
         print_paragraph(&page, 0, STYLE_BOLD, "note: ", alloc_string(report->notes.items[i]));

@@ -2,6 +2,7 @@
 
 #include "report/core/embedded.h"
 #include "report/core/manual.h"
+#include "report/core/proofs.h"
 #include "report/core/summary.h"
 #include "report/html/kernel_sources.h"
 #include "report/html/neighbourhood.h"
@@ -40,6 +41,10 @@ static json_t *make_data(struct report *report)
     }
     ARRAY_FOREACH (gap, &report->gaps)
         json_array_append_new(gaps, json_from_text(summary_gap(gap)));
+    json_t *withdrawals = json_array();
+    ARRAY_FOREACH (finding, &report->withdrawn)
+        json_array_append_new(withdrawals, json_from_text(proofs_withdrawal(finding)));
+    json_object_set_new(data, "withdrawn", withdrawals);
     json_object_update_new(data, json_pack("{so so so}", "rules", rules, "gaps", gaps, "headline",
                                            json_from_text(summary_line(report))));
     return data;

@@ -367,6 +367,10 @@ FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
     case TRACE_DEVICE:
         fields_of_device(coder, &record->device);
         break;
+    case TRACE_THREAD_BEGIN:
+        field_at_most(coder, &record->thread_begin.lineage, UINT32_MAX);
+        field_word(coder, &record->thread_begin.created_ns);
+        break;
     case TRACE_NAME:
         field_word(coder, &record->name.address);
         field_bytes(coder, &record->name.name);

@@ -23,6 +23,7 @@ enum launcher_topic {
     LAUNCHER_PRINT,      /* text for standard error */
     LAUNCHER_TROUBLE,    /* the text says why the process is not recorded, or no longer */
     LAUNCHER_PROGRAM,    /* the file that it executes; the text is its arguments, ended by NULs */
+    LAUNCHER_NEWS,       /* the text is a struct schedule_news */
     LAUNCHER_TRACE_MADE, /* the text is its path */
     LAUNCHER_MAKE_TRACE, /* the text is a header; the answer has the file and its path */
     LAUNCHER_OPEN_TRACE  /* the same, for the trace that began with this header */

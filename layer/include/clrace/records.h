@@ -37,6 +37,7 @@ enum trace_kind {
     TRACE_CALLBACK,
     /* Notes, which have one time. */
     TRACE_SYNC,
+    TRACE_THREAD_BEGIN,
     TRACE_THREAD_END,
     TRACE_LOAN,
     TRACE_DEVICE,
@@ -368,6 +369,12 @@ struct trace_device {
     struct trace_bytes driver; /* its version, a comma and a space, and the platform's */
 };
 
+/* Precedes the first call of a thread that the program was seen to create. */
+struct trace_thread_begin {
+    uint32_t lineage;    /* see clrace/naming.h */
+    uint64_t created_ns; /* 0 if that was before the trace began */
+};
+
 /* From clrace/annotate.h. */
 struct trace_name {
     uint64_t address;
@@ -408,6 +415,7 @@ struct trace_record {
         struct trace_register_callback register_callback;
         struct trace_callback callback;
         struct trace_sync sync;
+        struct trace_thread_begin thread_begin;
         struct trace_loan loan;
         struct trace_device device;
         struct trace_name name;

@@ -137,6 +137,7 @@ static const struct trace_record *const second_records[] = {
     RECORD(TRACE_ENQUEUE, "clEnqueueMapImage",
            .enqueue = {TRACE_MAP, QUEUE, .mapped_pointer = 0x7000, .mapped_size = 64,
                        .mapped_pitches = {16, 32}}),
+    RECORD(TRACE_THREAD_BEGIN, "", .thread_begin = {1022, 50}),
     RECORD(TRACE_SYNC, "", .sync = {.defines = 2, .recalls = 1, .has_slept = true}),
     RECORD(TRACE_ENQUEUE, "clEnqueueTask",
            .enqueue = {TRACE_LAUNCH, QUEUE, .object = KERNEL, .capture = 4096}),

@@ -71,6 +71,12 @@ function describeSite(site, index) {
     describeStack(site.next_launch_stack || [], 'This thread’s next launch came from'));
 }
 
+function describeProof({outcome, detail, schedule}) {
+  return section('Proof', html('p', {}, html('b', {}, outcome), `: ${detail}`),
+    schedule && html('p', {class: 'quiet'}, 'Repeat it with ',
+      html('code', {}, `CLRACE_FORCE=${schedule}`)));
+}
+
 function describeFinding(finding, ruleSummary) {
   return [
     html('p', {class: 'kind'},
@@ -79,9 +85,12 @@ function describeFinding(finding, ruleSummary) {
     html('h2', {}, finding.message),
     html('p', {}, finding.explanation),
     finding.fix && html('p', {class: 'fix'}, html('b', {}, 'Fix'), html('span', {}, finding.fix)),
+    finding.proof && describeProof(finding.proof),
     finding.graph && !finding.in_kernel && section('Order', ...drawOrder(finding)),
     finding.storage && describeBytes(finding),
     section('Code', html('div', {class: 'sites'}, finding.sites.map(describeSite))),
     finding.created && html('p', {class: 'quiet'}, finding.created),
+    finding.stop && html('p', {class: 'quiet'}, 'Stop a debugger there with ',
+      html('code', {}, `CLRACE_STOP=${finding.stop}`)),
   ].filter(Boolean);
 }

@@ -92,6 +92,7 @@ function start() {
   entries.forEach((entry) => byId('findings').append(entry.item));
   byId('rule').append(...Object.keys(report.rules).map((rule) => html('option', {}, rule)));
   listRemarks('gaps', 'Not checked', report.gaps);
+  listRemarks('notes', 'Withdrawn', report.withdrawn);
   listRemarks('unused', 'Unused suppressions',
     summary.unused_suppressions.map(({file, line, text}) => `${file}:${line}: ${text}`));
   listRemarks('notes', 'Notes', summary.notes);

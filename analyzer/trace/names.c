@@ -1,0 +1,189 @@
+#include "trace/names.h"
+
+#include "base/array.h"
+#include "base/table.h"
+#include "trace/trace.h"
+
+#include <inttypes.h>
+
+/* What is known under a number: of a stack, a place, a buffer, a thread or an actor. */
+struct name_entry {
+    uint64_t key;
+    struct call_name name;
+    UT_hash_handle hh;
+};
+
+/* A thread that is asked about. */
+struct asked_thread {
+    uint64_t id;
+    struct named_call **next, **end;
+    struct named_call latest; /* with the times of its entry and, as idle_ns, its return */
+    UT_hash_handle hh;
+};
+
+struct namer {
+    struct trace *trace;
+    struct name_entry *stacks, *places, *buffers, *lineages, *callback_actors;
+    struct asked_thread *threads;
+    size_t unanswered;
+};
+
+static struct call_name *entry_in(struct name_entry **table, uint64_t key)
+{
+    struct name_entry *entry;
+    TABLE_FIND(*table, &key, entry);
+    if (!entry) {
+        entry = NEW(struct name_entry);
+        entry->key = key;
+        TABLE_ADD(*table, key, entry);
+    }
+    return &entry->name;
+}
+
+static struct call_name known_in(struct name_entry *table, uint64_t key)
+{
+    struct name_entry *entry;
+    TABLE_FIND(table, &key, entry);
+    return entry ? entry->name : (struct call_name){0};
+}
+
+static struct call_name digest_stack(const struct trace_stack *stack, size_t depth)
+{
+    struct call_name name = {.occurrence = 1};
+    for (size_t i = 0; i < stack->count && i < depth; i++) {
+        const struct trace_module *module = stack->frames[i].module;
+        if (module)
+            naming_add_frame(&name, module->path, module->build_id, stack->frames[i].offset);
+    }
+    for (size_t i = 0; i < stack->script_count; i++) {
+        const struct trace_script_frame *frame = &stack->script_frames[i];
+        naming_add_script_frame(
+            &name, (struct trace_bytes){frame->function, strlen(frame->function)}, frame->line);
+    }
+    return name;
+}
+
+static struct call_name name_call(struct namer *namer, const struct trace_record *record)
+{
+    size_t depth = naming_depth(record->kind);
+    struct call_name *stack = entry_in(&namer->stacks, (uint64_t)depth << 32 | record->stack);
+    if (!stack->occurrence)
+        *stack = digest_stack(trace_stack(namer->trace, record->stack), depth);
+    struct call_name name = *stack;
+    name.thread = known_in(namer->callback_actors, record->actor).thread;
+    if (!name.thread)
+        name.thread = known_in(namer->lineages, record->thread).thread;
+    name.occurrence =
+        ++entry_in(&namer->places, (uint64_t)name.site << 32 | name.thread)->occurrence;
+    return name;
+}
+
+static struct schedule_bytes written_bytes(const struct namer *namer,
+                                           const struct trace_record *record)
+{
+    for (size_t i = 0; record->kind == TRACE_ENQUEUE && i < record->enqueue.region_count; i++) {
+        const struct trace_region *region = &record->enqueue.regions[i];
+        if (region->writes && region->space == TRACE_IN_BUFFER && region->extent[1] == 1 &&
+            region->extent[2] == 1 && !region->origin[1] && !region->origin[2])
+            return (struct schedule_bytes){0, known_in(namer->buffers, region->base),
+                                           region->origin[0], region->extent[0]};
+    }
+    return (struct schedule_bytes){0};
+}
+
+/* Answers what was asked for up to the entry of `next`. */
+static void answer(struct namer *namer, struct asked_thread *thread, const struct named_call *next)
+{
+    const struct named_call *latest = &thread->latest;
+    for (; thread->next < thread->end && (*thread->next)->time_ns <= next->entry_ns;
+         thread->next++, namer->unanswered--) {
+        struct named_call *call = *thread->next;
+        bool is_open = latest->name.occurrence && latest->idle_ns >= call->time_ns;
+        const struct named_call *found = is_open && next->entry_ns != call->time_ns ? latest : next;
+        call->name = found->name;
+        call->entry_ns = found->entry_ns;
+        call->idle_ns = is_open ? latest->entry_ns : latest->idle_ns;
+        call->bytes = found->bytes;
+        if (call->buffer)
+            call->bytes = (struct schedule_bytes){.buffer = known_in(namer->buffers, call->buffer)};
+    }
+}
+
+static void take(struct namer *namer, const struct trace_record *record)
+{
+    uint64_t id = record->thread;
+    struct asked_thread *thread;
+    TABLE_FIND(namer->threads, &id, thread);
+    if (record->kind == TRACE_CALLBACK)
+        entry_in(&namer->callback_actors, record->actor)->thread = NAMING_CALLBACKS;
+    if (record->kind == TRACE_THREAD_BEGIN) {
+        entry_in(&namer->lineages, id)->thread = record->thread_begin.lineage;
+        if (thread)
+            thread->latest = (struct named_call){.idle_ns = record->thread_begin.created_ns};
+    }
+    if (record->kind >= TRACE_CALLBACK)
+        return;
+    struct named_call call = {.name = name_call(namer, record), .entry_ns = record->entry_ns};
+    if (record->kind == TRACE_CREATE && record->create.object.type == TRACE_OBJECT_MEMORY)
+        *entry_in(&namer->buffers, record->create.object.address) = call.name;
+    if (!thread || thread->next == thread->end)
+        return;
+    call.idle_ns = record->return_ns;
+    call.bytes = written_bytes(namer, record);
+    answer(namer, thread, &call);
+    thread->latest = call;
+}
+
+static int compare_questions(const void *left, const void *right)
+{
+    const struct named_call *a = *(struct named_call *const *)left;
+    const struct named_call *b = *(struct named_call *const *)right;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+static void list_threads(struct namer *namer, struct named_call **questions, size_t count)
+{
+    qsort(questions, count, sizeof(struct named_call *), compare_questions);
+    struct asked_thread *thread = NULL;
+    for (struct named_call **question = questions; question < questions + count; question++) {
+        if (!thread || thread->id != (*question)->thread) {
+            thread = NEW(struct asked_thread);
+            *thread = (struct asked_thread){.id = (*question)->thread, .next = question};
+            TABLE_ADD(namer->threads, id, thread);
+        }
+        thread->end = question + 1;
+    }
+}
+
+void names_find(const char *trace_path, struct named_call *const *calls, size_t count)
+{
+    char *error = NULL;
+    struct namer namer = {.trace = count ? trace_open(trace_path, &error) : NULL,
+                          .unanswered = count};
+    free(error);
+    if (!namer.trace)
+        return;
+    struct named_call **questions = alloc_copy(calls, count * sizeof(struct named_call *));
+    list_threads(&namer, questions, count);
+    for (struct trace_step step; namer.unanswered && trace_next(namer.trace, &step);)
+        if (!step.returns)
+            take(&namer, step.record);
+    for (struct asked_thread *thread = namer.threads; thread; thread = thread->hh.next)
+        answer(&namer, thread, &(struct named_call){.entry_ns = TRACE_NEVER});
+    TABLE_CLEAR(namer.stacks, free);
+    TABLE_CLEAR(namer.places, free);
+    TABLE_CLEAR(namer.buffers, free);
+    TABLE_CLEAR(namer.lineages, free);
+    TABLE_CLEAR(namer.callback_actors, free);
+    TABLE_CLEAR(namer.threads, free);
+    free(questions);
+    trace_close(namer.trace);
+}
+
+char *names_text(struct call_name name)
+{
+    return alloc_format("%" PRIx32 ".%" PRIx32 ".%" PRIu32 ".%" PRIu32, name.build, name.site,
+                        name.thread, name.occurrence);
+}

@@ -1,0 +1,26 @@
+/* Gives calls of a trace the names of clrace/naming.h. */
+#ifndef CLRACE_TRACE_NAMES_H
+#define CLRACE_TRACE_NAMES_H
+
+#include <clrace/schedule.h>
+
+/* Asks for the call that a thread begins at a time, or is in then, or else makes next. */
+struct named_call {
+    uint32_t thread;
+    uint64_t time_ns;
+    /* A buffer that is alive then, for `bytes`; with 0 it is the one that a transfer writes. */
+    uint64_t buffer;
+
+    /* The answer. */
+    struct call_name name; /* its occurrence is 0 if there is no such call */
+    uint64_t entry_ns;
+    uint64_t idle_ns; /* the thread's latest sign of life before the time, or its creation */
+    struct schedule_bytes bytes; /* the buffer's name, and the range that a transfer writes */
+};
+
+/* Reads as much of the trace as that takes. One that cannot be opened gives no answers. */
+void names_find(const char *trace_path, struct named_call *const *calls, size_t count);
+/* The caller frees it. */
+char *names_text(struct call_name name);
+
+#endif

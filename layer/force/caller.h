@@ -1,0 +1,12 @@
+/* The name of the call that is being made: see clrace/naming.h. */
+#ifndef CLRACE_FORCE_CALLER_H
+#define CLRACE_FORCE_CALLER_H
+
+#include <clrace/naming.h>
+
+/* Without the build and the occurrence. */
+struct call_name caller_place(enum trace_kind kind);
+/* Whether a module of this build is loaded. */
+bool caller_build_is_loaded(uint32_t build);
+
+#endif
