@@ -16,6 +16,7 @@ struct gap {
 
 struct verdict_totals {
     uint64_t calls, commands, threads, queues, launches, launches_without_source;
+    uint64_t launches_partly_checked; /* they have source, but a rule left something open */
     bool truncated, damaged;
     uint64_t suppressed; /* findings that were left out */
 };

@@ -1,4 +1,4 @@
-/* barrier-divergence, spin-wait and work-item-race, which kernel/ decides. */
+/* The rules about the code within one launch, which kernel/ decides. */
 #include "rules/kernel_code.h"
 
 #include "rules/checker.h"
@@ -6,14 +6,6 @@
 
 #include <string.h>
 #include <xxhash.h>
-
-enum rule kernel_code_rule(const struct kernel_hazard *hazard)
-{
-    static const enum rule rules[] = {[KERNEL_BARRIER_DIVERGENCE] = RULE_BARRIER_DIVERGENCE,
-                                      [KERNEL_SPIN_WAIT] = RULE_SPIN_WAIT,
-                                      [KERNEL_WORK_ITEM_RACE] = RULE_WORK_ITEM_RACE};
-    return rules[hazard->kind];
-}
 
 static enum severity severity_of(const struct kernel_hazard *hazard)
 {
@@ -23,7 +15,7 @@ static enum severity severity_of(const struct kernel_hazard *hazard)
 void kernel_code_describe(struct finding *finding, const struct kernel_hazard *hazard,
                           const char *kernel)
 {
-    finding->rule = kernel_code_rule(hazard);
+    finding->rule = hazard->rule;
     finding->severity = severity_of(hazard);
     finding_explain(finding, hazard->message, hazard->explanation,
                     (struct fix){.kind = FIX_ADVICE, .subject = hazard->fix});
@@ -36,22 +28,23 @@ void kernel_code_describe(struct finding *finding, const struct kernel_hazard *h
     }
 }
 
-/* By name and lines, so that a kernel built again with other options stays one finding. */
-static uint64_t identity_of(const struct kernel_hazard *hazard, const char *kernel)
+/* By the kernel's name, so that one built again with other options stays one finding. The launch
+ * matters only where it may have passed the wrong object. */
+static struct finding_key key_of(const struct command *command, const struct kernel_hazard *hazard)
 {
-    uint64_t identity = XXH3_64bits(kernel, strlen(kernel));
-    for (size_t i = 0; i < hazard->witness_count; i++)
-        if (hazard->witnesses[i].place)
-            identity += XXH3_64bits(&hazard->witnesses[i].place->line, sizeof(uint32_t));
-    return identity;
+    const char *kernel = command->launch->name;
+    bool blames_launch = hazard->argument != NO_HAZARD_ARGUMENT;
+    return (struct finding_key){hazard->rule,
+                                {blames_launch ? command->site.stack : 0},
+                                XXH3_64bits_withSeed(kernel, strlen(kernel), hazard->bug)};
 }
 
 static void report(struct findings *findings, const struct command *command,
                    const struct kernel_hazard *hazard)
 {
-    const char *kernel = command->launch->name;
-    struct finding_key key = {
-        kernel_code_rule(hazard), {command->site.stack}, identity_of(hazard, kernel)};
+    const struct launch *launch = command->launch;
+    const char *kernel = launch->name;
+    struct finding_key key = key_of(command, hazard);
     struct finding *finding =
         findings_add(findings, key, severity_of(hazard), command->site.time_ns);
     if (!finding)
@@ -63,6 +56,8 @@ static void report(struct findings *findings, const struct command *command,
         site->time_ns = command->site.time_ns;
     }
     finding_add_command(findings, finding, "launch", command, NULL);
+    if (hazard->argument < launch->values.argument_count && launch->memories[hazard->argument])
+        finding_add_object(findings, finding, &launch->memories[hazard->argument]->object);
 }
 
 static void check_launch(struct rules *rules, const struct command *command)
@@ -80,18 +75,28 @@ static void check_launch(struct rules *rules, const struct command *command)
                                                     .count = 1});
         return;
     }
-    const bool *disabled = findings->options->disabled;
-    if (launch->is_empty || (disabled[RULE_BARRIER_DIVERGENCE] && disabled[RULE_SPIN_WAIT] &&
-                             disabled[RULE_WORK_ITEM_RACE]))
+    rule_set wanted = rule_set_of_scope(SCOPE_KERNEL_CODE);
+    for (size_t rule = 0; rule < RULE_COUNT; rule++)
+        wanted &= ~(findings->options->disabled[rule] ? RULE_BIT(rule) : 0);
+    if (launch->is_empty || !wanted)
         return;
     struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
     for (size_t i = 0; i < verdict.count; i++)
         report(findings, command, &verdict.hazards[i]);
-    if (verdict.unchecked)
-        findings_add_gap(findings, (struct gap){.reason = verdict.unchecked,
-                                                .unit = "launch",
-                                                .count = 1,
-                                                .rules = rule_set_of_scope(SCOPE_KERNEL_CODE)});
+    bool is_partial = false;
+    for (size_t i = 0; i < verdict.question_count; i++) {
+        struct open_question question = {verdict.questions[i].rules & wanted,
+                                         verdict.questions[i].subject};
+        if (!question.rules)
+            continue;
+        char *reason = open_question_phrase(&question);
+        findings_add_gap(
+            findings,
+            (struct gap){.reason = reason, .unit = "launch", .count = 1, .rules = question.rules});
+        free(reason);
+        is_partial = true;
+    }
+    findings->verdict.totals.launches_partly_checked += is_partial;
 }
 
 static void on_enqueued(struct rules *rules, void *state, const struct event *event)

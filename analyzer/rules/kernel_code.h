@@ -5,7 +5,6 @@
 #include "finding/verdict.h"
 #include "kernel/kernel.h"
 
-enum rule kernel_code_rule(const struct kernel_hazard *hazard);
 /* Fills a blank finding, all but its count, with a site per witness. */
 void kernel_code_describe(struct finding *finding, const struct kernel_hazard *hazard,
                           const char *kernel);

@@ -27,11 +27,10 @@ static void check_kernel(struct lint *lint, struct kernel_code *code, const char
     lint->kernels++;
     if (summary->obstacle)
         add_gap(lint, alloc_format("kernel %s: %s", name, summary->obstacle), summary->remedy);
-    if (verdict.unchecked && !lint->options->disabled[RULE_BARRIER_DIVERGENCE])
-        add_gap(lint, alloc_format("kernel %s: %s", name, verdict.unchecked),
-                "run the program under clrace run");
+    if (verdict.question_count && !lint->options->disabled[RULE_BARRIER_DIVERGENCE])
+        add_gap(lint, open_question_phrase(verdict.questions), "run the program under clrace run");
     for (size_t i = 0; i < verdict.count; i++) {
-        if (lint->options->disabled[kernel_code_rule(&verdict.hazards[i])])
+        if (lint->options->disabled[verdict.hazards[i].rule])
             continue;
         struct finding finding = {.count = 1};
         kernel_code_describe(&finding, &verdict.hazards[i], name);

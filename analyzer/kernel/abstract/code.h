@@ -30,6 +30,8 @@ struct kernel_code {
 /* How many steps a question may take, at most `wanted`. Each question earns some, and savings are
  * capped, so even a trace of hard launches takes time linear in its length. */
 int64_t code_borrow_steps(struct kernel_code *code, int64_t wanted);
+/* The same for a question that can go unanswered, which leaves half the savings to the others. */
+int64_t code_borrow_spare_steps(struct kernel_code *code, int64_t wanted);
 void code_return_steps(struct kernel_code *code, int64_t steps);
 
 /* NULL if the line is unknown. */

@@ -280,7 +280,8 @@ struct kernel_footprint kernel_footprint(struct kernel_code *code,
     struct footprints *footprints = code->interpreter->footprints;
     if (!footprints) {
         footprints = code->interpreter->footprints = NEW(struct footprints);
-        footprints->toucher = (struct toucher){{touch_watch, NULL, PATIENCE, false}, 0, note_touch};
+        footprints->toucher =
+            (struct toucher){{.watch = touch_watch, .patience = PATIENCE}, 0, note_touch};
     }
     const struct slice *slice = slice_for(code, argument, PART_BOTH);
     struct shift_question question = {slice, launch, (uint32_t)argument, memory.size, memory.slack};

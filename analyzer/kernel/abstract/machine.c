@@ -67,6 +67,8 @@ static void take_edge(struct machine *machine, uint32_t from, uint32_t to)
         machine->has_ended_a_way = true;
         return;
     }
+    if (machine->observer->edge)
+        machine->observer->edge(machine->observer, from, to);
     bool is_first = add_way(machine, way_key(slice->ir, to, to <= from));
     const struct slice_block *block = &slice->blocks[to];
     if (block->first == block->first_plain)

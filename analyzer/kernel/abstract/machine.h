@@ -21,6 +21,8 @@ struct observer {
     void (*branch)(struct observer *observer, uint32_t block, uint32_t taken);
     unsigned patience; /* how many turns of loops to follow exactly while in doubt */
     bool takes_fingerprint;
+    /* Control may pass between two blocks that the slice runs. */
+    void (*edge)(struct observer *observer, uint32_t from, uint32_t to);
 };
 
 struct cell {

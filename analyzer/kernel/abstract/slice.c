@@ -200,7 +200,8 @@ void slice_free(struct slice *slice)
 
 uint64_t key_with_argument(uint64_t key, const struct kernel_argument *argument)
 {
-    key = key_with(key, argument->size * 4 + argument->form);
+    key = key_with(key, argument->size << 8 | (unsigned)argument->forbidden_uses << 3 |
+                            (unsigned)argument->has_unknown_bounds << 2 | argument->form);
     if (argument->form == KERNEL_ARG_VALUE)
         return key_with(key, XXH3_64bits(argument->value, argument->size));
     const struct kernel_image *image = argument->image;

@@ -1,20 +1,9 @@
 #include "kernel/abstract/touch.h"
 
+#include "kernel/abstract/operand.h"
+
 enum { MAX_RAGGED_ROWS = 64 };
 
-#define UNSIZED (UINT64_C(1) << 40)
-#define DOUBTS(subject)                                                                       \
-    {                                                                                         \
-        [CAUSE_UNMODELLED] = subject " depends on a computation that clrace does not follow", \
-        [CAUSE_MEMORY] = subject " depends on data in memory",                                \
-        [CAUSE_FLOAT] = subject " depends on floating-point arithmetic",                      \
-        [CAUSE_LOCAL_SIZE] = subject " depends on a local size that the driver chooses",      \
-        [CAUSE_ARGUMENT] = subject " depends on an argument whose value is not known",        \
-        [CAUSE_ADDRESS] = subject " depends on where memory was allocated"                    \
-    }
-
-static const char *const address_doubts[CAUSE_COUNT] = DOUBTS("its address");
-static const char *const branch_doubts[CAUSE_COUNT] = DOUBTS("whether it happens");
 static const char edge_doubt[] = "it reaches past the edge of the object";
 
 /* A region whose start may be negative, and whose strides are not yet merged. */
@@ -134,66 +123,31 @@ static void emit(const struct target *target, struct pattern pattern)
     }
 }
 
-/* False, with the split set, if the operand is known but is not one number for the whole box. */
-static bool is_settled(struct machine *machine, const struct value *value)
-{
-    if (!value || value_is_vague(value) || (value->kind == VALUE_EXACT && !value->axes))
-        return true;
-    machine->split =
-        value->kind == VALUE_SPLIT ? value->split : box_halve(&machine->box, value->axes);
-    return false;
-}
-
-/* Reads an operand as a signed number. False, with the split set, if it needs one. */
-static bool read_signed(struct machine *machine, const struct value *value, unsigned width,
-                        struct affine *affine)
-{
-    if (value->kind == VALUE_SPLIT) {
-        machine->split = value->split;
-        return false;
-    }
-    if (value->kind == VALUE_EXACT && !affine_of(affine, value, &machine->box, width, true)) {
-        machine->split = box_halve(&machine->box, value->axes);
-        return false;
-    }
-    if (value->kind == VALUE_UNKNOWN || !affine_of(affine, value, &machine->box, width, true))
-        *affine = (struct affine){-(wide)INT64_MAX, -(wide)INT64_MAX, INT64_MAX, 0, {0}};
-    return true;
-}
-
 static bool touch_bytes(struct target *target)
 {
     struct machine *machine = target->machine;
     const struct value *address = machine_operand(machine, target->step, IR_POINTER);
-    const struct value *length = machine_operand(machine, target->step, IR_LENGTH);
-    const struct value *repeats = machine_operand(machine, target->step, IR_REPEATS);
-    const struct value *stride = machine_operand(machine, target->step, IR_STRIDE);
     struct affine affine;
-    if (!read_signed(machine, address, target->step->operand_width, &affine) ||
-        !is_settled(machine, length) || !is_settled(machine, repeats) ||
-        !is_settled(machine, stride))
+    struct extent extent;
+    if (!operand_read_signed(machine, address, target->step->operand_width, &affine) ||
+        !operand_read_extent(machine, target->step, &extent))
         return false;
-    const struct value *unsure = !value_is_constant(length)               ? length
-                                 : repeats && !value_is_constant(repeats) ? repeats
-                                 : stride && !value_is_constant(stride)   ? stride
-                                                                          : NULL;
-    if (unsure || affine.high == INT64_MAX || (repeats && repeats->constant > UNSIZED)) {
+    if (extent.doubt || affine.high == INT64_MAX) {
         emit_range(target, affine.low + target->slack, target->size,
-                   address_doubts[(unsure ? unsure : address)->cause]);
+                   extent.doubt ? extent.doubt : doubt_of_address(address));
         return true;
     }
-    if (!length->constant || (repeats && !repeats->constant))
+    if (!extent.length || !extent.repeats)
         return true;
     struct pattern pattern;
     pattern.start = affine.origin + target->slack;
-    pattern.size = (wide)length->constant + address->spread;
+    pattern.size = (wide)extent.length + address->spread;
     pattern.count = 0;
     EACH_AXIS (axis, affine.axes)
         add_leap(&pattern, affine.slopes[axis], machine->box.axes[axis].count);
-    if (repeats && stride)
-        add_leap(&pattern, stride->constant, repeats->constant);
+    add_leap(&pattern, extent.stride, extent.repeats);
     if (address->kind == VALUE_ROUGH)
-        target->doubt = address_doubts[address->cause];
+        target->doubt = doubt_of_address(address);
     emit(target, pattern);
     return true;
 }
@@ -240,20 +194,11 @@ static void touch_texels_at_edge(struct target *target, const struct affine *aff
     emit(target, pattern);
 }
 
-static bool is_plausible(const struct kernel_image *image)
-{
-    for (unsigned d = 0; image && d < 3; d++)
-        if (!image->extent[d] || image->extent[d] > INT32_MAX ||
-            (d && image->pitch[d - 1] > UNSIZED))
-            return false;
-    return image && image->pixel_size;
-}
-
 static bool touch_texels(struct target *target)
 {
     struct machine *machine = target->machine;
     const struct kernel_image *image = machine_argument(machine, target->object)->image;
-    if (!is_plausible(image) || target->step->op->operands.count < 4) {
+    if (!image_is_plausible(image) || target->step->op->operands.count < 4) {
         emit_range(target, 0, target->size, "its coordinates are not plain integers");
         return true;
     }
@@ -264,10 +209,10 @@ static bool touch_texels(struct target *target)
     bool is_plain = true;
     for (unsigned d = 0; d < 3; d++) {
         const struct value *coordinate = machine_operand(machine, target->step, 1 + d);
-        if (!read_signed(machine, coordinate, 32, &affines[d]))
+        if (!operand_read_signed(machine, coordinate, 32, &affines[d]))
             return false;
         if (value_is_vague(coordinate))
-            target->doubt = address_doubts[coordinate->cause];
+            target->doubt = doubt_of_address(coordinate);
         is_plain &= !value_is_vague(coordinate) && affines[d].low >= 0 &&
                     affines[d].high < image->extent[d];
         pattern.start += affines[d].origin * pitches[d];
@@ -303,19 +248,13 @@ bool touch_watch(struct observer *observer, struct machine *machine, const struc
 {
     const struct value *address = machine_operand(machine, step, 0);
     struct target target = {(struct toucher *)observer, machine, step, .doubt = NULL};
-    if (machine->is_in_doubt)
-        target.doubt = branch_doubts[machine->doubt_cause];
-    else if (step->op->flags & IR_REWRITES)
-        target.doubt =
-            "a compiler may store a whole vector when some of its components are assigned";
-    else if (step->op->flags & IR_ON_FAILURE)
-        target.doubt = "a compare-and-swap stores what it found only if it fails";
+    target.doubt = doubt_of_access(machine, step->op);
     if (!address->base && address->kind == VALUE_SPLIT)
-        return is_settled(machine, address);
+        return operand_is_settled(machine, address);
     if (!address->base) {
         IR_FOREACH (object, machine->slice->ir, step->op->targets)
             if (value_is_vague(address) && aim(&target, object))
-                emit_range(&target, 0, target.size, address_doubts[address->cause]);
+                emit_range(&target, 0, target.size, doubt_of_address(address));
         return true;
     }
     if (!aim(&target, address->base - 1))

@@ -1,36 +1,42 @@
-/* barrier-divergence: do all work-items of each group pass the same barriers? */
 #include "kernel/checks/barrier.h"
 
 #include "kernel/checks/groups.h"
 
 enum { MAX_STEPS = 5000000, PATIENCE = 64, MAX_PARTS = 16384 };
 
-void barrier_mark_controllers(const struct ir *ir, uint32_t start, bool *controls)
+/* Those that all work-items must give alike. The events of a wait are each one's own. */
+static uint32_t count_arguments(const struct ir_op *barrier)
 {
-    ARRAY(uint32_t) work = {0};
-    ARRAY_PUSH(&work, start);
-    while (work.count) {
-        uint32_t block = work.items[--work.count];
-        IR_FOREACH (controller, ir, ir->blocks.items[block].controllers)
-            if (!controls[controller]) {
-                controls[controller] = true;
-                ARRAY_PUSH(&work, controller);
-            }
-    }
-    ARRAY_FREE(&work);
+    return barrier->flags & IR_ENDS_COPIES ? 0 : barrier->operands.count;
+}
+
+static bool may_vary(const struct ir *ir, const struct ir_op *barrier, uint32_t argument)
+{
+    return ir->ops.items[ir_operand(ir, barrier, argument)].traits & IR_VARYING;
+}
+
+static bool may_differ(const struct ir *ir, const struct ir_op *barrier)
+{
+    for (uint32_t i = 0; i < count_arguments(barrier); i++)
+        if (may_vary(ir, barrier, i))
+            return true;
+    return ir->blocks.items[barrier->block].traits & IR_VARYING;
 }
 
 struct barriers barriers_find(const struct ir *ir, const bool *waits)
 {
-    struct barriers barriers = {NULL, alloc_zeroed(ir->blocks.count, sizeof(bool)), waits};
+    struct barriers barriers = {NULL, alloc_zeroed(ir->blocks.count, sizeof(bool)), waits, NULL};
     uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
     bool has_any = false;
     for (size_t id = 0; id < ir->ops.count; id++) {
         const struct ir_op *op = &ir->ops.items[id];
-        const struct ir_block *block = &ir->blocks.items[op->block];
-        if (op->code != IR_BARRIER || op->flags & IR_MAY_ORDER || block->is_dead ||
-            !(block->traits & IR_VARYING))
+        if (op->code != IR_BARRIER || ir->blocks.items[op->block].is_dead || !may_differ(ir, op))
             continue;
+        if (op->flags & IR_MAY_ORDER) {
+            if (strstr(ir->bytes.items + op->object, "sub_group_barrier"))
+                barriers.unfollowed = op;
+            continue;
+        }
         interests[id] = SLICE_WATCHES;
         has_any = true;
         barrier_mark_controllers(ir, op->block, barriers.controls);
@@ -56,16 +62,49 @@ static uint64_t turns_around(const struct machine *machine, const struct ir_op *
     return turns;
 }
 
+/* False, with the split set, if an argument differs within the groups of the box. */
+static bool read_arguments(struct journey *journey, struct machine *machine,
+                           const struct step *step, uint64_t *key)
+{
+    unsigned local_axes = 0;
+    for (unsigned axis = 0; axis < machine->box.axis_count; axis++)
+        local_axes |= (unsigned)(machine->box.axes[axis].id < GROUP_IDS) << axis;
+    *key = 1;
+    for (uint32_t i = 0; *key && i < count_arguments(step->op); i++) {
+        const struct value *value = machine_operand(machine, step, i);
+        if (!may_vary(machine->slice->ir, step->op, i))
+            continue;
+        if (machine->is_in_doubt || value_is_vague(value)) {
+            *key = 0;
+        } else if (value->kind == VALUE_SPLIT || value->axes & local_axes) {
+            machine->split = value->kind == VALUE_SPLIT
+                                 ? value->split
+                                 : box_halve(&machine->box, value->axes & local_axes);
+            return false;
+        } else {
+            *key = key_with(key_with(*key, value->base), value->constant);
+        }
+    }
+    if (!*key)
+        journey->unsure_arguments = step->op;
+    return true;
+}
+
 static bool watch_barrier(struct observer *observer, struct machine *machine,
                           const struct step *step)
 {
     struct journey *journey = (struct journey *)observer;
+    uint64_t arguments;
+    if (!read_arguments(journey, machine, step, &arguments))
+        return false;
     uint64_t turns = machine->is_in_doubt ? 0 : turns_around(machine, step->op);
-    journey->digest = key_with(journey->digest, (uintptr_t)step + machine->is_in_doubt + turns);
+    journey->digest =
+        key_with(journey->digest, (uintptr_t)step + machine->is_in_doubt + turns + arguments);
     if (journey->unsure_branch != IR_NONE && !journey->unsure_barrier && machine->is_in_doubt)
         journey->unsure_barrier = step->op;
     if (journey->decisions)
-        ARRAY_PUSH(&journey->passages, (struct passage){step->op, turns, machine->is_in_doubt});
+        ARRAY_PUSH(&journey->passages,
+                   (struct passage){step->op, turns, arguments, machine->is_in_doubt});
     return true;
 }
 
@@ -88,20 +127,30 @@ static void watch_branch(struct observer *observer, uint32_t block, uint32_t tak
 
 static void give_up(const struct barrier_check *check)
 {
-    hazards_leave_unchecked(check->hazards,
-                            "barrier-divergence followed only a part of kernel %s, which runs long",
-                            check->code->name);
+    hazards_leave_open(check->hazards, RULE_BIT(RULE_BARRIER_DIVERGENCE),
+                       "all of kernel %s, which runs long", check->code->name);
+}
+
+/* Without a launch, the data is not what is missing. */
+static void leave_to_data(const struct barrier_check *check, const struct ir_op *barrier,
+                          const char *doubt)
+{
+    if (!check->is_trial)
+        leave_op_open(check->hazards, RULE_BIT(RULE_BARRIER_DIVERGENCE), check->code, barrier,
+                      IR_NONE, doubt);
 }
 
 static enum machine_outcome travel(const struct barrier_check *check, struct journey *journey,
                                    const struct box *box, uint64_t *decisions)
 {
-    *journey =
-        (struct journey){.observer = {watch_barrier, watch_branch, PATIENCE, !box->axis_count},
-                         .barriers = check->barriers,
-                         .box = *box,
-                         .unsure_branch = IR_NONE,
-                         .decisions = decisions};
+    *journey = (struct journey){.observer = {.watch = watch_barrier,
+                                             .branch = watch_branch,
+                                             .patience = PATIENCE,
+                                             .takes_fingerprint = !box->axis_count},
+                                .barriers = check->barriers,
+                                .box = *box,
+                                .unsure_branch = IR_NONE,
+                                .decisions = decisions};
     check->machine->observer = &journey->observer;
     check->machine->box = *box;
     enum machine_outcome outcome = machine_run(check->machine);
@@ -207,7 +256,8 @@ static void compare_part(const struct barrier_check *check, struct parts *parts,
 /* The first and the last box whose barriers depend on an unknown branch. */
 struct unsure_boxes {
     struct box first, last;
-    bool exist, depend_on_data;
+    const struct ir_op *barrier; /* NULL if there are none */
+    bool depend_on_data;
 };
 
 /* Every group reads data in the same way, so two stand for the rest. A branch that only compares an
@@ -217,6 +267,8 @@ static void examine_unsure(const struct barrier_check *check, const struct unsur
     const struct hazards *hazards = check->hazards;
     const struct grid *grid = &check->machine->grid;
     struct group last;
+    if (grid_group_size(grid, (uint64_t[3]){0}) == 1)
+        return;
     for (unsigned d = 0; d < 3; d++) {
         struct region ids = box_ids(&unsure->last, GROUP_IDS + d);
         last.id[d] = region_end(&ids) - 1;
@@ -225,9 +277,13 @@ static void examine_unsure(const struct barrier_check *check, const struct unsur
     if (!hazards->list.count)
         examine_group(check, last);
     for (uint64_t at = 0; !unsure->depend_on_data && at < grid_group_count(grid) &&
-                          !hazards->list.count && !hazards->unchecked;
+                          !hazards->list.count && !hazards->open_rules;
          at++)
         examine_group(check, grid_group(grid, at));
+    if (hazards->list.count || (unsure->depend_on_data && grid_group_count(grid) > 2))
+        leave_to_data(
+            check, unsure->barrier,
+            "whether work-items reach it depends on a value that each obtains for itself");
 }
 
 static void examine_launch(const struct barrier_check *check)
@@ -242,17 +298,20 @@ static void examine_launch(const struct barrier_check *check)
         enum machine_outcome outcome = travel(check, &journey, &box, NULL);
         if (outcome == MACHINE_OUT_OF_STEPS)
             break;
+        if (outcome == MACHINE_DONE && journey.unsure_arguments)
+            leave_to_data(check, journey.unsure_arguments,
+                          "its arguments may differ within a group");
         if (outcome == MACHINE_DONE && journey.unsure_barrier) {
-            unsure.first = unsure.exist ? unsure.first : box;
+            unsure.first = unsure.barrier ? unsure.first : box;
             unsure.last = box;
-            unsure.exist = true;
+            unsure.barrier = journey.unsure_barrier;
             unsure.depend_on_data |=
                 ir_branch_traits(&check->code->ir, journey.unsure_branch) & IR_LOADED;
         }
         if (outcome == MACHINE_DONE && !holds_whole_groups(&machine->grid, &box))
             compare_part(check, &parts, (struct part){box, journey.digest});
     }
-    if (unsure.exist && !*found)
+    if (unsure.barrier && !*found)
         examine_unsure(check, &unsure);
     ARRAY_FREE(&parts.list);
 }
@@ -290,17 +349,21 @@ static void check_trials(struct barrier_check *check)
         check_launch(check, &launch);
     }
     if (!check->hazards->list.count)
-        hazards_leave_unchecked(check->hazards,
-                                "a barrier lies under a branch on work-item ids, and only a launch "
-                                "shows whether whole groups take it");
+        hazards_leave_open(check->hazards, RULE_BIT(RULE_BARRIER_DIVERGENCE),
+                           "a barrier in kernel %s, as only a launch shows whether whole groups "
+                           "take the branch around it",
+                           check->code->name);
 }
 
 void barriers_check(struct kernel_code *code, const struct barriers *barriers,
                     const struct kernel_launch *launch, struct hazards *hazards)
 {
     struct barrier_check check = {code, &code->interpreter->machine, barriers, hazards, !launch};
-    if (launch)
+    if (barriers->slice && launch)
         check_launch(&check, launch);
-    else
+    else if (barriers->slice)
         check_trials(&check);
+    if (barriers->unfollowed)
+        leave_to_data(&check, barriers->unfollowed,
+                      "the size of a sub-group is the driver's choice");
 }

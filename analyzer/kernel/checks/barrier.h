@@ -1,43 +1,13 @@
-/* What barrier.c finds and barrier_report.c words. */
+/* barrier-divergence: do all work-items of each group pass the same barriers? */
 #ifndef CLRACE_KERNEL_CHECKS_BARRIER_H
 #define CLRACE_KERNEL_CHECKS_BARRIER_H
 
-#include "kernel/checks/hazard.h"
+#include "kernel/checks/barrier_report.h"
 
-struct barrier_check {
-    struct kernel_code *code;
-    struct machine *machine;
-    const struct barriers *barriers;
-    struct hazards *hazards;
-    bool is_trial; /* of a typical local size, for want of a launch */
-};
-
-struct passage {
-    const struct ir_op *barrier;
-    uint64_t turns; /* stands for the turn that each loop around it is in; 0 in doubt */
-    bool is_doubtful;
-};
-
-/* What a box or a work-item did. */
-struct journey {
-    struct observer observer;
-    const struct barriers *barriers;
-    struct box box;
-    uint64_t digest, fingerprint;
-    uint32_t unsure_branch; /* a varying one whose way is unknown, or IR_NONE */
-    const struct ir_op *unsure_barrier;
-    /* Only for a witness. */
-    uint64_t *decisions; /* by block */
-    ARRAY(struct passage) passages;
-};
-
-/* Marks each block whose branch bears on whether `start` runs. */
-void barrier_mark_controllers(const struct ir *ir, uint32_t start, bool *controls);
-
-/* For two work-items of one group whose digests differ. */
-void barrier_report_difference(const struct barrier_check *check, const struct journey pair[2]);
-/* For a work-item whose unknown branch may go otherwise than that of another. */
-void barrier_report_doubt(const struct barrier_check *check, const struct journey *unsure,
-                          const struct box *other);
+struct barriers barriers_find(const struct ir *ir, const bool *waits);
+void barriers_free(struct barriers *barriers);
+/* `launch` may be NULL. */
+void barriers_check(struct kernel_code *code, const struct barriers *barriers,
+                    const struct kernel_launch *launch, struct hazards *hazards);
 
 #endif

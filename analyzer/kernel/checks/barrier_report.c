@@ -1,5 +1,4 @@
-/* The wording of barrier-divergence. */
-#include "kernel/checks/barrier.h"
+#include "kernel/checks/barrier_report.h"
 
 #include "kernel/checks/groups.h"
 
@@ -12,6 +11,10 @@
     "before and after the barrier, and let every work-item call the barrier itself."
 
 static const struct advice on_ids = {UNDEFINED, HOIST};
+static const struct advice on_arguments = {
+    "The work-items of a group make this call together, and must all give it the same arguments. "
+    "Otherwise the result is undefined: a device may use those of any one of them.",
+    "compute the arguments from the group's id, not from a work-item's."};
 static const struct advice on_open_size = {
     UNDEFINED " The launch gives no local size, so the driver decides whether these work-items "
               "share a group.",
@@ -38,6 +41,29 @@ static const struct advice on_lock = {
     "different times. Use one atomic operation such as atomic_add(), a compare-and-swap loop with "
     "no barrier in it, or a reduction in local memory; then call barrier() once, after it."};
 
+void barrier_mark_controllers(const struct ir *ir, uint32_t start, bool *controls)
+{
+    ARRAY(uint32_t) work = {0};
+    ARRAY_PUSH(&work, start);
+    while (work.count) {
+        uint32_t block = work.items[--work.count];
+        IR_FOREACH (controller, ir, ir->blocks.items[block].controllers)
+            if (!controls[controller]) {
+                controls[controller] = true;
+                ARRAY_PUSH(&work, controller);
+            }
+    }
+    ARRAY_FREE(&work);
+}
+
+static char *name_in_box(const struct barrier_check *check, const struct box *box,
+                         char *(*name)(const struct grid *, const struct execute_event *))
+{
+    struct execute_event event =
+        event_at(check->code, &check->machine->grid, box, check->code->ir.ops.items);
+    return name(&check->machine->grid, &event);
+}
+
 static const struct kernel_place *branch_place(const struct barrier_check *check, uint32_t block)
 {
     const struct ir *ir = &check->code->ir;
@@ -53,17 +79,19 @@ static size_t times_passed(const struct journey *journey, const struct ir_op *ba
 }
 
 static char *describe_counts(const struct barrier_check *check, const struct journey *pair,
-                             const struct ir_op *barrier)
+                             const struct ir_op *barrier, bool is_about_arguments)
 {
     const struct grid *grid = &check->machine->grid;
     size_t counts[] = {times_passed(&pair[0], barrier), times_passed(&pair[1], barrier)};
     size_t more = counts[1] > counts[0];
-    char *first = grid_name_item(grid, &pair[more].box),
-         *second = grid_name_item(grid, &pair[!more].box);
-    char *group = grid_name_group(grid, &pair[0].box);
+    char *first = name_in_box(check, &pair[more].box, name_item),
+         *second = name_in_box(check, &pair[!more].box, name_item);
+    char *group = name_in_box(check, &pair[0].box, name_group);
     char *where = grid_is_open(grid) ? alloc_string("") : alloc_format("in %s, ", group);
     char *text =
-        counts[0] == counts[1]
+        is_about_arguments
+            ? alloc_format("%s%s and %s give different arguments", where, first, second)
+        : counts[0] == counts[1]
             ? alloc_format("%s%s and %s reach it at different points", where, first, second)
         : !counts[!more] ? alloc_format("%s%s reaches it and %s does not", where, first, second)
                          : alloc_format("%s%s reaches it %zu times and %s only %zu", where, first,
@@ -96,6 +124,9 @@ static struct difference find_difference(const struct journey pair[2])
         if (a.barrier != b.barrier || a.is_doubtful != b.is_doubtful)
             return (struct difference){a.barrier ? a.barrier : b.barrier,
                                        is_certain ? &on_ids : &on_data};
+        if (is_certain && a.arguments && b.arguments && a.arguments != b.arguments &&
+            !in_turns.barrier)
+            return (struct difference){a.barrier, &on_arguments};
         if (a.turns != b.turns && !in_turns.barrier)
             in_turns.barrier = a.barrier;
     }
@@ -112,16 +143,20 @@ void barrier_report_difference(const struct barrier_check *check, const struct j
     const struct advice *advice = check->is_trial                       ? &on_trial
                                   : grid_is_open(&check->machine->grid) ? &on_open_size
                                                                         : difference.advice;
+    bool is_proven = advice == &on_ids || advice == &on_arguments;
+    bool is_about_arguments = difference.advice == &on_arguments;
     struct kernel_hazard *hazard =
-        hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, advice == &on_ids, advice,
-                   alloc_format("work-items of one group %s about %s() in kernel %s",
-                                advice == &on_ids ? "disagree" : "may disagree",
+        hazard_add(check->hazards, RULE_BARRIER_DIVERGENCE, is_proven, advice,
+                   alloc_format("work-items of one group %s about %s%s() in kernel %s",
+                                is_proven ? "disagree" : "may disagree",
+                                is_about_arguments ? "the arguments of " : "",
                                 ir->bytes.items + barrier->object, check->code->name));
     hazard_add_witness(hazard, "barrier", code_place(check->code, barrier),
-                       describe_counts(check, pair, barrier));
+                       describe_counts(check, pair, barrier, is_about_arguments));
     bool *controls = alloc_zeroed(ir->blocks.count, sizeof *controls);
     barrier_mark_controllers(ir, barrier->block, controls);
-    for (uint32_t block = 0; block < ir->blocks.count && hazard->witness_count == 1; block++)
+    for (uint32_t block = 0;
+         block < ir->blocks.count && hazard->witness_count == 1 && !is_about_arguments; block++)
         if (controls[block] && pair[0].decisions[block] != pair[1].decisions[block] &&
             ir_branch_traits(ir, block) & IR_VARYING)
             hazard_add_witness(hazard, "branch", branch_place(check, block),
@@ -153,8 +188,9 @@ void barrier_report_doubt(const struct barrier_check *check, const struct journe
                                   : grid_is_open(grid) && !is_loaded ? &on_open_size
                                                                      : &on_data;
     struct kernel_hazard *hazard =
-        hazard_add(check->hazards, KERNEL_BARRIER_DIVERGENCE, false, advice, message);
-    char *first = grid_name_item(grid, other), *second = grid_name_item(grid, &unsure->box);
+        hazard_add(check->hazards, RULE_BARRIER_DIVERGENCE, false, advice, message);
+    char *first = name_in_box(check, other, name_item),
+         *second = name_in_box(check, &unsure->box, name_item);
     hazard_add_witness(hazard, "barrier", code_place(check->code, barrier), NULL);
     hazard_add_witness(hazard, "branch", branch_place(check, unsure->unsure_branch),
                        alloc_format("%s and %s can go different ways", first, second));

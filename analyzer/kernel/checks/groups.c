@@ -1,7 +1,5 @@
 #include "kernel/checks/groups.h"
 
-#include <inttypes.h>
-
 bool grid_is_open(const struct grid *grid)
 {
     return grid->is_open[0] || grid->is_open[1] || grid->is_open[2];
@@ -23,28 +21,6 @@ struct box grid_item(const struct grid *grid, const uint64_t group[3], uint64_t 
         index /= size;
     }
     return item;
-}
-
-static char *name_point(const char *noun, uint32_t dimensions, const uint64_t at[3])
-{
-    if (dimensions == 1)
-        return alloc_format("%s %" PRIu64, noun, at[0]);
-    if (dimensions == 2)
-        return alloc_format("%s (%" PRIu64 ", %" PRIu64 ")", noun, at[0], at[1]);
-    return alloc_format("%s (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", noun, at[0], at[1], at[2]);
-}
-
-char *grid_name_item(const struct grid *grid, const struct box *item)
-{
-    uint64_t id[3];
-    for (unsigned d = 0; d < 3; d++)
-        id[d] = grid->offset[d] + item->origin[GROUP_IDS + d] * grid->local[d] + item->origin[d];
-    return name_point("work-item", grid->dimensions, id);
-}
-
-char *grid_name_group(const struct grid *grid, const struct box *item)
-{
-    return name_point("group", grid->dimensions, item->origin + GROUP_IDS);
 }
 
 uint64_t grid_group_count(const struct grid *grid)

@@ -18,9 +18,6 @@ struct group grid_group(const struct grid *grid, uint64_t index);
 uint64_t grid_group_size(const struct grid *grid, const uint64_t group[3]);
 /* The box of one work-item: that with this linear local id in this group. */
 struct box grid_item(const struct grid *grid, const uint64_t group[3], uint64_t index);
-/* "work-item 70" or "work-item (6, 1)", by global id. The caller frees it. */
-char *grid_name_item(const struct grid *grid, const struct box *item);
-char *grid_name_group(const struct grid *grid, const struct box *item);
 
 struct group box_first_group(const struct box *box);
 /* The values that one id takes. */

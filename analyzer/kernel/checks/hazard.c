@@ -1,40 +1,85 @@
 #include "kernel/checks/hazard.h"
 
-struct kernel_hazard *hazard_add(struct hazards *hazards, enum kernel_hazard_kind kind, bool proven,
+#include "base/invariant.h"
+
+#include <glib.h>
+
+struct kernel_hazard *hazard_add(struct hazards *hazards, enum rule rule, bool proven,
                                  const struct advice *advice, char *message)
 {
-    ARRAY_PUSH(&hazards->list, (struct kernel_hazard){.kind = kind,
+    ARRAY_PUSH(&hazards->list, (struct kernel_hazard){.rule = rule,
                                                       .proven = proven,
                                                       .message = message,
                                                       .explanation = advice->explanation,
-                                                      .fix = advice->fix});
+                                                      .fix = advice->fix,
+                                                      .argument = NO_HAZARD_ARGUMENT});
     return &hazards->list.items[hazards->list.count - 1];
 }
 
 void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
                         const struct kernel_place *place, char *detail)
 {
+    INVARIANT(hazard->witness_count < COUNT_OF(hazard->witnesses));
+    if (!hazard->bug && place)
+        hazard->bug = place->line;
     hazard->witnesses[hazard->witness_count++] = (struct kernel_witness){role, detail, place};
 }
 
-void hazards_leave_unchecked(struct hazards *hazards, const char *format, ...)
+static void free_hazard(const struct kernel_hazard *hazard)
 {
-    if (hazards->unchecked)
+    free((char *)hazard->message);
+    for (size_t i = 0; i < hazard->witness_count; i++)
+        free((char *)hazard->witnesses[i].detail);
+}
+
+void hazards_drop_repeat(struct hazards *hazards)
+{
+    const struct kernel_hazard *last = &hazards->list.items[hazards->list.count - 1];
+    for (struct kernel_hazard *known = hazards->list.items; known < last; known++) {
+        if (known->rule != last->rule || known->bug != last->bug)
+            continue;
+        bool replaces = last->proven && !known->proven;
+        free_hazard(replaces ? known : last);
+        if (replaces)
+            *known = *last;
+        hazards->list.count--;
         return;
+    }
+}
+
+void hazards_leave_open(struct hazards *hazards, rule_set rules, const char *format, ...)
+{
+    rules &= ~hazards->open_rules;
+    if (!rules)
+        return;
+    hazards->open_rules |= rules;
     va_list arguments;
     va_start(arguments, format);
-    hazards->unchecked = alloc_vformat(format, arguments);
+    char *subject = alloc_vformat(format, arguments);
     va_end(arguments);
+    ARRAY_PUSH(&hazards->questions, (struct open_question){rules, subject});
+}
+
+char *open_question_phrase(const struct open_question *question)
+{
+    GString *text = g_string_new(NULL);
+    for (rule_set left = question->rules; left; left &= left - 1)
+        g_string_append_printf(text, "%s%s",
+                               !text->len          ? ""
+                               : left & (left - 1) ? ", "
+                                                   : " and ",
+                               rule_name((enum rule)__builtin_ctz(left)));
+    g_string_append_printf(text, " cannot judge %s", question->subject);
+    return g_string_free(text, false);
 }
 
 void hazards_free(struct hazards *hazards)
 {
-    ARRAY_FOREACH (hazard, &hazards->list) {
-        free((char *)hazard->message);
-        for (size_t i = 0; i < hazard->witness_count; i++)
-            free((char *)hazard->witnesses[i].detail);
-    }
+    ARRAY_FOREACH (hazard, &hazards->list)
+        free_hazard(hazard);
+    ARRAY_FOREACH (question, &hazards->questions)
+        free((char *)question->subject);
     ARRAY_FREE(&hazards->list);
-    free(hazards->unchecked);
-    hazards->unchecked = NULL;
+    ARRAY_FREE(&hazards->questions);
+    hazards->open_rules = 0;
 }

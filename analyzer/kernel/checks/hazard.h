@@ -1,53 +1,59 @@
-/* Lists of hazards, and the three checks that fill them. */
+/* What the checks within a launch find, and what they leave open. */
 #ifndef CLRACE_KERNEL_CHECKS_HAZARD_H
 #define CLRACE_KERNEL_CHECKS_HAZARD_H
 
-#include "kernel/abstract/code.h"
-#include "kernel/checks/check.h"
+#include "base/array.h"
+#include "finding/rule.h"
+#include "kernel/ir/summary.h"
 
-/* It owns `unchecked`, each message and each witness's detail. The other strings are static. */
+#define NO_HAZARD_ARGUMENT UINT32_MAX
+
+struct kernel_hazard {
+    enum rule rule;
+    bool proven;
+    const char *message; /* one line */
+    const char *explanation, *fix;
+    struct kernel_witness {
+        const char *role;   /* a word: "barrier", "branch", "loop", "read", "write" */
+        const char *detail; /* the work-items and bytes, or NULL */
+        const struct kernel_place *place;
+    } witnesses[4];
+    size_t witness_count;
+    uint32_t argument; /* the memory argument that it is about, or NO_HAZARD_ARGUMENT */
+    int64_t offset;    /* in that argument's object, of bytes that were never written */
+    uint64_t bug; /* within one kernel and rule, equal for hazards that one change would cure */
+};
+
+/* Something that some rules could not judge. */
+struct open_question {
+    rule_set rules;
+    const char *subject; /* "the read of argument 1 'x' at a.cl:7 in kernel k, as ..." */
+};
+
+/* It owns each subject, message and witness's detail. The other strings are static. */
 struct hazards {
     ARRAY(struct kernel_hazard) list;
-    char *unchecked;
+    ARRAY(struct open_question) questions; /* no rule is in two */
+    rule_set open_rules;
 };
+
+/* "out-of-bounds and work-item-race cannot judge ...", for the caller to free. */
+char *open_question_phrase(const struct open_question *question);
 
 struct advice {
     const char *explanation, *fix;
 };
 
-/* Each takes over its last argument. */
-struct kernel_hazard *hazard_add(struct hazards *hazards, enum kernel_hazard_kind kind, bool proven,
+/* Each takes over its last argument. Unless it is set, `bug` follows from the first witness. */
+struct kernel_hazard *hazard_add(struct hazards *hazards, enum rule rule, bool proven,
                                  const struct advice *advice, char *message);
 void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
                         const struct kernel_place *place, char *detail);
-/* Keeps a reason that is already there. */
-__attribute__((format(printf, 2, 3))) void hazards_leave_unchecked(struct hazards *hazards,
-                                                                   const char *format, ...);
+/* Drops the last hazard, or an earlier one of the same bug that is less proven. */
+void hazards_drop_repeat(struct hazards *hazards);
+/* A rule that is open already keeps its subject. */
+__attribute__((format(printf, 3, 4))) void
+hazards_leave_open(struct hazards *hazards, rule_set rules, const char *format, ...);
 void hazards_free(struct hazards *hazards);
-
-/* spin.c. Sets `waits` for the header of each loop that it reports. */
-void spin_check(const struct kernel_code *code, bool *waits, struct hazards *hazards);
-
-/* barrier.c */
-struct barriers {
-    struct slice *slice; /* NULL if every barrier is reached by whole groups in any launch */
-    bool *controls;      /* by block: its branch bears on whether such a barrier is reached */
-    const bool *waits;
-};
-
-struct barriers barriers_find(const struct ir *ir, const bool *waits);
-void barriers_free(struct barriers *barriers);
-/* `launch` may be NULL. */
-void barriers_check(struct kernel_code *code, const struct barriers *barriers,
-                    const struct kernel_launch *launch, struct hazards *hazards);
-
-/* race.c. Where arguments share memory, even the buffers that are only read matter. */
-struct slice *race_slice(const struct ir *ir, bool arguments_alias);
-struct race_effort {
-    int64_t steps;
-    bool used_stored_values; /* which may depend on arguments outside the slice */
-};
-struct race_effort race_check(struct kernel_code *code, const struct slice *slice,
-                              const struct kernel_launch *launch, struct hazards *hazards);
 
 #endif

@@ -1,15 +1,22 @@
-/* work-item-race: compares the accesses in a sample of a launch. */
 #include "kernel/checks/race.h"
+
+#include "kernel/checks/race_report.h"
 
 enum { MAX_CONFLICTS = 8 };
 
+struct conflict {
+    struct visit sides[2]; /* the first writes */
+    struct box items[2];
+    enum race_doubt doubt;
+};
+
 struct race {
     struct kernel_code *code;
-    const struct kernel_launch *launch;
+    const struct sample_request *request;
     struct sample sample;
     ARRAY(struct conflict) conflicts;
     struct visit undecided; /* the first that would conflict but for its doubt; else zeroed */
-    struct race_effort effort;
+    struct race_outcome outcome;
 };
 
 static bool may_be_written(const struct ir *ir, const struct ir_op *op, bool arguments_alias)
@@ -39,26 +46,38 @@ struct slice *race_slice(const struct ir *ir, bool arguments_alias)
     return slice;
 }
 
-static enum conflict_doubt doubt_of(const struct race *race, const struct visit *write,
-                                    const struct visit *other)
+static enum execute_gap gap_of(const struct visit *a, const struct visit *b)
+{
+    if (a->group != b->group)
+        return EXECUTE_OTHER_GROUP;
+    if ((a->op->flags | b->op->flags) & IR_PER_GROUP)
+        return EXECUTE_NO_WAIT;
+    return a->barriers != b->barriers ? EXECUTE_NO_FENCE : EXECUTE_NO_BARRIER;
+}
+
+static enum race_doubt doubt_of(const struct race *race, const struct visit *write,
+                                const struct visit *other)
 {
     if (grid_is_open(&race->sample.grid) &&
         (write->phase != other->phase || write->sub_phase != other->sub_phase))
-        return CONFLICT_OPEN_SIZE;
+        return RACE_OPEN_SIZE;
+    unsigned fence = write->is_local ? IR_FENCES_LOCAL : IR_FENCES_GLOBAL;
+    if (gap_of(write, other) == EXECUTE_NO_FENCE && race->code->ir.header.fences & fence)
+        return RACE_CUSTOMARY;
     if (write->kind == VISIT_ATOMIC_WRITE && other->op->flags & IR_VOLATILE)
-        return CONFLICT_VOLATILE_READ;
+        return RACE_VOLATILE_READ;
     if (other->kind != VISIT_WRITE)
-        return CONFLICT_PROVEN;
+        return RACE_PROVEN;
     if (!write->has_value || !other->has_value || write->start != other->start ||
         write->end != other->end)
-        return CONFLICT_UNKNOWN_VALUES;
+        return RACE_UNKNOWN_VALUES;
     const struct ir *ir = &race->code->ir;
     unsigned width = ir->ops.items[ir_operand(ir, write->op, IR_DATA)].width;
     if (width != ir->ops.items[ir_operand(ir, other->op, IR_DATA)].width)
-        return CONFLICT_UNKNOWN_VALUES;
+        return RACE_UNKNOWN_VALUES;
     if (write->value != other->value)
-        return CONFLICT_PROVEN;
-    return width == 8 * (write->end - write->start) ? CONFLICT_SAME_VALUE : CONFLICT_UNKNOWN_VALUES;
+        return RACE_PROVEN;
+    return width == 8 * (write->end - write->start) ? RACE_SAME_VALUE : RACE_UNKNOWN_VALUES;
 }
 
 /* Kernels that fill a halo twice do so on many lines, which would be as many warnings. */
@@ -205,8 +224,8 @@ static void drop_local_visits(struct sample *sample)
 
 static void find_conflicts(struct race *race, const struct slice *slice)
 {
-    race->sample = sample_take(race->code, slice, race->launch);
-    race->effort.steps += race->sample.steps;
+    race->sample = sample_take(race->code, slice, race->request);
+    race->outcome.steps += race->sample.steps;
     if (race->sample.has_sub_phases)
         sweep(race, WITHIN_SUB_PHASES);
     sweep(race, WITHIN_GROUPS);
@@ -251,38 +270,46 @@ static enum slice_interest watch_global_memory(const struct ir *ir, const struct
     return ir_is_access(op) && op->space == IR_IN_LOCAL ? SLICE_IGNORES : SLICE_WATCHES;
 }
 
-static bool writes_local_memory(const struct ir *ir)
+static void report(const struct race *race, const struct conflict *conflict,
+                   struct hazards *hazards)
 {
-    ARRAY_FOREACH (object, &ir->objects)
-        if (object->kind == IR_LOCAL && object->uses & KERNEL_WRITES)
-            return true;
-    return false;
+    const struct visit *sides = conflict->sides;
+    struct race_story story = {.gap = gap_of(&sides[0], &sides[1]), .doubt = conflict->doubt};
+    uint64_t first = sides[0].start > sides[1].start ? sides[0].start : sides[1].start;
+    uint64_t end = sides[0].end < sides[1].end ? sides[0].end : sides[1].end;
+    for (int side = 0; side < 2; side++) {
+        const struct kernel_argument *buffer =
+            sides[side].is_buffer ? &race->request->launch->arguments[sides[side].object] : NULL;
+        story.targets[side] = target_of(&race->code->ir, sides[side].object, 0);
+        story.events[side] =
+            event_at(race->code, &race->sample.grid, &conflict->items[side], sides[side].op);
+        story.events[side].offset =
+            (int64_t)(first - (buffer ? buffer->offset - buffer->slack : 0));
+        story.events[side].size = end - first;
+    }
+    race_report(race->code, &race->sample.grid, &story, hazards);
+    hazards_drop_repeat(hazards);
 }
 
-struct race_effort race_check(struct kernel_code *code, const struct slice *slice,
-                              const struct kernel_launch *launch, struct hazards *hazards)
+struct race_outcome race_check(struct kernel_code *code, const struct slice *slice,
+                               const struct sample_request *request, struct hazards *hazards)
 {
-    struct race race = {.code = code, .launch = launch};
+    struct race race = {.code = code, .request = request};
     find_conflicts(&race, slice);
-    if (grid_is_open(&race.sample.grid) && writes_local_memory(&code->ir))
-        hazards_leave_unchecked(hazards,
-                                "work-item-race cannot check the local memory of kernel %s unless "
-                                "the launch gives a local size",
-                                code->name);
-    if (race.sample.is_cut_short) {
-        hazards_leave_unchecked(
-            hazards, "work-item-race followed only the start of kernel %s, which runs long",
-            code->name);
+    race.outcome.is_whole = race.sample.is_whole && !race.undecided.doubt;
+    if (race.sample.is_cut_short)
         find_more_conflicts(&race, slice, watch_global_memory);
-    }
     ARRAY_FOREACH (conflict, &race.conflicts)
-        race.effort.used_stored_values |= conflict->doubt == CONFLICT_UNKNOWN_VALUES;
-    if (race.effort.used_stored_values)
+        race.outcome.used_stored_values |= conflict->doubt == RACE_UNKNOWN_VALUES;
+    if (race.outcome.used_stored_values)
         find_more_conflicts(&race, slice, watch_stored_values);
-    ARRAY_FOREACH (conflict, &race.conflicts)
-        race_report(code, launch, &race.sample.grid, conflict, hazards);
+    ARRAY_FOREACH (conflict, &race.conflicts) {
+        race.outcome.lacks_stored_values |= conflict->doubt == RACE_UNKNOWN_VALUES;
+        report(&race, conflict, hazards);
+    }
     if (race.undecided.doubt)
-        race_report_undecided(code, &race.undecided, hazards);
+        leave_op_open(hazards, RULE_BIT(RULE_WORK_ITEM_RACE), code, race.undecided.op,
+                      race.undecided.object, race.undecided.doubt);
     ARRAY_FREE(&race.conflicts);
-    return race.effort;
+    return race.outcome;
 }

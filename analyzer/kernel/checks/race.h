@@ -1,28 +1,20 @@
-/* What race.c finds and race_report.c words. */
+/* work-item-race: compares the accesses in a sample of a launch. */
 #ifndef CLRACE_KERNEL_CHECKS_RACE_H
 #define CLRACE_KERNEL_CHECKS_RACE_H
 
 #include "kernel/checks/hazard.h"
 #include "kernel/checks/sample.h"
 
-enum conflict_doubt {
-    CONFLICT_PROVEN,
-    CONFLICT_SAME_VALUE,
-    CONFLICT_UNKNOWN_VALUES,
-    CONFLICT_VOLATILE_READ,
-    CONFLICT_OPEN_SIZE
+struct race_outcome {
+    int64_t steps;
+    bool used_stored_values;  /* which may depend on arguments outside the slice */
+    bool lacks_stored_values; /* so the data could turn a warning into an error */
+    bool is_whole;            /* the sample was the whole launch, and left no doubt */
 };
 
-struct conflict {
-    struct visit sides[2]; /* the first writes */
-    struct box items[2];
-    enum conflict_doubt doubt;
-};
-
-void race_report(const struct kernel_code *code, const struct kernel_launch *launch,
-                 const struct grid *grid, const struct conflict *conflict, struct hazards *hazards);
-/* For a visit with a doubt that could be part of a race. */
-void race_report_undecided(const struct kernel_code *code, const struct visit *visit,
-                           struct hazards *hazards);
+/* Where arguments share memory, even the buffers that are only read matter. */
+struct slice *race_slice(const struct ir *ir, bool arguments_alias);
+struct race_outcome race_check(struct kernel_code *code, const struct slice *slice,
+                               const struct sample_request *request, struct hazards *hazards);
 
 #endif

@@ -1,7 +1,6 @@
-/* The wording of work-item-race. */
-#include "kernel/checks/race.h"
+#include "kernel/checks/race_report.h"
 
-#include <inttypes.h>
+#include "kernel/checks/groups.h"
 
 #define ONE_WRITER                                                                           \
     "let one work-item make the store, by a guard on its id; give each its own element; or " \
@@ -33,106 +32,198 @@ static const struct advice different_values = {
     ONE_WRITER};
 
 static const struct advice doubtful[] = {
-    [CONFLICT_SAME_VALUE] = {"Both store the same value, so devices give the expected result in "
-                             "practice, but OpenCL still counts unordered stores as a data race.",
-                             ONE_WRITER},
-    [CONFLICT_UNKNOWN_VALUES] =
+    [RACE_SAME_VALUE] = {"Both store the same value, so devices give the expected result in "
+                         "practice, but OpenCL still counts unordered stores as a data race.",
+                         ONE_WRITER},
+    [RACE_UNKNOWN_VALUES] =
         {"Nothing orders the two stores. The trace does not show whether they store the same "
          "value; if not, which one remains depends on the device and the run. OpenCL counts either "
          "case as a data race.",
          ONE_WRITER},
-    [CONFLICT_VOLATILE_READ] =
+    [RACE_VOLATILE_READ] =
         {"A volatile read is not atomic, so it races with the atomic update, though on most "
          "devices it sees either the old value or the new.",
          "read the value atomically, with atomic_load() or with atomic_or(p, 0); or put a barrier "
          "between the update and the read."},
-    [CONFLICT_OPEN_SIZE] = {
-        "A barrier lies between the accesses, but it orders them only if the work-items share a "
-        "group. The launch gives no local size, so the driver decides that.",
-        "write the results to a second buffer, split the kernel into two launches at the barrier, "
-        "or launch it as a single work-group."}};
+    [RACE_OPEN_SIZE] =
+        {"A barrier lies between the accesses, but it orders them only if the work-items share a "
+         "group. The launch gives no local size, so the driver decides that.",
+         "write the results to a second buffer, split the kernel into two launches at the barrier, "
+         "or launch it as a single work-group."},
+    [RACE_CUSTOMARY] = {"Only a fence, a volatile access or a relaxed atomic lies between the "
+                        "accesses. Many devices order them so, but OpenCL does not promise it.",
+                        "give the barrier the flag for this memory. Between work-groups, use a "
+                        "release and an acquire of device scope, or a second launch."},
+    [RACE_INEXACT] = {
+        "Nothing orders the two accesses. This is a warning because their addresses rest on a "
+        "result that the device may compute otherwise.",
+        "give each work-item its own element whatever the rounding, or use an atomic operation."}};
 
-static const struct advice *advice_for(const struct grid *grid, const struct conflict *conflict)
+static const struct advice by_gap[] = {
+    [EXECUTE_NO_FENCE] =
+        {"A barrier lies between the accesses, but it orders only the memory that its flags name, "
+         "and they leave this memory out. It can seem to work on a device that ignores the flags.",
+         "add the flag to the barrier: CLK_LOCAL_MEM_FENCE for local memory, CLK_GLOBAL_MEM_FENCE "
+         "for global, or both, joined by `|`."},
+    [EXECUTE_NARROW_SCOPE] = {"Both accesses are atomic, but the scope of one leaves the other "
+                              "work-item out, so they race as plain accesses do.",
+                              "use memory_scope_device between work-groups, and at least "
+                              "memory_scope_work_group between sub-groups."},
+    [EXECUTE_LOCK_STEP] =
+        {"The code relies on neighbours running in lockstep. Neither volatile nor a barrier of "
+         "sub-groups orders work-items of different sub-groups, and the size of a sub-group is the "
+         "device's choice.",
+         "call barrier() between the two accesses, where every work-item of the group reaches it."},
+    [EXECUTE_NO_RELEASE] = {
+        "An atomic operation puts the accesses one after the other in time, but without a release "
+        "and an acquire the first need not be visible to the second.",
+        "store the flag with memory_order_release and load it with memory_order_acquire, in a "
+        "scope that holds both work-items."}};
+static const struct advice in_the_next_turn = {
+    "The barrier between the two lines orders them within one turn of the loop. Nothing holds back "
+    "a work-item that has finished the turn, so it can start the next while others are still in "
+    "this one.",
+    "add a second barrier() at the end of the loop's body, or at its start."};
+
+/* Where in the kernel an access lies, as far as its line tells. */
+struct stretch {
+    const struct ir_op *op;      /* NULL if no access has that line */
+    const struct ir_op *barrier; /* the last one before it in the code, or NULL */
+};
+
+static struct stretch stretch_of(const struct kernel_code *code, const struct execute_event *event,
+                                 enum execute_space space)
 {
-    const struct visit *sides = conflict->sides;
-    if (conflict->doubt)
-        return &doubtful[conflict->doubt];
-    if (sides[0].object != sides[1].object)
+    struct stretch stretch = {NULL, NULL};
+    ARRAY_FOREACH (op, &code->ir.ops) {
+        const struct kernel_place *place = code_place(code, op);
+        if (op->code == IR_BARRIER && !(op->flags & (IR_MAY_ORDER | IR_UNORDERING)))
+            stretch.barrier = op;
+        if (ir_is_access(op) && place && event->place && place->line == event->place->line &&
+            !strcmp(place->file, event->place->file) &&
+            !(op->uses & IR_ANY_WRITE) == !event_writes(event) &&
+            (op->space == IR_IN_ANY ||
+             op->space == (space == EXECUTE_LOCAL ? IR_IN_LOCAL : IR_IN_GLOBAL)))
+            return (struct stretch){op, stretch.barrier};
+    }
+    return (struct stretch){NULL, NULL};
+}
+
+/* Whether each turn of a loop passes `first`, a barrier and `second`, so that the two can only meet
+ * when `first` comes round again. */
+static bool is_in_next_turn(const struct ir *ir, struct stretch first, struct stretch second)
+{
+    if (!first.op || !second.op || !second.barrier || second.barrier < first.op)
+        return false;
+    const struct ir_block *block = &ir->blocks.items[second.barrier->block];
+    if (block->loop == IR_NONE || !ir_in_loop(ir, block->loop, first.op->block) ||
+        !ir_in_loop(ir, block->loop, second.op->block))
+        return false;
+    IR_FOREACH (controller, ir, block->controllers)
+        if (ir_in_loop(ir, block->loop, controller) && !ir_exits_loop(ir, block->loop, controller))
+            return false;
+    return true;
+}
+
+/* One barrier cures all that meets between the same barriers in local memory. */
+static uint64_t bug_of(const struct kernel_code *code, const struct race_story *story,
+                       const struct stretch stretches[2])
+{
+    if (story->targets[0].space != EXECUTE_LOCAL)
+        return target_key(&story->targets[0]);
+    uint64_t bug = 1;
+    for (int side = 0; side < 2; side++) {
+        const struct kernel_place *place =
+            stretches[side].barrier ? code_place(code, stretches[side].barrier) : NULL;
+        bug += key_with(0, place ? place->line : 0);
+    }
+    return bug;
+}
+
+static const struct advice *advice_for(const struct grid *grid, const struct race_story *story)
+{
+    if (story->doubt)
+        return &doubtful[story->doubt];
+    if (target_key(&story->targets[0]) != target_key(&story->targets[1]))
         return &aliased;
-    if ((sides[0].op->flags | sides[1].op->flags) & IR_PER_GROUP &&
-        sides[0].group == sides[1].group)
+    if (story->gap == EXECUTE_NO_WAIT)
         return &during_a_copy;
-    if (sides[1].kind == VISIT_WRITE)
+    if (by_gap[story->gap].explanation)
+        return &by_gap[story->gap];
+    if (story->events[1].action == EXECUTE_WRITES)
         return &different_values;
-    return sides[0].is_local || (grid_group_count(grid) == 1 && !grid_is_open(grid))
+    return story->targets[0].space == EXECUTE_LOCAL ||
+                   (grid_group_count(grid) == 1 && !grid_is_open(grid))
                ? &in_one_group
                : &in_global_memory;
 }
 
-static char *name_object(const struct ir *ir, uint32_t object)
+static const char *headline_for(const struct advice *advice, bool both_write)
 {
-    const char *name = ir->bytes.items + ir->objects.items[object].name;
-    if (object >= ir->header.parameter_count)
-        return alloc_format(
-            "%s '%s'", ir->objects.items[object].kind == IR_LOCAL ? "local" : "variable", name);
-    return *name ? alloc_format("argument %" PRIu32 " '%s'", object, name)
-                 : alloc_format("argument %" PRIu32, object);
+    if (advice == &different_values)
+        return "two work-items store different values in the same bytes";
+    if (advice == &by_gap[EXECUTE_NO_FENCE])
+        return "work-items share bytes across a barrier that does not fence that memory";
+    if (advice == &in_the_next_turn)
+        return "one turn of a loop races with the next, with no barrier between,";
+    if (both_write)
+        return "two work-items write the same bytes";
+    return advice == &in_one_group
+               ? "a work-item reads bytes that another writes, with no barrier between,"
+               : "a work-item reads bytes that another writes";
 }
 
-static char *describe_side(const struct ir *ir, const struct kernel_launch *launch,
-                           const struct grid *grid, const struct conflict *conflict, int side)
+static void add_side(struct kernel_hazard *hazard, const struct grid *grid,
+                     const struct race_story *story, int side, bool is_ahead)
 {
-    const struct visit *visit = &conflict->sides[side], *other = &conflict->sides[!side];
-    const struct kernel_argument *buffer =
-        visit->is_buffer ? &launch->arguments[visit->object] : NULL;
-    uint64_t origin = buffer ? buffer->offset - buffer->slack : 0;
-    uint64_t first = (visit->start > other->start ? visit->start : other->start) - origin;
-    uint64_t last = (visit->end < other->end ? visit->end : other->end) - origin - 1;
-    char *item = visit->op->flags & IR_PER_GROUP ? alloc_string("the copy")
-                                                 : grid_name_item(grid, &conflict->items[side]);
-    char *group = grid_name_group(grid, &conflict->items[side]);
-    char *object = name_object(ir, visit->object);
-    bool names_group = !grid_is_open(grid);
-    char *text = alloc_format("%s%s%s, %s, bytes %" PRIu64 "..%" PRIu64 "%s", item,
-                              names_group ? " in " : "", names_group ? group : "", object, first,
-                              last, visit->kind >= VISIT_ATOMIC_READ ? ", atomically" : "");
-    free(item);
-    free(group);
-    free(object);
-    return text;
+    const struct execute_event *event = &story->events[side];
+    char *actor = name_actor(grid, event), *target = name_target(&story->targets[side]),
+         *bytes = name_bytes(event->offset, event->size);
+    hazard_add_witness(hazard, name_role(event), event->place,
+                       alloc_format("%s, %s, %s%s", actor, target, bytes,
+                                    is_ahead ? ", in the loop's next turn" : ""));
+    free(actor);
+    free(target);
+    free(bytes);
 }
 
-void race_report(const struct kernel_code *code, const struct kernel_launch *launch,
-                 const struct grid *grid, const struct conflict *conflict, struct hazards *hazards)
+void race_report(const struct kernel_code *code, const struct grid *grid,
+                 const struct race_story *story, struct hazards *hazards)
 {
-    const struct visit *sides = conflict->sides;
-    const struct advice *advice = advice_for(grid, conflict);
-    bool both_write = sides[1].kind == VISIT_WRITE || sides[1].kind == VISIT_ATOMIC_WRITE;
-    const char *what = advice == &different_values
-                           ? "two work-items store different values in the same bytes"
-                       : both_write ? "two work-items write the same bytes"
-                       : advice == &in_one_group
-                           ? "a work-item reads bytes that another writes, with no barrier between,"
-                           : "a work-item reads bytes that another writes";
-    struct kernel_hazard *hazard =
-        hazard_add(hazards, KERNEL_WORK_ITEM_RACE, !conflict->doubt, advice,
-                   alloc_format("%s in kernel %s", what, code->name));
+    struct stretch stretches[2];
+    bool is_ahead[2];
     for (int side = 0; side < 2; side++)
-        hazard_add_witness(hazard, !side || both_write ? "write" : "read",
-                           code_place(code, sides[side].op),
-                           describe_side(&code->ir, launch, grid, conflict, side));
+        stretches[side] = stretch_of(code, &story->events[side], story->targets[side].space);
+    for (int side = 0; side < 2; side++)
+        is_ahead[side] = story->gap == EXECUTE_NO_BARRIER &&
+                         is_in_next_turn(&code->ir, stretches[side], stretches[!side]);
+    const struct advice *advice = advice_for(grid, story);
+    if ((is_ahead[0] || is_ahead[1]) && (advice == &in_one_group || advice == &different_values))
+        advice = &in_the_next_turn;
+    struct kernel_hazard *hazard =
+        hazard_add(hazards, RULE_WORK_ITEM_RACE, !story->doubt, advice,
+                   alloc_format("%s in kernel %s",
+                                headline_for(advice, event_writes(&story->events[1])), code->name));
+    hazard->bug = bug_of(code, story, stretches);
+    hazard->argument = target_argument(&story->targets[0]);
+    for (int side = 0; side < 2; side++)
+        add_side(hazard, grid, story, side, is_ahead[side]);
 }
 
-void race_report_undecided(const struct kernel_code *code, const struct visit *visit,
-                           struct hazards *hazards)
+void race_report_incident(const struct kernel_code *code, const struct grid *grid,
+                          const struct execute_hazard *incident, struct hazards *hazards)
 {
-    const struct kernel_place *place = code_place(code, visit->op);
-    char *object = name_object(&code->ir, visit->object);
-    char *where = place ? alloc_format(" at %s:%" PRIu32, place->file, place->line) : NULL;
-    hazards_leave_unchecked(
-        hazards, "work-item-race cannot tell whether the %s of %s%s in kernel %s races, as %s",
-        visit->kind == VISIT_READ || visit->kind == VISIT_ATOMIC_READ ? "read" : "write", object,
-        where ? where : "", code->name, visit->doubt);
-    free(object);
-    free(where);
+    static const enum race_doubt doubts[] = {
+        [EXECUTE_CERTAIN] = RACE_PROVEN,      [EXECUTE_SAME_VALUE] = RACE_SAME_VALUE,
+        [EXECUTE_INEXACT] = RACE_INEXACT,     [EXECUTE_GUESSED_SIZE] = RACE_OPEN_SIZE,
+        [EXECUTE_CUSTOMARY] = RACE_CUSTOMARY, [EXECUTE_STEP_LIMIT] = RACE_INEXACT};
+    const struct execute_event *events = incident->events;
+    bool swaps = !event_writes(&events[0]) ||
+                 (events[0].action != EXECUTE_WRITES && events[1].action == EXECUTE_WRITES);
+    race_report(code, grid,
+                &(struct race_story){{events[swaps], events[!swaps]},
+                                     {incident->target, incident->target},
+                                     incident->gap,
+                                     doubts[incident->doubt]},
+                hazards);
 }

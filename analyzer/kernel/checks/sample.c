@@ -1,6 +1,7 @@
 #include "kernel/checks/sample.h"
 
 #include "kernel/abstract/touch.h"
+#include "kernel/checks/copies.h"
 
 enum {
     MAX_STEPS = 12000000,
@@ -22,8 +23,12 @@ struct sampler {
     struct machine *machine;
     struct sample sample;
     int64_t budget, steps_per_group;
+    bool is_unsure; /* of a barrier, a copy, or an access that is no visit */
     /* The work-item that is running. */
     struct visit current;
+    struct phases {
+        uint64_t phase, sub_phase;
+    } phases[2]; /* of global memory, and of local */
     size_t first_own_visit;
     ARRAY(struct visit) copies; /* asynchronous ones that have not been waited for */
 };
@@ -68,8 +73,12 @@ static struct visit describe_visit(const struct sampler *sampler, const struct s
     visit.is_local = ir->objects.items[object].kind == IR_LOCAL;
     visit.storage = visit.is_buffer ? argument->storage : object;
     visit.start = start + (visit.is_buffer ? argument->offset - argument->slack : 0);
+    visit.phase = sampler->phases[visit.is_local].phase;
+    visit.sub_phase = sampler->phases[visit.is_local].sub_phase;
     visit.has_value = data && value_is_constant(data);
     visit.value = visit.has_value ? data->constant : 0;
+    if (step->op->flags & IR_PER_GROUP)
+        visit.value = copy_event(machine, step);
     if (ir->blocks.items[step->op->block].may_hold_lock)
         visit.doubt = "it follows a loop that may take a lock";
     return visit;
@@ -98,36 +107,54 @@ static void note_touch(struct toucher *toucher, const struct step *step, uint32_
     }
 }
 
-/* A copy is still under way after a barrier. Any wait is taken to end all of them. */
-static void carry_copies_past(struct sampler *sampler, const struct ir_op *barrier)
+/* A copy is still under way after a barrier, unless that may be the wait for it. */
+static void carry_copies_past(struct sampler *sampler, const struct step *barrier)
 {
-    if (barrier->flags & IR_ENDS_COPIES)
-        sampler->copies.count = 0;
+    size_t kept = 0;
     ARRAY_FOREACH (copy, &sampler->copies) {
-        if ((sampler->machine->steps_left -= STEPS_PER_VISIT) < 0)
-            return;
-        copy->phase = sampler->current.phase;
-        copy->sub_phase = sampler->current.sub_phase;
+        if (wait_may_end(sampler->machine, barrier, copy->value) ||
+            (sampler->machine->steps_left -= STEPS_PER_VISIT) < 0)
+            continue;
+        copy->phase = sampler->phases[copy->is_local].phase;
+        copy->sub_phase = sampler->phases[copy->is_local].sub_phase;
         ARRAY_PUSH(&sampler->sample.visits, *copy);
+        sampler->copies.items[kept++] = *copy;
     }
+    sampler->copies.count = kept;
 }
 
-/* A barrier counts for both memories, even if it is only possible. */
+/* A barrier counts even if it is only possible, and for all memory if its flags are unknown. */
+static void pass_barrier(struct sampler *sampler, const struct step *step)
+{
+    static const unsigned needed[] = {IR_FENCES_GLOBAL | IR_FENCES_IMAGES, IR_FENCES_LOCAL};
+    const struct value *fences = machine_operand(sampler->machine, step, 0);
+    bool is_partial = step->op->flags & IR_MAY_ORDER;
+    sampler->is_unsure |= sampler->machine->is_in_doubt || !value_is_constant(fences) || is_partial;
+    sampler->sample.has_sub_phases |= is_partial;
+    if (!is_partial)
+        sampler->current.barriers = key_with(sampler->current.barriers, (uintptr_t)step);
+    for (size_t space = 0; space < COUNT_OF(needed); space++) {
+        struct phases *phases = &sampler->phases[space];
+        if (is_partial)
+            phases->sub_phase = key_with(phases->sub_phase, (uintptr_t)step);
+        else if (!value_is_constant(fences) || fences->constant & needed[space])
+            *phases = (struct phases){key_with(phases->phase, (uintptr_t)step), 0};
+    }
+    carry_copies_past(sampler, step);
+}
+
 static bool watch(struct observer *observer, struct machine *machine, const struct step *step)
 {
     struct sampler *sampler = (struct sampler *)observer;
-    struct visit *current = &sampler->current;
-    if (step->op->code != IR_BARRIER)
-        return touch_watch(observer, machine, step);
-    if (step->op->flags & IR_MAY_ORDER) {
-        current->sub_phase = key_with(current->sub_phase, (uintptr_t)step);
-        sampler->sample.has_sub_phases = true;
-    } else {
-        current->phase = key_with(current->phase, (uintptr_t)step);
-        current->sub_phase = 0;
+    const struct ir_op *op = step->op;
+    if (op->code == IR_BARRIER) {
+        pass_barrier(sampler, step);
+        return true;
     }
-    carry_copies_past(sampler, step->op);
-    return true;
+    sampler->is_unsure |= op->flags & IR_PER_GROUP || (op->atomic && !ir_is_fully_atomic(op)) ||
+                          op->atomic == IR_ATOMIC_COMPARE ||
+                          (op->space == IR_IN_LOCAL && grid_is_open(&machine->grid));
+    return touch_watch(observer, machine, step);
 }
 
 static bool is_sampled(const struct sample *sample, struct group group)
@@ -156,6 +183,7 @@ static void run_group(struct sampler *sampler, struct group group)
         steps = steps < MIN_STEPS_PER_ITEM ? MIN_STEPS_PER_ITEM : steps;
         sampler->current =
             (struct visit){.group = (uint16_t)sample->groups.count, .item = (uint16_t)item};
+        memset(sampler->phases, 0, sizeof sampler->phases);
         sampler->copies.count = 0;
         sampler->first_own_visit = sample->visits.count;
         machine->box = grid_item(&sample->grid, group.id, (uint64_t)item);
@@ -225,12 +253,13 @@ static void cut_into_tiles(struct grid *grid)
 }
 
 struct sample sample_take(struct kernel_code *code, const struct slice *slice,
-                          const struct kernel_launch *launch)
+                          const struct sample_request *request)
 {
     struct machine *machine = &code->interpreter->machine;
-    struct sampler sampler = {.toucher = {{watch, NULL, PATIENCE, false}, IR_NONE, note_touch},
-                              .machine = machine};
-    if (!machine_load(machine, slice, launch, &sampler.toucher.observer, 0))
+    struct sampler sampler = {
+        .toucher = {{.watch = watch, .patience = PATIENCE}, IR_NONE, note_touch},
+        .machine = machine};
+    if (!machine_load(machine, slice, request->launch, &sampler.toucher.observer, 0))
         return sampler.sample;
     cut_into_tiles(&machine->grid);
     sampler.sample.grid = machine->grid;
@@ -238,10 +267,15 @@ struct sample sample_take(struct kernel_code *code, const struct slice *slice,
     sampler.budget = code_borrow_steps(code, MAX_STEPS);
     sampler.steps_per_group =
         sampler.budget / (count < GROUPS_IN_BUDGET ? (int64_t)count : GROUPS_IN_BUDGET);
+    for (size_t i = 0; i < request->suspect_count && !grid_is_open(&machine->grid); i++)
+        run_group(&sampler, request->suspects[i]);
     run_usual_groups(&sampler);
     run_further_groups(&sampler, count);
     if (sampler.sample.groups.count < count)
         run_landmark_groups(&sampler);
+    sampler.sample.is_whole = sampler.sample.groups.count == count &&
+                              !sampler.sample.is_cut_short && !sampler.is_unsure &&
+                              !code->summary.indirect_uses;
     code_return_steps(code, sampler.budget - sampler.sample.steps);
     ARRAY_FREE(&sampler.copies);
     return sampler.sample;

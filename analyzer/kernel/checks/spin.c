@@ -1,9 +1,8 @@
-/* spin-wait: loops that can go round without coming any nearer to their end. */
 #include "kernel/checks/spin.h"
 
 #include "kernel/checks/lock_forms.h"
 
-enum { MAX_REPORTS = 16, MAX_DEPTH = 12, MAX_SEARCHED = 4096, MAX_LOADS = 256 };
+enum { MAX_DEPTH = 12, MAX_SEARCHED = 4096, MAX_LOADS = 256 };
 
 enum course { COURSE_NEITHER, COURSE_STALLS, COURSE_ADVANCES };
 
@@ -384,7 +383,7 @@ void spin_check(const struct kernel_code *code, bool *waits, struct hazards *haz
         struct loop loop = loop_new(&code->ir, block);
         enum spin_kind kind = judge_loop(&loop);
         waits[block] = kind != SPIN_NONE;
-        if (waits[block] && hazards->list.count < MAX_REPORTS)
+        if (waits[block] && hazards->list.count < MAX_SPIN_REPORTS)
             spin_report(code, kind, block, loop.poll, hazards);
         loop_free(&loop);
     }

@@ -1,20 +1,13 @@
-/* What spin.c finds and spin_report.c words. */
+/* spin-wait: loops that can go round without coming any nearer to their end. */
 #ifndef CLRACE_KERNEL_CHECKS_SPIN_H
 #define CLRACE_KERNEL_CHECKS_SPIN_H
 
-#include "kernel/checks/hazard.h"
+#include "kernel/checks/spin_report.h"
 
-enum spin_kind {
-    SPIN_NONE,
-    SPIN_NO_EXIT,
-    SPIN_FIXED_EXIT,
-    SPIN_ON_PLAIN_READ,
-    SPIN_ON_FLAG,
-    SPIN_ON_LOCK
-};
+enum { MAX_SPIN_REPORTS = 16 };
 
-/* `poll` is the load that the loop waits on, or NULL. */
-void spin_report(const struct kernel_code *code, enum spin_kind kind, uint32_t header,
-                 const struct ir_op *poll, struct hazards *hazards);
+/* Sets `waits` for the header of each such loop. The first ones get a hazard each, in that order.
+ */
+void spin_check(const struct kernel_code *code, bool *waits, struct hazards *hazards);
 
 #endif

@@ -1,5 +1,4 @@
-/* The wording of spin-wait. */
-#include "kernel/checks/spin.h"
+#include "kernel/checks/spin_report.h"
 
 #define HANGS                                                                                      \
     "A kernel cannot be interrupted, so the launch hangs until the driver resets the device; and " \
@@ -51,12 +50,12 @@ void spin_report(const struct kernel_code *code, enum spin_kind kind, uint32_t h
 {
     const struct ir *ir = &code->ir;
     struct kernel_hazard *hazard =
-        hazard_add(hazards, KERNEL_SPIN_WAIT, false, &wordings[kind].advice,
+        hazard_add(hazards, RULE_SPIN_WAIT, false, &wordings[kind].advice,
                    alloc_format("a loop in kernel %s %s", code->name, wordings[kind].what));
     uint32_t last = ir->blocks.items[header].last;
     const struct ir_op *branch = &ir->ops.items[ir->blocks.items[last].branch];
     hazard_add_witness(hazard, "loop", code_place(code, branch), NULL);
     if (poll && poll->place != branch->place)
-        hazard_add_witness(hazard, "read", code_place(code, poll),
+        hazard_add_witness(hazard, poll->atomic ? "atomic" : "read", code_place(code, poll),
                            alloc_string("what the loop waits for"));
 }

@@ -239,6 +239,13 @@ static inline bool ir_is_shared(const struct ir *ir, uint32_t object)
     return kind != IR_VALUE && kind != IR_TABLE && kind != IR_PRIVATE;
 }
 
+/* Whether it is atomic towards every work-item that can reach its memory. */
+static inline bool ir_is_fully_atomic(const struct ir_op *op)
+{
+    return !(op->uses & (KERNEL_READS | KERNEL_WRITES)) &&
+           op->scope >= (op->space == IR_IN_LOCAL ? KERNEL_SCOPE_WORK_GROUP : KERNEL_SCOPE_DEVICE);
+}
+
 static inline uint64_t ir_mask(unsigned width)
 {
     return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;

@@ -20,6 +20,8 @@ struct kernel_argument {
     /* Memory arguments with one `storage` alias, each `offset` bytes into it. */
     uint64_t storage, offset;
     uint64_t slack;                   /* bytes of the object before an interior pointer */
+    uint8_t forbidden_uses;           /* enum kernel_use bits, by the flags of its object */
+    bool has_unknown_bounds;          /* it points into memory that OpenCL did not allocate */
     const struct kernel_image *image; /* NULL for buffers and pointers */
 };
 

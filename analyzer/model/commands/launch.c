@@ -1,6 +1,8 @@
 #include "model/commands/launch.h"
 
 #include "model/objects/device_address.h"
+#include "model/state/opencl.h"
+
 #include <string.h>
 
 /* How far a kernel may reach from a pointer into memory that OpenCL did not allocate. */
@@ -68,6 +70,11 @@ static void describe_memory(struct kernel_argument *out, const struct memory *me
     out->storage = memory->is_on_host ? 1 : (uintptr_t)memory->root;
     out->offset = memory->offset + slack;
     out->slack = slack;
+    out->has_unknown_bounds = !memory->size;
+    if (memory->flags & CL_MEM_READ_ONLY)
+        out->forbidden_uses = KERNEL_WRITES | KERNEL_WRITES_ATOMICALLY;
+    else if (memory->flags & CL_MEM_WRITE_ONLY && memory->kind != MEMORY_PIPE)
+        out->forbidden_uses = KERNEL_READS | KERNEL_READS_ATOMICALLY;
     out->image = memory->kind == MEMORY_IMAGE ? &memory->image : NULL;
 }
 
@@ -84,6 +91,7 @@ static void describe_pointer(struct kernel_argument *out, const struct memory *m
         *out = (struct kernel_argument){.form = KERNEL_ARG_MEMORY,
                                         .size = system_reach,
                                         .storage = 1,
+                                        .has_unknown_bounds = true,
                                         .offset = pointer % (1ULL << 60)};
 }
 

@@ -13,6 +13,7 @@ static void add_totals(struct verdict_totals *sum, const struct verdict_totals *
     sum->queues += more->queues;
     sum->launches += more->launches;
     sum->launches_without_source += more->launches_without_source;
+    sum->launches_partly_checked += more->launches_partly_checked;
     sum->suppressed += more->suppressed;
     sum->truncated |= more->truncated;
     sum->damaged |= more->damaged;

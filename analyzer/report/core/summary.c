@@ -26,6 +26,13 @@ static void append_extent(GString *line, const struct report *report)
         g_string_append_printf(line, "; %" PRIu64, totals->launches_without_source);
         append_count(line, " of ", totals->launches, "launch");
         g_string_append(line, " not analysed");
+        if (totals->launches_partly_checked)
+            g_string_append_printf(line, ", %" PRIu64 " checked only in part",
+                                   totals->launches_partly_checked);
+    } else if (totals->launches_partly_checked) {
+        g_string_append_printf(line, "; %" PRIu64, totals->launches_partly_checked);
+        append_count(line, " of ", totals->launches, "launch");
+        g_string_append(line, " checked only in part");
     } else if (totals->launches) {
         append_count(line, totals->launches > 1 ? "; all " : "; ", totals->launches, "launch");
         g_string_append(line, " analysed");
@@ -51,7 +58,8 @@ char *summary_line(const struct report *report)
     }
     if (report->totals.truncated)
         g_string_append(line, "; the trace is partial");
-    else if (report->gaps.count && !report->totals.launches_without_source)
+    else if (report->gaps.count && !report->totals.launches_without_source &&
+             !report->totals.launches_partly_checked)
         g_string_append(line, "; not everything was checked");
     return g_string_free(line, FALSE);
 }

@@ -177,13 +177,14 @@ static json_t *from_summary(const struct report *report)
     ARRAY_FOREACH (process, &report->processes)
         json_array_append_new(processes, from_process(process));
     return json_pack(
-        "{so so so so so so so so so so sb so so so so so}", "errors",
+        "{so so so so so so so so so so so sb so so so so so}", "errors",
         json_from_unsigned(report_count(report, SEVERITY_ERROR)), "warnings",
         json_from_unsigned(report_count(report, SEVERITY_WARNING)), "calls",
         json_from_unsigned(totals->calls), "commands", json_from_unsigned(totals->commands),
         "threads", json_from_unsigned(totals->threads), "queues",
         json_from_unsigned(totals->queues), "launches", json_from_unsigned(totals->launches),
         "launches_without_source", json_from_unsigned(totals->launches_without_source),
+        "launches_partly_checked", json_from_unsigned(totals->launches_partly_checked),
         "suppressed", json_from_unsigned(totals->suppressed), "suppressed_not_checked",
         json_from_unsigned(report->suppressed_gaps), "truncated", totals->truncated, "not_checked",
         gaps, "unused_suppressions", unused, "notes", from_notes(report), "devices",

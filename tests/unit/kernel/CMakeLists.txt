@@ -4,6 +4,7 @@ add_library(kernel_fixture STATIC fixture.c generator.c)
 target_include_directories(kernel_fixture PUBLIC . ..)
 target_link_libraries(kernel_fixture PUBLIC clrace_kernel PkgConfig::CMOCKA Threads::Threads)
 
+clrace_unit_test(kernel_equations equations.c USES kernel_fixture)
 clrace_unit_test(kernel_fallback fallback.c USES kernel_fixture)
 if(NOT CLRACE_LLVM_MAJOR)
   return()

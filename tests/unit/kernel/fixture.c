@@ -73,6 +73,10 @@ static void read_argument(struct fixture_launch *launch, size_t index, char *wor
     if (!strncmp(word, "buffer", 6)) {
         argument->size = read_suffix(&at, FIXTURE_BUFFER_SIZE);
         argument->offset = argument->slack = read_suffix(&at, 0);
+    } else if (!strcmp(word, "read-only") || !strcmp(word, "write-only")) {
+        argument->size = FIXTURE_BUFFER_SIZE;
+        argument->forbidden_uses = *word == 'r' ? KERNEL_WRITES | KERNEL_WRITES_ATOMICALLY
+                                                : KERNEL_READS | KERNEL_READS_ATOMICALLY;
     } else if (!strncmp(word, "same", 4)) {
         *argument = launch->arguments[0];
         argument->offset = read_suffix(&at, 0);
@@ -86,9 +90,9 @@ static void read_argument(struct fixture_launch *launch, size_t index, char *wor
         image->pitch[1] = image->pitch[0] * image->extent[1];
         argument->size = image->pitch[1] * image->extent[2];
         argument->image = image;
-    } else if (!strcmp(word, "local") || !strcmp(word, "null")) {
-        *argument =
-            (struct kernel_argument){.form = KERNEL_ARG_NULL, .size = *word == 'l' ? 32768 : 8};
+    } else if (!strncmp(word, "local", 5) || !strcmp(word, "null")) {
+        *argument = (struct kernel_argument){.form = KERNEL_ARG_NULL,
+                                             .size = *word == 'l' ? read_suffix(&at, 32768) : 8};
     } else {
         read_values(word, launch->words[index], argument);
     }

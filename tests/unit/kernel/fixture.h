@@ -32,7 +32,8 @@ struct kernel_code *fixture_code(struct kernel_analyzer *analyzer, struct kernel
                                  const char *name);
 
 /* Reads "GLOBAL[/LOCAL][+OFFSET] ARGUMENT...", with sizes such as 64 or 16x16. An argument is
- * buffer[:SIZE[:SLACK]], same[:OFFSET] for the first argument's memory, image:WxH, local, null,
+ * buffer[:SIZE[:SLACK]], same[:OFFSET] for the first argument's memory, image:WxH,
+ * local[:SIZE], read-only, write-only, null,
  * or 32-bit numbers such as 5 or 1,2.5. */
 const struct kernel_launch *fixture_launch(struct fixture_launch *launch, const char *text);
 

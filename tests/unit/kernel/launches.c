@@ -68,10 +68,12 @@ static void notices_a_late_launch_in_place(void **state)
 
 static void advises_waiting_for_a_copy(void **state)
 {
-    struct kernel_code *code = compile(*state, "kernel void k(global int *a, local int *tile) {\n"
-                                               "    async_work_group_copy(tile, a + 8, 4, 0);\n"
-                                               "    a[get_local_id(0)] = tile[get_local_id(0)];\n"
-                                               "}\n");
+    struct kernel_code *code =
+        compile(*state, "kernel void k(global int *a, local int *tile) {\n"
+                        "    event_t e = async_work_group_copy(tile, a + 8, 4, 0);\n"
+                        "    a[get_local_id(0)] = tile[get_local_id(0)];\n"
+                        "    wait_group_events(1, &e);\n"
+                        "}\n");
     struct kernel_verdict verdict = check(code, "4/4 buffer local");
     assert_int_equal(verdict.count, 1);
     assert_non_null(strstr(verdict.hazards->fix, "wait_group_events()"));
@@ -84,10 +86,46 @@ static void names_the_access_that_it_cannot_judge(void **state)
     struct kernel_code *code = compile(*state, "kernel void k(global int *in, global int *a) {\n"
                                                "    a[in[get_global_id(0)]] = 1;\n"
                                                "}\n");
-    assert_string_equal(check(code, "8 buffer buffer").unchecked,
-                        "work-item-race cannot tell whether the write of argument 1 'a' at "
-                        "<source>:2 in kernel k races, as its address depends on data in memory");
-    assert_null(check(code, "1 buffer buffer").unchecked);
+    struct kernel_verdict verdict = check(code, "8 buffer buffer");
+    assert_int_equal(verdict.question_count, 1);
+    char *text = open_question_phrase(verdict.questions);
+    assert_string_equal(
+        text, "work-item-race and out-of-bounds cannot judge the write of argument 1 'a' at "
+              "<source>:2 in kernel k, as its address depends on data in memory");
+    free(text);
+    assert_int_equal(check(code, "1 buffer buffer").questions->rules, RULE_BIT(RULE_OUT_OF_BOUNDS));
+}
+
+static void names_the_first_work_item_out_of_bounds(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global int *a, int by) {\n"
+                                               "    a[(int)get_global_id(0) + by] = 1;\n"
+                                               "}\n");
+    assert_witness(
+        check(code, "1024/64 buffer:4000 0").hazards->witnesses, "write", 2,
+        "work-item 1000 in group 15, argument 0 'a', bytes 4000..4003 of 4000, index 1000 of 1000");
+    assert_witness(
+        check(code, "1024/64 buffer -3").hazards->witnesses, "write", 2,
+        "work-item 2 in group 0, argument 0 'a', bytes -4..-1 of 1048576, index -1 of 262144");
+}
+
+static void gives_one_hazard_for_one_missing_barrier(void **state)
+{
+    struct kernel_code *code = compile(*state, "kernel void k(global int *a) {\n"
+                                               "    local int x[64], y[64];\n"
+                                               "    int me = get_local_id(0);\n"
+                                               "    for (int turn = 0; turn < 2; turn++) {\n"
+                                               "        x[me] = turn;\n"
+                                               "        y[me] = turn;\n"
+                                               "        barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                               "        a[me] += x[me ^ 1];\n"
+                                               "        a[me] += x[me ^ 2] + y[me ^ 1];\n"
+                                               "    }\n"
+                                               "}\n");
+    struct kernel_verdict verdict = check(code, "64/64 buffer");
+    assert_int_equal(verdict.count, 1);
+    assert_witness(verdict.hazards->witnesses, "write", 5,
+                   "work-item 0 in group 0, local 'x', bytes 0..3, in the loop's next turn");
 }
 
 static void caches_footprints_by_all_that_matters(void **state)
@@ -189,6 +227,8 @@ int main(void)
                                        FIXTURE_TEST(notices_a_late_launch_in_place),
                                        FIXTURE_TEST(advises_waiting_for_a_copy),
                                        FIXTURE_TEST(names_the_access_that_it_cannot_judge),
+                                       FIXTURE_TEST(names_the_first_work_item_out_of_bounds),
+                                       FIXTURE_TEST(gives_one_hazard_for_one_missing_barrier),
                                        FIXTURE_TEST(caches_footprints_by_all_that_matters),
                                        FIXTURE_TEST(keeps_a_huge_launch_to_a_few_regions),
                                        FIXTURE_TEST(has_no_doubt_once_every_component_is_assigned),

@@ -263,7 +263,7 @@ static void reads_spirv_with_its_constants(void **state)
     struct kernel_verdict verdict = kernel_check(fixture_code(*state, program, "diverge"),
                                                  fixture_launch(&launch, "8/8 buffer"));
     assert_int_equal(verdict.count, 2);
-    assert_true(verdict.hazards[0].proven && verdict.hazards[1].kind == KERNEL_SPIN_WAIT);
+    assert_true(verdict.hazards[0].proven && verdict.hazards[1].rule == RULE_SPIN_WAIT);
     program = kernel_program_create(
         *state, &(struct trace_program){TRACE_FROM_IL, .code = {code.data, 77}});
     assert_obstacle(

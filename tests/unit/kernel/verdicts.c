@@ -3,31 +3,44 @@
  *     // LAUNCH => HAZARDS          with "lint" for no launch, and "silent" for no hazard
  *     // LAUNCH => NAME: FOOTPRINT  for the parameter of that name
  *
- * ", unchecked" follows the hazards if the verdict admits a gap. fixture.h describes launches and
- * footprints. */
+ * "; open: RULES" follows the hazards for the rules that the verdict leaves to the data. fixture.h
+ * describes launches and footprints. */
 #include "fixture.h"
 #include "kernel/compile/text.h"
 
+static const char *const names[RULE_COUNT] = {[RULE_BARRIER_DIVERGENCE] = "divergence",
+                                              [RULE_SPIN_WAIT] = "spin",
+                                              [RULE_WORK_ITEM_RACE] = "race",
+                                              [RULE_OUT_OF_BOUNDS] = "bounds",
+                                              [RULE_UNINITIALIZED_READ] = "unwritten",
+                                              [RULE_ACCESS_VIOLATION] = "flags",
+                                              [RULE_UNWAITED_COPY] = "copy"};
+
 static char *describe_hazards(struct kernel_code *code, const struct kernel_launch *launch)
 {
-    static const char *const names[][2] = {{"divergence warning", "divergence error"},
-                                           {"spin warning", "spin error"},
-                                           {"race warning", "race error"}};
     struct kernel_verdict verdict = kernel_check(code, launch);
-    char text[128] = "";
-    for (unsigned kind = 0; kind < COUNT_OF(names); kind++) {
+    GString *text = g_string_new(verdict.count ? "" : "silent");
+    for (unsigned rule = 0; rule < RULE_COUNT; rule++) {
         int worst = -1;
         for (size_t i = 0; i < verdict.count; i++) {
             const struct kernel_hazard *hazard = &verdict.hazards[i];
             assert_true(hazard->witness_count && hazard->witnesses[0].place->text);
-            if (hazard->kind == kind && hazard->proven > worst)
+            if (hazard->rule == rule && hazard->proven > worst)
                 worst = hazard->proven;
         }
         if (worst >= 0)
-            snprintf(text + strlen(text), sizeof text - strlen(text), ", %s", names[kind][worst]);
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", names[rule],
+                                   worst ? "error" : "warning");
     }
-    return alloc_format("%s%s", *text ? text + 2 : "silent",
-                        verdict.unchecked ? ", unchecked" : "");
+    rule_set open = 0;
+    for (size_t i = 0; i < verdict.question_count; i++) {
+        assert_false(open & verdict.questions[i].rules);
+        open |= verdict.questions[i].rules;
+    }
+    g_string_append(text, open ? "; open:" : "");
+    for (; open; open &= open - 1)
+        g_string_append_printf(text, " %s", names[__builtin_ctz(open)]);
+    return g_string_free(text, false);
 }
 
 static char *outcome_of(struct kernel_code *code, const char *launch_text, const char *expected)
@@ -102,6 +115,16 @@ static void races(void **state)
     check_file(*state, "races.cl", "-cl-std=CL1.2");
 }
 
+static void bounds(void **state)
+{
+    check_file(*state, "bounds.cl", "-cl-std=CL1.2");
+}
+
+static void whole_launches(void **state)
+{
+    check_file(*state, "settled.cl", "-cl-std=CL1.2");
+}
+
 static void opencl_2(void **state)
 {
     check_file(*state, "opencl2.cl", "-cl-std=CL2.0");
@@ -110,9 +133,10 @@ static void opencl_2(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(footprints), FIXTURE_TEST(correct_algorithms),
-        FIXTURE_TEST(barriers),   FIXTURE_TEST(loops),
-        FIXTURE_TEST(races),      FIXTURE_TEST(opencl_2),
+        FIXTURE_TEST(footprints),     FIXTURE_TEST(correct_algorithms),
+        FIXTURE_TEST(barriers),       FIXTURE_TEST(loops),
+        FIXTURE_TEST(races),          FIXTURE_TEST(bounds),
+        FIXTURE_TEST(whole_launches), FIXTURE_TEST(opencl_2),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -164,7 +164,7 @@ kernel void sort_pass(global int *a, uint j)
     }
 }
 
-// 64/64 buffer => silent
+// 64/64 buffer => silent; open: race unwritten
 kernel void sort_until_stable(global int *a)
 {
     local volatile int changed;
@@ -213,7 +213,7 @@ kernel void butterfly(global float2 *a, uint span)
     a[i + span] = p - q;
 }
 
-// 256/64 buffer buffer 100 => silent, unchecked
+// 256/64 buffer buffer 100 => silent; open: race bounds unwritten
 // lint => silent
 kernel void work_queue(global int *next, global float *a, int jobs)
 {
@@ -230,7 +230,7 @@ kernel void work_queue(global int *next, global float *a, int jobs)
     }
 }
 
-// 256/64 buffer buffer buffer => silent, unchecked
+// 256/64 buffer buffer buffer => silent; open: race unwritten
 kernel void last_group_finishes(global uint *count, volatile global int *part, global int *out)
 {
     local bool is_last;
@@ -248,7 +248,7 @@ kernel void last_group_finishes(global uint *count, volatile global int *part, g
     }
 }
 
-// 256/64 buffer buffer buffer => silent, unchecked
+// 256/64 buffer buffer buffer => silent; open: race bounds
 kernel void compact(global const int *in, global int *out, global int *count)
 {
     local int kept, base;
@@ -264,7 +264,7 @@ kernel void compact(global const int *in, global int *out, global int *count)
         out[base + slot] = in[GID];
 }
 
-// 256/32 buffer buffer buffer local => silent
+// 256/32 buffer buffer buffer local => silent; open: bounds
 // lint => silent
 kernel void sparse_row_per_group(global const int *rows, global const float *v, global float *out,
                                  local float *part)
@@ -281,7 +281,7 @@ kernel void sparse_row_per_group(global const int *rows, global const float *v, 
     }
 }
 
-// 256/64 buffer buffer => silent, unchecked
+// 256/64 buffer buffer => silent; open: race
 kernel void running_maximum(global const int *in, global int *best)
 {
     if (in[GID] > *best)

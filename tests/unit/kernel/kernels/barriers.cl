@@ -11,7 +11,7 @@
 // 1073741824/256 536870913 => divergence error
 // 1024 1000 => divergence warning
 // 1024 1024 => silent
-// lint => silent, unchecked
+// lint => silent; open: divergence
 kernel void early_return(int n)
 {
     if (GID >= n)
@@ -82,7 +82,7 @@ kernel void through_a_flag(void)
         SYNC;
 }
 
-// 128/64 buffer => divergence warning
+// 128/64 buffer => divergence warning; open: divergence
 // 128/1 buffer => silent
 // lint => divergence warning
 kernel void own_count(global const int *counts)
@@ -99,15 +99,15 @@ kernel void count_per_group(global const int *counts)
         SYNC;
 }
 
-// 64x8/64x1 buffer => silent
-// 64x8/32x2 buffer => divergence warning
+// 64x8/64x1 buffer => silent; open: divergence
+// 64x8/32x2 buffer => divergence warning; open: divergence
 kernel void count_per_row(global const int *counts)
 {
     for (int i = 0; i < counts[get_global_id(1)]; i++)
         SYNC;
 }
 
-// 256/64 buffer 256 => silent
+// 256/64 buffer 256 => silent; open: divergence
 // 256/64 buffer 200 => divergence warning
 kernel void guard_and_group_count(global const int *counts, int n)
 {
@@ -118,21 +118,21 @@ kernel void guard_and_group_count(global const int *counts, int n)
 }
 
 // 128/64 buffer 0 => silent
-// 128/64 buffer 1 => divergence warning
+// 128/64 buffer 1 => divergence warning; open: divergence
 kernel void unreached(global const int *in, int mode)
 {
     if (mode && in[GID])
         SYNC;
 }
 
-// 128/64 buffer => divergence warning
+// 128/64 buffer => divergence warning; open: divergence
 kernel void on_atomic_result(global int *count)
 {
     if (atomic_inc(count) < 64)
         SYNC;
 }
 
-// 128/64 buffer buffer => silent
+// 128/64 buffer buffer => silent; open: bounds
 kernel void after_varying_loop(global const int *in, global int *out)
 {
     int i = 0;
@@ -142,7 +142,7 @@ kernel void after_varying_loop(global const int *in, global int *out)
     out[GID] = i;
 }
 
-// 128/64 buffer => divergence warning
+// 128/64 buffer => divergence warning; open: divergence bounds
 kernel void count_left_by_varying_loop(global const int *in)
 {
     int i = 0;
@@ -161,7 +161,7 @@ kernel void copy_by_one(global const int *in, local int *tile)
     }
 }
 
-// 128/64 => divergence warning, spin warning, unchecked
+// 128/64 => divergence warning, spin warning; open: divergence race unwritten
 // lint => divergence warning, spin warning
 kernel void inside_lock_loop(void)
 {
@@ -176,7 +176,7 @@ kernel void inside_lock_loop(void)
     }
 }
 
-// 4096/64 1000.0 => divergence error
+// 4096/64 1000.0 => divergence error; open: divergence
 // 4096/64 1024.0 => silent
 kernel void guard_on_a_float(float limit)
 {

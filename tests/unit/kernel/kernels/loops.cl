@@ -49,7 +49,7 @@ kernel void barrier_over_groups(volatile global int *arrived)
 }
 
 // lint => spin warning
-// 64/8 buffer => spin warning, unchecked
+// 64/8 buffer => spin warning; open: race
 kernel void exchange_lock(volatile global int *a)
 {
     while (atomic_xchg(a, 1)) {}
@@ -130,7 +130,7 @@ kernel void ticket_lock(volatile global int *a)
 }
 
 // lint => spin warning
-// 128/64 buffer buffer => spin warning, unchecked
+// 128/64 buffer buffer => spin warning; open: race unwritten
 kernel void lock_per_group(volatile global int *lock, global int *sum)
 {
     local int is_held;

@@ -20,7 +20,7 @@ kernel void multiply_atomically(global atomic_float *a)
     while (!atomic_compare_exchange_weak(a, &old, old * 2)) {}
 }
 
-// 64 buffer buffer => spin warning, unchecked
+// 64 buffer buffer => spin warning; open: race
 kernel void lock(global atomic_int *a, global int *sum)
 {
     for (int expected = 0; !atomic_compare_exchange_strong(a, &expected, 1);)
@@ -32,7 +32,7 @@ kernel void lock(global atomic_int *a, global int *sum)
 // lint => spin warning
 kernel void flag_lock(global atomic_flag *a) { while (atomic_flag_test_and_set(a)) {} }
 
-// 128/64 buffer buffer => silent, unchecked
+// 128/64 buffer buffer => silent; open: race
 kernel void message(global atomic_int *ready, global int *a)
 {
     if (GID == 0) {
@@ -61,7 +61,7 @@ kernel void guarded_collective(global int *a, int n)
         a[GID] = work_group_scan_inclusive_add(a[GID]);
 }
 
-// 128/64 buffer => silent, unchecked
+// 128/64 buffer => silent; open: divergence race
 kernel void within_sub_groups(global int *a)
 {
     local int tile[64];
@@ -72,7 +72,7 @@ kernel void within_sub_groups(global int *a)
     a[GID] = tile[LID ^ 1];
 }
 
-// 128/64 => divergence warning
+// 128/64 => divergence warning; open: divergence
 kernel void barrier_in_one_sub_group(void)
 {
     if (get_sub_group_id() == 0)
@@ -118,7 +118,7 @@ kernel void child_launch(global int *a)
 }
 
 // 4 buffer buffer => a: may read all
-// 4 buffer buffer => silent
+// 4 buffer buffer => silent; open: bounds
 kernel void to_pipe(global int *a, write_only pipe int out) { write_pipe(out, a + GID); }
 
 // 4x2 image:8x2x4 => a: reads 32 in 64..111, writes 32 in 128..175
@@ -128,7 +128,7 @@ kernel void layers(read_write image2d_array_t a)
     write_imagei(a, at + (int4)(0, 0, get_image_array_size(a) - 3, 0), read_imagei(a, at));
 }
 
-// 128/64 buffer => race error
+// 128/64 buffer => race error; open: divergence race
 kernel void after_a_barrier_of_one_sub_group(global int *a)
 {
     local int tile[64];
@@ -139,7 +139,7 @@ kernel void after_a_barrier_of_one_sub_group(global int *a)
     a[GID] = tile[LID ^ 32];
 }
 
-// 128/64 buffer => silent, unchecked
+// 128/64 buffer => silent; open: race bounds unwritten
 kernel void one_slot_per_sub_group(global int *a)
 {
     local int sums[64];
@@ -149,7 +149,7 @@ kernel void one_slot_per_sub_group(global int *a)
     a[GID] = sums[0];
 }
 
-// 64 buffer buffer => race error
+// 64 buffer buffer => race error; open: race
 kernel void after_a_retry_loop(global atomic_int *a, global int *sum)
 {
     for (int old = atomic_load(a); !atomic_compare_exchange_weak(a, &old, old * 3);) {}
@@ -163,7 +163,7 @@ kernel void drain(global int *a, read_only pipe int in)
         a[GID] += item;
 }
 
-// 128/64 buffer => race error, unchecked
+// 128/64 buffer => race error; open: race
 kernel void between_sub_group_barriers(global int *a)
 {
     local int tile[64];
@@ -173,7 +173,7 @@ kernel void between_sub_group_barriers(global int *a)
     a[GID] = tile[LID ^ 1];
 }
 
-// 8/8 buffer => silent, unchecked
+// 8/8 buffer => silent; open: race
 kernel void one_expected_value_for_all(global int *swapped)
 {
     local int expected;

@@ -18,7 +18,7 @@ kernel void all_store_one_value(global int *a) { a[0] = 7; }
 // 64 buffer buffer => race warning
 kernel void all_store_data(global int *in, global int *a) { a[0] = in[GID]; }
 
-// 64 buffer buffer => silent, unchecked
+// 64 buffer buffer => silent; open: race
 kernel void some_raise_a_flag(global int *in, global int *a)
 {
     if (in[GID])
@@ -62,11 +62,11 @@ kernel void rotate_in_place(global int *a)
 // 64 buffer same:1024 1 => silent
 kernel void shift(global const int *in, global int *out, int by) { out[GID] = in[GID + by]; }
 
-// 100000 buffer => race error
-// 131072/128 buffer => race error
+// 100000 buffer => race error; open: race
+// 131072/128 buffer => race error; open: race
 kernel void reverse_in_place(global int *a) { a[GID] = a[get_global_size(0) - 1 - GID]; }
 
-// 131072/128 buffer => race error
+// 131072/128 buffer => race error; open: race
 kernel void fold_in_place(global int *a) { a[GID] += a[(GID + 65536) % 131072]; }
 
 // 64x64/8x8 buffer 64 => silent
@@ -77,7 +77,7 @@ kernel void wrong_pitch(global int *a, int pitch) { a[get_global_id(1) * pitch +
 // 64x4/8x1 buffer => race error
 kernel void forgot_second_dimension(global int *a) { a[GID] *= 2; }
 
-// 131072/32 buffer buffer 131070 => race warning
+// 131072/32 buffer buffer 131070 => race warning; open: race
 kernel void last_tile_shifted(global const int *in, global int *out, uint n)
 {
     uint i = min((uint)get_group_id(0) * 32, n - 32) + LID;
@@ -85,7 +85,7 @@ kernel void last_tile_shifted(global const int *in, global int *out, uint n)
 }
 
 // 128/64 buffer local => race error
-// 128 buffer local => silent, unchecked
+// 128 buffer local => silent; open: race bounds unwritten
 kernel void reduce_without_barrier(global int *a, volatile local int *part)
 {
     part[LID] = a[GID];
@@ -138,7 +138,7 @@ kernel void counter_cleared_in_the_launch(global int *count)
     atomic_inc(count);
 }
 
-// 128/64 buffer => race error
+// 128/64 buffer => race error; open: unwritten
 kernel void counter_read_too_early(global int *out)
 {
     local int count;
@@ -153,7 +153,7 @@ kernel void counter_peeked_at(volatile global int *count, global int *out)
     out[GID] = *count;
 }
 
-// 128/64 buffer local => race error
+// 128/64 buffer local => race error; open: race unwritten
 kernel void copy_not_waited_for(global int *a, local int *tile)
 {
     event_t e = async_work_group_copy(tile, a + 1024, 64, 0);
@@ -173,7 +173,7 @@ kernel void one_texel_per_row(write_only image2d_t out)
     write_imagef(out, (int2)(0, get_global_id(1)), (float4)(GID));
 }
 
-// 128/64 buffer buffer => silent
+// 128/64 buffer buffer => silent; open: race unwritten
 kernel void barrier_on_shared_data(global const int *mode, global int *a)
 {
     local int tile[64];
@@ -183,15 +183,15 @@ kernel void barrier_on_shared_data(global const int *mode, global int *a)
     a[GID] = tile[63 - LID];
 }
 
-// 64/64 buffer 100000000 => silent, unchecked
+// 64/64 buffer 100000000 => silent; open: race bounds
 kernel void long_running(global int *a, int n)
 {
     for (int i = 0; i < n; i++)
         a[GID] += i;
 }
 
-// 1024x1024/16x16 buffer:4194304 buffer:4194304 1024 => silent, unchecked
-// 1024x1024/16x16 buffer:4194304 buffer:4194304 1023 => race error, unchecked
+// 1024x1024/16x16 buffer:4194304 buffer:4194304 1024 => silent
+// 1024x1024/16x16 buffer:4194304 buffer:4194304 1023 => race error; open: race
 kernel void stored_after_a_long_loop(global const float *in, global float *out, int pitch)
 {
     local float tile[16][16];
@@ -206,7 +206,7 @@ kernel void stored_after_a_long_loop(global const float *in, global float *out, 
     out[get_global_id(1) * pitch + GID] += sum;
 }
 
-// 1024/256 buffer 150000 => race error, unchecked
+// 1024/256 buffer 150000 => race error; open: race
 // 256/256 buffer 50000 => silent
 kernel void every_group_does_it_all(global float *a, int n)
 {
@@ -225,14 +225,14 @@ kernel void first_sums_up(global float *a)
 }
 
 // 8192/8192 buffer => race error
-// 16384/16384 buffer => race error, unchecked
+// 16384/16384 buffer => race error; open: race
 kernel void in_a_large_group(global int *a) { a[GID] = GID ? 0 : a[8000]; }
 
-// 100000/250 buffer => race error
+// 100000/250 buffer => race error; open: race
 // 65500/250 buffer => silent
 kernel void index_wraps_round(global int *a) { a[(ushort)GID] += 1; }
 
-// 1048576/256 buffer 300000 => race error
+// 1048576/256 buffer 300000 => race error; open: race
 // 1048576/256 buffer 7 => silent
 kernel void two_far_apart(global int *a, int other)
 {
@@ -265,7 +265,7 @@ void add_float(volatile global float *sum, float more)
     while (atomic_cmpxchg((volatile global int *)sum, old, as_int(as_float(old) + more)) != old);
 }
 
-// 128/64 buffer buffer 0 => race error
+// 128/64 buffer buffer 0 => race error; open: race
 // 128/64 buffer buffer 1 => silent
 kernel void after_a_retry_loop(global float *sum, global float *a, int has_barrier)
 {
@@ -277,7 +277,7 @@ kernel void after_a_retry_loop(global float *sum, global float *a, int has_barri
     a[GID] = tile[63 - LID];
 }
 
-// 128/64 buffer buffer => spin warning, unchecked
+// 128/64 buffer buffer => spin warning; open: race
 kernel void under_a_lock_in_one_bit(global int *word, global int *sum)
 {
     int old;
@@ -288,7 +288,7 @@ kernel void under_a_lock_in_one_bit(global int *word, global int *sum)
     atomic_and(word, ~1);
 }
 
-// 128/64 buffer buffer => spin warning, unchecked
+// 128/64 buffer buffer => spin warning; open: race
 kernel void under_a_lock_that_is_tested_first(global int *word, global int *sum)
 {
     for (;;) {
@@ -302,7 +302,7 @@ kernel void under_a_lock_that_is_tested_first(global int *word, global int *sum)
     atomic_xchg(word, 0);
 }
 
-// 128/64 buffer buffer => silent, unchecked
+// 128/64 buffer buffer => silent; open: race
 kernel void histogram_without_atomics(global const uchar *in, global int *bins) { bins[in[GID]]++; }
 
 // 128/64 buffer buffer => silent
@@ -312,14 +312,14 @@ kernel void scatter_within_own_row(global const int *in, global int *a)
         a[GID * 8 + (in[GID] & 7)]++;
 }
 
-// 128/64 buffer buffer => race error, unchecked
+// 128/64 buffer buffer => race error; open: race bounds
 kernel void possible_write_hides_no_race(global const int *in, global int *a)
 {
     a[in[GID]] = 0;
     a[GID / 2] = GID;
 }
 
-// 128/64 buffer local => race error
+// 128/64 buffer local => race error; open: race unwritten
 kernel void barrier_is_no_wait(global int *a, local int *tile)
 {
     event_t e = async_work_group_copy(tile, a + 1024, 64, 0);
@@ -352,7 +352,7 @@ void add_pair(volatile global float2 *sum, float more)
     } while (seen.bits != before.bits);
 }
 
-// 128/64 buffer buffer buffer => race error
+// 128/64 buffer buffer buffer => race error; open: race
 kernel void after_retries_through_a_union(global float2 *sum, global const int *count, global int *a)
 {
     for (int i = 0; i < *count; i++)
@@ -360,7 +360,7 @@ kernel void after_retries_through_a_union(global float2 *sum, global const int *
     *a += 1;
 }
 
-// 64/64 buffer => race error
+// 64/64 buffer => race error; open: race unwritten
 kernel void after_rounds_between_barriers(global int *a)
 {
     volatile local int left;
