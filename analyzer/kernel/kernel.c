@@ -199,6 +199,8 @@ struct kernel_code *kernel_code_find(struct kernel_analyzer *analyzer,
     recipe_share(program); /* its code lasts as long as the analyzer */
     code = NEW(struct kernel_code);
     code->name = alloc_string(name);
+    code->program = program;
+    code->compiler = &analyzer->compiler;
     code->interpreter = &analyzer->interpreter;
     HASH_ADD_KEYPTR(hh, program->codes, code->name, strlen(name), code);
     if (compile_kernel(&analyzer->compiler, program, name, &code->ir, &code->places,

@@ -16,6 +16,8 @@ struct interpreter {
 struct kernel_code {
     UT_hash_handle hh;
     char *name;
+    struct kernel_program *program;
+    struct compiler *compiler;
     struct interpreter *interpreter;
     struct kernel_summary summary;
     struct obstacle obstacle;

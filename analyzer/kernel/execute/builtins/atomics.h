@@ -1,0 +1,12 @@
+/* Atomic operations. */
+#ifndef CLRACE_KERNEL_EXECUTE_BUILTINS_ATOMICS_H
+#define CLRACE_KERNEL_EXECUTE_BUILTINS_ATOMICS_H
+
+#include "kernel/execute/state/state.h"
+
+/* A hook, which gives the old value. `manner` is the order, plus the scope times 256. In the
+ * careful pass the item's first taint is that of the operand, and then of the result. */
+uint64_t atomics_apply(struct run_item *item, const struct run_site *site, uint64_t pointer,
+                       uint64_t operand, uint64_t expected, uint64_t manner);
+
+#endif

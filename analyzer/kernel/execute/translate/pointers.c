@@ -1,0 +1,148 @@
+#include "kernel/execute/translate/pointers.h"
+
+#include "kernel/execute/translate/emit.h"
+#include "kernel/execute/translate/operands.h"
+#include "kernel/execute/translate/tainting.h"
+#include "kernel/execute/translate/types.h"
+
+enum { MAX_MERGES = 256, MAX_LIKENESS_DEPTH = 6, ROOT_UNSEEN = INT32_MAX };
+
+static LLVMOpcode opcode_of(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+static LLVMValueRef without_casts(LLVMValueRef pointer)
+{
+    while (opcode_of(pointer) == LLVMBitCast || opcode_of(pointer) == LLVMAddrSpaceCast)
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+/* Joins the pointer's root to `root`, the one of the pointers that it was merged with. */
+static uint32_t follow(struct jit *jit, LLVMValueRef pointer, uint32_t root, unsigned *budget)
+{
+    while (opcode_of(pointer = without_casts(pointer)) == LLVMGetElementPtr)
+        pointer = LLVMGetOperand(pointer, 0);
+    if (LLVMIsAGlobalVariable(pointer) || LLVMIsAAllocaInst(pointer))
+        jit_value_of(jit, pointer);
+    struct jit_entry *entry = jit_entry(jit, pointer);
+    if (entry->has_root)
+        return root == ROOT_UNSEEN || root == entry->root ? entry->root : EXECUTE_NONE;
+    if (entry->visit == jit->visits || LLVMIsAConstantPointerNull(pointer) ||
+        LLVMIsUndef(pointer) ||
+        (LLVMIsAFreezeInst(pointer) && LLVMIsUndef(LLVMGetOperand(pointer, 0))))
+        return root;
+    if ((!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer)) || !(*budget)--)
+        return EXECUTE_NONE;
+    entry->visit = jit->visits;
+    for (int i = !!LLVMIsASelectInst(pointer);
+         i < LLVMGetNumOperands(pointer) && root != EXECUTE_NONE; i++)
+        root = follow(jit, LLVMGetOperand(pointer, (unsigned)i), root, budget);
+    return root;
+}
+
+static uint32_t root_of(struct jit *jit, LLVMValueRef pointer)
+{
+    jit->visits++;
+    uint32_t root = follow(jit, pointer, ROOT_UNSEEN, &(unsigned){MAX_MERGES});
+    return root == ROOT_UNSEEN ? EXECUTE_NONE : root;
+}
+
+struct jit_pointer jit_pointer_operand(struct jit *jit, LLVMValueRef user, unsigned index)
+{
+    return (struct jit_pointer){LLVMGetOperand(user, index), *jit_operand(jit, user, index).lanes};
+}
+
+struct jit_pointer jit_advance(struct jit *jit, struct jit_pointer pointer, struct jit_lane count,
+                               uint64_t size)
+{
+    LLVMValueRef bytes = jit_binary(jit, LLVMMul, jit_to_word(jit, count.bits), jit_word(size));
+    if (bytes != jit_word(0))
+        pointer.lane.bits = jit_binary(jit, LLVMAdd, pointer.lane.bits, bytes);
+    pointer.lane.taint = jit_worse_taint(jit, pointer.lane.taint, count.taint);
+    return pointer;
+}
+
+/* Gives how many there are, at most two. */
+static unsigned find_usages(struct jit *jit, LLVMValueRef pointer, uint32_t root,
+                            struct run_usage **usages)
+{
+    struct run_program *program = jit->program;
+    enum execute_space space;
+    bool is_generic = !jit_space_of(LLVMTypeOf(pointer), &space);
+    usages[0] = root != EXECUTE_NONE     ? &program->roots.items[root].usage
+                : space == EXECUTE_LOCAL ? &program->rootless_local
+                                         : &program->rootless_global;
+    usages[1] = &program->rootless_local;
+    return root != EXECUTE_NONE ? 1 : is_generic ? 2 : space != EXECUTE_PRIVATE;
+}
+
+struct run_site *jit_access_site(struct jit *jit, LLVMValueRef pointer, enum execute_action action,
+                                 uint32_t size, unsigned alignment)
+{
+    struct run_site *site = jit_site(jit, action);
+    site->root = root_of(jit, pointer);
+    site->size = size;
+    struct run_usage *usages[2];
+    for (unsigned i = 0, n = find_usages(jit, pointer, site->root, usages); i < n; i++) {
+        usages[i]->alignments |= size | alignment;
+        if (!usages[i]->sites[action])
+            usages[i]->sites[action] = site;
+    }
+    return site;
+}
+
+void jit_note_atomic(struct jit *jit, LLVMValueRef pointer, const struct run_site *site)
+{
+    /* Sums of reals, and a minimum beside a signed one, depend on their order. */
+    enum run_operation operation = site->number.is_real              ? RUN_REPLACE
+                                   : site->operation == RUN_SUBTRACT ? RUN_ADD
+                                                                     : site->operation;
+    bool is_signed_bound =
+        site->number.is_signed && (operation == RUN_MINIMUM || operation == RUN_MAXIMUM);
+    struct run_usage *usages[2];
+    for (unsigned i = 0, n = find_usages(jit, pointer, site->root, usages); i < n; i++) {
+        if (site->operation != RUN_KEEP)
+            usages[i]->operations |= 1U << operation << (is_signed_bound ? RUN_XOR : 0);
+        usages[i]->is_order_seen |= site->is_result_used;
+        if (site->operation == RUN_COMPARE && !usages[i]->sites[EXECUTE_READS_ATOMICALLY])
+            usages[i]->sites[EXECUTE_READS_ATOMICALLY] = site;
+    }
+    jit->program->may_acquire |= site->is_result_used;
+}
+
+void jit_note_polling(struct jit *jit, LLVMValueRef pointer)
+{
+    uint32_t root = root_of(jit, pointer);
+    enum execute_space space;
+    jit_space_of(LLVMTypeOf(pointer), &space);
+    space = root == EXECUTE_NONE ? space : jit->program->roots.items[root].space;
+    jit->program->may_acquire |= space != EXECUTE_PRIVATE;
+    jit->program->may_wait |=
+        space == EXECUTE_GLOBAL &&
+        jit_entry(jit, LLVMGetInstructionParent(jit->instruction))->is_in_loop;
+}
+
+static bool are_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth)
+{
+    a = without_casts(a);
+    b = without_casts(b);
+    if (a == b)
+        return true;
+    if (!depth || !LLVMIsAInstruction(a) || opcode_of(a) != opcode_of(b) || LLVMIsAPHINode(a) ||
+        LLVMIsAAllocaInst(a) || LLVMGetNumOperands(a) != LLVMGetNumOperands(b))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(a); i++)
+        if (!are_alike(LLVMGetOperand(a, i), LLVMGetOperand(b, i), depth - 1))
+            return false;
+    return true;
+}
+
+bool jit_is_swapped(const struct jit *jit, LLVMValueRef pointer)
+{
+    ARRAY_FOREACH (swapped, &jit->swapped_pointers)
+        if (are_alike(pointer, *swapped, MAX_LIKENESS_DEPTH))
+            return true;
+    return false;
+}
