@@ -26,13 +26,16 @@ enum fix_kind {
     FIX_WAIT_FOR_RESULT,    /* there is no `second` */
     FIX_WAIT_BEFORE_FREE,   /* `subject` is a function that would wait by itself */
 
-    FIX_FLUSH,          /* the queue of `first` */
-    FIX_UNMAP,          /* the map `first` before the command `second` */
-    FIX_UNMAP_OR_SPLIT, /* the same, where their bytes differ */
+    FIX_FLUSH,              /* the queue of `first` */
+    FIX_FINISH_BEFORE_EXIT, /* the same queue */
+    FIX_UNMAP,              /* the map `first` before the command `second` */
+    FIX_UNMAP_OR_SPLIT,     /* the same, where their bytes differ */
 
     /* Set the user event that `first` made before the call `second`. */
     FIX_SET_BEFORE_RELEASE,
     FIX_SET_BEFORE_WAIT,
+    FIX_SET_BEFORE_OTHER_RELEASE,
+    FIX_GATE_APART, /* or keep the gated command `first` from the wait `second` */
     FIX_SIGNAL_SEMAPHORE,
 
     /* A callback must not block in `first`. */

@@ -76,7 +76,7 @@ static void enter(struct model *model, const struct trace_record *record)
         break;
     case TRACE_QUERY_HANDLES:
         model_use(model, record->query_handles.holder.type, record->query_handles.holder.address);
-        if (record->query_handles.parameter == DEVICE_ADDRESS_QUERY)
+        if (record->query_handles.parameter == CL_MEM_DEVICE_ADDRESS_EXT)
             device_address_learn(model, &record->query_handles);
         else
             lifetime_reveal(model, &record->query_handles);

@@ -2,6 +2,7 @@
 #include "rules/checker.h"
 #include "rules/fixes.h"
 #include "rules/missing_flush.h"
+#include "rules/overtaking.h"
 #include "rules/wording.h"
 
 static bool blocks(const struct trace_record *record)
@@ -51,9 +52,30 @@ static __attribute__((noinline)) void check_callback(struct rules *rules)
 
 static void on_call(struct rules *rules, void *state)
 {
-    (void)state;
     if (rules->model.actor->callback)
         check_callback(rules);
+    if (rules->model.record->kind == TRACE_SET_USER_EVENT)
+        overtaking_judge_set(rules, state);
+}
+
+static void on_enqueued(struct rules *rules, void *state, const struct event *event)
+{
+    (void)rules;
+    if (event->gate)
+        overtaking_add_gated(state, event);
+}
+
+static void on_started(struct rules *rules, void *state, const struct event *event)
+{
+    (void)rules;
+    if (((struct overtaking *)state)->roadblocks.count > 0)
+        overtaking_add_start(state, event->command);
+}
+
+static void on_waited(struct rules *rules, void *state, const struct call *call)
+{
+    (void)rules;
+    overtaking_add_wait(state, call);
 }
 
 /* An open wait, the unset event that holds it, and the command that waits for that event. */
@@ -218,8 +240,8 @@ static void report_stuck(struct rules *rules, const struct hold *holds, size_t c
 
 static void on_end(struct rules *rules, void *state)
 {
-    (void)state;
     enum { MAX_WAITS = 1024 };
+    overtaking_end(rules, state);
     if (rules_trace_is_partial(rules))
         return;
     bool lacks_flush = missing_flush_stalled_callback(&rules->model);
@@ -242,7 +264,11 @@ static void on_end(struct rules *rules, void *state)
 }
 
 const struct checker deadlock_checker = {
+    .state_size = sizeof(struct overtaking),
     .on_call = on_call,
+    .on_enqueued = on_enqueued,
+    .on_started = on_started,
+    .on_waited = on_waited,
     .on_let_go = on_let_go,
     .on_end = on_end,
 };

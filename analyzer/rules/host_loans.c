@@ -324,15 +324,6 @@ static void report_unwaited(struct rules *rules, const struct loan *loan)
         (struct fix){.kind = FIX_WAIT_FOR_RESULT, .first = fix_call_of(findings, loan->command)});
 }
 
-/* A blocking read that the exit of another thread cut short was waited for all the same. */
-static bool is_being_waited_for(const struct model *model, const struct command *command)
-{
-    for (const struct call *call = model->waits; call; call = call->next)
-        if (call->site.time_ns >= command->site.time_ns)
-            return true;
-    return false;
-}
-
 static void on_end(struct rules *rules, void *state)
 {
     struct loans *loans = state;
@@ -340,7 +331,7 @@ static void on_end(struct rules *rules, void *state)
     ARRAY_FOREACH (loan, &loans->list) {
         if (has_exited && loan->needs_wait && !command_has_ended(loan->command) &&
             loan->command->site.time_ns > rules->model.blind_until &&
-            !is_being_waited_for(&rules->model, loan->command))
+            !model_may_be_waiting_for(&rules->model, loan->command))
             report_unwaited(rules, loan);
         clear_loan(loan);
     }

@@ -4,6 +4,7 @@
 
 #include "rules/checker.h"
 #include "rules/fixes.h"
+#include "rules/unflushed_callbacks.h"
 #include "rules/wording.h"
 
 enum { MAX_SUSPICIONS = 4096, MAX_RELATED = 8 };
@@ -19,6 +20,11 @@ struct suspicion {
 };
 
 typedef ARRAY(struct suspicion) suspicion_list;
+
+struct flush_state {
+    suspicion_list suspicions;
+    early_callbacks callbacks;
+};
 
 static const char *weakness_of(const struct rules *rules, const struct suspicion *suspicion)
 {
@@ -175,24 +181,27 @@ static bool check_needs(struct rules *rules, suspicion_list *suspicions, const s
     return lacks;
 }
 
+/* One finding for a missing flush is enough, and that of a wait says more. */
+static void supersede_callbacks(struct flush_state *state)
+{
+    for (size_t i = 0; state->callbacks.count > 0 && i < state->suspicions.count; i++)
+        unflushed_callbacks_forget(&state->callbacks,
+                                   state->suspicions.items[i].demand.command->queue);
+}
+
 static void on_waited(struct rules *rules, void *state, const struct call *call)
 {
-    suspicion_list *suspicions = state;
+    suspicion_list *suspicions = &((struct flush_state *)state)->suspicions;
     if (call->kind != TRACE_RELEASE)
         check_needs(rules, suspicions, call->actor, call->awaited->order.needs,
                     &(struct suspicion){.wait = call->site, .after = call->actor->stamp});
 }
 
-static bool is_unflushed(const struct command *command)
-{
-    return command->place.at > command->place.timeline->flushed;
-}
-
 static void on_polled(struct rules *rules, void *state, struct event *event)
 {
-    suspicion_list *suspicions = state;
+    suspicion_list *suspicions = &((struct flush_state *)state)->suspicions;
     const struct actor *actor = rules->model.actor;
-    bool lacks_own = event->command && is_unflushed(event->command);
+    bool lacks_own = event->command && !command_is_flushed(event->command);
     /* A callback that reads the status of its own event is not waiting for anything. */
     if (actor->callback && actor->callback->trigger == event)
         return;
@@ -209,7 +218,9 @@ static void on_polled(struct rules *rules, void *state, struct event *event)
 
 static void on_flushed(struct rules *rules, void *state, const struct queue *queue)
 {
-    suspicion_list *suspicions = state;
+    suspicion_list *suspicions = &((struct flush_state *)state)->suspicions;
+    supersede_callbacks(state);
+    unflushed_callbacks_take_flush(rules, &((struct flush_state *)state)->callbacks, queue);
     for (size_t i = suspicions->count; i-- > 0;) {
         struct suspicion *suspicion = &suspicions->items[i];
         if (suspicion->demand.command->queue != queue ||
@@ -225,7 +236,8 @@ const struct callback *missing_flush_stalled_callback(const struct model *model)
     for (const struct callback *callback = model->callbacks; callback;
          callback = callback->hh.next) {
         const struct event *trigger = callback->trigger;
-        if (trigger && trigger->is_resolved && trigger->command && is_unflushed(trigger->command))
+        if (trigger && trigger->is_resolved && trigger->command &&
+            !command_is_flushed(trigger->command))
             return callback;
     }
     return NULL;
@@ -244,7 +256,7 @@ static void check_stalled(struct rules *rules, const struct call *call,
 
 static void on_end(struct rules *rules, void *state)
 {
-    suspicion_list *suspicions = state;
+    suspicion_list *suspicions = &((struct flush_state *)state)->suspicions;
     const struct callback *stalled = missing_flush_stalled_callback(&rules->model);
     for (const struct call *call = rules->model.waits; call && !rules_trace_is_partial(rules);
          call = call->next) {
@@ -255,15 +267,23 @@ static void on_end(struct rules *rules, void *state)
         if (stalled && !call->awaited->is_resolved)
             check_stalled(rules, call, stalled);
     }
+    supersede_callbacks(state);
     ARRAY_FOREACH (suspicion, suspicions) {
         report(rules, suspicion, weakness_of(rules, suspicion));
         clear_suspicion(suspicion);
     }
     ARRAY_FREE(suspicions);
+    unflushed_callbacks_end(rules, &((struct flush_state *)state)->callbacks, stalled);
+}
+
+static void on_note(struct rules *rules, void *state)
+{
+    unflushed_callbacks_take_note(rules, &((struct flush_state *)state)->callbacks);
 }
 
 const struct checker missing_flush_checker = {
-    .state_size = sizeof(suspicion_list),
+    .state_size = sizeof(struct flush_state),
+    .on_note = on_note,
     .on_flushed = on_flushed,
     .on_polled = on_polled,
     .on_waited = on_waited,

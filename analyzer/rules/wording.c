@@ -168,6 +168,16 @@ struct finding_site *finding_add_command(struct findings *findings, struct findi
     return site;
 }
 
+void finding_add_gated(struct findings *findings, struct finding *finding,
+                       const struct command *command, const struct object *gate)
+{
+    const char *name = phrase(findings, "user %s", phrase_object(findings, gate));
+    finding_add_origin(finding, name, findings_stack(findings, gate->created.stack));
+    finding_add_command(findings, finding, "held", command,
+                        phrase(findings, "%s, which waits for %s",
+                               phrase_operation(findings, command, NO_ARGUMENT), name));
+}
+
 static void add_recording(struct findings *findings, struct finding *finding,
                           const struct command *command)
 {

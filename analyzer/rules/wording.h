@@ -34,6 +34,9 @@ struct finding_site *finding_add_command(struct findings *findings, struct findi
                                          const char *detail);
 void finding_add_touch(struct findings *findings, struct finding *finding,
                        const struct touch *touch);
+/* Adds a command that waits for a user event. */
+void finding_add_gated(struct findings *findings, struct finding *finding,
+                       const struct command *command, const struct object *gate);
 void finding_add_object(struct findings *findings, struct finding *finding,
                         const struct object *object);
 /* Gives a blank finding the two touches as its first sites, and their overlap. */

@@ -45,6 +45,7 @@ class Sample:
     seconds: float
     peak_bytes: int
     output: str
+    processor_seconds: float
     log_bytes: int = 0
 
     def value(self, key: str) -> str:
@@ -64,7 +65,8 @@ def run(command: Sequence[object], variables: Mapping[str, str] | None = None) -
         errors.seek(0)
         if child.returncode != 0:
             raise Failed(f"{shlex.join(words)} failed:\n{errors.read()[-2000:]}")
-        return Sample(seconds, usage.ru_maxrss * 1024, output.read())
+        return Sample(seconds, usage.ru_maxrss * 1024, output.read(),
+                      usage.ru_utime + usage.ru_stime)
 
 
 class Loop:

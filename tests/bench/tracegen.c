@@ -147,6 +147,10 @@ static void threads(struct script *s, uint64_t calls)
                 released[i].until_ns = s->now_ns;
         }
     }
+    for (int i = 0; i < WIDTH; i++) {
+        s->actor = released[i].actor;
+        script_finish(s, adders[i].queue);
+    }
 }
 
 static void readers(struct script *s, uint64_t calls)
@@ -179,6 +183,8 @@ static void offsets(struct script *s, uint64_t calls)
         if (tile % FINISH_EVERY >= FINISH_EVERY - 2)
             script_finish(s, queues[tile % 2]);
     }
+    for (int i = 0; i < 2; i++)
+        script_finish(s, queues[i]);
 }
 
 static void race(struct script *s, uint64_t calls)

@@ -109,17 +109,12 @@ void *command_buffer_function(const char *name)
         {0},
     };
     static const struct extension_function current[] = {
-        LISTED(clCreateCommandBufferKHR, create),
-        LISTED(clFinalizeCommandBufferKHR, keep),
-        LISTED(clRetainCommandBufferKHR, keep),
-        LISTED(clReleaseCommandBufferKHR, keep),
-        LISTED(clEnqueueCommandBufferKHR, run),
-        LISTED(clCommandBarrierWithWaitListKHR, barrier),
-        LISTED(clCommandFillBufferKHR, fill),
-        LISTED(clCommandCopyBufferKHR, copy),
-        LISTED(clCommandNDRangeKernelKHR, launch),
-        LISTED(clRemapCommandBufferKHR, remap),
-        {0},
+        LISTED(clCreateCommandBufferKHR, create),  LISTED(clFinalizeCommandBufferKHR, keep),
+        LISTED(clRetainCommandBufferKHR, keep),    LISTED(clReleaseCommandBufferKHR, keep),
+        LISTED(clEnqueueCommandBufferKHR, run),    LISTED(clCommandBarrierWithWaitListKHR, barrier),
+        LISTED(clCommandFillBufferKHR, fill),      LISTED(clCommandCopyBufferKHR, copy),
+        LISTED(clCommandNDRangeKernelKHR, launch), LISTED(clCommandNothingSTANDIN, record),
+        LISTED(clRemapCommandBufferKHR, remap),    {0},
     };
     if (command_buffer_revision() < CL_MAKE_VERSION(0, 9, 5) && function_named(old, name))
         return function_named(old, name);

@@ -157,6 +157,7 @@ void *extension_function(const char *name)
         LISTED(clMemFreeINTEL, usm_free),
         LISTED(clMemBlockingFreeINTEL, usm_free),
         LISTED(clSetKernelArgMemPointerINTEL, usm_set_argument),
+        LISTED(clSetKernelArgDevicePointerEXT, usm_set_argument),
         LISTED(clEnqueueMemFillINTEL, usm_fill),
         LISTED(clEnqueueMemcpyINTEL, usm_copy),
         LISTED(clEnqueueMigrateMemINTEL, usm_migrate),

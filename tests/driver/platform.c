@@ -14,6 +14,7 @@ static const char version[] = "OpenCL 2.1 stand-in";
 static const char extensions[] =
     "cl_khr_icd cl_khr_command_buffer cl_khr_external_memory cl_khr_gl_event cl_khr_gl_sharing "
     "cl_khr_image2d_from_buffer cl_khr_mipmap_image cl_khr_semaphore "
+    "cl_ext_buffer_device_address cl_intel_exec_by_local_thread "
     "cl_intel_unified_shared_memory cl_standin_unknown";
 
 void *object_new(size_t size, cl_int *status)

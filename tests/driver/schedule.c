@@ -125,7 +125,8 @@ cl_int submit(cl_command_queue queue, struct command command, WAITS_AND_EVENT)
     pthread_mutex_unlock(&lock);
     if (event)
         *event = made;
-    return command.blocking ? wait_for_events(1, &made) : CL_SUCCESS;
+    bool runs_here = queue->properties & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
+    return command.blocking || runs_here ? wait_for_events(1, &made) : CL_SUCCESS;
 }
 
 cl_int submit_plain(cl_command_queue queue, cl_bool blocking, WAITS_AND_EVENT)

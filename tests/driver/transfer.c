@@ -7,6 +7,14 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     return submit_plain(queue, blocking, PASS_WAITS_AND_EVENT);
 }
 
+static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                             const size_t *origin, const size_t *host_origin, const size_t *extent,
+                             size_t row_pitch, size_t slice_pitch, size_t host_row_pitch,
+                             size_t host_slice_pitch, void *to, WAITS_AND_EVENT)
+{
+    return submit_plain(queue, blocking, PASS_WAITS_AND_EVENT);
+}
+
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, const void *from, WAITS_AND_EVENT)
 {
@@ -65,6 +73,7 @@ static cl_int svm_migrate(cl_command_queue queue, cl_uint count, const void **po
 void transfer_fill_dispatch(cl_icd_dispatch *table)
 {
     table->clEnqueueReadBuffer = read_buffer;
+    table->clEnqueueReadBufferRect = read_rectangle;
     table->clEnqueueWriteBuffer = write_buffer;
     table->clEnqueueCopyBuffer = copy_buffer;
     table->clEnqueueFillBuffer = fill_buffer;

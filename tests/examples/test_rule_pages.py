@@ -8,8 +8,8 @@ from support import CLRACE, FINDINGS, ROOT, TIMEOUT, CommandTest
 
 PAGES = sorted((ROOT / "docs/rules").glob("*.md"))
 HARNESS = ROOT / "tests/examples/harness.c"
-# The calls of this example do not overlap, and a spin-wait is never more than a warning.
-WARNINGS = {"kernel-arg-race", "spin-wait"}
+# The calls of this example do not overlap, and the other rules give only warnings.
+WARNINGS = {"kernel-arg-race", "pending-at-exit", "release-before-user-event", "spin-wait"}
 
 
 def code_under(page, heading):
@@ -47,7 +47,7 @@ class RulePages(CommandTest):
                              may_crash=heading == "Example")
 
     def test_pages(self):
-        self.assertEqual(len(PAGES), 15)
+        self.assertEqual(len(PAGES), 17)
         for page in PAGES:
             with self.subTest(page.stem):
                 # The fix goes first, which leaves the driver's cache warm for the timed example.

@@ -48,6 +48,7 @@ static void create_queue(struct model *model, const struct trace_create *record)
         device->has_queue = true;
     queue->device = device;
     queue->context = record->context;
+    queue->is_synchronous = record->queue.properties & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
     queue->is_out_of_order = record->queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 }
 

@@ -140,3 +140,11 @@ bool model_wait_is_imminent(const struct model *model)
             return true;
     return false;
 }
+
+bool model_may_be_waiting_for(const struct model *model, const struct command *command)
+{
+    for (const struct call *call = model->waits; call; call = call->next)
+        if (call->site.time_ns >= command->site.time_ns)
+            return true;
+    return false;
+}

@@ -19,5 +19,7 @@ void wait_enter_poll(struct model *model, const struct trace_event_status *poll)
 void wait_return(struct model *model, struct call *call);
 /* Whether another thread's wait returns too soon after now to tell which came first. */
 bool model_wait_is_imminent(const struct model *model);
+/* Whether an open wait may cover the command, as when another thread's exit cut it short. */
+bool model_may_be_waiting_for(const struct model *model, const struct command *command);
 
 #endif

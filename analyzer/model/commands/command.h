@@ -37,6 +37,11 @@ static inline bool command_maps_or_unmaps(const struct command *command)
     return command->kind == TRACE_MAP || command->kind == TRACE_UNMAP;
 }
 
+static inline bool command_is_flushed(const struct command *command)
+{
+    return command->place.at <= command->place.timeline->flushed;
+}
+
 void command_drop(struct command *command);
 bool command_is_known(const struct command *command, struct viewpoint viewpoint);
 /* Whether some thread has seen it complete; and complete or fail. */

@@ -32,6 +32,7 @@ static void drop_blockers(struct event *event)
     ARRAY_FOREACH (blocker, &event->blockers)
         event_drop(*blocker);
     ARRAY_FREE(&event->blockers);
+    event_store(&event->gate, NULL);
 }
 
 void event_drop(struct event *event)
@@ -155,6 +156,9 @@ void event_depend(struct model *model, struct event *event, struct event *on, en
     clock_join(&event->order.needs, on->order.needs);
     event->open++;
     add_blocker(event, on);
+    struct event *gate = on->kind == EVENT_USER ? on : on->gate;
+    if (gate && (!event->gate || !gate->is_resolved))
+        event_store(&event->gate, gate);
     ARRAY_PUSH(&on->waiters, (struct link){event_share(event), kind});
     if (!event->is_held) {
         event->is_held = true;
@@ -230,6 +234,26 @@ void event_seal(struct model *model, struct event *event)
     INVARIANT(event->is_resolved || event->open > 0);
     if (!event->is_resolved && --event->open == 0)
         resolve(model, event);
+}
+
+static struct event *gated_blocker(const struct event *event)
+{
+    ARRAY_FOREACH (blocker, &event->blockers)
+        if (!(*blocker)->is_resolved && ((*blocker)->kind == EVENT_USER || (*blocker)->gate))
+            return *blocker;
+    return NULL;
+}
+
+/* An event remembers one gate. Once that is set, another is looked for nearby. */
+struct event *event_find_gate(struct event *event)
+{
+    enum { MAX_STEPS = 64 };
+    for (int step = 0; event && !event->is_resolved && step < MAX_STEPS; step++) {
+        if (event->kind == EVENT_USER)
+            return event;
+        event = event->gate && !event->gate->is_resolved ? event->gate : gated_blocker(event);
+    }
+    return NULL;
 }
 
 static struct event *take_open_blocker(struct event *event)

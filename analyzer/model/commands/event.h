@@ -42,6 +42,7 @@ struct event {
     struct stamp place;      /* whoever follows it knows this much of a queue's timeline */
     struct command *command; /* also for a join that stands in for one */
     struct object *owner;    /* of a user event */
+    struct event *gate;      /* while it is held: a user event that held it, or NULL */
     struct work work;        /* until it is resolved */
     ARRAY(struct link) waiters;
     ARRAY(struct event *) blockers;
@@ -66,6 +67,8 @@ void event_force(struct model *model, struct event *event);
 void event_tell(struct model *model, struct event *event, struct order *order);
 /* Adds its start. */
 void event_tell_start(const struct event *event, struct order *order);
+/* An unset user event that holds it back, or NULL. */
+struct event *event_find_gate(struct event *event);
 /* Where a command stands when it starts. */
 struct viewpoint event_viewpoint(const struct event *event);
 

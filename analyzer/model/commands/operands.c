@@ -1,5 +1,6 @@
 #include "model/commands/operands.h"
 
+#include "model/objects/device_address.h"
 #include "model/state/opencl.h"
 
 static const unsigned any_use = KERNEL_READS | KERNEL_WRITES;
@@ -72,7 +73,9 @@ static void add_indirect_operands(const struct model *model, const struct kernel
         add_reachable(&reach, work->launch->memories[i]);
     for (size_t list = 0; list < COUNT_OF(kernel->listed_pointers); list++)
         ARRAY_FOREACH (pointer, &kernel->listed_pointers[list])
-            add_reachable(&reach, memory_at(model, *pointer));
+            add_reachable(&reach, list == LISTED_DEVICE_ADDRESSES
+                                      ? device_address_find(model, *pointer)
+                                      : memory_at(model, *pointer));
     if (reach.kinds)
         memory_each_allocation(model, add_if_reachable, &reach);
 }

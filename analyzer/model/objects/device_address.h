@@ -4,8 +4,6 @@
 
 #include "model/objects/memory.h"
 
-enum { DEVICE_ADDRESS_QUERY = 0x5001 }; /* CL_MEM_DEVICE_ADDRESS_EXT */
-
 void device_address_learn(struct model *model, const struct trace_query_handles *record);
 /* The buffer that holds an address, or NULL. It is a released one only if no other does. */
 struct memory *device_address_find(const struct model *model, uint64_t address);

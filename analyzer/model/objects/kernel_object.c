@@ -183,6 +183,14 @@ void kernel_object_set_argument(struct model *model, const struct trace_set_arg 
     model_notify(model, NOTICE_KERNEL_CALL, kernel);
 }
 
+static void set_listed(struct kernel_object *kernel, enum pointer_list list,
+                       struct trace_words pointers)
+{
+    kernel->listed_pointers[list].count = 0;
+    for (size_t i = 0; i < pointers.count; i++)
+        ARRAY_PUSH(&kernel->listed_pointers[list], pointers.items[i]);
+}
+
 static void set_reachable(struct kernel_object *kernel, unsigned kinds, struct trace_words flag)
 {
     if (flag.count > 0 && (cl_bool)flag.items[0])
@@ -198,13 +206,14 @@ void kernel_object_set_exec_info(struct model *model, const struct trace_set_exe
         return;
     switch (record->parameter) {
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: {
-        size_t list = record->parameter != CL_KERNEL_EXEC_INFO_SVM_PTRS;
-        kernel->listed_pointers[list].count = 0;
-        for (size_t i = 0; i < record->values.count; i++)
-            ARRAY_PUSH(&kernel->listed_pointers[list], record->values.items[i]);
+        set_listed(kernel, LISTED_SVM, record->values);
         break;
-    }
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+        set_listed(kernel, LISTED_USM, record->values);
+        break;
+    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT:
+        set_listed(kernel, LISTED_DEVICE_ADDRESSES, record->values);
+        break;
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
         set_reachable(kernel, 1U << MEMORY_SVM_FINE, record->values);
         break;

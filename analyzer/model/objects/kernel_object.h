@@ -24,6 +24,8 @@ struct attachment {
 
 enum { ATTACHED_TO_ARG_RACE, ATTACHED_TO_ARG_CLOBBER, ATTACHMENT_COUNT };
 
+enum pointer_list { LISTED_SVM, LISTED_USM, LISTED_DEVICE_ADDRESSES, POINTER_LIST_COUNT };
+
 struct kernel_object {
     struct object object;
     const char *name; /* lasts as long as the model */
@@ -34,8 +36,8 @@ struct kernel_object {
     ARRAY(struct argument) arguments;
     bool takes_samplers;
     /* What it may reach through pointers in memory. */
-    ARRAY(uint64_t) listed_pointers[2]; /* SVM, USM */
-    unsigned reachable_kinds;           /* a bit per enum memory_kind */
+    ARRAY(uint64_t) listed_pointers[POINTER_LIST_COUNT];
+    unsigned reachable_kinds; /* a bit per enum memory_kind */
     struct attachment *attachments[ATTACHMENT_COUNT];
 };
 

@@ -44,6 +44,11 @@ static const char *const sentences[FIX_KIND_COUNT] = {
                                "releasing it at {second place}.",
     [FIX_SET_BEFORE_WAIT] = "call clSetUserEventStatus on the event from {first place} before the "
                             "wait at {second place}, or from a thread that does not wait.",
+    [FIX_SET_BEFORE_OTHER_RELEASE] = "call clSetUserEventStatus on the event from {first place} "
+                                     "before the release at {second place}.",
+    [FIX_GATE_APART] =
+        "give {first} a queue of its own, or set its user event before the wait at {second place}.",
+    [FIX_FINISH_BEFORE_EXIT] = "call clFinish on {queue} after {first}, before the program ends.",
     [FIX_SIGNAL_SEMAPHORE] =
         "enqueue a signal for each wait on the semaphore, ahead of any command that needs it.",
     [FIX_DO_NOT_BLOCK] = "make the call at {first place} non-blocking, flush its queue, and wait "

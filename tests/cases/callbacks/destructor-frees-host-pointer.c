@@ -3,6 +3,8 @@
  * the buffer.
  *
  * expect: host-memory-race error
+ * also: release-before-user-event warning
+ * fixed-gives: release-before-user-event warning
  * needs: host-hooks
  */
 #include "steps.h"

@@ -2,6 +2,8 @@
  * first asks the command's event for the queue and retains it again.
  *
  * expect: use-after-release error
+ * also: release-before-user-event warning
+ * fixed-gives: release-before-user-event warning
  */
 #include "steps.h"
 

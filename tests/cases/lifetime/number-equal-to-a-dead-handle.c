@@ -2,6 +2,8 @@
  * a number, as a program does that tags its work with addresses.
  *
  * expect: use-after-release error
+ * also: release-before-user-event warning
+ * fixed-gives: release-before-user-event warning
  */
 #include "case.h"
 

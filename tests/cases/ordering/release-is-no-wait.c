@@ -2,6 +2,7 @@
  * retains the event once more, so the read can wait for a command whose queue is gone.
  *
  * expect: memory-race error
+ * also: pending-at-exit warning
  */
 #include "steps.h"
 

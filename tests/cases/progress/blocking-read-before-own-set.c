@@ -1,7 +1,8 @@
 /* The only thread blocks in a read, behind a fill that waits for a user event it sets only
- * afterwards. On the out-of-order queue of the fix the read is not held.
+ * afterwards. On the out-of-order queue of the fix the read need not be held, but may be.
  *
  * expect: deadlock error
+ * fixed-gives: deadlock warning
  * needs: host-hooks
  * stand-in: only
  */

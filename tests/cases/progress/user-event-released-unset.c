@@ -1,5 +1,5 @@
 /* The last reference to an unset user event is released while a fill waits for it. The fix sets it
- * first; the buffer is released under the waiting fill either way.
+ * first.
  *
  * expect: deadlock error
  * stand-in: also
@@ -14,7 +14,6 @@ int main(int argc, char **argv)
     cl_event gate = user_event();
 
     fill(queue, data, gate);
-    CHECK(clReleaseMemObject(data));
     if (!racy)
         CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     CHECK(clReleaseEvent(gate));

@@ -347,6 +347,9 @@ static void compare(const struct program *program, uint32_t seed, struct tally *
             *(is_error ? &tally->errors : finding ? &tally->warnings : &tally->ordered) += 1;
         }
     }
+    /* The programs freely wait for commands behind gated ones. */
+    ARRAY_FOREACH (finding, &verdict->findings)
+        explained += finding->rule == RULE_DEADLOCK && finding->fix.kind == FIX_GATE_APART;
     assert_int_equal(explained, verdict->findings.count);
 }
 

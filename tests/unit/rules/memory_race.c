@@ -297,6 +297,8 @@ SCENE_TEST(a_callback_knows_its_event_but_not_the_callback_before)
                                  scene_fence(s.scene, TRACE_MARKER, s.second, 0)};
     handle ids[] = {scene_register(s.scene, TRACE_ON_EVENT, filled),
                     scene_register(s.scene, TRACE_ON_EVENT, other)};
+    scene_flush(s.scene, s.first);
+    scene_flush(s.scene, s.second);
     scene_callback(s.scene, 2, (struct trace_callback){ids[0], TRACE_ON_EVENT, filled, 0}, 1);
     scene_peek(s.scene, s.second, s.buffer, 0);
     scene_callback(s.scene, 2, (struct trace_callback){ids[1], TRACE_ON_EVENT, other, 0}, 1);

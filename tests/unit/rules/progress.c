@@ -163,6 +163,7 @@ SCENE_TEST(a_callback_may_flush_but_not_finish)
         struct trace_handle filled = {TRACE_OBJECT_EVENT,
                                       scene_fill(s.scene, s.first, s.buffer, 0)};
         handle id = scene_register(s.scene, TRACE_ON_EVENT, filled);
+        scene_flush(s.scene, s.first);
         scene_callback(s.scene, 2, (struct trace_callback){id, TRACE_ON_EVENT, filled, 0}, 1);
         (blocks ? scene_finish : scene_flush)(s.scene, s.second);
         scene_expect(s.scene, blocks ? "deadlock error" : "");

@@ -58,6 +58,18 @@ struct stage stage_new(void)
     return stage;
 }
 
+static void drop_pending_at_exit(struct verdict *verdict)
+{
+    size_t kept = 0;
+    ARRAY_FOREACH (finding, &verdict->findings) {
+        if (finding->rule == RULE_PENDING_AT_EXIT)
+            finding_clear(finding);
+        else
+            verdict->findings.items[kept++] = *finding;
+    }
+    verdict->findings.count = kept;
+}
+
 const struct verdict *scene_analyse(struct scene *scene)
 {
     if (!scene->writer)
@@ -70,6 +82,8 @@ const struct verdict *scene_analyse(struct scene *scene)
     scene->verdict = analysis_run(trace, &scene->options);
     assert_int_not_equal(trace_info(trace)->ending, TRACE_DAMAGED);
     trace_close(trace);
+    if (!scene->minds_exit)
+        drop_pending_at_exit(&scene->verdict);
     return &scene->verdict;
 }
 

@@ -31,6 +31,7 @@ struct scene {
     uint64_t duration;
     int32_t status;
     bool overlapped;
+    bool minds_exit; /* most scenes just stop, so pending-at-exit is left out of their verdict */
     handle last_handle, context, device;
     struct scene_lock known[SCENE_ACTORS], written[SCENE_ACTORS];
     uint64_t latest[SCENE_ACTORS];

@@ -88,6 +88,7 @@ SCENE_TEST(a_callback_may_use_and_keep_its_released_event)
     struct stage s = stage_new();
     struct trace_handle filled = {TRACE_OBJECT_EVENT, scene_fill(s.scene, s.first, s.buffer, 0)};
     handle id = scene_register(s.scene, TRACE_ON_EVENT, filled);
+    scene_flush(s.scene, s.first);
     scene_release(s.scene, filled.type, filled.address);
     scene_callback(s.scene, 2, (struct trace_callback){id, TRACE_ON_EVENT, filled, 0}, 1);
     scene_retain(s.scene, filled.type, filled.address);
