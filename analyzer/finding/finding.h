@@ -9,6 +9,9 @@
 #include "finding/proof.h"
 #include "finding/rule.h"
 
+/* The file of a kernel's line while only its place in a program's string is known. */
+#define SOURCE_STRING_NAME "<source>"
+
 /* A call, or a line of a kernel. */
 struct finding_site {
     const char *role;   /* a word: "write", "read", "set", "launch", "wait", "release", "barrier" */
@@ -21,7 +24,8 @@ struct finding_site {
     const struct stack *stack; /* never NULL, but maybe empty */
     /* The same: for a stack that holds only the caller, that of the thread's next launch. */
     const struct stack *nearby_stack;
-    struct frame source;           /* in the kernel's code, if it has a line */
+    struct frame source;  /* in the kernel's code, if it has a line */
+    uint32_t string_line; /* in the string that the program gave, if `source` names its home */
     uint64_t first_byte, end_byte; /* the hull of its bytes in the finding's storage */
 };
 
@@ -98,6 +102,17 @@ static inline bool site_is_within_kernel(const struct finding_site *site)
 static inline bool site_is_call(const struct finding_site *site)
 {
     return site->time_ns && site->call && strncmp(site->call, "cl", strlen("cl")) == 0;
+}
+
+/* Its line of a kernel as it was before its home was found, which depends on what files exist. */
+static inline struct frame site_source_as_given(const struct finding_site *site)
+{
+    struct frame source = site->source;
+    if (site->string_line) {
+        source.file = source.path = SOURCE_STRING_NAME;
+        source.line = site->string_line;
+    }
+    return source;
 }
 
 /* What stands beside its role; may be NULL. */

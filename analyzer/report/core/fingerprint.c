@@ -26,8 +26,9 @@ static char *identify_site(const struct finding_site *site)
     for (size_t i = 0; (frame = stack_own_frame(&essence.stack, i)); i++)
         append_identity(text, frame);
     arena_free(&arena);
+    struct frame source = site_source_as_given(site);
     if (site->stack->count == 0)
-        append_identity(text, &site->source);
+        append_identity(text, &source);
     return g_string_free(text, FALSE);
 }
 

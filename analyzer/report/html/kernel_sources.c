@@ -62,7 +62,8 @@ void kernel_sources_quote(struct report *report)
     site_list *in_programs = alloc_zeroed(count, sizeof *in_programs);
     ARRAY_FOREACH (finding, &report->findings) {
         ARRAY_FOREACH (site, &finding->sites)
-            if (site->source.excerpt && !quote_file(report, search, site) && count)
+            if (site->source.excerpt && !quote_file(report, search, site) && count &&
+                !site->string_line)
                 ARRAY_PUSH(&in_programs[finding->process], site);
     }
     for (size_t process = 0; process < count; process++) {

@@ -116,6 +116,8 @@ bool matcher_hides(struct matcher *matcher, const struct finding *finding)
         const struct finding_site *site = &finding->sites.items[i];
         try_name(matcher, NAME_PLAIN, site->kernel);
         try_name(matcher, NAME_PLAIN, site->call);
+        struct frame as_given = site_source_as_given(site);
+        try_frame(matcher, &as_given);
         try_frame(matcher, &site->source);
         try_stack(matcher, site->stack);
         try_stack(matcher, site->nearby_stack);

@@ -62,7 +62,7 @@ static struct digest digest_site(const struct finding_site *site)
     if (site->stack->count == 0) {
         if (site->source.excerpt)
             mix_code(&digest.names, site->source.excerpt);
-        mix_number(&digest.places, site->source.line);
+        mix_number(&digest.places, site_source_as_given(site).line);
     }
     struct arena arena = {0};
     struct essence essence = essence_of(site->stack, &arena);

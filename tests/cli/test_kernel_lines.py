@@ -1,0 +1,82 @@
+"""A line of a kernel is shown in the user's file that holds it."""
+
+import json
+import shutil
+import subprocess
+import unittest
+
+from support import CLRACE, HAS_LLVM, HERE, PATIENCE, CommandTest, marked_line
+
+PRELUDE = "#define HALF 8\n" * 20
+RACY = """// Every work-item stores its own number in one place.
+kernel void first(global int *winner)
+{
+    winner[HALF] = get_local_id(0); /* RACE */
+}
+"""
+ENDLESS = """kernel void first(global int *next)
+{
+    int at = 0;
+    for (int turn = 0; turn < 4; turn++)
+        at += next[turn];
+    while (next[at] >= 0) /* STUCK */
+        at = next[at];
+    next[32 + get_local_id(0)] = at;
+}
+"""
+
+
+@unittest.skipUnless(HAS_LLVM, "built without LLVM")
+class KernelLines(CommandTest):
+    def source_of(self, *arguments):
+        (finding,) = self.report("analyze", *arguments, "app.clrace")["findings"]
+        source = finding["sites"][0]["source"]
+        return source["file"], source["line"]
+
+    def test_files_that_were_joined_into_a_string(self):
+        kernel = self.folder / "kernels/pick.cl"
+        kernel.parent.mkdir()
+        kernel.write_text(RACY)
+        (self.folder / "prelude.cl").write_text(PRELUDE)
+        app = self.compile(source=HERE / "joined.c")
+        self.record(app, "prelude.cl", kernel)
+        home, in_string = (str(kernel), marked_line(kernel, "RACE")), ("<source>", 24)
+        self.assertEqual(self.source_of(), home)
+
+        (result,) = self.report("analyze", "app.clrace", form="sarif")["runs"][0]["results"]
+        self.assertEqual(result["locations"][0]["physicalLocation"], {
+            "artifactLocation": {"uri": "kernels/pick.cl", "uriBaseId": "%SRCROOT%"},
+            "region": {"startLine": home[1]}})
+        for pattern in "^pick.cl:4$", "^<source>:24$":
+            (self.folder / "known.supp").write_text(f"work-item-race:{pattern}")
+            self.clrace("analyze", "--suppressions=known.supp", "app.clrace")
+
+        twin = shutil.copy(kernel, self.folder / "twin.cl")
+        self.assertEqual(self.source_of(), in_string)
+        self.assertEqual(self.source_of("--search-path", kernel.parent), home)
+        twin.unlink()
+        kernel.write_text(RACY.replace("HALF", "0"))
+        self.assertEqual(self.source_of(), in_string)
+
+    def test_a_string_literal(self):
+        case = HERE.parent / "cases/kernel-code/barrier-after-early-return.c"
+        self.record(self.compile("-g", source=case), "racy")
+        file, line = self.source_of()
+        self.assertEqual(file, str(case))
+        self.assertIn("barrier(", case.read_text().splitlines()[line - 1])
+
+    def test_a_hang_names_the_loop(self):
+        kernel = self.folder / "chase.cl"
+        kernel.write_text(ENDLESS)
+        command = [CLRACE, "run", "--level=fast", "--also=json=report.json",
+                   self.compile(source=HERE / "joined.c"), kernel]
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+            self.assertEqual(run.stdout.readline(), "waiting\n")
+            run.terminate()
+            log = run.communicate(timeout=PATIENCE)[1]
+        loop = f"chase.cl:{marked_line(kernel, 'STUCK')}"
+        self.assertEqual(log.count("\n  loop "), 1, log)
+        self.assertIn(f" {loop} ", log)
+        notes = json.loads((self.folder / "report.json").read_text())["summary"]["notes"]
+        self.assertIn(f"which only its data ends at {loop}", notes[-1])
