@@ -16,7 +16,7 @@ _clrace_rules() {
     _clrace_offer -W "$(_clrace_entries '[a-z-]+  ' explain)"
 }
 
-# Completes the program of `run` or `record`, which starts at the given word, and its arguments.
+# Completes the program of `run`, `record` or `prove`, which starts at the given word, and its arguments.
 _clrace_program() {
     if declare -F _command_offset >/dev/null; then
         _command_offset "$1"
@@ -40,10 +40,10 @@ _clrace() {
         word=${COMP_WORDS[i]}
         if [[ $option ]]; then
             [[ $word == = ]] || ((i == COMP_CWORD)) || option=""
-        elif [[ $word == -- && $command == @(run|record) ]] && ((i < COMP_CWORD)); then
+        elif [[ $word == -- && $command == @(run|record|prove) ]] && ((i < COMP_CWORD)); then
             _clrace_program $((i + 1))
             return
-        elif [[ $word != -* && $command == @(run|record) ]]; then
+        elif [[ $word != -* && $command == @(run|record|prove) ]]; then
             _clrace_program "$i"
             return
         elif [[ $word == -* && $valued == *" $word "* ]] && ((i < COMP_CWORD)); then

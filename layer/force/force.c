@@ -7,6 +7,8 @@
 #include "record/message.h"
 #include "record/options.h"
 #include "record/stopwatch.h"
+#include "stack/python.h"
+#include "sync/self.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -154,6 +156,21 @@ static void begin_part(const struct force_part *part, bool is_command)
         step_hold(step, step_has_turn, part->role);
 }
 
+static bool has_trap_handler(void)
+{
+    struct sigaction action;
+    return sigaction(SIGTRAP, NULL, &action) == 0 && action.sa_handler != SIG_DFL;
+}
+
+/* The crash handler of a driver's LLVM removes itself, and expects the fault to come again. */
+static void trap(void)
+{
+    bool had_handler = has_trap_handler();
+    raise(SIGTRAP);
+    if (had_handler && !has_trap_handler())
+        raise(SIGTRAP);
+}
+
 void force_before_call(struct force_parts *parts, const struct trace_record *record)
 {
     int saved_errno = errno;
@@ -173,7 +190,7 @@ void force_before_call(struct force_parts *parts, const struct trace_record *rec
             begin_part(&parts->list[i], record->kind == TRACE_ENQUEUE);
     if (stop.occurrence && naming_is_same_place(stop, place) &&
         ++stop_calls_seen == stop.occurrence)
-        raise(SIGTRAP);
+        trap();
     errno = saved_errno;
 }
 
@@ -220,6 +237,32 @@ void force_before_submit(const struct force_parts *parts, const struct trace_enq
     errno = saved_errno;
 }
 
+static _Thread_local const struct forced_step *step_at_lock;
+
+static void hold_before_lock(void)
+{
+    int saved_errno = errno;
+    self.before_lock = NULL;
+    self_mute();
+    if (!step_is_reached(step_at_lock, 2))
+        step_await(step_at_lock, step_is_done, 1);
+    self_unmute();
+    errno = saved_errno;
+}
+
+static void pass_turn(const struct forced_step *step, unsigned role)
+{
+    /* If each call is locked on its own, a hold in the third would shut the second out. Python's
+     * lock is given up for a hold anyway, and has mutexes inside. */
+    if (role == 0 && step->plan->call_count == 3 && !python_is_present) {
+        step_at_lock = step;
+        self.before_lock = hold_before_lock;
+    }
+    /* The thread's next call must not come between this one and the one whose turn it is. */
+    if ((step->has_met || role > 0) && step_is_reached(step, role + 1))
+        step_await(step, step_is_done, role + 1);
+}
+
 static void end_part(const struct force_part *part, const struct trace_record *record,
                      const struct submission *submission, struct order_call *order)
 {
@@ -238,10 +281,8 @@ static void end_part(const struct force_part *part, const struct trace_record *r
         completion_hide(step, order, lasted(part));
     else if (kind == STEP_WATCH)
         step_tell(step, lasted(part), -1);
-    /* The thread's next call must not come between the two. */
-    else if (kind == STEP_TURN && !is_held(part) && step_is_reached(step, part->role + 1U) &&
-             (step->has_met || part->role > 0))
-        step_await(step, step_is_done, part->role + 1U);
+    else if (kind == STEP_TURN && !is_held(part))
+        pass_turn(step, part->role);
 }
 
 void force_after_call(const struct force_parts *parts, const struct trace_record *record,

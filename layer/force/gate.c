@@ -148,13 +148,25 @@ static cl_event make_event(cl_command_queue queue)
     return status == CL_SUCCESS ? DRIVER(clCreateUserEvent)(context, NULL) : NULL;
 }
 
+/* A marker or barrier without a list waits for all earlier commands, so one of those can wait in
+ * its place. */
+static bool put_behind(cl_event event, const struct trace_enqueue *enqueue,
+                       struct submission *submission)
+{
+    bool is_fence = enqueue->command == TRACE_MARKER || enqueue->command == TRACE_BARRIER;
+    return submission_add_wait(submission, enqueue, event) ||
+           (is_fence && !submission->wait_count && DRIVER(clEnqueueMarkerWithWaitList) &&
+            DRIVER(clEnqueueMarkerWithWaitList)((cl_command_queue)enqueue->queue, 1, &event,
+                                                NULL) == CL_SUCCESS);
+}
+
 void gate_hold(struct forced_step *step, step_condition *condition, unsigned role,
                const struct trace_enqueue *enqueue, struct submission *submission)
 {
     bool needs_gate = !condition(step, role) && !enqueue->blocking;
     struct gate *gate = needs_gate ? malloc(sizeof *gate) : NULL;
     cl_event event = gate ? make_event((cl_command_queue)enqueue->queue) : NULL;
-    if (event && submission_add_wait(submission, enqueue, event)) {
+    if (event && put_behind(event, enqueue, submission)) {
         *gate = (struct gate){step, condition, role, event};
         spin_lock(&lock);
         closed_gates++;
@@ -162,12 +174,13 @@ void gate_hold(struct forced_step *step, step_condition *condition, unsigned rol
         step_begin_errand();
         if (start_keeper(gate))
             return;
-        submission->added_wait_count--;
+        /* The event stays, since the command is about to name it. */
+        DRIVER(clSetUserEventStatus)(event, CL_COMPLETE);
         resume_releases(NULL);
         step_end_errand();
-    }
-    if (event)
+    } else if (event) {
         DRIVER(clReleaseEvent)(event);
+    }
     free(gate);
     step_hold(step, condition, role);
 }

@@ -14,6 +14,7 @@ struct self {
     /* One-time initialisers that are running, and its stamp when the outermost began. */
     uint32_t initialisers;
     uint64_t initialisers_began_ns;
+    void (*before_lock)(void); /* to hold the thread where that blocks no other; mostly NULL */
 };
 
 extern _Thread_local struct self self;

@@ -2,6 +2,7 @@
 clrace_unit_test(fuzz_target test_target.c target.c generate.c
                  USES clrace_replay clrace_trace clrace_test_writer)
 clrace_unit_test(fuzz_suppressions test_suppressions.c suppressions.c USES clrace_report)
+clrace_unit_test(fuzz_schedule test_schedule.c schedule.c USES clrace_cli)
 
 # The script beside this file builds and runs it.
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
@@ -11,4 +12,7 @@ if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzz_suppressions suppressions.c)
   target_link_libraries(fuzz_suppressions PRIVATE clrace_report)
   target_link_options(fuzz_suppressions PRIVATE -fsanitize=fuzzer)
+  add_executable(fuzz_schedule schedule.c)
+  target_link_libraries(fuzz_schedule PRIVATE clrace_cli)
+  target_link_options(fuzz_schedule PRIVATE -fsanitize=fuzzer)
 endif()

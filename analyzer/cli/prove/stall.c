@@ -17,6 +17,9 @@ void stall_unflushed(struct trial_bench *bench, struct suspect *suspect)
                                  2,
                                  {pair->later.name, pair->earlier.name},
                                  .patience_ms = MIN(patience_ms, SCHEDULE_MOST_MS)};
+    /* How many polls are on file depends on the answers. */
+    if (is_poll)
+        step.calls[0].occurrence = 1;
     struct trial trial = {&step, 1, .purpose = suspect->title};
     if (trial_run(bench, &trial)) {
         struct step_report report = trial_report(&trial, 0);

@@ -64,6 +64,15 @@ static void choose_bytes(struct suspect *suspect, const struct finding_site *a,
                                 .size = finding->overlap_end - finding->overlap_first};
 }
 
+static const char *noun_of(const struct finding *finding, const struct finding_site *site)
+{
+    const struct fix_call *calls[] = {&finding->fix.first, &finding->fix.second};
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        if (site->queue && calls[i]->stack == site->stack && calls[i]->noun)
+            return calls[i]->noun;
+    return site->role;
+}
+
 struct suspect suspect_of(struct finding *finding)
 {
     char *place = summary_place(finding, 0);
@@ -88,7 +97,7 @@ struct suspect suspect_of(struct finding *finding)
     struct moment later = suspect.kind == SUSPECT_HOST ? deed_of_host(finding) : moment_of(b);
     suspect.example =
         pair_of(finding->rule, (struct encounter){finding->process, moment_of(a), later});
-    suspect.noun = a->queue && a->kernel ? "launch" : a->role;
+    suspect.noun = noun_of(finding, suspect.kind == SUSPECT_CLOBBER ? b : a);
     if (suspect.kind == SUSPECT_COMMANDS)
         choose_bytes(&suspect, a, b);
     bool may_be_ordered = finding->severity == SEVERITY_WARNING &&

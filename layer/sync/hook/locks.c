@@ -65,6 +65,8 @@ static inline void after_sleep(const volatile void *object, int error)
 #define ACQUIRE_HOOK(name, after, parameters, ...) \
     HOOK(name, parameters, __VA_ARGS__)            \
     {                                              \
+        if (self.before_lock && !self.muted)       \
+            self.before_lock();                    \
         int result = NEXT(name)(__VA_ARGS__);      \
         after(object, result);                     \
         return result;                             \
