@@ -59,6 +59,11 @@ static cl_int set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
     return CL_SUCCESS;
 }
 
+static cl_int keep_program(cl_program program)
+{
+    return CL_SUCCESS;
+}
+
 static cl_int keep_kernel(cl_kernel kernel)
 {
     return CL_SUCCESS;
@@ -75,6 +80,7 @@ void program_fill_dispatch(cl_icd_dispatch *table)
 {
     table->clCreateProgramWithSource = create_program;
     table->clBuildProgram = build;
+    table->clRetainProgram = table->clReleaseProgram = keep_program;
     table->clGetProgramInfo = program_info;
     table->clCreateKernel = create_kernel;
     table->clCloneKernel = clone_kernel;

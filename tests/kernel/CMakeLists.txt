@@ -13,3 +13,6 @@ add_test(NAME kernel/on-device COMMAND kernel_on_device)
 
 clrace_case_program(kernel.caching caching.c)
 clrace_command_test(kernel/commands test_commands)
+
+clrace_case_program(kernel.each_kernel each_kernel.c)
+clrace_command_test(kernel/macros test_macros)

@@ -4,8 +4,8 @@
 
 #include <clrace/build_variables.h>
 
-/* Copies a quoted part, and gives its closing quote. Double quotes only group, on the drivers known
- * to drop them. Elsewhere, quotes in a macro's value make a literal unless they hold blanks. */
+/* Copies a quoted part, and gives its closing quote. In a macro's value, quotes make a literal
+ * unless they hold blanks or the driver is known to drop them. */
 static const char *copy_quoted(GString *words, const char *opening, bool may_be_literal)
 {
     const char *closing = strchr(opening + 1, *opening);
@@ -15,7 +15,7 @@ static const char *copy_quoted(GString *words, const char *opening, bool may_be_
     return closing;
 }
 
-static void split(GString *words, const char *line, bool drops_quotes)
+static void split(GString *words, const char *line, const char *dropped_quotes)
 {
     size_t start = words->len;
     bool is_value = false;
@@ -23,7 +23,7 @@ static void split(GString *words, const char *line, bool drops_quotes)
         if (*at == '\\' && (at[1] == '"' || at[1] == ' ')) {
             g_string_append_c(words, *++at);
         } else if ((*at == '"' || *at == '\'') && strchr(at + 1, *at)) {
-            at = copy_quoted(words, at, is_value && !(drops_quotes && *at == '"'));
+            at = copy_quoted(words, at, is_value && !strchr(dropped_quotes, *at));
         } else if (!g_ascii_isspace(*at)) {
             is_value |= *at == '=';
             g_string_append_c(words, *at);
@@ -45,21 +45,28 @@ static const char *value_in(struct text environment, const char *name)
     return NULL;
 }
 
+static const char *quotes_dropped_by(const char *platform)
+{
+    if (!strcmp(platform, PLATFORM_NVIDIA))
+        return "\"'";
+    return !strcmp(platform, PLATFORM_POCL) || !strcmp(platform, PLATFORM_INTEL_CPU) ? "\"" : "";
+}
+
 struct command_line command_line_of(const struct trace_build *build, struct trace_bytes platform)
 {
     struct command_line line = {g_string_new(""), g_string_new("")};
     struct text name = text_copy(platform.data, platform.size);
     struct text options = text_copy(build->options.data, build->options.size);
     struct text environment = text_copy(build->environment.data, build->environment.size);
-    bool drops_quotes = !strcmp(name.data, PLATFORM_POCL) || !strcmp(name.data, PLATFORM_INTEL_CPU);
-    split(line.words, options.data, drops_quotes);
+    const char *dropped_quotes = quotes_dropped_by(name.data);
+    split(line.words, options.data, dropped_quotes);
     for (size_t i = 0; i < BUILD_VARIABLE_COUNT; i++) {
         const struct build_variable *variable = &build_variables[i];
         const char *value = value_in(environment, variable->name);
         if (!value || strcmp(variable->platform, name.data) != 0)
             continue;
         if (variable->adds_options)
-            split(line.words, value, drops_quotes);
+            split(line.words, value, dropped_quotes);
         else
             g_string_append_printf(line.settings, "%s=%s%c", variable->name, value, '\0');
     }

@@ -165,8 +165,8 @@ static struct build_file *find_in_folders(struct includes *includes, struct incl
         inclusion.is_quoted && !((const struct build_file *)inclusion.includer)->folder;
     if (is_a_file || (!strcmp(platform, PLATFORM_INTEL_CPU) && !is_beside_source))
         return named;
-    *is_doubtful =
-        strcmp(platform, PLATFORM_POCL) != 0 && !is_beside_source && !are_alike(working, named);
+    bool is_known = !strcmp(platform, PLATFORM_POCL) || !strcmp(platform, PLATFORM_NVIDIA);
+    *is_doubtful = !is_known && !is_beside_source && !are_alike(working, named);
     return working;
 }
 

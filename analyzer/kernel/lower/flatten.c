@@ -147,6 +147,7 @@ void flatten(LLVMModuleRef module, LLVMValueRef kernel)
 {
     LLVMBuilderRef builder = LLVMCreateBuilder();
     inline_calls(module, kernel);
+    share_variables(kernel);
     mark_unset_variables(module, builder, kernel);
     run_passes(module, "function(sroa)");
     if (rewrite_exchanges(module, builder, kernel))

@@ -4,6 +4,8 @@
 
 #include "kernel/lower/emit.h"
 
+/* Makes one variable of several whose lives do not overlap. */
+void share_variables(LLVMValueRef kernel);
 /* Inlines every call of the kernel. */
 void flatten(LLVMModuleRef module, LLVMValueRef kernel);
 void order_blocks(struct lowering *to, LLVMValueRef kernel);

@@ -7,6 +7,7 @@
 
 #define PLATFORM_POCL "Portable Computing Language"
 #define PLATFORM_INTEL_CPU "Intel(R) OpenCL"
+#define PLATFORM_NVIDIA "NVIDIA CUDA"
 
 static const struct build_variable {
     const char *name;
