@@ -14,13 +14,14 @@ import tempfile
 from pathlib import Path
 
 import analysis
+import compiling
 import growth
 import recording
 from measure import Bench, Failed, Unavailable, run
 
 HERE = Path(__file__).resolve().parent
 GROUPS = {"recording": recording.CALL_ROWS, "programs": recording.PROGRAM_ROWS,
-          "analysis": analysis.ROWS, "growth": growth.ROWS}
+          "analysis": analysis.ROWS, "growth": growth.ROWS, "compiling": compiling.ROWS}
 ROWS = {name: row for rows in GROUPS.values() for name, row in rows.items()}
 
 

@@ -34,7 +34,7 @@ SOURCE = "\n".join([
     "#define JOIN(a, b) a ## b",
     "#define FEATURE(name) defined(__opencl_c_ ## name)",
     "kernel void chosen(global int *p)\n{\n    int at = __OPENCL_C_VERSION__ >= 200;",
-    *(f"#if {condition}\n    at |= {2 << bit};\n#endif" for bit, condition in enumerate(CONDITIONS)),
+    *(f"#if {test}\n    at |= {2 << bit};\n#endif" for bit, test in enumerate(CONDITIONS)),
     "    p[at] = 1 + mad24((int)get_global_id(0), 1, 0);\n}",
     "kernel void step(global int *p) { p[5] = 1 + get_global_id(0); }\n",
 ])
@@ -90,6 +90,11 @@ class Macros(CommandTest):
         self.assert_agrees(printed.stdout,
                            self.clrace("analyze", "t", env=self.elsewhere, status=FINDINGS).stdout)
         self.assertEqual(self.cached_entries(), entries, "nothing is worked out again")
+
+    def test_source_past_the_limit_is_named_as_such(self):
+        (self.folder / "main.cl").write_text("kernel void k(global int *p) {}" + " " * (64 << 20))
+        text = self.clrace("run", "--", *self.command(), env={"POCL_CACHE_DIR": "pocl"}).stderr
+        self.assertIn("code is over 64 MiB", " ".join(text.split()))
 
     def cached_entries(self):
         entries = {path: path.stat() for path in (self.folder / "cache/clrace").rglob("*")}

@@ -90,6 +90,10 @@ static bool is_within_reach(struct compiler *compiler, struct kernel_program *pr
     if (!*name || strlen(name) > MAX_NAME)
         return obstacle_set(obstacle, "record the process from its start",
                             "the trace does not show the kernel's name");
+    /* Format 1 shows code that was left out only by there being none. */
+    if (program->kind == RECIPE_COMPILED && program->inputs.items[0]->kind <= RECIPE_IL &&
+        !program->inputs.items[0]->fields[FIELD_CODE].size)
+        return explain_missing_code(RECIPE_LEFT_OUT, obstacle);
     const struct compiled *compiled = compiled_of(compiler, program);
     /* A guess anywhere may be why it does not compile, and is not followed from unit to unit. */
     bool stands_alone = compiled->list.count == 1 && !compiled->obstacle.reason;

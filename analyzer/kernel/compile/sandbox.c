@@ -30,7 +30,7 @@ static _Noreturn void become_tool(const struct sandbox_job *job, const int strea
     for (int i = 0; i < 3; i++)
         moved[i] = fcntl(streams[i], F_DUPFD_CLOEXEC, 3);
     for (int i = 0; i < 3; i++)
-        if (dup2(moved[i], i) < 0 || chdir("/") != 0)
+        if (dup2(moved[i], i) < 0 || (!job->environment && chdir("/") != 0))
             _exit(CANNOT_RUN);
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -17,7 +17,9 @@ struct sandbox_job {
     const char *tool; /* its path; NULL if it is missing */
     const strings *arguments;
     struct text input;
-    char **environment; /* NULL for a bare one */
+    /* NULL for a bare one and the root folder. Else it stays in this folder, as variables may hold
+     * relative paths. */
+    char **environment;
     size_t max_memory;
     int max_seconds;
 };

@@ -3,6 +3,7 @@
 #include "kernel/compile/predefined.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 /* An answer can open a branch that has further questions. */
 enum { MAX_ROUNDS = 16 };
@@ -33,6 +34,8 @@ static const char *driver_has(struct driver *driver, const char *name)
 {
     if (*name == '/' || g_str_has_prefix(name, "../"))
         return "=0";
+    if (access(name, F_OK) == 0) /* it would find this one, which the program could not */
+        return NULL;
     char *question = alloc_format("__has_include(<%s>)", name);
     const char *answer = driver_answer(driver, question);
     free(question);
