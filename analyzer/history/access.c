@@ -135,9 +135,19 @@ static inline bool looks_alike(const struct access *access, const struct touch *
     return region_equals(own, region);
 }
 
+/* Its own data can say which bytes it touches, so it stands for no other launch. */
+static bool has_own_data(const struct command *command)
+{
+    return command->capture && command->launch &&
+           kernel_summary(command->launch->code)->is_steered_by_data;
+}
+
 bool access_is_repeat(const struct access *access, const struct touch *touch, bool needs_footprint)
 {
     if (access->needs_footprint != needs_footprint || !looks_alike(access, touch))
+        return false;
+    if ((needs_footprint || touch->doubt) && access->command != touch->command &&
+        (has_own_data(access->command) || has_own_data(touch->command)))
         return false;
     return !needs_footprint || (access->argument == touch->argument &&
                                 launch_footprints_key(access->command->launch) ==

@@ -14,6 +14,18 @@ static void list_variables(const struct ir *ir, struct kernel_summary *summary)
     summary->variable_count = variables.count;
 }
 
+static bool is_steered_by_data(const struct ir *ir)
+{
+    ARRAY_FOREACH (op, &ir->ops)
+        if (ir_is_access(op) && op->space != IR_IN_PRIVATE && op->space != IR_IN_LOCAL)
+            IR_FOREACH (operand, ir, op->operands)
+                if ((op->code == IR_TEXEL || operand_at != IR_DATA) &&
+                    (ir->ops.items[operand].traits | ir->blocks.items[op->block].traits) &
+                        IR_LOADED)
+                    return true;
+    return false;
+}
+
 void summary_from_ir(struct kernel_code *code)
 {
     const struct ir *ir = &code->ir;
@@ -29,6 +41,7 @@ void summary_from_ir(struct kernel_code *code)
     code->summary = (struct kernel_summary){.parameters = parameters,
                                             .parameter_count = count,
                                             .indirect_uses = ir->objects.items[count].uses,
+                                            .is_steered_by_data = is_steered_by_data(ir),
                                             .releases = ir->header.releases,
                                             .acquires = ir->header.acquires};
     list_variables(ir, &code->summary);

@@ -1,72 +1,68 @@
-/* The rules about the code within one launch, which kernel/ decides. */
-#include "rules/kernel_code.h"
-
+/* The rules about the code within one launch. kernel/ settles what it can without data, and the
+ * rest is left to a run on the launch's capture. */
+#include "kernel/checks/executed.h"
 #include "rules/checker.h"
+#include "rules/kernel_findings.h"
 #include "rules/wording.h"
 
-#include <string.h>
-#include <xxhash.h>
+#include <inttypes.h>
+#include <utlist.h>
 
-static enum severity severity_of(const struct kernel_hazard *hazard)
+enum { MAX_WITHHELD = 4096 };
+
+/* What a run found. It waits until the launch has ended, as only then is it known that no other
+ * command raced with its capture. */
+struct withheld {
+    struct command *command;
+    struct hazards hazards;
+    struct blamed_memory *blamed; /* by hazard */
+    rule_set settled;             /* what the run has answered for the whole launch */
+    struct withheld *prev, *next;
+};
+
+struct kernel_code_state {
+    rule_set wanted; /* 0 until the first launch */
+    struct unwritten unwritten;
+    struct withheld *withheld;
+    size_t withheld_count;
+};
+
+static rule_set wanted_rules(const struct rules *rules, struct kernel_code_state *state)
 {
-    return hazard->proven ? SEVERITY_ERROR : SEVERITY_WARNING;
+    for (size_t rule = state->wanted ? RULE_COUNT : 0; rule < RULE_COUNT; rule++)
+        if (rule_scope(rule) == SCOPE_KERNEL_CODE && !rules->findings.options->disabled[rule])
+            state->wanted |= RULE_BIT(rule);
+    return state->wanted;
 }
 
-void kernel_code_describe(struct finding *finding, const struct kernel_hazard *hazard,
-                          const char *kernel)
+static bool has_code(const struct launch *launch)
 {
-    finding->rule = hazard->rule;
-    finding->severity = severity_of(hazard);
-    finding_explain(finding, hazard->message, hazard->explanation,
-                    (struct fix){.kind = FIX_ADVICE, .subject = hazard->fix});
-    for (size_t i = 0; i < hazard->witness_count; i++) {
-        const struct kernel_witness *witness = &hazard->witnesses[i];
-        finding_add_site(finding, (struct finding_site){.role = witness->role,
-                                                        .detail = witness->detail,
-                                                        .kernel = kernel});
-        finding_set_place(finding, witness->place);
-    }
+    return launch && !kernel_summary(launch->code)->obstacle;
 }
 
-/* By the kernel's name, so that one built again with other options stays one finding. The launch
- * matters only where it may have passed the wrong object. */
-static struct finding_key key_of(const struct command *command, const struct kernel_hazard *hazard)
+static rule_set open_rules(const struct kernel_verdict *verdict)
 {
-    const char *kernel = command->launch->name;
-    bool blames_launch = hazard->argument != NO_HAZARD_ARGUMENT;
-    return (struct finding_key){hazard->rule,
-                                {blames_launch ? command->site.stack : 0},
-                                XXH3_64bits_withSeed(kernel, strlen(kernel), hazard->bug)};
+    rule_set open = 0;
+    for (size_t i = 0; i < verdict->question_count; i++)
+        open |= verdict->questions[i].rules;
+    return open;
 }
 
-static void report(struct findings *findings, const struct command *command,
-                   const struct kernel_hazard *hazard)
+static struct memory *memory_of_argument(const struct launch *launch, uint32_t argument)
 {
-    const struct launch *launch = command->launch;
-    const char *kernel = launch->name;
-    struct finding_key key = key_of(command, hazard);
-    struct finding *finding =
-        findings_add(findings, key, severity_of(hazard), command->site.time_ns);
-    if (!finding)
-        return;
-    kernel_code_describe(finding, hazard, kernel);
-    ARRAY_FOREACH (site, &finding->sites) {
-        site->call = finding_text(finding, command->site.function);
-        site->thread = command->site.thread;
-        site->time_ns = command->site.time_ns;
-    }
-    finding_add_command(findings, finding, "launch", command, NULL);
-    if (hazard->argument < launch->values.argument_count && launch->memories[hazard->argument])
-        finding_add_object(findings, finding, &launch->memories[hazard->argument]->object);
+    return argument < launch->values.argument_count ? launch->memories[argument] : NULL;
 }
 
-static void check_launch(struct rules *rules, const struct command *command)
+/* A launch counts as checked in part from here until a run has answered its questions. */
+static void on_enqueued(struct rules *rules, void *state, const struct event *event)
 {
     struct findings *findings = &rules->findings;
-    const struct launch *launch = command->launch;
-    const struct kernel_summary *summary = launch ? kernel_summary(launch->code) : NULL;
+    struct launch *launch = event->command->launch;
+    if (event->command->kind != TRACE_LAUNCH)
+        return;
     findings->verdict.totals.launches++;
-    if (!summary || summary->obstacle) {
+    if (!has_code(launch)) {
+        const struct kernel_summary *summary = launch ? kernel_summary(launch->code) : NULL;
         findings->verdict.totals.launches_without_source++;
         if (summary)
             findings_add_gap(findings, (struct gap){.reason = summary->obstacle,
@@ -75,37 +71,183 @@ static void check_launch(struct rules *rules, const struct command *command)
                                                     .count = 1});
         return;
     }
-    rule_set wanted = rule_set_of_scope(SCOPE_KERNEL_CODE);
-    for (size_t rule = 0; rule < RULE_COUNT; rule++)
-        wanted &= ~(findings->options->disabled[rule] ? RULE_BIT(rule) : 0);
+    rule_set wanted = wanted_rules(rules, state);
     if (launch->is_empty || !wanted)
         return;
     struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
     for (size_t i = 0; i < verdict.count; i++)
-        report(findings, command, &verdict.hazards[i]);
-    bool is_partial = false;
-    for (size_t i = 0; i < verdict.question_count; i++) {
-        struct open_question question = {verdict.questions[i].rules & wanted,
-                                         verdict.questions[i].subject};
-        if (!question.rules)
-            continue;
-        char *reason = open_question_phrase(&question);
-        findings_add_gap(
-            findings,
-            (struct gap){.reason = reason, .unit = "launch", .count = 1, .rules = question.rules});
-        free(reason);
-        is_partial = true;
-    }
-    findings->verdict.totals.launches_partly_checked += is_partial;
+        kernel_finding_add(findings, event->command, &verdict.hazards[i],
+                           &(struct blamed_memory){
+                               .memory = memory_of_argument(launch, verdict.hazards[i].argument)});
+    launch->is_open = open_rules(&verdict) & wanted || verdict.has_weak_warning;
+    findings->verdict.totals.launches_partly_checked += (open_rules(&verdict) & wanted) != 0;
 }
 
-static void on_enqueued(struct rules *rules, void *state, const struct event *event)
+static void add_gap(struct findings *findings, struct open_question question, const char *shortfall,
+                    const char *remedy)
 {
-    (void)state;
-    if (event->command->kind == TRACE_LAUNCH)
-        check_launch(rules, event->command);
+    if (!question.rules)
+        return;
+    char *open = open_question_phrase(&question), *reason = alloc_format("%s; %s", open, shortfall);
+    findings_add_gap(findings, (struct gap){.reason = reason,
+                                            .remedy = remedy,
+                                            .unit = "launch",
+                                            .count = 1,
+                                            .rules = question.rules});
+    free(reason);
+    free(open);
+}
+
+static void release_oldest(struct findings *findings, struct kernel_code_state *state)
+{
+    struct withheld *withheld = state->withheld;
+    const struct command *command = withheld->command;
+    DL_DELETE(state->withheld, withheld);
+    state->withheld_count--;
+    if (command->has_raced_data && withheld->settled) {
+        char *subject = alloc_format("kernel %s", command->launch->name);
+        add_gap(findings, (struct open_question){withheld->settled, subject},
+                "another command can write its data while it runs, so the capture proves nothing",
+                "order the two commands");
+        findings->verdict.totals.launches_partly_checked++;
+        free(subject);
+    }
+    for (size_t i = 0; i < withheld->hazards.list.count; i++) {
+        if (!command->has_raced_data && !command->is_void)
+            kernel_finding_add(findings, command, &withheld->hazards.list.items[i],
+                               &withheld->blamed[i]);
+        memory_drop(withheld->blamed[i].memory);
+    }
+    hazards_free(&withheld->hazards);
+    command_drop(withheld->command);
+    free(withheld->blamed);
+    free(withheld);
+}
+
+static struct blamed_memory blame(const struct rules *rules, const struct kernel_code_state *state,
+                                  const struct kernel_hazard *hazard)
+{
+    const struct stage *stage = &rules->executions.stage;
+    if (hazard->object >= stage->memories.count)
+        return (struct blamed_memory){.memory = NULL};
+    struct memory *memory = stage->memories.items[hazard->object];
+    const struct unwritten_origin *origin =
+        hazard->rule == RULE_UNINITIALIZED_READ
+            ? unwritten_origin_at(&state->unwritten, memory, (uint64_t)hazard->offset)
+            : NULL;
+    struct blamed_memory blamed = {.memory = memory_share(memory)};
+    if (origin)
+        blamed.origin = *origin;
+    return blamed;
+}
+
+static void withhold(struct rules *rules, struct kernel_code_state *state, struct command *command,
+                     const struct execute_result *result, rule_set settled)
+{
+    struct withheld *withheld = NEW(struct withheld);
+    const struct launch *launch = command->launch;
+    withheld->command = command_share(command);
+    withheld->settled = settled;
+    if (result && result->hazard_count) {
+        struct kernel_verdict known = kernel_check(launch->code, &launch->values);
+        executed_hazards(launch->code, &launch->values, &known, result, &withheld->hazards);
+    }
+    withheld->blamed = alloc_zeroed(withheld->hazards.list.count, sizeof *withheld->blamed);
+    for (size_t i = 0; i < withheld->hazards.list.count; i++)
+        withheld->blamed[i] = blame(rules, state, &withheld->hazards.list.items[i]);
+    DL_APPEND(state->withheld, withheld);
+    if (++state->withheld_count > MAX_WITHHELD)
+        release_oldest(&rules->findings, state);
+}
+
+static char *describe_read(const struct launch *launch, struct unwritten_read read)
+{
+    const struct kernel_parameter *parameter =
+        parameter_of(kernel_summary(launch->code), (size_t)read.operand->argument);
+    char *where = read.place ? alloc_format(" at %s:%" PRIu32, read.place->file, read.place->line)
+                             : alloc_string("");
+    char *what = !parameter ? alloc_string("through a pointer in memory")
+                 : parameter->name
+                     ? alloc_format("of argument %d '%s'", read.operand->argument, parameter->name)
+                     : alloc_format("of argument %d", read.operand->argument);
+    char *text = alloc_format(
+        "the read %s%s in kernel %s, as it may read bytes that no earlier command has written",
+        what, where, launch->name);
+    free(what);
+    free(where);
+    return text;
+}
+
+static void leave_open(struct rules *rules, const struct launch *launch, rule_set wanted,
+                       struct unwritten_read read, struct execution execution)
+{
+    struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
+    for (size_t i = 0; i < verdict.question_count; i++)
+        add_gap(&rules->findings,
+                (struct open_question){verdict.questions[i].rules & wanted,
+                                       verdict.questions[i].subject},
+                execution.shortfall, execution.remedy);
+    if (!read.operand)
+        return;
+    char *subject = describe_read(launch, read);
+    add_gap(&rules->findings, (struct open_question){RULE_BIT(RULE_UNINITIALIZED_READ), subject},
+            execution.shortfall, execution.remedy);
+    free(subject);
+}
+
+static void run_on_data(struct rules *rules, struct kernel_code_state *state,
+                        const struct event *event, struct unwritten_read read)
+{
+    const struct launch *launch = event->command->launch;
+    uint64_t *partly_checked = &rules->findings.verdict.totals.launches_partly_checked;
+    struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
+    rule_set open = open_rules(&verdict) & state->wanted;
+    *partly_checked += !open && read.operand;
+    open |= read.operand ? RULE_BIT(RULE_UNINITIALIZED_READ) : 0;
+    struct execution execution = executions_run(&rules->executions, rules->trace, event);
+    if (execution.shortfall)
+        leave_open(rules, launch, state->wanted, read, execution);
+    else
+        *partly_checked -= open != 0;
+    if (execution.result || !execution.shortfall)
+        withhold(rules, state, event->command, execution.result, execution.shortfall ? 0 : open);
+}
+
+static void on_started(struct rules *rules, void *own_state, const struct event *event)
+{
+    struct kernel_code_state *state = own_state;
+    const struct launch *launch = event->command->launch;
+    bool is_near_unwritten = wanted_rules(rules, state) & RULE_BIT(RULE_UNINITIALIZED_READ) &&
+                             unwritten_is_near(&state->unwritten, &rules->model, event);
+    struct unwritten_read read = {0};
+    if (is_near_unwritten && has_code(launch))
+        read = unwritten_find_read(&state->unwritten, event);
+    if (read.operand || (launch && launch->is_open))
+        run_on_data(rules, state, event, read);
+    if (is_near_unwritten)
+        unwritten_apply(&state->unwritten, event, read);
+    executions_note_writes(&rules->executions, event);
+}
+
+static void on_call(struct rules *rules, void *own_state)
+{
+    struct kernel_code_state *state = own_state;
+    while (state->withheld && command_has_ended(state->withheld->command))
+        release_oldest(&rules->findings, state);
+}
+
+static void on_end(struct rules *rules, void *own_state)
+{
+    struct kernel_code_state *state = own_state;
+    while (state->withheld)
+        release_oldest(&rules->findings, state);
+    unwritten_free(&state->unwritten);
 }
 
 const struct checker kernel_code_checker = {
+    .state_size = sizeof(struct kernel_code_state),
+    .on_call = on_call,
     .on_enqueued = on_enqueued,
+    .on_started = on_started,
+    .on_end = on_end,
 };

@@ -134,18 +134,18 @@ static bool repeats_device_side(const struct touch *host, const struct touch *ot
     return other->command->is_in_place && touch_writes(host) != touch_writes(other);
 }
 
-static bool visit(void *context, const struct touch *earlier)
+/* What either launch's capture holds then depends on which came first. */
+static void note_raced_data(const struct touch *a, const struct touch *b)
 {
-    const struct race_search *check = context;
-    const struct touch *touch = check->touch;
-    struct rules *rules = check->rules;
-    bool devices_differ = device_of(earlier->command) != device_of(touch->command);
-    bool both_atomic = touch_is_atomic(earlier) && touch_is_atomic(touch);
-    if ((both_atomic && !devices_differ) || is_own_mapping(earlier, touch) ||
-        repeats_device_side(earlier, touch) || repeats_device_side(touch, earlier))
-        return false;
+    a->command->has_raced_data |= touch_writes(b);
+    b->command->has_raced_data |= touch_writes(a);
+}
 
-    struct meeting meeting = touches_meet(earlier, touch);
+static bool judge(const struct race_search *check, const struct touch *earlier,
+                  const struct touch *touch, struct meeting meeting)
+{
+    struct rules *rules = check->rules;
+    bool both_atomic = touch_is_atomic(earlier) && touch_is_atomic(touch);
     struct sharing sharing = {0};
     if (meeting.kind == REGION_APART) {
         sharing = sharing_of_objects(earlier, touch);
@@ -157,6 +157,8 @@ static bool visit(void *context, const struct touch *earlier)
 
     bool on_host = is_plain_host_memory(earlier, touch);
     struct excuse excuse = excuse_for(&rules->model, earlier->command, &check->event->order);
+    if (!excuse.is_timing && meeting.kind != REGION_APART)
+        note_raced_data(earlier, touch);
     if (excuse.is_timing &&
         (!rules_see_locks(rules) ||
          ((on_host || !touch->memory) && rules_may_be_reused(rules, earlier, meeting.first))))
@@ -174,6 +176,25 @@ static bool visit(void *context, const struct touch *earlier)
     else
         add_return_edge(&rules->findings, earlier->command, touch->command);
     return true;
+}
+
+static bool visit(void *context, const struct touch *earlier)
+{
+    const struct race_search *check = context;
+    const struct touch *touch = check->touch;
+    if (is_own_mapping(earlier, touch) || repeats_device_side(earlier, touch) ||
+        repeats_device_side(touch, earlier))
+        return false;
+    if (touch_is_atomic(earlier) && touch_is_atomic(touch) &&
+        device_of(earlier->command) == device_of(touch->command))
+        return false;
+    struct meeting meeting = touches_meet(earlier, touch);
+    if (meeting.kind == REGION_APART || !meeting.doubt ||
+        !(earlier->command->capture || touch->command->capture))
+        return judge(check, earlier, touch, meeting);
+    struct touch exact[] = {*earlier, *touch};
+    meeting = executions_meet(&check->rules->executions, check->rules->trace, &exact[0], &exact[1]);
+    return judge(check, &exact[0], &exact[1], meeting);
 }
 
 void memory_race_check(struct rules *rules, const struct event *event, const struct touch *touch)

@@ -66,6 +66,7 @@ void rules_end_start(struct rules *rules, const struct event *event)
 void rules_free(struct rules *rules)
 {
     mappings_free(&rules->mappings);
+    executions_free(&rules->executions);
     history_free(&rules->history);
     ARRAY_FREE(&rules->touches);
     ARRAY_FREE(&rules->operands);

@@ -2,6 +2,7 @@
 #ifndef CLRACE_RULES_RULES_H
 #define CLRACE_RULES_RULES_H
 
+#include "history/executions.h"
 #include "rules/mappings.h"
 
 /* Where the touches of one operand lie, once a rule has asked for them. */
@@ -16,6 +17,7 @@ struct rules {
     struct findings findings;
     struct history history;
     struct mappings mappings;
+    struct executions executions;
 
     /* Of the command that is starting. */
     touch_array touches;

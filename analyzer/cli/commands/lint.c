@@ -1,7 +1,7 @@
 #include "base/words.h"
 #include "cli/commands/delivery.h"
 #include "cli/commands/subcommand.h"
-#include "rules/kernel_code.h"
+#include "rules/kernel_findings.h"
 
 #include <string.h>
 
@@ -33,7 +33,7 @@ static void check_kernel(struct lint *lint, struct kernel_code *code, const char
         if (lint->options->disabled[verdict.hazards[i].rule])
             continue;
         struct finding finding = {.count = 1};
-        kernel_code_describe(&finding, &verdict.hazards[i], name);
+        kernel_finding_describe(&finding, &verdict.hazards[i], name);
         ARRAY_PUSH(&lint->verdict.findings, finding);
     }
 }

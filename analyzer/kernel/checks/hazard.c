@@ -12,7 +12,8 @@ struct kernel_hazard *hazard_add(struct hazards *hazards, enum rule rule, bool p
                                                       .message = message,
                                                       .explanation = advice->explanation,
                                                       .fix = advice->fix,
-                                                      .argument = NO_HAZARD_ARGUMENT});
+                                                      .argument = NO_HAZARD_ARGUMENT,
+                                                      .object = UINT32_MAX});
     return &hazards->list.items[hazards->list.count - 1];
 }
 
@@ -32,19 +33,22 @@ static void free_hazard(const struct kernel_hazard *hazard)
         free((char *)hazard->witnesses[i].detail);
 }
 
+void hazards_drop(struct hazards *hazards, size_t index)
+{
+    struct kernel_hazard *hazard = &hazards->list.items[index];
+    free_hazard(hazard);
+    memmove(hazard, hazard + 1, (--hazards->list.count - index) * sizeof *hazard);
+}
+
 void hazards_drop_repeat(struct hazards *hazards)
 {
-    const struct kernel_hazard *last = &hazards->list.items[hazards->list.count - 1];
-    for (struct kernel_hazard *known = hazards->list.items; known < last; known++) {
-        if (known->rule != last->rule || known->bug != last->bug)
-            continue;
-        bool replaces = last->proven && !known->proven;
-        free_hazard(replaces ? known : last);
-        if (replaces)
-            *known = *last;
-        hazards->list.count--;
-        return;
-    }
+    size_t last = hazards->list.count - 1;
+    const struct kernel_hazard *list = hazards->list.items;
+    for (size_t i = 0; i < last; i++)
+        if (list[i].rule == list[last].rule && list[i].bug == list[last].bug) {
+            hazards_drop(hazards, list[last].proven && !list[i].proven ? i : last);
+            return;
+        }
 }
 
 void hazards_leave_open(struct hazards *hazards, rule_set rules, const char *format, ...)

@@ -20,7 +20,9 @@ struct kernel_hazard {
     } witnesses[4];
     size_t witness_count;
     uint32_t argument; /* the memory argument that it is about, or NO_HAZARD_ARGUMENT */
-    int64_t offset;    /* in that argument's object, of bytes that were never written */
+    /* For one that the executor found: its object, or EXECUTE_NONE, and the first byte there. */
+    uint32_t object;
+    int64_t offset;
     uint64_t bug; /* within one kernel and rule, equal for hazards that one change would cure */
 };
 
@@ -49,6 +51,7 @@ struct kernel_hazard *hazard_add(struct hazards *hazards, enum rule rule, bool p
                                  const struct advice *advice, char *message);
 void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
                         const struct kernel_place *place, char *detail);
+void hazards_drop(struct hazards *hazards, size_t index);
 /* Drops the last hazard, or an earlier one of the same bug that is less proven. */
 void hazards_drop_repeat(struct hazards *hazards);
 /* A rule that is open already keeps its subject. */

@@ -105,6 +105,7 @@ static void add_witness(const struct telling *telling, struct kernel_hazard *haz
 static void blame_target(const struct telling *telling, struct kernel_hazard *hazard)
 {
     hazard->argument = target_argument(&telling->incident->target);
+    hazard->object = telling->incident->target.object;
     hazard->bug = target_key(&telling->incident->target);
 }
 

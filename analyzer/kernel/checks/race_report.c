@@ -206,6 +206,7 @@ void race_report(const struct kernel_code *code, const struct grid *grid,
                                 headline_for(advice, event_writes(&story->events[1])), code->name));
     hazard->bug = bug_of(code, story, stretches);
     hazard->argument = target_argument(&story->targets[0]);
+    hazard->object = story->targets[0].object;
     for (int side = 0; side < 2; side++)
         add_side(hazard, grid, story, side, is_ahead[side]);
 }

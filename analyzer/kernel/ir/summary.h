@@ -42,7 +42,8 @@ struct kernel_summary {
     const char *obstacle, *remedy;
     const struct kernel_parameter *parameters;
     size_t parameter_count;
-    unsigned indirect_uses; /* through pointers loaded from memory */
+    unsigned indirect_uses;  /* through pointers loaded from memory */
+    bool is_steered_by_data; /* what it loads may decide which bytes it touches */
     /* The widest scopes at which it may release and acquire. Relaxed atomics do neither. */
     enum kernel_scope releases, acquires;
     const struct kernel_variable *variables;

@@ -157,6 +157,8 @@ static void note_update(struct model *model, struct command_buffer *batch)
         return;
     batch->is_updated = true;
     ARRAY_FOREACH (command, &batch->commands) {
+        if (command->work.launch)
+            command->work.launch->is_outdated = true;
         ARRAY_FOREACH (operand, &command->work.operands) {
             if (command->work.launch) {
                 operand->needs_footprint = false;

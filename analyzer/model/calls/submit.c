@@ -7,6 +7,7 @@ struct event *submit_begin(struct model *model, struct queue *queue, struct work
                            bool has_wait_list)
 {
     struct event *event = queue_begin(model, queue, work);
+    event->command->capture = model->record->enqueue.capture;
     if (queue->is_out_of_order && covers_queue(event->work.kind, has_wait_list))
         queue_cover(model, queue, event);
     return event;

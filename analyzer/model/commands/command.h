@@ -19,6 +19,8 @@ struct command {
     bool is_in_place : 1;   /* a transfer between an object and its own host bytes */
     bool may_release_to_host : 1;
     bool may_await_atomic : 1; /* it is, or follows, a launch that may */
+    bool has_raced_data : 1;   /* a command that it is not ordered with writes bytes that it uses */
+    uint64_t capture;          /* of its data, or of its command buffer's; 0 for none */
     struct site site;
     struct queue *queue;
     struct stamp place; /* on its queue's timeline; knowing that is knowing all before it */

@@ -37,6 +37,7 @@ static struct launch *allocate(const struct kernel_object *kernel, char **values
     launch->references = 1;
     launch->weight = (uint32_t)size;
     launch->may_signal = launch->may_write_any_host_byte = false;
+    launch->is_outdated = launch->is_open = false;
     launch->footprints_key = 0;
     launch->name = kernel->name;
     launch->code = kernel->code;

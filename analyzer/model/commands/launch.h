@@ -11,6 +11,8 @@ struct launch {
     bool is_empty;                /* it has no work-items */
     bool may_signal;              /* release or acquire beyond its own work-groups */
     bool may_write_any_host_byte; /* through system SVM pointers that it loads */
+    bool is_outdated; /* its command buffer was updated, so it may have other arguments */
+    bool is_open;     /* belongs to rules/kernel_code.c: its code leaves questions for the data */
     const char *name;
     struct kernel_code *code; /* NULL when the model runs without kernel analysis */
     struct kernel_launch values;

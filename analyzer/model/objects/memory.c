@@ -24,6 +24,7 @@ static void close_memory(struct objects *objects, struct object *object)
 
 static void destroy_memory(struct object *object)
 {
+    ARRAY_FREE(&((struct memory *)object)->unwritten);
     memory_drop(((struct memory *)object)->parent);
 }
 
@@ -124,6 +125,11 @@ static struct memory *create_object(struct model *model, const struct trace_crea
     if (record->kind == TRACE_IMAGE)
         lay_out_image(memory, record);
     place(model, memory, record, parent == memory ? NULL : parent);
+    if (parent && memory->root == memory) /* writes to a plane are not followed into its image */
+    {
+        parent->root->only_commands_write = false;
+        ARRAY_FREE(&parent->root->unwritten);
+    }
     return memory;
 }
 
@@ -148,6 +154,23 @@ static struct memory *create_allocation(struct model *model, const struct trace_
     return memory;
 }
 
+/* The other functions, and the flags of extensions, may import an object from elsewhere. */
+static bool only_commands_write(const struct memory *memory, const struct trace_record *record)
+{
+    static const char *const plain[] = {"clCreateBuffer", "clCreateImage", "clCreateImage2D",
+                                        "clCreateImage3D"};
+    if (memory_is_allocation(memory))
+        return memory->kind == MEMORY_SVM_COARSE || memory->kind == MEMORY_USM_DEVICE;
+    if (record->create.memory.parent || record->create.memory.mip_levels > 1 ||
+        memory->is_on_host || memory->parent || memory->flags & CL_MEM_USE_HOST_PTR ||
+        memory->flags > UINT16_MAX)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
+        if (!strcmp(record->function, plain[i]))
+            return true;
+    return false;
+}
+
 void memory_create(struct model *model, const struct trace_create *record)
 {
     struct memory *memory = record->object.type == TRACE_OBJECT_ALLOCATION
@@ -155,6 +178,9 @@ void memory_create(struct model *model, const struct trace_create *record)
                                 : create_object(model, record);
     memory->offset %= max_extent;
     memory->size %= max_extent;
+    memory->only_commands_write = only_commands_write(memory, model->record);
+    if (memory->only_commands_write && memory->size && !(memory->flags & CL_MEM_COPY_HOST_PTR))
+        ARRAY_PUSH(&memory->unwritten, (struct unwritten_run){.end = memory->size});
     memory_note_revived(memory);
 }
 

@@ -27,6 +27,12 @@ struct device_range {
     struct memory *buffer;
 };
 
+/* Bytes of a root that nothing has written. */
+struct unwritten_run {
+    uint64_t first, end;
+    uint32_t origin; /* see history/unwritten.h; 0 if they have been so since the root was made */
+};
+
 struct memory {
     struct object object;
     enum memory_kind kind;
@@ -43,11 +49,13 @@ struct memory {
     ARRAY(struct device_range) device_ranges; /* never grows once they are in a tree */
     /* Of a root. */
     uint32_t live_views;
-    bool is_freed;         /* an allocation: by the host, or by a command that has started */
-    bool shares_atomics;   /* an allocation: the host and devices see each other's */
-    struct span addresses; /* of an allocation */
-    struct space *space;   /* belongs to history/history.c */
-    struct root_mappings *mappings; /* belongs to rules/mappings.c */
+    bool is_freed;            /* an allocation: by the host, or by a command that has started */
+    bool shares_atomics;      /* an allocation: the host and devices see each other's */
+    struct span addresses;    /* of an allocation */
+    bool only_commands_write; /* so clrace sees every write, if only as a mapping */
+    ARRAY(struct unwritten_run) unwritten; /* ascending; history/unwritten.c keeps it up to date */
+    struct space *space;                   /* belongs to history/history.c */
+    struct root_mappings *mappings;        /* belongs to rules/mappings.c */
 };
 
 void memory_create(struct model *model, const struct trace_create *record);

@@ -1,0 +1,36 @@
+/* A launch and its data, laid out for the executor. */
+#ifndef CLRACE_HISTORY_STAGE_H
+#define CLRACE_HISTORY_STAGE_H
+
+#include "history/contents.h"
+#include "kernel/execute/execute.h"
+#include "trace/capture.h"
+
+struct stage {
+    struct execute_launch launch;
+    ARRAY(struct memory *) memories; /* by object */
+    uint64_t key;                    /* equal for launches that would run alike */
+    uint64_t bytes;                  /* of all storages */
+    bool lacks_contents;             /* an earlier command has left some that are unknown */
+    /* What the launch points to. */
+    struct execute_argument *arguments;
+    struct execute_object *objects;
+    ARRAY(struct execute_storage) storages;
+    ARRAY(void *) owned;
+};
+
+struct stage_request {
+    const struct command *command;
+    const struct work *work; /* NULL to give the launch nothing but its arguments */
+    const struct capture *capture;
+    const content_list *contents;
+    bool follows_unwritten; /* the command is starting, so its roots say what is unwritten */
+};
+
+/* The stage borrows from all that the request names. */
+void stage_set(struct stage *stage, const struct stage_request *request);
+/* Whether the executor counts the object's bytes as the model does. It packs an image's rows. */
+bool stage_keeps_layout(const struct memory *memory);
+void stage_clear(struct stage *stage);
+
+#endif

@@ -1,0 +1,230 @@
+#include "history/unwritten.h"
+
+#include "base/sorted.h"
+
+#include <sys/param.h>
+#include <xxhash.h>
+
+size_t unwritten_seek(const struct memory *root, uint64_t first)
+{
+    return COUNT_BELOW(root->unwritten.items, root->unwritten.count, end, first + 1);
+}
+
+static struct memory *root_with_runs(const struct operand *operand)
+{
+    return operand->memory && operand->memory->root->unwritten.count ? operand->memory->root : NULL;
+}
+
+bool unwritten_is_near(struct unwritten *unwritten, const struct model *model,
+                       const struct event *event)
+{
+    const struct launch *launch = event->command->launch;
+    if (event->command->kind == TRACE_LAUNCH && (!launch || launch->is_outdated))
+        unwritten->blind_ns = model->now;
+    bool is_near = false;
+    ARRAY_FOREACH (operand, &event->work.operands) {
+        struct memory *root = root_with_runs(operand);
+        if (root && root->object.created.time_ns <= MAX(unwritten->blind_ns, model->unmodelled_ns))
+            ARRAY_FREE(&root->unwritten);
+        is_near |= root_with_runs(operand) != NULL;
+    }
+    return is_near;
+}
+
+static bool meets(const struct memory *root, const struct region *region)
+{
+    uint64_t end = region_end(region), first_common, end_common;
+    for (size_t i = unwritten_seek(root, region->start);
+         i < root->unwritten.count && root->unwritten.items[i].first < end; i++) {
+        const struct unwritten_run *run = &root->unwritten.items[i];
+        if (region_meet(region,
+                        &(struct region){.start = run->first, .size = run->end - run->first},
+                        &first_common, &end_common) != REGION_APART)
+            return true;
+    }
+    return false;
+}
+
+static void write_range(struct memory *root, uint64_t first, uint64_t end)
+{
+    size_t at = unwritten_seek(root, first), stop = unwritten_seek(root, end);
+    if (at == root->unwritten.count || root->unwritten.items[at].first >= end)
+        return;
+    struct unwritten_run before = root->unwritten.items[at];
+    before.end = first;
+    if (stop < root->unwritten.count)
+        root->unwritten.items[stop].first = MAX(root->unwritten.items[stop].first, end);
+    memmove(root->unwritten.items + at, root->unwritten.items + stop,
+            (root->unwritten.count - stop) * sizeof before);
+    root->unwritten.count -= stop - at;
+    if (before.first < before.end && root->unwritten.count < UNWRITTEN_MAX_RUNS)
+        ARRAY_INSERT(&root->unwritten, at, before);
+}
+
+/* Follows the longest strides as far as `rows` allows, and takes the hull of the rest. */
+static void write_region(struct memory *root, struct region region, uint64_t rows)
+{
+    uint64_t end = region_end(&region);
+    size_t at = unwritten_seek(root, region.start);
+    if (at == root->unwritten.count || root->unwritten.items[at].first >= end)
+        return;
+    if (!region.stride_count || region.strides[region.stride_count - 1].count > rows) {
+        write_range(root, region.start, end);
+        return;
+    }
+    struct region_stride outer = region.strides[--region.stride_count];
+    for (uint64_t i = 0; i < outer.count; i++, region.start += outer.stride)
+        write_region(root, region, rows / outer.count);
+}
+
+static uint64_t key_of(const struct unwritten *unwritten, struct launch *launch,
+                       const struct operand *operand)
+{
+    const struct object *root = &operand->memory->root->object;
+    const uint64_t words[] = {launch_footprints_key(launch), (uint64_t)operand->argument,
+                              operand->region.start,         (uintptr_t)root,
+                              root->created.time_ns,         unwritten->spreads};
+    return XXH3_64bits(words, sizeof words);
+}
+
+/* Empty if an earlier launch has shown that it touches no unwritten byte. */
+static struct kernel_footprint footprint_of(const struct unwritten *unwritten,
+                                            struct launch *launch, const struct operand *operand)
+{
+    uint64_t key = key_of(unwritten, launch, operand);
+    if (unwritten->harmless[key % UNWRITTEN_SLOTS] == key)
+        return (struct kernel_footprint){0};
+    return kernel_footprint(launch->code, &launch->values, (size_t)operand->argument);
+}
+
+static struct region region_of(const struct operand *operand, const struct kernel_access *access)
+{
+    struct region region = access->region;
+    region.start += operand->region.start;
+    return region;
+}
+
+struct unwritten_read unwritten_find_read(const struct unwritten *unwritten,
+                                          const struct event *event)
+{
+    ARRAY_FOREACH (operand, &event->work.operands) {
+        const struct memory *root = root_with_runs(operand);
+        if (!root || !(operand->uses & USES_READING))
+            continue;
+        if (!operand->needs_footprint && meets(root, &operand->region))
+            return (struct unwritten_read){operand, NULL};
+        if (!operand->needs_footprint)
+            continue;
+        struct kernel_footprint footprint =
+            footprint_of(unwritten, event->command->launch, operand);
+        for (size_t i = 0; i < footprint.count; i++) {
+            struct region region = region_of(operand, &footprint.accesses[i]);
+            if (footprint.accesses[i].use & USES_READING && meets(root, &region))
+                return (struct unwritten_read){operand, footprint.accesses[i].place};
+        }
+    }
+    return (struct unwritten_read){0};
+}
+
+static void apply_footprint(struct unwritten *unwritten, struct launch *launch,
+                            const struct operand *operand, bool reads_any)
+{
+    struct kernel_footprint footprint = operand->uses & USES_WRITING
+                                            ? footprint_of(unwritten, launch, operand)
+                                            : (struct kernel_footprint){0};
+    for (size_t i = 0; i < footprint.count; i++)
+        if (footprint.accesses[i].use & USES_WRITING)
+            write_region(operand->memory->root, region_of(operand, &footprint.accesses[i]),
+                         UNWRITTEN_MAX_RUNS);
+    uint64_t key = key_of(unwritten, launch, operand);
+    if (!reads_any)
+        unwritten->harmless[key % UNWRITTEN_SLOTS] = key;
+}
+
+/* Bytes that were copied before keep their first origin. */
+static uint32_t origin_for(struct unwritten *unwritten, const struct unwritten_run *run,
+                           struct memory *source, struct site copy)
+{
+    struct unwritten_origin *last =
+        unwritten->origins.count ? &unwritten->origins.items[unwritten->origins.count - 1] : NULL;
+    if (run->origin)
+        return run->origin;
+    if (last && last->source == source && last->copy.stack == copy.stack)
+        return (uint32_t)unwritten->origins.count;
+    if (unwritten->origins.count == UNWRITTEN_MAX_ORIGINS)
+        return 0;
+    ARRAY_PUSH(&unwritten->origins, (struct unwritten_origin){copy, memory_share(source)});
+    return (uint32_t)unwritten->origins.count;
+}
+
+static bool is_plain_copy(const struct work *work, const struct operand **from,
+                          const struct operand **to)
+{
+    if (work->kind != TRACE_TRANSFER || work->operands.count != 2)
+        return false;
+    bool writes_first = work->operands.items[0].uses & USES_WRITING;
+    *from = &work->operands.items[writes_first];
+    *to = &work->operands.items[!writes_first];
+    const struct region *a = &(*from)->region, *b = &(*to)->region;
+    return root_with_runs(*from) && (*to)->memory && (*to)->memory->root->only_commands_write &&
+           (*from)->uses == KERNEL_READS && (*to)->uses == KERNEL_WRITES && !a->stride_count &&
+           !b->stride_count && a->size == b->size;
+}
+
+static void apply_copy(struct unwritten *unwritten, const struct operand *from,
+                       const struct operand *to, struct site site)
+{
+    struct memory *source = from->memory->root, *target = to->memory->root;
+    uint64_t first = from->region.start, end = first + from->region.size,
+             shift = to->region.start - first;
+    ARRAY(struct unwritten_run) moved = {0};
+    for (size_t i = unwritten_seek(source, first);
+         i < source->unwritten.count && source->unwritten.items[i].first < end; i++) {
+        const struct unwritten_run *run = &source->unwritten.items[i];
+        ARRAY_PUSH(&moved, (struct unwritten_run){MAX(run->first, first) + shift,
+                                                  MIN(run->end, end) + shift,
+                                                  origin_for(unwritten, run, from->memory, site)});
+    }
+    write_range(target, first + shift, end + shift);
+    size_t at = unwritten_seek(target, first + shift);
+    for (size_t i = 0; i < moved.count && target->unwritten.count < UNWRITTEN_MAX_RUNS; i++)
+        ARRAY_INSERT(&target->unwritten, at + i, moved.items[i]);
+    unwritten->spreads += moved.count > 0;
+    ARRAY_FREE(&moved);
+}
+
+/* The host may store through any mapping. */
+void unwritten_apply(struct unwritten *unwritten, const struct event *event,
+                     struct unwritten_read read)
+{
+    const struct operand *from, *to;
+    if (is_plain_copy(&event->work, &from, &to)) {
+        apply_copy(unwritten, from, to, event->command->site);
+        return;
+    }
+    ARRAY_FOREACH (operand, &event->work.operands) {
+        struct memory *root = root_with_runs(operand);
+        if (root && operand->needs_footprint)
+            apply_footprint(unwritten, event->command->launch, operand, read.operand);
+        else if (root && (operand->uses & USES_WRITING || event->command->kind == TRACE_MAP))
+            write_region(root, operand->region, UNWRITTEN_MAX_RUNS);
+    }
+}
+
+const struct unwritten_origin *unwritten_origin_at(const struct unwritten *unwritten,
+                                                   const struct memory *memory, uint64_t offset)
+{
+    const struct memory *root = memory->root;
+    size_t at = unwritten_seek(root, memory->offset + offset);
+    if (at == root->unwritten.count || root->unwritten.items[at].first > memory->offset + offset ||
+        !root->unwritten.items[at].origin)
+        return NULL;
+    return &unwritten->origins.items[root->unwritten.items[at].origin - 1];
+}
+
+void unwritten_free(struct unwritten *unwritten)
+{
+    ARRAY_FOREACH (origin, &unwritten->origins)
+        memory_drop(origin->source);
+    ARRAY_FREE(&unwritten->origins);
+}
