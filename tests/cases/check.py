@@ -15,6 +15,7 @@ CASES = Path(__file__).resolve().parent
 FINDINGS, UNSUPPORTED = 66, 77
 MODES = ("racy", "fixed")
 TIMEOUT_S = 120
+UNDEFINED = ("kernel-code", "kernel-data", "lifetime")
 
 
 class Skipped(Exception):
@@ -56,6 +57,10 @@ class Case:
     def check_fixed(self, findings):
         self.check_verdicts("fixed", findings, self.label("fixed-gives"))
 
+    def check_coverage(self, summary):
+        if self.label("fixed-is-checked") and summary["launches_partly_checked"]:
+            raise Wrong(f"fixed: not checked: {[gap['reason'] for gap in summary['not_checked']]}")
+
     @staticmethod
     def check_verdicts(mode, findings, words):
         """The findings have the rules and severities that `words` pairs up, and no others."""
@@ -83,17 +88,17 @@ def failure(done, expected):
                  f"{' '.join(map(str, done.args))}\n{done.stderr.decode(errors='replace')}")
 
 
-def findings_of(clrace, verb, arguments, folder):
+def report_of(clrace, verb, arguments, folder):
     """Runs `clrace VERB`, and checks that its exit status agrees with its report."""
     output = Path(folder) / "report.json"
     done = execute([clrace, verb, "--format", "json", "--output", output, *arguments], folder)
     if not output.exists():
         raise failure(done, "a report")
-    findings = json.loads(output.read_text())["findings"]
-    status = FINDINGS if any(f["severity"] == "error" for f in findings) else 0
+    report = json.loads(output.read_text())
+    status = FINDINGS if any(f["severity"] == "error" for f in report["findings"]) else 0
     if done.returncode != status:
         raise failure(done, status)
-    return findings
+    return report
 
 
 class Checker:
@@ -109,6 +114,8 @@ class Checker:
             raise Skipped("needs the host hooks")
         entrance = "OPENCL_LAYERS" if self.options.layer_only else "LD_PRELOAD"
         variables = {entrance: str(self.library), "CLRACE_TRACE": str(trace)}
+        if "data" in case.label("needs"):
+            variables["CLRACE_LEVEL"] = "standard"
         try:
             done = execute([self.program(case), mode], trace.parent, **variables)
             if done.returncode != 0:
@@ -129,19 +136,19 @@ class Checker:
         elif self.options.record or self.options.layer_only:
             self.record(case, mode, trace)
         else:
-            return findings_of(self.clrace, "run", ["--", self.program(case), mode], scratch)
+            return report_of(self.clrace, "run", ["--", self.program(case), mode], scratch)
         if self.options.record:
             return None
-        return findings_of(self.clrace, "analyze", ["--search-path", self.program(case).parent,
-                                                    trace], scratch)
+        return report_of(self.clrace, "analyze", ["--search-path", self.program(case).parent,
+                                                  trace], scratch)
 
     def run(self, case):
         try:
             for mode in MODES:
                 with tempfile.TemporaryDirectory() as scratch:
-                    findings = self.run_mode(case, mode, scratch)
-                if findings is not None:
-                    self.compare(case, mode, findings)
+                    report = self.run_mode(case, mode, scratch)
+                if report is not None:
+                    self.compare(case, mode, report)
         except Skipped as reason:
             print(f"{case.name}: skipped: {reason}", flush=True)
             return "skipped"
@@ -151,9 +158,12 @@ class Checker:
         return "passed"
 
     @staticmethod
-    def compare(case, mode, findings):
+    def compare(case, mode, report):
+        findings = report["findings"]
         try:
             case.check(mode, findings)
+            if mode == "fixed":
+                case.check_coverage(report["summary"])
         except Wrong as wrong:
             seen = "".join(f"\n    {f['severity']}: {f['rule']}: {f['message']}" for f in findings)
             raise Wrong(f"{wrong}{seen}") from None
@@ -185,7 +195,7 @@ def main():
     cases = [Case(source) for path in options.paths
              for source in (sorted(path.rglob("*.c")) if path.is_dir() else [path])]
     if options.gpu:
-        cases = [c for c in cases if c.path.parent.name not in ("kernel-code", "lifetime")]
+        cases = [c for c in cases if c.path.parent.name not in UNDEFINED]
     if options.record:
         options.record.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(options.jobs) as pool:

@@ -52,7 +52,5 @@ class RulePages(CommandTest):
             with self.subTest(page.stem):
                 # The fix goes first, which leaves the driver's cache warm for the timed example.
                 self.assertEqual(self.findings(page, "Fix"), set())
-                if page.stem == "uninitialized-read":
-                    continue
                 severity = "warning" if page.stem in WARNINGS else "error"
                 self.assertIn((page.stem, severity), self.findings(page, "Example"))

@@ -23,8 +23,11 @@ void executed_hazards(const struct kernel_code *code, const struct kernel_launch
     struct grid grid;
     if (!grid_from(&grid, &code->ir, &launch->geometry))
         return;
+    /* A lock that lacks a fence is a part of the bug that the lock is. */
+    bool spins = find_known(known, &(struct kernel_hazard){.rule = RULE_SPIN_WAIT});
     for (size_t i = 0; i < result->hazard_count; i++)
-        incident_report(code, launch, &grid, &result->hazards[i], hazards);
+        if (!spins || result->hazards[i].doubt != EXECUTE_CUSTOMARY)
+            incident_report(code, launch, &grid, &result->hazards[i], hazards);
     for (size_t i = hazards->list.count; i-- > 0;) {
         struct kernel_hazard *hazard = &hazards->list.items[i];
         const struct kernel_hazard *twin = find_known(known, hazard);

@@ -1,7 +1,8 @@
-/* Two queues run a kernel that repairs a shared table only if it finds a negative entry. The fix
- * makes the table CL_MEM_READ_ONLY, which promises that no launch writes it.
+/* Two queues run a kernel that repairs a shared table only if it finds a negative entry, as they
+ * do. The fix passes a sound table as CL_MEM_READ_ONLY, which promises that no launch writes it.
  *
- * expect: memory-race warning
+ * expect: memory-race error
+ * needs: data
  */
 #include "case.h"
 
@@ -13,16 +14,15 @@ static const char *source =
     "        table[out[0]] = 0;"
     "    out[1] = value;"
     "}";
-static cl_int zeroes[64];
 
 int main(int argc, char **argv)
 {
     case_start(argc, argv);
-    cl_int status;
+    cl_int status, entries[64] = {racy ? -1 : 0};
     cl_command_queue queues[] = {case_queue(0), case_queue(0)};
     cl_kernel look_up = case_kernel(case_program(source, ""), "look_up");
     cl_mem_flags flags = CL_MEM_COPY_HOST_PTR | (racy ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
-    cl_mem table = clCreateBuffer(context, flags, sizeof zeroes, zeroes, &status);
+    cl_mem table = clCreateBuffer(context, flags, sizeof entries, entries, &status);
     CHECK(status);
 
     CHECK(clSetKernelArg(look_up, 0, sizeof table, &table));
