@@ -1,5 +1,6 @@
 #include "rules/host_copies.h"
 
+#include "base/words.h"
 #include "rules/fixes.h"
 #include "rules/wording.h"
 
@@ -18,8 +19,9 @@ static void describe(const struct host_copy *copy, struct finding *finding,
     const struct region *bytes = &copy->touch.region;
     finding_add_touch(findings, finding, writer);
     finding_add_call(findings, finding, "read",
-                     phrase(findings, "%s, %" PRIu64 " bytes of host memory at 0x%" PRIx64,
+                     phrase(findings, "%s, %" PRIu64 " byte%s of host memory at 0x%" PRIx64,
                             record->function, region_end(bytes) - bytes->start,
+                            words_plural("byte", region_end(bytes) - bytes->start),
                             record->create.memory.copied_pointer),
                      site_of(record));
     finding->edge_to = 1;

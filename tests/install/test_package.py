@@ -49,6 +49,8 @@ class Package(Installed, unittest.TestCase):
         run("ctest", "--no-tests=error", "-R", "^fixed$", cwd=build)
         run("ctest", "--no-tests=error", "-R", "^disabled$", cwd=build)
         failed = run("ctest", "-R", "^racy$", "--output-on-failure", status=8, cwd=build)
-        self.assertIn("memory-race", failed.stdout)
+        self.assertIn("error: memory-race", failed.stdout)
+        for ending in "sarif", "html":
+            self.assertIn("a read can overtake", (build / f"racy.clrace.{ending}").read_text())
         words = run("ctest", "-R", "^odd-words$", "--verbose", cwd=build)
         self.assertIn('<a;b><><NAME><say "${x}">', words.stdout)

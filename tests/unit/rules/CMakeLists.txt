@@ -3,7 +3,7 @@ target_link_libraries(clrace_test_scene PUBLIC clrace_replay clrace_report clrac
                                                PkgConfig::CMOCKA)
 
 foreach(name against_closure crowds failed_repeats host_memory_race kernel_objects mapped_access memory_race progress
-             portability use_after_release)
+             portability remarks use_after_release)
   clrace_unit_test(rules_${name} ${name}.c USES clrace_test_scene)
 endforeach()
 if(CLRACE_LLVM_MAJOR)
