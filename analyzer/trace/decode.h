@@ -43,6 +43,18 @@ static inline bool decode_varint(struct record_bytes *bytes, uint64_t *value)
     return false;
 }
 
+/* Advances past the record that the bytes begin with; false if it is cut off. */
+static inline bool decode_skip_record(struct record_bytes *bytes)
+{
+    unsigned tag = *bytes->at++;
+    uint64_t size = tag >= FORMAT_FIRST_BRIEF ? tag & FORMAT_LONGEST_BRIEF : 0;
+    bool has_size = tag > FORMAT_CONTINUED && tag < FORMAT_FIRST_BRIEF;
+    if ((has_size && !decode_varint(bytes, &size)) || size > (size_t)(bytes->end - bytes->at))
+        return false;
+    bytes->at += size;
+    return true;
+}
+
 /* Each gives false if a field is missing or out of range. Strings come with a NUL after them. */
 bool decode_actor(struct decoder *decoder, struct record_bytes bytes);
 /* `record` is zero but for its kind. */

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 enum { TALLY_BITS = 12, PROBES = 8, DISTINCT_LAUNCHES = 14, SMALL_LAUNCHES = 64 };
-enum { SMALL_SIZE = 256 << 10, SPACE_BUDGET = 80 << 20 };
+enum { SMALL_SIZE = 256 << 10, SPACE_BUDGET = 64 << 20 };
 /* Time is counted in bytes copied, of which a capture's commands alone cost about so many. */
 enum { FIXED_COST = 64 << 10, FIRST_ALLOWANCE = 256 << 20, NS_PER_ALLOWED_BYTE = 32 };
 

@@ -12,6 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void generate_trace(const char *path, const uint8_t *recipe, size_t size);
 
 /* Over all inputs so far. */
-extern size_t fuzz_finding_count;
+extern size_t fuzz_finding_count, fuzz_step_count, fuzz_capture_count;
+/* Make the checksums of a trace fit, and those of the first capture of a data file. */
+void reseal_trace(void *bytes, size_t size);
+void reseal_data(void *bytes, size_t size);
 
 #endif

@@ -2,11 +2,11 @@ add_library(clrace_test_writer STATIC writer.c)
 target_include_directories(clrace_test_writer PUBLIC . ..)
 target_link_libraries(clrace_test_writer PUBLIC clrace_encoder clrace_base)
 
-add_library(clrace_test_samples STATIC samples.c)
+add_library(clrace_test_samples STATIC samples.c sample_data.c)
 target_link_libraries(clrace_test_samples PUBLIC clrace_test_writer)
 
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
-foreach(name format merge damage checksums kill describe)
+foreach(name format merge damage checksums kill capture describe)
   clrace_unit_test(trace_${name} test_${name}.c reading.c USES clrace_trace clrace_test_samples)
   target_compile_definitions(test_trace_${name} PRIVATE FORMATS_FOLDER="${formats}")
 endforeach()
