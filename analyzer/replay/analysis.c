@@ -113,7 +113,9 @@ static void take_step(struct replay *replay, const struct trace_step *step)
         return;
     }
     coverage_count_call(&replay->coverage, rules);
-    TELL(replay, on_call);
+    if (record->kind != TRACE_SET_ARG) {
+        TELL(replay, on_call);
+    }
     if (record->return_ns == TRACE_NEVER)
         hang_note_blocked(&replay->hang, record);
     if (record->kind == TRACE_ENQUEUE && record->status != 0)

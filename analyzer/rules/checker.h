@@ -10,7 +10,8 @@
 struct checker {
     size_t state_size; /* zeroed at the start */
 
-    /* The model has taken in the entry of an OpenCL call, or a record of the layer that is none. */
+    /* The model has taken in the entry of an OpenCL call, or a record of the layer that is none.
+     * The setting of an argument, the commonest call by far, comes only as on_kernel_call. */
     void (*on_call)(struct rules *rules, void *state);
     void (*on_note)(struct rules *rules, void *state);
 

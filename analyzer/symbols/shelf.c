@@ -12,7 +12,7 @@ struct shelved_file {
     struct gist gist;
 };
 
-struct shelf {
+struct source_shelf {
     GHashTable *files;  /* struct shelved_file, by real path */
     GHashTable *places; /* a GPtrArray of those, by the name that was given */
     size_t bytes;
@@ -26,16 +26,16 @@ static void free_file(void *block)
     free(file);
 }
 
-struct shelf *shelf_new(void)
+struct source_shelf *shelf_new(void)
 {
-    struct shelf *shelf = NEW(struct shelf);
+    struct source_shelf *shelf = NEW(struct source_shelf);
     shelf->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_file);
     shelf->places =
         g_hash_table_new_full(g_str_hash, g_str_equal, free, (GDestroyNotify)g_ptr_array_unref);
     return shelf;
 }
 
-void shelf_free(struct shelf *shelf)
+void shelf_free(struct source_shelf *shelf)
 {
     g_hash_table_destroy(shelf->places);
     g_hash_table_destroy(shelf->files);
@@ -51,7 +51,7 @@ static bool is_source(const char *name)
     return ending && g_strv_contains(endings, ending);
 }
 
-static void add_file(struct shelf *shelf, const char *name, GPtrArray *files)
+static void add_file(struct source_shelf *shelf, const char *name, GPtrArray *files)
 {
     char *path = shelf->bytes < SHELF_MAX_BYTES ? realpath(name, NULL) : NULL;
     struct shelved_file *file = path ? g_hash_table_lookup(shelf->files, path) : NULL;
@@ -75,7 +75,7 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static GPtrArray *files_at(struct shelf *shelf, const char *place)
+static GPtrArray *files_at(struct source_shelf *shelf, const char *place)
 {
     GPtrArray *files = g_hash_table_lookup(shelf->places, place);
     if (files)
@@ -104,8 +104,8 @@ static bool is_copy(const struct shelf_match *known, const struct shelf_match *o
            strcmp(words_file_name(known->path), words_file_name(other->path)) == 0;
 }
 
-void shelf_search(struct shelf *shelf, const char *place, const struct gist *program, uint32_t line,
-                  struct shelf_match *best)
+void shelf_search(struct source_shelf *shelf, const char *place, const struct gist *program,
+                  uint32_t line, struct shelf_match *best)
 {
     const GPtrArray *files = files_at(shelf, place);
     for (size_t i = 0; i < files->len; i++) {

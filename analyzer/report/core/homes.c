@@ -20,7 +20,7 @@ typedef ARRAY(struct homeless) homeless_list;
 struct home_search {
     struct report *report;
     struct revisit revisit;
-    struct shelf *shelf;
+    struct source_shelf *shelf;
     GHashTable *answers; /* struct shelf_match, by a hash of the program and the line */
 };
 
@@ -52,10 +52,16 @@ static char *folder_around(const char *path)
     }
 }
 
-enum reach { REACH_CALLERS, REACH_SEARCH_PATHS, REACH_CALLERS_FOLDERS, REACH_HERE, REACH_COUNT };
+enum search_reach {
+    REACH_CALLERS,
+    REACH_SEARCH_PATHS,
+    REACH_CALLERS_FOLDERS,
+    REACH_HERE,
+    REACH_COUNT
+};
 
 static void search_callers(struct home_search *search, const struct stack *creation,
-                           enum reach reach, const struct gist *program, uint32_t line,
+                           enum search_reach reach, const struct gist *program, uint32_t line,
                            struct shelf_match *best)
 {
     for (const struct frame *frame = creation->frames; frame < creation->frames + creation->count;
@@ -78,7 +84,7 @@ static struct shelf_match search_home(struct home_search *search,
     const struct stack *stack = symbols_resolve(search->revisit.symbols, creation->stack);
     struct gist program = gist_of(code->data, code->size);
     struct shelf_match best = {0};
-    for (enum reach reach = 0; reach < REACH_COUNT && !best.match.letters; reach++) {
+    for (enum search_reach reach = 0; reach < REACH_COUNT && !best.match.letters; reach++) {
         if (reach == REACH_HERE)
             shelf_search(search->shelf, ".", &program, line, &best);
         else if (reach == REACH_SEARCH_PATHS)

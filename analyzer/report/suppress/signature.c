@@ -10,7 +10,7 @@
 /* The top byte of `code` counts the lines that could be read. */
 enum { QUOTED_SHIFT = 24 };
 
-struct digest {
+struct site_digest {
     uint64_t names, code, places;
     uint32_t quoted;
 };
@@ -35,7 +35,7 @@ static void mix_code(uint64_t *hash, const struct excerpt *excerpt)
     g_string_free(code, TRUE);
 }
 
-static void mix_frame(struct digest *digest, const struct frame *frame)
+static void mix_frame(struct site_digest *digest, const struct frame *frame)
 {
     mix(&digest->names, frame->function);
     mix(&digest->names, frame->file ? words_file_name(frame->file) : NULL);
@@ -54,9 +54,9 @@ static bool has_steady_callers(const struct finding_site *site)
     return !site->call || !g_str_has_prefix(site->call, "clSetKernelArg");
 }
 
-static struct digest digest_site(const struct finding_site *site)
+static struct site_digest digest_site(const struct finding_site *site)
 {
-    struct digest digest = {0};
+    struct site_digest digest = {0};
     mix(&digest.names, site->call);
     mix(&digest.names, site->kernel);
     if (site->stack->count == 0) {
@@ -78,9 +78,9 @@ static struct digest digest_site(const struct finding_site *site)
 /* Sums, as a race may be seen with either side first. */
 struct signature signature_of(const struct finding *finding)
 {
-    struct digest sum = {0};
+    struct site_digest sum = {0};
     ARRAY_FOREACH (site, &finding->sites) {
-        struct digest digest = digest_site(site);
+        struct site_digest digest = digest_site(site);
         mix_number(&digest.code, digest.names);
         mix_number(&digest.places, digest.names);
         sum.names += digest.names;
