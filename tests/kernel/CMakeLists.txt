@@ -16,3 +16,5 @@ clrace_command_test(kernel/commands test_commands)
 
 clrace_case_program(kernel.each_kernel each_kernel.c)
 clrace_command_test(kernel/macros test_macros)
+
+add_subdirectory(execute)

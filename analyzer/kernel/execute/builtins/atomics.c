@@ -29,13 +29,10 @@ static bool swap(uint8_t *data, uint32_t size, uint64_t old, uint64_t value)
     return __sync_bool_compare_and_swap((uint16_t *)data, (uint16_t)old, (uint16_t)value);
 }
 
-/* Only other workers can come between, and only in global memory. */
-static uint64_t modify(const struct run_item *item, const struct run_access *access, uint8_t *data,
-                       uint64_t operand)
+/* Gives the old value. */
+static inline uint64_t modify(const struct run_site *site, uint8_t *data, uint64_t operand,
+                              bool is_contended)
 {
-    const struct run_site *site = access->site;
-    bool is_contended =
-        item->worker->run->is_parallel && access->spot.view->target.space == EXECUTE_GLOBAL;
     for (;;) {
         uint64_t old = peek(data, site->size);
         uint64_t value = site->operation == RUN_ADD && !site->number.is_real
@@ -97,7 +94,7 @@ uint64_t atomics_apply(struct run_item *item, const struct run_site *site, uint6
                                 site->action,
                                 (enum run_scope)(manner >> 8),
                                 NULL};
-    if (pointer % site->size) {
+    if (pointer & (site->size - 1)) {
         stop_explained(item->worker->run, STOP_UNCHECKED, "align the object to its size",
                        "the kernel uses an atomic on a misaligned address");
         stop_item(item, STOP_UNCHECKED);
@@ -110,8 +107,8 @@ uint64_t atomics_apply(struct run_item *item, const struct run_site *site, uint6
         item->taints[0] = TAINT_INEXACT;
         return expected;
     }
-    uint64_t old =
-        writes ? modify(item, &access, bytes.data, operand) : peek(bytes.data, site->size);
+    uint64_t old = writes ? modify(site, bytes.data, operand, item->worker->run->is_parallel)
+                          : peek(bytes.data, site->size);
     enum execute_space space = access.spot.view->target.space;
     if (run_is_careful(item)) {
         follow_taints(item, &access, bytes.taints);
@@ -131,4 +128,15 @@ uint64_t atomics_apply(struct run_item *item, const struct run_site *site, uint6
         item->taints[0] = taint;
     }
     return old;
+}
+
+void atomics_apply_quickly(struct run_item *item, const struct run_site *site, uint8_t *data,
+                           uint64_t operand)
+{
+    if ((uintptr_t)data & (site->size - 1))
+        quick_suspect(item);
+    bool is_contended =
+        item->worker->run->is_parallel && item->windows[site->root].space != EXECUTE_LOCAL;
+    if (modify(site, data, operand, is_contended) != peek(data, site->size))
+        item->worker->idle_turns = 0;
 }

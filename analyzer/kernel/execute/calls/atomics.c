@@ -6,6 +6,7 @@
 #include "kernel/execute/translate/tainting.h"
 #include "kernel/execute/translate/transfers.h"
 #include "kernel/execute/translate/types.h"
+#include "kernel/execute/translate/windows.h"
 
 static const struct jit_atomic {
     const char *name;
@@ -114,14 +115,17 @@ static struct jit_value apply(struct jit *jit, const struct jit_builtin *call,
     LLVMValueRef manner = manner_of(jit, call, atomic, has_order);
     LLVMValueRef pointer = jit_use(jit, jit_argument(call, 0, 0), EXECUTE_ADDRESSES);
     jit_give_taint(jit, 0, operand.taint);
-    LLVMValueRef arguments[] = {jit->item,
-                                jit_address(atomic_site(jit, call, atomic, operand.bits)),
-                                pointer,
-                                jit_to_word(jit, operand.bits),
-                                jit_to_word(jit, expected.bits),
-                                manner};
-    struct jit_lane old = {jit_call(jit, (void (*)(void))atomics_apply, LLVMInt64Type(), arguments,
-                                    COUNT_OF(arguments)),
+    const struct run_site *site = atomic_site(jit, call, atomic, operand.bits);
+    LLVMValueRef words[] = {jit_to_word(jit, operand.bits), jit_to_word(jit, expected.bits)};
+    if (!jit->program->is_careful && !site->is_result_used && site->root != EXECUTE_NONE &&
+        LLVMIsAConstantInt(manner) && LLVMConstIntGetZExtValue(manner) >> 8 == SCOPE_DEVICE) {
+        LLVMValueRef bytes = jit_touch_quickly(jit, site, pointer);
+        JIT_CALL(atomics_apply_quickly, LLVMVoidType(), jit->item, jit_address(site), bytes,
+                 words[0]);
+        return jit_result(jit, call);
+    }
+    struct jit_lane old = {JIT_CALL(atomics_apply, LLVMInt64Type(), jit->item, jit_address(site),
+                                    pointer, words[0], words[1], manner),
                            NULL};
     old.taint = jit_take_taint(jit, 0);
     struct jit_value result = jit_result(jit, call);

@@ -23,18 +23,19 @@ static const struct jit_query {
 
 static LLVMValueRef base_of(struct jit *jit, bool is_of_group)
 {
-    return is_of_group ? jit_load(jit, jit_pointer_type(), JIT_ITEM(group)) : jit->item;
+    return is_of_group ? jit_load_fixed(jit, jit_pointer_type(), JIT_ITEM(group)) : jit->item;
 }
 
 static LLVMValueRef word_at(struct jit *jit, bool is_of_group, size_t offset, unsigned axis)
 {
-    return jit_load(jit, LLVMInt64Type(), base_of(jit, is_of_group),
-                    offset + axis * sizeof(uint64_t));
+    return jit_load_fixed(jit, LLVMInt64Type(), base_of(jit, is_of_group),
+                          offset + axis * sizeof(uint64_t));
 }
 
 static LLVMValueRef count_at(struct jit *jit, bool is_of_group, size_t offset)
 {
-    return jit_to_word(jit, jit_load(jit, LLVMInt32Type(), base_of(jit, is_of_group), offset));
+    return jit_to_word(jit,
+                       jit_load_fixed(jit, LLVMInt32Type(), base_of(jit, is_of_group), offset));
 }
 
 static LLVMValueRef along_axis(struct jit *jit, const struct jit_query *query, LLVMValueRef axis)
@@ -43,7 +44,7 @@ static LLVMValueRef along_axis(struct jit *jit, const struct jit_query *query, L
     axis = jit_select(jit, jit_compare(jit, LLVMIntULT, axis, last), axis, last);
     LLVMValueRef entry = LLVMBuildGEP2(jit->builder, LLVMInt64Type(),
                                        base_of(jit, query->is_of_group), &axis, 1, "");
-    return jit_load(jit, LLVMInt64Type(), entry, query->offset);
+    return jit_load_fixed(jit, LLVMInt64Type(), entry, query->offset);
 }
 
 LLVMValueRef jit_local_size(struct jit *jit, unsigned axis)

@@ -1,56 +1,14 @@
 #include "kernel/execute/memory/quick.h"
 
+#include "kernel/execute/memory/shadows.h"
 #include "kernel/execute/state/stop.h"
 #include "kernel/execute/state/views.h"
 
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+enum quick_kind { QUICK_PRIVATE, QUICK_PLAINLY_READ, QUICK_UNWRITTEN, QUICK_GLOBAL, QUICK_LOCAL };
 enum { FIRST_STAMP = 2, ATOMIC_STAMP = 1, LAST_STAMP = INT32_MAX };
-
-static struct quick_cell *new_cells(const struct run_bank *bank, struct arena *arena)
-{
-    return arena_keep(arena,
-                      alloc_zeroed((bank->size >> bank->shift) + 1, sizeof(struct quick_cell)));
-}
-
-void quick_open(struct run_worker *worker, const struct run_group *group, struct arena *arena)
-{
-    const struct run *run = worker->run;
-    struct quick_cell **global_cells = alloc_zeroed(run->global_banks.count, sizeof *global_cells);
-    worker->windows =
-        arena_keep(arena, alloc_zeroed(run->views.count + 1, sizeof *worker->windows));
-    for (size_t i = 0; i < run->views.count; i++) {
-        const struct run_view *view = &run->views.items[i];
-        struct quick_window *window = &worker->windows[i];
-        *window = (struct quick_window){.address = view->address,
-                                        .readable = view->forbids_reads ? 0 : view->target.size,
-                                        .writable = view->forbids_writes ? 0 : view->target.size,
-                                        .private_start = view->start,
-                                        .space = view->target.space};
-        if (view->bank == EXECUTE_NONE)
-            continue;
-        bool is_local = view->target.space == EXECUTE_LOCAL;
-        const struct run_bank *bank =
-            is_local ? &group->banks[view->bank] : &run->global_banks.items[view->bank];
-        window->data = bank->data + view->start;
-        window->shift = bank->shift;
-        window->granule_mask = (1U << bank->shift) - 1;
-        if (is_local) {
-            window->cells = new_cells(bank, arena);
-            continue;
-        }
-        window->uses = bank->uses + (view->start >> bank->shift);
-        if (bank->may_be_written && !global_cells[view->bank])
-            global_cells[view->bank] = new_cells(bank, arena);
-        if (bank->may_be_written)
-            window->cells = global_cells[view->bank] + (view->start >> bank->shift);
-        else
-            window->writable = 0;
-    }
-    free(global_cells);
-    worker->stamps[FENCED_LOCAL] = worker->stamps[FENCED_GLOBAL] = FIRST_STAMP;
-}
 
 /* After the items' own stamps comes one for "several of them". */
 void quick_pass_barrier(struct run_worker *worker, struct run_group *group, enum run_fenced memory)
@@ -142,38 +100,161 @@ static ALWAYS_INLINE void stamp_cell(struct run_item *item, struct quick_cell *c
     }
 }
 
-static ALWAYS_INLINE uint8_t *touch(struct run_item *item, const struct quick_window *window,
-                                    uint64_t offset, uint64_t size, enum execute_action action)
+static ALWAYS_INLINE void note_reading(struct run_item *item, uint8_t *uses,
+                                       enum execute_action action, bool is_only_use)
 {
-    uint64_t room = run_action_writes(action) ? window->writable : window->readable;
-    if (UNLIKELY(offset > room || size > room - offset))
+    unsigned seen = __atomic_load_n(uses, __ATOMIC_RELAXED);
+    if (UNLIKELY(seen & USE_UNSET))
         quick_suspect(item);
-    if (window->space == EXECUTE_PRIVATE)
-        return item->private_data + window->private_start + offset;
+    if (seen & 1U << action)
+        return;
+    if (is_only_use)
+        __atomic_store_n(uses, (uint8_t)(1U << action), __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_or(uses, (uint8_t)(1U << action), __ATOMIC_RELAXED);
+}
+
+static ALWAYS_INLINE uint64_t checked_offset(struct run_item *item,
+                                             const struct quick_window *window, uint64_t pointer,
+                                             uint64_t size, enum execute_action action)
+{
+    uint64_t offset = pointer - window->address;
+    uint64_t room = run_action_writes(action) ? window->writable : window->readable;
+    if (UNLIKELY(offset > room || size > room - offset ||
+                 (action == EXECUTE_WRITES_ATOMICALLY && !window->readable)))
+        quick_suspect(item);
     if (UNLIKELY((offset | size) & window->granule_mask))
         stop_item(item, STOP_MISALIGNED);
-    uint64_t granule = offset >> window->shift, end = (offset + size) >> window->shift;
-    if (!window->cells) {
-        for (; granule < end; granule++) {
-            unsigned seen = __atomic_load_n(&window->uses[granule], __ATOMIC_RELAXED);
-            if (UNLIKELY(seen & USE_UNSET))
-                quick_suspect(item);
-            if (!seen && action == EXECUTE_READS && !item->worker->run->program->may_acquire)
-                __atomic_store_n(&window->uses[granule], 1 << EXECUTE_READS, __ATOMIC_RELAXED);
-            else if (!(seen & 1U << action))
-                __atomic_fetch_or(&window->uses[granule], (uint8_t)(1U << action),
-                                  __ATOMIC_RELAXED);
-        }
-    } else if (window->space == EXECUTE_LOCAL) {
-        for (; granule < end; granule++)
-            stamp_cell(item, &window->cells[granule], FENCED_LOCAL, action);
-    } else {
-        for (; granule < end; granule++) {
+    return offset;
+}
+
+static ALWAYS_INLINE uint8_t *touch(struct run_item *item, const struct quick_window *window,
+                                    uint64_t pointer, uint64_t size, enum quick_kind kind,
+                                    enum execute_action action)
+{
+    uint64_t offset = checked_offset(item, window, pointer, size, action);
+    uint64_t granule = offset >> window->shift, step = window->granule_mask + 1;
+    uint8_t *bytes = window->data + offset;
+    do {
+        if (kind == QUICK_PLAINLY_READ || kind == QUICK_UNWRITTEN)
+            note_reading(item, &window->uses[granule], action, kind == QUICK_PLAINLY_READ);
+        if (kind == QUICK_GLOBAL)
             note_use(item, &window->uses[granule], window->cells[granule], action);
-            stamp_cell(item, &window->cells[granule], FENCED_GLOBAL, action);
-        }
+        if (kind == QUICK_GLOBAL || kind == QUICK_LOCAL)
+            stamp_cell(item, &window->cells[granule],
+                       kind == QUICK_LOCAL ? FENCED_LOCAL : FENCED_GLOBAL, action);
+        granule++;
+    } while (UNLIKELY(size -= step));
+    return bytes;
+}
+
+/* Most accesses are of one granule, and that way need no loop and no spare registers. */
+#define HOOK(name, kind, action)                                                                   \
+    __attribute__((noinline)) static uint8_t *name##_widely(                                       \
+        struct run_item *item, const struct quick_window *window, uint64_t pointer, uint64_t size) \
+    {                                                                                              \
+        return touch(item, window, pointer, size, kind, action);                                   \
+    }                                                                                              \
+    static uint8_t *name(struct run_item *item, const struct quick_window *window,                 \
+                         uint64_t pointer, uint64_t size)                                          \
+    {                                                                                              \
+        return size == window->granule_mask + 1                                                    \
+                   ? touch(item, window, pointer, window->granule_mask + 1, kind, action)          \
+                   : name##_widely(item, window, pointer, size);                                   \
     }
-    return window->data + offset;
+
+HOOK(read_only, QUICK_PLAINLY_READ, EXECUTE_READS)
+HOOK(read_unwritten, QUICK_UNWRITTEN, EXECUTE_READS)
+HOOK(load_unwritten, QUICK_UNWRITTEN, EXECUTE_READS_ATOMICALLY)
+HOOK(read_global, QUICK_GLOBAL, EXECUTE_READS)
+HOOK(write_global, QUICK_GLOBAL, EXECUTE_WRITES)
+HOOK(load_global, QUICK_GLOBAL, EXECUTE_READS_ATOMICALLY)
+HOOK(update_global, QUICK_GLOBAL, EXECUTE_WRITES_ATOMICALLY)
+HOOK(read_local, QUICK_LOCAL, EXECUTE_READS)
+HOOK(write_local, QUICK_LOCAL, EXECUTE_WRITES)
+HOOK(load_local, QUICK_LOCAL, EXECUTE_READS_ATOMICALLY)
+HOOK(update_local, QUICK_LOCAL, EXECUTE_WRITES_ATOMICALLY)
+
+static uint8_t *read_private(struct run_item *item, const struct quick_window *window,
+                             uint64_t pointer, uint64_t size)
+{
+    uint64_t start =
+        window->private_start + checked_offset(item, window, pointer, size, EXECUTE_READS);
+    unsigned taints = 0;
+    for (uint64_t i = 0; i < size; i++)
+        taints |= item->private_taints[start + i];
+    if (UNLIKELY(taints))
+        quick_suspect(item);
+    return item->private_data + start;
+}
+
+static uint8_t *write_private(struct run_item *item, const struct quick_window *window,
+                              uint64_t pointer, uint64_t size)
+{
+    uint64_t start =
+        window->private_start + checked_offset(item, window, pointer, size, EXECUTE_WRITES);
+    memset(item->private_taints + start, 0, size * sizeof(run_taint));
+    return item->private_data + start;
+}
+
+static uint8_t *give_up(struct run_item *item, const struct quick_window *window, uint64_t pointer,
+                        uint64_t size)
+{
+    (void)window, (void)pointer, (void)size;
+    quick_suspect(item);
+}
+
+static quick_hook *const hooks[][RUN_ACCESS_ACTIONS] = {
+    [QUICK_PRIVATE] = {read_private, write_private, give_up, give_up},
+    [QUICK_PLAINLY_READ] = {read_only, give_up, give_up, give_up},
+    [QUICK_UNWRITTEN] = {read_unwritten, give_up, load_unwritten, give_up},
+    [QUICK_GLOBAL] = {read_global, write_global, load_global, update_global},
+    [QUICK_LOCAL] = {read_local, write_local, load_local, update_local}};
+
+/* Global cells are by bank, which several views may share. */
+static enum quick_kind open_bank(const struct run *run, const struct run_view *view,
+                                 const struct run_bank *bank, struct quick_cell **cells,
+                                 struct quick_window *window, struct arena *arena)
+{
+    if (bank->may_be_written && !*cells)
+        *cells = shadows_allocate(run, arena, bank->size >> bank->shift, sizeof **cells);
+    window->data = bank->data + view->start;
+    window->shift = bank->shift;
+    window->granule_mask = (1U << bank->shift) - 1;
+    window->cells = *cells ? *cells + (view->start >> bank->shift) : NULL;
+    if (view->target.space == EXECUTE_LOCAL)
+        return QUICK_LOCAL;
+    window->uses = bank->uses + (view->start >> bank->shift);
+    return bank->may_be_written        ? QUICK_GLOBAL
+           : run->program->may_acquire ? QUICK_UNWRITTEN
+                                       : QUICK_PLAINLY_READ;
+}
+
+void quick_open(struct run_worker *worker, const struct run_group *group, struct arena *arena)
+{
+    const struct run *run = worker->run;
+    struct quick_cell **global_cells = alloc_zeroed(run->global_banks.count, sizeof *global_cells);
+    worker->windows =
+        arena_keep(arena, alloc_zeroed(run->views.count + 1, sizeof *worker->windows));
+    for (size_t i = 0; i < run->views.count; i++) {
+        const struct run_view *view = &run->views.items[i];
+        struct quick_window *window = &worker->windows[i];
+        *window = (struct quick_window){.address = view->address,
+                                        .readable = view->forbids_reads ? 0 : view->target.size,
+                                        .writable = view->forbids_writes ? 0 : view->target.size,
+                                        .private_start = view->start,
+                                        .space = view->target.space};
+        enum quick_kind kind = QUICK_PRIVATE;
+        if (view->bank != EXECUTE_NONE && view->target.space == EXECUTE_LOCAL)
+            kind = open_bank(run, view, &group->banks[view->bank], &(struct quick_cell *){0},
+                             window, arena);
+        else if (view->bank != EXECUTE_NONE)
+            kind = open_bank(run, view, &run->global_banks.items[view->bank],
+                             &global_cells[view->bank], window, arena);
+        memcpy(window->hooks, hooks[kind], sizeof window->hooks);
+    }
+    free(global_cells);
+    worker->stamps[FENCED_LOCAL] = worker->stamps[FENCED_GLOBAL] = FIRST_STAMP;
 }
 
 static const struct quick_window *window_at(struct run_item *item, struct run_spot spot)
@@ -183,41 +264,18 @@ static const struct quick_window *window_at(struct run_item *item, struct run_sp
     return &item->windows[spot.view - item->worker->run->views.items];
 }
 
+const struct quick_window *quick_find(struct run_item *item, uint64_t pointer)
+{
+    return window_at(item, views_search(item->worker->run, pointer));
+}
+
 uint8_t *quick_touch(struct run_item *item, struct run_spot spot, uint64_t size,
                      enum execute_action action)
 {
     const struct quick_window *window = window_at(item, spot);
-    if (action == EXECUTE_WRITES_ATOMICALLY && !window->readable)
-        quick_suspect(item);
-    return touch(item, window, spot.offset, size, action);
-}
-
-static ALWAYS_INLINE const struct quick_window *
-window_of(struct run_item *item, const struct run_site *site, uint64_t pointer)
-{
-    return site->root == EXECUTE_NONE ? window_at(item, views_search(item->worker->run, pointer))
-                                      : &item->windows[site->root];
-}
-
-const void *quick_read(struct run_item *item, const struct run_site *site, uint64_t pointer)
-{
-    const struct quick_window *window = window_of(item, site, pointer);
-    uint64_t offset = pointer - window->address;
-    const uint8_t *bytes = touch(item, window, offset, site->size, EXECUTE_READS);
-    if (window->space == EXECUTE_PRIVATE)
-        for (uint32_t at = 0; at < site->size; at += site->lane_size)
-            if (UNLIKELY(item->private_taints[window->private_start + offset + at]))
-                quick_suspect(item);
-    return bytes;
-}
-
-void *quick_write(struct run_item *item, const struct run_site *site, uint64_t pointer)
-{
-    const struct quick_window *window = window_of(item, site, pointer);
-    uint64_t offset = pointer - window->address;
-    uint8_t *bytes = touch(item, window, offset, site->size, EXECUTE_WRITES);
-    if (window->space == EXECUTE_PRIVATE)
-        memset(item->private_taints + window->private_start + offset, 0,
-               site->size * sizeof(run_taint));
-    return bytes;
+    uint64_t pointer = window->address + spot.offset;
+    if (window->space == EXECUTE_PRIVATE && !run_action_is_atomic(action))
+        return item->private_data + window->private_start +
+               checked_offset(item, window, pointer, size, action);
+    return window->hooks[action](item, window, pointer, size);
 }

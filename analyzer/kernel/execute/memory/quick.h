@@ -12,8 +12,15 @@ struct quick_cell {
     uint32_t write, read;
 };
 
+struct quick_window;
+typedef uint8_t *quick_hook(struct run_item *item, const struct quick_window *window,
+                            uint64_t pointer, uint64_t size);
+
 /* A view, as one worker reaches it. Its pointers lead to the view's first byte. */
 struct quick_window {
+    /* Hooks by enum execute_action, made for its kind of memory. Each gives the bytes, or stops the
+     * item. */
+    quick_hook *hooks[RUN_ACCESS_ACTIONS];
     uint64_t address;
     uint64_t readable, writable; /* bytes */
     uint8_t *data;
@@ -33,9 +40,8 @@ void quick_pass_barrier(struct run_worker *worker, struct run_group *group, enum
 /* Gives the bytes, or stops the item. Private memory is only checked for its bounds. */
 uint8_t *quick_touch(struct run_item *item, struct run_spot spot, uint64_t size,
                      enum execute_action action);
-/* Hooks, which give the bytes. */
-const void *quick_read(struct run_item *item, const struct run_site *site, uint64_t pointer);
-void *quick_write(struct run_item *item, const struct run_site *site, uint64_t pointer);
+/* Hooks. */
+const struct quick_window *quick_find(struct run_item *item, uint64_t pointer);
 _Noreturn void quick_suspect(struct run_item *item);
 
 #endif

@@ -2,11 +2,27 @@
 
 #include "kernel/execute/memory/races.h"
 
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20, DENSE_ELEMENTS_PER_ITEM = 256 };
+
 typedef ARRAY(struct execute_span) span_list;
 
 static void *keep_zeroed(struct arena *arena, size_t count, size_t size)
 {
     return arena_keep(arena, alloc_zeroed(count + 1, size));
+}
+
+/* Page faults would take longer than the checks. Huge pages are for a launch that is likely to
+ * touch much of the bank. */
+void *shadows_allocate(const struct run *run, struct arena *arena, size_t count, size_t size)
+{
+    char *zeros = keep_zeroed(arena, count, size);
+    size_t skipped = -(uintptr_t)zeros % HUGE_PAGE;
+    if (count * size >= skipped + HUGE_PAGE &&
+        count / DENSE_ELEMENTS_PER_ITEM <= run->group_count * run->group_capacity)
+        madvise(zeros + skipped, (count * size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return zeros;
 }
 
 static void mark_unset(const struct run *run, struct run_bank *bank, uint64_t start, uint64_t size)
@@ -25,12 +41,12 @@ static void mark_unset(const struct run *run, struct run_bank *bank, uint64_t st
 static void make_global(struct run *run, struct run_bank *bank)
 {
     size_t granules = (bank->size >> bank->shift) + 1;
-    bank->uses = keep_zeroed(&run->arena, granules + sizeof(uint64_t), 1);
+    bank->uses = shadows_allocate(run, &run->arena, granules, 1);
     if (run->program->is_careful) {
         if (bank->may_be_written)
-            bank->cells = keep_zeroed(&run->arena, granules, sizeof *bank->cells);
+            bank->cells = shadows_allocate(run, &run->arena, granules, sizeof *bank->cells);
         if (bank->may_be_written || bank->is_absent || bank->uninitialized.count)
-            bank->taints = keep_zeroed(&run->arena, bank->size, sizeof *bank->taints);
+            bank->taints = shadows_allocate(run, &run->arena, bank->size, sizeof *bank->taints);
         for (uint64_t i = 0; bank->is_absent && i < bank->size; i++)
             bank->taints[i] = TAINT_ABSENT;
     } else if (bank->is_absent) {

@@ -4,6 +4,8 @@
 
 #include "kernel/execute/state/state.h"
 
+/* Zeros, one for each granule or byte of a bank. */
+void *shadows_allocate(const struct run *run, struct arena *arena, size_t count, size_t size);
 void shadows_make_global(struct run *run);
 /* Gives a group its local memory. */
 void shadows_make_local(const struct run *run, struct run_group *group, struct arena *arena);

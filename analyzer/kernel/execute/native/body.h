@@ -8,8 +8,8 @@
 #include <llvm-c/Core.h>
 
 /* Gives a module with the function `name`, which runs one item, and fills in the program but for
- * its entry; only `is_careful` is set before. On failure gives NULL and a reason. What the program
- * points to lies in `keep` and in the kernel's module. */
+ * its entry; only `is_careful` and `is_optimised` are set before. On failure gives NULL and a
+ * reason. What the program points to lies in `keep` and in the kernel's module. */
 LLVMModuleRef body_translate(LLVMValueRef kernel, const char *name, struct run_program *program,
                              struct arena *keep, const char **reason);
 

@@ -83,11 +83,10 @@ static const char *compile(LLVMModuleRef module, bool optimises, LLVMMemoryBuffe
                : NULL;
 }
 
-const char *machine_code_load(LLVMModuleRef module, const char *name, bool optimises,
-                              struct run_program *program)
+const char *machine_code_load(LLVMModuleRef module, const char *name, struct run_program *program)
 {
     LLVMMemoryBufferRef object = NULL;
-    const char *reason = compile(module, optimises, &object);
+    const char *reason = compile(module, program->is_optimised, &object);
     LLVMDisposeModule(module);
     if (reason)
         return reason;

@@ -10,7 +10,6 @@
 void machine_code_start(void);
 /* Takes over the module, and sets the program's entry to its function `name`. On failure gives a
  * reason, which is never freed. */
-const char *machine_code_load(LLVMModuleRef module, const char *name, bool optimises,
-                              struct run_program *program);
+const char *machine_code_load(LLVMModuleRef module, const char *name, struct run_program *program);
 
 #endif

@@ -47,6 +47,8 @@ void pass_run(struct run *run, struct pass_plan plan, const struct execute_launc
                         .turn_limit = steps / 2 < MAX_TURNS ? steps / 2 : MAX_TURNS};
     if (geometry_plan(run) && views_bind(run, storages, plan.is_bytewise) && fits(run)) {
         shadows_make_global(run);
+        run->patience = plan.patience;
+        run->start_seconds = run_seconds();
         schedule_run(run, affordable_threads(run, plan.threads));
     }
     *result = (struct execute_result){.unchecked = run->unchecked,

@@ -8,6 +8,7 @@ struct pass_plan {
     const struct run_program *program;
     uint32_t threads;
     bool is_bytewise;
+    double patience; /* it stops as slow if it looks like taking more seconds; 0 for never */
 };
 
 /* Changes the storages, and leaves in `run` why it stopped. The result lasts until pass_free. */

@@ -167,6 +167,7 @@ static void work_together(struct schedule *own, uint32_t threads)
     struct schedule *helpers = alloc_zeroed(helper_count, sizeof *helpers);
     own->share = left / threads / SHARES_PER_THREAD + 1;
     run->is_parallel = helper_count;
+    run->patience = 0;
     for (; started < helper_count; started++) {
         helpers[started] = (struct schedule){.worker.run = run, .share = own->share};
         if (pthread_create(&helpers[started].thread, NULL, help, &helpers[started]) != 0)

@@ -3,6 +3,7 @@
 #include "kernel/execute/native/body.h"
 #include "kernel/execute/native/machine_code.h"
 #include "kernel/execute/native/prepare.h"
+#include "kernel/execute/state/state.h"
 
 #include <stdio.h>
 
@@ -24,11 +25,15 @@ const struct run_program *kernels_compile(struct served_kernel *kernel, enum exe
     if (!kernel->reason && !program->entry) {
         char name[32];
         snprintf(name, sizeof name, "kernel%u", count++);
+        double start = run_seconds();
         program->is_careful = pass == EXECUTE_CAREFUL;
+        program->is_optimised = pass == EXECUTE_OPTIMISED;
         LLVMModuleRef module =
             body_translate(kernel->function, name, program, &kernel->arena, &kernel->reason);
         if (module)
-            kernel->reason = machine_code_load(module, name, pass == EXECUTE_OPTIMISED, program);
+            kernel->reason = machine_code_load(module, name, program);
+        if (pass == EXECUTE_QUICK)
+            kernel->compile_seconds = run_seconds() - start;
     }
     return kernel->reason ? NULL : program;
 }

@@ -15,8 +15,9 @@ struct served_kernel {
     struct arena arena;
     /* What its earlier launches have taught. */
     bool is_misaligned;
-    unsigned suspect_launches; /* in a row */
-    uint64_t steps, items;
+    unsigned suspect_launches; /* since the quick pass last cleared one */
+    double compile_seconds;    /* for the quick pass */
+    double quick_seconds;      /* of all its launches there */
 };
 
 struct served_kernel *kernels_find(const struct execute_request *request);

@@ -3,8 +3,7 @@
  * kernel can crash the analyzer or exhaust its memory. */
 #include "kernel/execute/native/machine_code.h"
 #include "kernel/execute/passes/pass.h"
-#include "kernel/execute/server/kernels.h"
-#include "kernel/execute/state/stop.h"
+#include "kernel/execute/server/launches.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -16,7 +15,6 @@
 #include <unistd.h>
 
 enum { MAPPED_BLOCK = 4 << 20, KEPT_HEAP = 256 << 20 };
-enum { STEPS_WORTH_OPTIMISING = 1 << 20, SUSPECT_LAUNCHES_IN_A_ROW = 2 };
 
 static void send_or_exit(const struct wire *wire)
 {
@@ -55,59 +53,6 @@ static void refill_storages(void)
     ARRAY_FREE(&empty.bytes);
 }
 
-static uint64_t item_count(const struct trace_geometry *geometry)
-{
-    uint64_t items = 1;
-    for (uint32_t axis = 0; axis < geometry->dimensions && axis < 3; axis++)
-        items *= geometry->global[axis];
-    return items;
-}
-
-static enum execute_pass first_pass(const struct served_kernel *kernel,
-                                    const struct execute_launch *launch)
-{
-    if (launch->first_pass)
-        return launch->first_pass;
-    if (kernel->suspect_launches >= SUSPECT_LAUNCHES_IN_A_ROW)
-        return EXECUTE_CAREFUL;
-    uint64_t steps = kernel->steps + item_count(&launch->geometry);
-    return steps > STEPS_WORTH_OPTIMISING ? EXECUTE_OPTIMISED : EXECUTE_QUICK;
-}
-
-/* Each pass that cannot give the result is followed by a slower one that comes closer. All give the
- * same result, so which comes first is only a matter of speed. */
-static void run_passes(struct served_kernel *kernel, const struct execute_launch *launch,
-                       struct run *run, struct execute_result *result)
-{
-    enum execute_pass pass = first_pass(kernel, launch);
-    struct pass_plan plan = {.threads = launch->limits.threads,
-                             .is_bytewise = kernel->is_misaligned};
-    while ((plan.program = kernels_compile(kernel, pass))) {
-        if (plan.program->needs_care && pass != EXECUTE_CAREFUL) {
-            pass = EXECUTE_CAREFUL;
-            continue;
-        }
-        pass_run(run, plan, launch, map_storages(), result);
-        if (run->stop == STOP_SUSPECT) {
-            pass = EXECUTE_CAREFUL;
-            kernel->suspect_launches++;
-        } else if (run->stop == STOP_MISALIGNED) {
-            plan.is_bytewise = kernel->is_misaligned = true;
-        } else if (run->stop && run->is_parallel) {
-            plan.threads = 1;
-        } else {
-            kernel->suspect_launches *= pass == EXECUTE_CAREFUL;
-            kernel->steps += result->steps;
-            return;
-        }
-        pass_free(run);
-        refill_storages();
-    }
-    char *reason = alloc_format("the kernel cannot be run, because %.300s", kernel->reason);
-    *result = (struct execute_result){.unchecked = arena_keep(&run->arena, reason),
-                                      .remedy = stop_other_means};
-}
-
 static void serve(struct wire *message)
 {
     struct execute_request request;
@@ -116,7 +61,8 @@ static void serve(struct wire *message)
         _exit(1);
     struct run run = {0};
     struct execute_result result;
-    run_passes(kernels_find(&request), &request.launch, &run, &result);
+    struct launch_memory memory = {map_storages(), refill_storages};
+    launches_run(kernels_find(&request), &request.launch, memory, &run, &result);
     struct wire reply = {0};
     messages_reply(&reply, &result, request.launch.object_count);
     send_or_exit(&reply);

@@ -3,20 +3,17 @@
 #define CLRACE_KERNEL_EXECUTE_STATE_FIBRE_H
 
 #include <stddef.h>
-
-#ifdef __x86_64__
-struct fibre {
-    void *stack_pointer;
-};
-#else
 #include <ucontext.h>
 
 struct fibre {
+#ifdef __x86_64__
+    void *stack_pointer;
+#else
     ucontext_t context;
     void (*start)(void *);
     void *argument;
-};
 #endif
+};
 
 /* `start` must not return. */
 void fibre_prepare(struct fibre *fibre, char *stack, size_t size, void (*start)(void *),

@@ -9,7 +9,8 @@ enum {
     HOOK_STACK = 64 << 10,
     CACHE_LINE = 64,
     STAGGER = 13 * CACHE_LINE, /* keeps the tops of stacks out of each other's cache sets */
-    YIELDING_TICKS = 64
+    YIELDING_TICKS = 64,
+    SAMPLE_OF_PATIENCE = 8
 };
 
 static void work(void *argument);
@@ -122,6 +123,13 @@ void items_count_steps(struct run_worker *worker)
     if (steps > run->step_limit)
         stop_explained(run, STOP_OVER_LIMIT, "run with --level full",
                        "the launch takes over %" PRIu64 " steps", run->step_limit);
+    if (!run->patience)
+        return;
+    /* The first groups also pay for fresh pages, and say little about the rest. */
+    double spent = run_seconds() - run->start_seconds;
+    if (spent > run->patience / SAMPLE_OF_PATIENCE && run->next_group < run->group_count + 1 &&
+        spent * (double)run->group_count > run->patience * (double)run->next_group)
+        stop_run(run, STOP_SLOW);
 }
 
 void items_report_endless(struct run_item *item, const struct run_site *site)

@@ -121,7 +121,8 @@ struct run_program {
     struct run_usage rootless_global, rootless_local;
     uint64_t arguments_size, private_size, stack_size, instruction_count;
     uint64_t required_size[3], required_sub_group_size;
-    bool is_careful;  /* it carries taints, for the careful pass */
+    bool is_careful; /* it carries taints, for the careful pass */
+    bool is_optimised;
     bool needs_care;  /* it does what the quick pass cannot follow */
     bool sees_groups; /* the size of a group can change what it does */
     bool sees_sub_groups;

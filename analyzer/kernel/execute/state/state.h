@@ -7,6 +7,7 @@
 #include "kernel/execute/state/program.h"
 
 #include <stdatomic.h>
+#include <time.h>
 
 /* The memory that a barrier or fence can name. Their flags are 1 << this. */
 enum run_fenced { FENCED_LOCAL, FENCED_GLOBAL, FENCED_COUNT };
@@ -153,6 +154,7 @@ enum run_stop {
     STOP_NONE,
     STOP_SUSPECT,    /* the quick pass met what only the careful one can judge */
     STOP_MISALIGNED, /* an access divides a granule */
+    STOP_SLOW,       /* optimised code would be done sooner, though it must be compiled */
     STOP_OVER_LIMIT,
     STOP_UNCHECKED
 };
@@ -185,11 +187,19 @@ struct run {
     bool is_parallel;
     int64_t quantum; /* an item's fuel */
     uint64_t step_limit, turn_limit;
+    double start_seconds, patience; /* of processor time; 0 for no end to it */
     _Atomic uint64_t steps, next_group;
     _Atomic enum run_stop stop;
     const char *unchecked, *remedy;
     struct hazard_entry *hazards;
 };
+
+static inline double run_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 static inline uint64_t run_item_number(const struct run_item *item)
 {

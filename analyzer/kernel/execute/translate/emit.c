@@ -111,6 +111,14 @@ LLVMValueRef jit_load(struct jit *jit, LLVMTypeRef type, LLVMValueRef base, uint
     return load;
 }
 
+LLVMValueRef jit_load_fixed(struct jit *jit, LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
+{
+    LLVMValueRef load = jit_load(jit, type, base, offset);
+    LLVMSetMetadata(load, LLVMGetMDKindID("invariant.load", strlen("invariant.load")),
+                    LLVMMDNode(NULL, 0));
+    return load;
+}
+
 void jit_store(struct jit *jit, LLVMValueRef value, LLVMValueRef base, uint64_t offset)
 {
     LLVMSetAlignment(LLVMBuildStore(jit->builder, value, jit_offset(jit, base, offset)), 1);
@@ -119,10 +127,16 @@ void jit_store(struct jit *jit, LLVMValueRef value, LLVMValueRef base, uint64_t 
 LLVMValueRef jit_call(struct jit *jit, void (*function)(void), LLVMTypeRef result,
                       LLVMValueRef *arguments, unsigned count)
 {
+    LLVMValueRef callee = LLVMConstIntToPtr(jit_word((uintptr_t)function), jit_pointer_type());
+    return jit_call_through(jit, callee, result, arguments, count);
+}
+
+LLVMValueRef jit_call_through(struct jit *jit, LLVMValueRef callee, LLVMTypeRef result,
+                              LLVMValueRef *arguments, unsigned count)
+{
     LLVMTypeRef types[MAX_HOOK_ARGUMENTS];
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
-    LLVMValueRef callee = LLVMConstIntToPtr(jit_word((uintptr_t)function), jit_pointer_type());
     return LLVMBuildCall2(jit->builder, LLVMFunctionType(result, types, count, false), callee,
                           arguments, count, "");
 }

@@ -29,11 +29,15 @@ LLVMValueRef jit_to_double(struct jit *jit, LLVMValueRef lane);
 
 LLVMValueRef jit_offset(struct jit *jit, LLVMValueRef base, uint64_t bytes);
 LLVMValueRef jit_load(struct jit *jit, LLVMTypeRef type, LLVMValueRef base, uint64_t offset);
+/* Of what stays the same while an item runs. */
+LLVMValueRef jit_load_fixed(struct jit *jit, LLVMTypeRef type, LLVMValueRef base, uint64_t offset);
 void jit_store(struct jit *jit, LLVMValueRef value, LLVMValueRef base, uint64_t offset);
 #define JIT_ITEM(field) jit->item, offsetof(struct run_item, field)
 
 LLVMValueRef jit_call(struct jit *jit, void (*function)(void), LLVMTypeRef result,
                       LLVMValueRef *arguments, unsigned count);
+LLVMValueRef jit_call_through(struct jit *jit, LLVMValueRef callee, LLVMTypeRef result,
+                              LLVMValueRef *arguments, unsigned count);
 #define JIT_CALL(function, result, ...)                                              \
     jit_call(jit, (void (*)(void))(function), result, (LLVMValueRef[]){__VA_ARGS__}, \
              sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))

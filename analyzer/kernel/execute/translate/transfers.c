@@ -1,11 +1,11 @@
 #include "kernel/execute/translate/transfers.h"
 
 #include "kernel/execute/memory/access.h"
-#include "kernel/execute/memory/quick.h"
 #include "kernel/execute/translate/emit.h"
 #include "kernel/execute/translate/operands.h"
 #include "kernel/execute/translate/tainting.h"
 #include "kernel/execute/translate/types.h"
+#include "kernel/execute/translate/windows.h"
 #include "kernel/lower/lanes.h"
 
 static unsigned lane_size(const struct jit_lane *lane)
@@ -17,9 +17,9 @@ static unsigned lane_size(const struct jit_lane *lane)
 static void read_run(struct jit *jit, const struct run_site *site, LLVMValueRef pointer,
                      struct jit_lane *lanes)
 {
-    bool is_quick = !jit->program->is_careful && site->action == EXECUTE_READS;
-    LLVMValueRef bytes = JIT_CALL(is_quick ? quick_read : access_read, jit_pointer_type(),
-                                  jit->item, jit_address(site), pointer);
+    LLVMValueRef bytes = jit->program->is_careful ? JIT_CALL(access_read, jit_pointer_type(),
+                                                             jit->item, jit_address(site), pointer)
+                                                  : jit_touch_quickly(jit, site, pointer);
     for (unsigned i = 0; i < site->size / site->lane_size; i++) {
         LLVMTypeRef type = LLVMTypeOf(lanes[i].bits);
         LLVMTypeRef stored = jit_width(type) % 8 ? LLVMIntType(8U * site->lane_size) : type;
@@ -36,8 +36,7 @@ static void write_run(struct jit *jit, const struct run_site *site, LLVMValueRef
     for (unsigned i = 0; i < count; i++)
         jit_give_taint(jit, i, lanes[i].taint);
     LLVMValueRef bytes = jit->program->is_careful ? jit_offset(jit, JIT_ITEM(value))
-                                                  : JIT_CALL(quick_write, jit_pointer_type(),
-                                                             jit->item, jit_address(site), pointer);
+                                                  : jit_touch_quickly(jit, site, pointer);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef bits = lanes[i].bits;
         if (jit_width(LLVMTypeOf(bits)) % 8)

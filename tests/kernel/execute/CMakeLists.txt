@@ -1,0 +1,8 @@
+add_library(execute_oracles STATIC driver.c inventor.c)
+target_link_libraries(execute_oracles PUBLIC execute_trial OpenCL::OpenCL)
+foreach(name builtins images invented)
+  add_executable(execute_${name} ${name}.c)
+  target_link_libraries(execute_${name} PRIVATE execute_oracles)
+  target_compile_definitions(execute_${name} PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/${name}.cl")
+  add_test(NAME execute/${name} COMMAND execute_${name})
+endforeach()
