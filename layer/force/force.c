@@ -150,7 +150,7 @@ static void begin_part(const struct force_part *part, bool is_command)
     step->reached |= 1U << part->role;
     if (part->role == 0 && step->plan->meets)
         step->has_met = step_await(step, step_is_reached, 1);
-    step_tell(step, (struct schedule_news){.kind = NEWS_REACHED}, -1);
+    step_tell(step, (struct schedule_news){.kind = NEWS_PROGRESS}, -1);
     if (part->role > 0 &&
         (kind == STEP_PAUSE || kind == STEP_TURN || (kind == STEP_GATE && !is_command)))
         step_hold(step, step_has_turn, part->role);
@@ -279,6 +279,8 @@ static void end_part(const struct force_part *part, const struct trace_record *r
         step_hold(step, step_is_done, 0);
     else if (kind == STEP_HIDE && submission && record->status == CL_SUCCESS)
         completion_hide(step, order, lasted(part));
+    else if (kind == STEP_FLUSH)
+        step_tell(step, (struct schedule_news){.kind = NEWS_PROGRESS}, -1);
     else if (kind == STEP_WATCH)
         step_tell(step, lasted(part), -1);
     else if (kind == STEP_TURN && !is_held(part))

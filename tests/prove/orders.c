@@ -42,11 +42,14 @@ static bool released(void)
 {
     cl_command_queue queue = case_queue(0);
     cl_mem source = case_buffer(SIZE);
+    cl_event copied;
     fill(queue, source, 7);
-    CHECK(clEnqueueCopyBuffer(queue, source, data, 0, 0, SIZE, 0, NULL, NULL));
+    CHECK(clEnqueueCopyBuffer(queue, source, data, 0, 0, SIZE, 0, NULL, &copied));
     settle(queue);
     CHECK(clReleaseMemObject(source) || clReleaseCommandQueue(queue));
-    return first_byte(second, data) == 7;
+    bool is_right = first_byte(second, data) == 7;
+    CHECK(clWaitForEvents(1, &copied));
+    return is_right;
 }
 
 static bool same_bytes(void)

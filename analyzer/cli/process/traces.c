@@ -144,6 +144,15 @@ size_t traces_count_left_out(const struct traces *traces)
     return count;
 }
 
+bool traces_have_exited(const struct traces *traces)
+{
+    struct format_header header;
+    ARRAY_FOREACH (path, &traces->paths)
+        if (read_start(*path, &header, sizeof header) && !header.exited)
+            return false;
+    return true;
+}
+
 void traces_free(struct traces *traces)
 {
     TABLE_CLEAR(traces->files, free);

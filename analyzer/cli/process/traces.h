@@ -23,6 +23,8 @@ char *traces_add(struct traces *traces, const char *path);
 void traces_add_run(struct traces *traces, const char *destination, uint64_t run_id);
 /* Counts the PATH.NUMBER files that belong to the run of a listed PATH and are not listed. */
 size_t traces_count_left_out(const struct traces *traces);
+/* Whether each process ran its exit handlers. */
+bool traces_have_exited(const struct traces *traces);
 void traces_free(struct traces *traces);
 
 #endif

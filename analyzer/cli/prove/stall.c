@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { LEAST_STALL_MS = 1000, TIMEOUT_FACTOR = 4, LEAST_EXTRA_S = 5 };
+enum { LEAST_STALL_MS = 1000, POLLING_MS = 4000, TIMEOUT_FACTOR = 4, LEAST_EXTRA_S = 5 };
 
 static const char other_path[] = "a call was not reached again, so the program took another path";
 
@@ -10,9 +10,9 @@ void stall_unflushed(struct trial_bench *bench, struct suspect *suspect)
 {
     const struct pair *pair = &suspect->example;
     bool is_poll = strcmp(suspect->finding->sites.items[0].role, "poll") == 0;
-    /* A program that polls may have other work to do before it flushes. */
+    /* A program that polls may have other work to do, or give up polling, before it flushes. */
     uint32_t patience_ms = LEAST_STALL_MS + pair_patience_ms(pair) +
-                           (is_poll ? (uint32_t)(2000 * bench->first_run_s) : 0);
+                           (is_poll ? POLLING_MS + (uint32_t)(2000 * bench->first_run_s) : 0);
     struct schedule_step step = {STEP_FLUSH,
                                  2,
                                  {pair->later.name, pair->earlier.name},
@@ -26,28 +26,26 @@ void stall_unflushed(struct trial_bench *bench, struct suspect *suspect)
         bool has_returned = report.news.done & 1;
         if (report.news.reached != 3)
             suspect_doubt(suspect, "%s", other_path);
-        else if (!report.has_expired)
+        else if (report.was_released)
             suspect_doubt(suspect, "the program went on to flush the queue this time");
-        else if (report.news.is_exiting || (has_returned && !is_poll))
+        else if (is_poll ? report.news.is_exiting || !report.has_expired : has_returned)
             suspect_doubt(suspect, "the program went on without the command");
         else
             suspect_settle(suspect, PROOF_REPRODUCED, &step,
-                           "with the command held until a flush, the program stands still; clrace "
-                           "let it go after %.1f s",
-                           step.patience_ms / 1000.0);
+                           "with the command held until a flush, the program stands still");
     }
     trial_free(&trial);
 }
 
 void stall_outwait(struct trial_bench *bench, struct suspect *suspect)
 {
-    double timeout = bench->plan.timeout;
-    if (!bench->first_run_timed_out) {
-        suspect_doubt(suspect, "the program ended during the wait; only a wait that --timeout cuts "
-                               "short can be given more time");
+    struct call_name name = suspect->example.earlier.name;
+    if (!bench->first_run_was_cut && name.thread != 0) {
+        suspect_doubt(suspect, "the program exits during the wait, which may be an idle thread's");
         return;
     }
-    struct schedule_step step = {STEP_WATCH, 1, {suspect->example.earlier.name}, .patience_ms = 1};
+    double timeout = bench->first_run_s;
+    struct schedule_step step = {STEP_WATCH, 1, {name}, .patience_ms = 1};
     struct trial trial = {&step, 1, suspect->title,
                           .timeout = TIMEOUT_FACTOR * timeout + LEAST_EXTRA_S};
     if (trial_run(bench, &trial)) {
@@ -57,10 +55,14 @@ void stall_outwait(struct trial_bench *bench, struct suspect *suspect)
         if (!trial_kept(&trial, 0))
             suspect_doubt(suspect, "%s", other_path);
         else if (!wait && trial.ending.kind == ENDING_TIMED_OUT)
-            suspect_settle(suspect, PROOF_REPRODUCED, &step, "the wait is still blocked after %g s",
-                           trial.timeout);
+            suspect_settle(suspect, PROOF_REPRODUCED, &step,
+                           "the wait is still blocked after %.0f s", trial.timeout);
+        else if (!wait)
+            suspect_settle(suspect, PROOF_REPRODUCED, &step,
+                           "the wait is blocked again until the program is ended");
         /* Had it ended sooner, the first run would have hung for another cause than haste. */
-        else if (wait && waited_s > given_s / 2 && suspect->finding->severity == SEVERITY_WARNING)
+        else if (bench->first_run_timed_out && waited_s > given_s / 2 &&
+                 suspect->finding->severity == SEVERITY_WARNING)
             suspect_settle(suspect, PROOF_ORDERED, NULL,
                            "the wait ends after %.1f s, so the timeout was too short", waited_s);
         else

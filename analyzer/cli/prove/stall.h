@@ -7,7 +7,7 @@
 
 /* Acts as a driver that starts nothing before a flush. */
 void stall_unflushed(struct trial_bench *bench, struct suspect *suspect);
-/* Gives a wait that the timeout cut short much more time. */
+/* Gives a wait during which the first run ended much more time. */
 void stall_outwait(struct trial_bench *bench, struct suspect *suspect);
 
 #endif

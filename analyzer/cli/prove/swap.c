@@ -144,6 +144,21 @@ static void settle_same(struct suspect *suspect, const struct schedule_step *ste
                        saw_bytes ? "the bytes, " : "");
 }
 
+/* A user event of the program's may keep a command back until the host has done the harm. */
+static void settle_one_way(struct suspect *suspect, const struct schedule_step *step,
+                           const struct trial *usual)
+{
+    bool is_with_host = !suspect->finding->sites.items[suspect->finding->edge_to].queue ||
+                        suspect->kind == SUSPECT_HOST;
+    if (is_with_host && !is_warning(suspect) && trial_report(usual, 0).has_expired)
+        suspect_settle(
+            suspect, PROOF_REPRODUCED, step,
+            "the host comes before the %s in every run, as the program itself holds that back",
+            suspect->noun);
+    else
+        suspect_doubt(suspect, "the other order ran, but the first run's could not be repeated");
+}
+
 static void compare(struct trial_bench *bench, struct suspect *suspect, const struct trial *other)
 {
     const struct schedule_step *step = other->steps, usual_step = usual_order(*step);
@@ -151,7 +166,7 @@ static void compare(struct trial_bench *bench, struct suspect *suspect, const st
     bool has_run = run_step(bench, &usual[0], &usual_step, suspect, "the usual order", false);
     const struct trial *usuals[] = {usual, usual}, *others[] = {other, other};
     if (has_run && !trial_kept(usual, 0)) {
-        suspect_doubt(suspect, "the other order ran, but the first run's could not be repeated");
+        settle_one_way(suspect, step, usual);
         has_run = false;
     }
     if (has_run && contrast_shows(contrast_trials(usuals, others))) {

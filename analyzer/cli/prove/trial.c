@@ -64,7 +64,7 @@ static void hear(void *context, uint32_t pid, const struct schedule_news *news, 
     if (news->kind == NEWS_BYTES)
         add_bytes(&trial->bytes[news->step], file, trial->steps[news->step].bytes.size);
     if (news->kind == NEWS_LASTED) {
-        ARRAY_PUSH(&trial->intervals, (struct step_report){pid, *news, false});
+        ARRAY_PUSH(&trial->intervals, (struct step_report){.pid = pid, .news = *news});
         return;
     }
     ARRAY_FOREACH (report, &trial->reports) {
@@ -73,6 +73,7 @@ static void hear(void *context, uint32_t pid, const struct schedule_news *news, 
         /* What counts of a hold that gave up is how things stood then. */
         if (!report->has_expired) {
             report->has_expired = news->kind == NEWS_EXPIRED;
+            report->was_released |= news->kind == NEWS_KEPT;
             report->news.is_exiting = news->is_exiting;
             report->news.reached |= news->reached;
             report->news.done |= news->done;
@@ -80,7 +81,8 @@ static void hear(void *context, uint32_t pid, const struct schedule_news *news, 
         }
         return;
     }
-    ARRAY_PUSH(&trial->reports, (struct step_report){pid, *news, news->kind == NEWS_EXPIRED});
+    ARRAY_PUSH(&trial->reports, (struct step_report){pid, *news, news->kind == NEWS_EXPIRED,
+                                                     news->kind == NEWS_KEPT});
 }
 
 int trial_compare_lines(const void *left, const void *right)

@@ -13,7 +13,7 @@ struct trial_bench {
     struct input *input;
     struct analysis_options analysis;
     double first_run_s;
-    bool first_run_timed_out;
+    bool first_run_timed_out, first_run_was_cut; /* the second by a signal or _exit too */
     size_t runs, expected_runs, most_runs;
     int64_t deadline_us;
     const char *obstacle; /* once it is set, no further trial runs */
@@ -23,7 +23,7 @@ struct trial_bench {
 struct step_report {
     uint32_t pid;
     struct schedule_news news;
-    bool has_expired;
+    bool has_expired, was_released; /* a hold ended by itself; one ended by its condition */
 };
 
 struct trial_bytes {

@@ -51,11 +51,11 @@ struct schedule_step {
 };
 
 enum news_kind {
-    NEWS_REACHED, /* one of the step's calls has begun */
-    NEWS_KEPT,    /* a hold has ended because its condition came true */
-    NEWS_EXPIRED, /* it has ended by itself */
-    NEWS_LASTED,  /* of a delay or a watch: the times are those of its beginning and its end */
-    NEWS_BYTES    /* they come in a file */
+    NEWS_PROGRESS, /* one of the step's calls has begun or returned */
+    NEWS_KEPT,     /* a hold has ended because its condition came true */
+    NEWS_EXPIRED,  /* it has ended by itself */
+    NEWS_LASTED,   /* of a delay or a watch: the times are those of its beginning and its end */
+    NEWS_BYTES     /* they come in a file */
 };
 
 struct schedule_news {
