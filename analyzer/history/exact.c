@@ -36,13 +36,13 @@ static void drop_oldest(struct exact_launches *launches)
     memmove(oldest, oldest + 1, --launches->list.count * sizeof *oldest);
 }
 
-void exact_add(struct exact_launches *launches, struct command *command, const struct stage *stage,
-               const struct execute_footprint *footprints)
+void exact_add(struct exact_launches *launches, struct command *command,
+               const struct launch_data *data, const struct execute_footprint *footprints)
 {
     struct exact_launch launch = {.command = command_share(command)};
-    for (size_t i = 0; footprints && i < stage->memories.count; i++) {
-        struct exact_object object = {.memory = stage->memories.items[i]};
-        if (!stage_keeps_layout(object.memory))
+    for (size_t i = 0; footprints && i < data->memories.count; i++) {
+        struct exact_object object = {.memory = data->memories.items[i]};
+        if (!launch_data_keeps_layout(object.memory))
             continue;
         for (size_t use = 0; use < COUNT_OF(object.touched); use++) {
             struct execute_spans spans = footprints[i].touched[use];

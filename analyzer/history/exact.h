@@ -2,7 +2,7 @@
 #ifndef CLRACE_HISTORY_EXACT_H
 #define CLRACE_HISTORY_EXACT_H
 
-#include "history/stage.h"
+#include "history/launch_data.h"
 #include "history/touch.h"
 
 struct exact_object {
@@ -24,9 +24,9 @@ struct exact_launches {
 };
 
 bool exact_is_known(const struct exact_launches *launches, const struct command *command);
-/* `footprints` matches the stage's objects, or is NULL for a launch that could not be run. */
-void exact_add(struct exact_launches *launches, struct command *command, const struct stage *stage,
-               const struct execute_footprint *footprints);
+/* `footprints` matches the objects of `data`, or is NULL for a launch that could not be run. */
+void exact_add(struct exact_launches *launches, struct command *command,
+               const struct launch_data *data, const struct execute_footprint *footprints);
 /* Compares two touches by the exact bytes of each that has a doubt, as far as those are known. If
  * they meet, each such touch becomes the certain part of it that does. */
 struct meeting exact_meet(const struct exact_launches *launches, struct touch *a, struct touch *b);

@@ -62,11 +62,11 @@ static bool choose_limits(const struct executions *executions, const struct trac
 static struct execution outcome_of(const struct executions *executions,
                                    const struct execute_result *result)
 {
-    if (result->unchecked && result->is_over_limit && executions->stage.launch.limits.steps)
+    if (result->unchecked && result->is_over_limit && executions->data.launch.limits.steps)
         return (struct execution){
             "only a part of it was run on its data, within the budget of this level", use_full,
             result};
-    if (result->unchecked && executions->stage.lacks_contents)
+    if (result->unchecked && executions->data.lacks_contents)
         return (struct execution){"an earlier command of its command buffer, or an earlier launch, "
                                   "left data that no capture holds",
                                   NULL, result};
@@ -75,12 +75,12 @@ static struct execution outcome_of(const struct executions *executions,
 
 /* With `only_hazards`, a launch that is equal to one without any is not run again. */
 static struct execution run(struct executions *executions, struct trace *trace,
-                            struct stage_request request, bool only_hazards)
+                            struct data_request request, bool only_hazards)
 {
     const struct command *command = request.command;
-    struct stage *stage = &executions->stage;
+    struct launch_data *data = &executions->data;
     struct execute_limits limits;
-    stage_clear(stage);
+    launch_data_clear(data);
     if (trace_info(trace)->level == LEVEL_FAST)
         return (struct execution){"level fast captures no data", "use --level standard", NULL};
     if (command->launch->is_outdated)
@@ -94,21 +94,21 @@ static struct execution run(struct executions *executions, struct trace *trace,
     if (request.capture->absence)
         return (struct execution){request.capture->absence, request.capture->remedy, NULL};
     request.contents = &executions->contents;
-    stage_set(stage, &request);
-    stage->launch.limits = limits;
-    executions->spent += stage->bytes / BYTES_PER_STEP;
-    const struct past_run *past = only_hazards ? find_past(executions, stage->key) : NULL;
+    launch_data_set(data, &request);
+    data->launch.limits = limits;
+    executions->spent += data->bytes / BYTES_PER_STEP;
+    const struct past_run *past = only_hazards ? find_past(executions, data->key) : NULL;
     if (past)
         return (struct execution){past->shortfall, past->remedy, NULL};
     if (!executions->executor)
         executions->executor = executor_new();
     const struct execute_result *result =
-        executor_run(executions->executor, command->launch->code, &stage->launch);
+        executor_run(executions->executor, command->launch->code, &data->launch);
     struct execution execution = outcome_of(executions, result);
     executions->spent += result->steps + STEPS_PER_RUN;
     add_past(executions, (uintptr_t)command->launch->code, (struct execution){0});
     if (only_hazards && !result->hazard_count)
-        add_past(executions, stage->key, execution);
+        add_past(executions, data->key, execution);
     return execution;
 }
 
@@ -124,15 +124,15 @@ static bool leaves_contents(const struct command *command, const struct operand 
            (operand->memory->kind == MEMORY_VARIABLE || (is_replayed(command) && command->capture));
 }
 
-static const void *output_for(const struct stage *stage, const struct execute_result *result,
+static const void *output_for(const struct launch_data *data, const struct execute_result *result,
                               const struct memory *memory)
 {
-    for (size_t i = 0; i < stage->memories.count; i++)
-        if (stage->memories.items[i] == memory && stage_keeps_layout(memory)) {
-            const char *bytes = result->outputs[stage->objects[i].storage].bytes;
-            return bytes ? bytes + stage->objects[i].offset : NULL;
+    for (size_t i = 0; i < data->memories.count; i++)
+        if (data->memories.items[i] == memory && launch_data_keeps_layout(memory)) {
+            const char *bytes = result->outputs[data->objects[i].storage].bytes;
+            return bytes ? bytes + data->objects[i].offset : NULL;
         }
-    for (size_t i = stage->storages.count;
+    for (size_t i = data->storages.count;
          memory->kind == MEMORY_VARIABLE && i < result->output_count; i++)
         if (!strcmp(result->outputs[i].variable, memory->object.name) &&
             result->outputs[i].size == memory->size)
@@ -150,12 +150,12 @@ static void take_oldest_deferred(struct executions *executions, struct trace *tr
     struct execution execution = {0};
     if (trace && command->launch && !kernel_summary(command->launch->code)->obstacle)
         execution = run(executions, trace,
-                        (struct stage_request){.command = command, .work = &oldest.work}, false);
+                        (struct data_request){.command = command, .work = &oldest.work}, false);
     const struct execute_result *result = execution.shortfall ? NULL : execution.result;
     ARRAY_FOREACH (operand, &oldest.work.operands)
         if (leaves_contents(command, operand))
             contents_set(&executions->contents, operand->memory, command->capture,
-                         result ? output_for(&executions->stage, result, operand->memory) : NULL);
+                         result ? output_for(&executions->data, result, operand->memory) : NULL);
     work_clear(&oldest.work);
     command_drop(oldest.command);
 }
@@ -190,10 +190,10 @@ struct execution executions_run(struct executions *executions, struct trace *tra
         take_oldest_deferred(executions, trace);
     struct execution execution = run(
         executions, trace,
-        (struct stage_request){.command = command, .work = &event->work, .follows_unwritten = true},
+        (struct data_request){.command = command, .work = &event->work, .follows_unwritten = true},
         true);
     if (execution.result && !exact_is_known(&executions->exact, command))
-        exact_add(&executions->exact, command, &executions->stage,
+        exact_add(&executions->exact, command, &executions->data,
                   execution.shortfall ? NULL : execution.result->footprints);
     return execution;
 }
@@ -222,8 +222,8 @@ static void run_for_footprint(struct executions *executions, struct trace *trace
         exact_is_known(&executions->exact, command))
         return;
     struct execution execution =
-        run(executions, trace, (struct stage_request){.command = command}, false);
-    exact_add(&executions->exact, command, &executions->stage,
+        run(executions, trace, (struct data_request){.command = command}, false);
+    exact_add(&executions->exact, command, &executions->data,
               execution.shortfall ? NULL : execution.result->footprints);
 }
 
@@ -249,7 +249,7 @@ void executions_free(struct executions *executions)
     ARRAY_FREE(&executions->deferred);
     contents_free(&executions->contents);
     exact_free(&executions->exact);
-    stage_clear(&executions->stage);
+    launch_data_clear(&executions->data);
     TABLE_CLEAR(executions->past_runs, free_past);
     if (executions->executor)
         executor_free(executions->executor);

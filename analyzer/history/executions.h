@@ -16,7 +16,7 @@ struct executions {
     struct executor *executor;
     uint64_t spent;             /* steps */
     struct past_run *past_runs; /* of each kernel, and of launches that had no hazard */
-    struct stage stage;
+    struct launch_data data;
     struct exact_launches exact;
     content_list contents;
     ARRAY(struct deferred) deferred;
@@ -25,7 +25,8 @@ struct executions {
 struct execution {
     /* Why it was not run to its end, and what to do about it; both NULL if it was. */
     const char *shortfall, *remedy;
-    /* NULL if it was not run, as when an equal launch had no hazard. Its objects are the stage's.
+    /* NULL if it was not run, as when an equal launch had no hazard. Its objects are those of
+     * `data`.
      */
     const struct execute_result *result;
 };

@@ -127,10 +127,10 @@ static void release_oldest(struct findings *findings, struct kernel_code_state *
 static struct blamed_memory blame(const struct rules *rules, const struct kernel_code_state *state,
                                   const struct kernel_hazard *hazard)
 {
-    const struct stage *stage = &rules->executions.stage;
-    if (hazard->object >= stage->memories.count)
+    const struct launch_data *data = &rules->executions.data;
+    if (hazard->object >= data->memories.count)
         return (struct blamed_memory){.memory = NULL};
-    struct memory *memory = stage->memories.items[hazard->object];
+    struct memory *memory = data->memories.items[hazard->object];
     const struct unwritten_origin *origin =
         hazard->rule == RULE_UNINITIALIZED_READ
             ? unwritten_origin_at(&state->unwritten, memory, (uint64_t)hazard->offset)

@@ -8,5 +8,6 @@ foreach(name against_closure crowds failed_repeats host_memory_race kernel_objec
 endforeach()
 if(CLRACE_LLVM_MAJOR)
   clrace_unit_test(rules_repeated_launches repeated_launches.c USES clrace_test_scene)
+  clrace_unit_test(rules_unwritten unwritten.c USES clrace_test_scene)
   clrace_unit_test(rules_variables variables.c USES clrace_test_scene)
 endif()

@@ -1,12 +1,12 @@
 /* A launch and its data, laid out for the executor. */
-#ifndef CLRACE_HISTORY_STAGE_H
-#define CLRACE_HISTORY_STAGE_H
+#ifndef CLRACE_HISTORY_LAUNCH_DATA_H
+#define CLRACE_HISTORY_LAUNCH_DATA_H
 
 #include "history/contents.h"
 #include "kernel/execute/execute.h"
 #include "trace/capture.h"
 
-struct stage {
+struct launch_data {
     struct execute_launch launch;
     ARRAY(struct memory *) memories; /* by object */
     uint64_t key;                    /* equal for launches that would run alike */
@@ -19,7 +19,7 @@ struct stage {
     ARRAY(void *) owned;
 };
 
-struct stage_request {
+struct data_request {
     const struct command *command;
     const struct work *work; /* NULL to give the launch nothing but its arguments */
     const struct capture *capture;
@@ -27,10 +27,10 @@ struct stage_request {
     bool follows_unwritten; /* the command is starting, so its roots say what is unwritten */
 };
 
-/* The stage borrows from all that the request names. */
-void stage_set(struct stage *stage, const struct stage_request *request);
+/* It borrows from all that the request names. */
+void launch_data_set(struct launch_data *data, const struct data_request *request);
 /* Whether the executor counts the object's bytes as the model does. It packs an image's rows. */
-bool stage_keeps_layout(const struct memory *memory);
-void stage_clear(struct stage *stage);
+bool launch_data_keeps_layout(const struct memory *memory);
+void launch_data_clear(struct launch_data *data);
 
 #endif

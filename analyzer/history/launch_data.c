@@ -1,4 +1,4 @@
-#include "history/stage.h"
+#include "history/launch_data.h"
 
 #include "history/unwritten.h"
 #include "model/state/opencl.h"
@@ -13,23 +13,23 @@ struct piece {
     const void *bytes;
 };
 
-static void note(struct stage *stage, const void *bytes, size_t size)
+static void note(struct launch_data *data, const void *bytes, size_t size)
 {
-    stage->key = XXH3_64bits_withSeed(bytes, size, stage->key);
+    data->key = XXH3_64bits_withSeed(bytes, size, data->key);
 }
 
-static void note_word(struct stage *stage, uint64_t word)
+static void note_word(struct launch_data *data, uint64_t word)
 {
-    note(stage, &word, sizeof word);
+    note(data, &word, sizeof word);
 }
 
-static uint32_t object_for(struct stage *stage, struct memory *memory)
+static uint32_t object_for(struct launch_data *data, struct memory *memory)
 {
-    for (uint32_t i = 0; i < stage->memories.count; i++)
-        if (stage->memories.items[i] == memory)
+    for (uint32_t i = 0; i < data->memories.count; i++)
+        if (data->memories.items[i] == memory)
             return i;
-    ARRAY_PUSH(&stage->memories, memory);
-    return (uint32_t)stage->memories.count - 1;
+    ARRAY_PUSH(&data->memories, memory);
+    return (uint32_t)data->memories.count - 1;
 }
 
 static uint32_t sampler_of(const struct captured_object *sampler)
@@ -55,13 +55,13 @@ static struct execute_argument value_of(const struct capture *capture,
         .form = EXECUTE_VALUE, .value = argument->value, .size = argument->size};
 }
 
-static void add_arguments(struct stage *stage, const struct stage_request *request)
+static void add_arguments(struct launch_data *data, const struct data_request *request)
 {
     const struct launch *launch = request->command->launch;
-    stage->arguments = alloc_zeroed(launch->values.argument_count, sizeof *stage->arguments);
+    data->arguments = alloc_zeroed(launch->values.argument_count, sizeof *data->arguments);
     for (size_t i = 0; i < launch->values.argument_count; i++) {
         const struct kernel_argument *argument = &launch->values.arguments[i];
-        struct execute_argument *out = &stage->arguments[i];
+        struct execute_argument *out = &data->arguments[i];
         if (argument->form == KERNEL_ARG_VALUE)
             *out = value_of(request->capture, argument);
         else if (argument->form == KERNEL_ARG_NULL)
@@ -69,16 +69,16 @@ static void add_arguments(struct stage *stage, const struct stage_request *reque
         else if (argument->form == KERNEL_ARG_MEMORY && launch->memories[i])
             *out = (struct execute_argument){.form = EXECUTE_OBJECT,
                                              .offset = argument->slack,
-                                             .object = object_for(stage, launch->memories[i])};
+                                             .object = object_for(data, launch->memories[i])};
         const uint64_t words[] = {out->form, out->size, out->offset, out->object, out->sampler};
-        note(stage, words, sizeof words);
+        note(data, words, sizeof words);
         if (out->value)
-            note(stage, out->value, out->size);
+            note(data, out->value, out->size);
     }
 }
 
 /* Those that pointers in memory may lead to, and the variables that have changed. */
-static void add_other_objects(struct stage *stage, const struct stage_request *request)
+static void add_other_objects(struct launch_data *data, const struct data_request *request)
 {
     ARRAY_FOREACH (operand, &request->work->operands) {
         if (!operand->memory)
@@ -86,7 +86,7 @@ static void add_other_objects(struct stage *stage, const struct stage_request *r
         const struct content *content =
             contents_find(request->contents, operand->memory, request->command->capture);
         if (operand->memory->kind != MEMORY_VARIABLE || content)
-            object_for(stage, operand->memory);
+            object_for(data, operand->memory);
     }
 }
 
@@ -97,27 +97,27 @@ static struct kernel_image packed(struct kernel_image image)
     return image;
 }
 
-static uint64_t staged_size(const struct memory *memory)
+static uint64_t packed_size(const struct memory *memory)
 {
     return memory->kind == MEMORY_IMAGE ? packed(memory->image).pitch[1] * memory->image.extent[2]
                                         : memory->size;
 }
 
-bool stage_keeps_layout(const struct memory *memory)
+bool launch_data_keeps_layout(const struct memory *memory)
 {
-    return staged_size(memory) == memory->size;
+    return packed_size(memory) == memory->size;
 }
 
-static struct piece describe_object(struct stage *stage, const struct stage_request *request,
+static struct piece describe_object(struct launch_data *data, const struct data_request *request,
                                     uint32_t index)
 {
-    const struct memory *memory = stage->memories.items[index];
+    const struct memory *memory = data->memories.items[index];
     const struct captured_object *captured = capture_find(request->capture, memory->object.address);
     const struct content *content =
         contents_find(request->contents, memory, request->command->capture);
-    struct execute_object *object = &stage->objects[index];
+    struct execute_object *object = &data->objects[index];
     *object = (struct execute_object){
-        .size = staged_size(memory),
+        .size = packed_size(memory),
         .address = memory_is_allocation(memory) ? memory->object.address : 0,
         .forbids_reads = memory->flags & CL_MEM_WRITE_ONLY,
         .forbids_writes = memory->flags & CL_MEM_READ_ONLY,
@@ -128,12 +128,12 @@ static struct piece describe_object(struct stage *stage, const struct stage_requ
     struct piece piece = {index, memory, NULL};
     if (content && content->memory == memory && content->bytes) {
         piece.bytes = content->bytes;
-        note(stage, piece.bytes, object->size);
+        note(data, piece.bytes, object->size);
     } else if (content) {
-        stage->lacks_contents = true;
+        data->lacks_contents = true;
     } else if (captured && captured->size == object->size) {
         piece.bytes = captured->bytes;
-        note_word(stage, captured->hash);
+        note_word(data, captured->hash);
     }
     const uint64_t words[] = {object->size,
                               object->address,
@@ -143,16 +143,16 @@ static struct piece describe_object(struct stage *stage, const struct stage_requ
                               memory->image.extent[0],
                               memory->image.extent[1],
                               !piece.bytes};
-    note(stage, words, sizeof words);
+    note(data, words, sizeof words);
     return piece;
 }
 
 /* Objects of one space may share a storage. An image whose rows were packed has its own. */
 static uintptr_t space_of(const struct memory *memory)
 {
-    return !stage_keeps_layout(memory) ? (uintptr_t)memory + 1
-           : memory->is_on_host        ? 0
-                                       : (uintptr_t)memory->root;
+    return !launch_data_keeps_layout(memory) ? (uintptr_t)memory + 1
+           : memory->is_on_host              ? 0
+                                             : (uintptr_t)memory->root;
 }
 
 static int by_place(const void *left, const void *right)
@@ -164,28 +164,28 @@ static int by_place(const void *left, const void *right)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static const void *assemble(struct stage *stage, const struct piece *pieces, size_t count,
+static const void *assemble(struct launch_data *data, const struct piece *pieces, size_t count,
                             uint64_t size)
 {
     bool is_whole = true;
     for (size_t i = 0; i < count; i++) {
-        if (pieces[i].bytes && stage->objects[pieces[i].object].size == size &&
-            (count == 1 || !stage->lacks_contents))
+        if (pieces[i].bytes && data->objects[pieces[i].object].size == size &&
+            (count == 1 || !data->lacks_contents))
             return pieces[i].bytes;
         is_whole &= pieces[i].bytes != NULL;
     }
     if (!is_whole)
         return NULL;
     char *bytes = alloc_resize(NULL, size, 1);
-    ARRAY_PUSH(&stage->owned, bytes);
+    ARRAY_PUSH(&data->owned, bytes);
     for (size_t i = 0; i < count; i++) {
-        const struct execute_object *object = &stage->objects[pieces[i].object];
+        const struct execute_object *object = &data->objects[pieces[i].object];
         memcpy(bytes + object->offset, pieces[i].bytes, object->size);
     }
     return bytes;
 }
 
-static struct execute_spans list_unwritten(struct stage *stage, const struct memory *root,
+static struct execute_spans list_unwritten(struct launch_data *data, const struct memory *root,
                                            uint64_t first, uint64_t end)
 {
     ARRAY(struct execute_span) spans = {0};
@@ -196,78 +196,78 @@ static struct execute_spans list_unwritten(struct stage *stage, const struct mem
         ARRAY_PUSH(&spans, (struct execute_span){start - first, MIN(run->end, end) - start, 0, 1});
     }
     if (spans.count) {
-        ARRAY_PUSH(&stage->owned, spans.items);
-        note(stage, spans.items, spans.count * sizeof *spans.items);
+        ARRAY_PUSH(&data->owned, spans.items);
+        note(data, spans.items, spans.count * sizeof *spans.items);
     }
     return (struct execute_spans){spans.items, spans.count};
 }
 
 /* Takes the first piece and those that overlap it, and gives their number. */
-static size_t add_storage(struct stage *stage, const struct piece *pieces, size_t left,
+static size_t add_storage(struct launch_data *data, const struct piece *pieces, size_t left,
                           bool follows_unwritten)
 {
     const struct memory *leader = pieces->memory;
     uint64_t first = leader->offset, end = first;
     size_t count = 0;
     do {
-        struct execute_object *object = &stage->objects[pieces[count].object];
-        object->storage = (uint32_t)stage->storages.count;
+        struct execute_object *object = &data->objects[pieces[count].object];
+        object->storage = (uint32_t)data->storages.count;
         object->offset = pieces[count].memory->offset - first;
         end = MAX(end, first + object->offset + object->size);
         if (count)
-            note(stage, (uint64_t[]){pieces->object, pieces[count].object, object->offset},
+            note(data, (uint64_t[]){pieces->object, pieces[count].object, object->offset},
                  3 * sizeof(uint64_t));
     } while (++count < left && space_of(pieces[count].memory) == space_of(leader) &&
              pieces[count].memory->offset < end);
-    struct execute_storage storage = {.bytes = assemble(stage, pieces, count, end - first),
+    struct execute_storage storage = {.bytes = assemble(data, pieces, count, end - first),
                                       .size = end - first};
-    if (follows_unwritten && stage_keeps_layout(leader))
-        storage.uninitialized = list_unwritten(stage, leader->root, first, end);
+    if (follows_unwritten && launch_data_keeps_layout(leader))
+        storage.uninitialized = list_unwritten(data, leader->root, first, end);
     if (storage.uninitialized.count)
-        note_word(stage, pieces->object);
-    stage->bytes += storage.size;
-    ARRAY_PUSH(&stage->storages, storage);
+        note_word(data, pieces->object);
+    data->bytes += storage.size;
+    ARRAY_PUSH(&data->storages, storage);
     return count;
 }
 
-void stage_set(struct stage *stage, const struct stage_request *request)
+void launch_data_set(struct launch_data *data, const struct data_request *request)
 {
     const struct launch *launch = request->command->launch;
     const struct trace_geometry *geometry = &launch->values.geometry;
-    *stage = (struct stage){.key = (uintptr_t)launch->code};
+    *data = (struct launch_data){.key = (uintptr_t)launch->code};
     for (uint32_t d = 0; d < geometry->dimensions && d < 3; d++)
-        note(stage, (uint64_t[]){geometry->offset[d], geometry->global[d], geometry->local[d]},
+        note(data, (uint64_t[]){geometry->offset[d], geometry->global[d], geometry->local[d]},
              3 * sizeof(uint64_t));
-    add_arguments(stage, request);
+    add_arguments(data, request);
     if (request->work)
-        add_other_objects(stage, request);
-    size_t count = stage->memories.count;
-    stage->objects = alloc_zeroed(count, sizeof *stage->objects);
+        add_other_objects(data, request);
+    size_t count = data->memories.count;
+    data->objects = alloc_zeroed(count, sizeof *data->objects);
     struct piece *pieces = alloc_zeroed(count + 1, sizeof *pieces);
     for (uint32_t i = 0; i < count; i++)
-        pieces[i] = describe_object(stage, request, i);
+        pieces[i] = describe_object(data, request, i);
     qsort(pieces, count, sizeof *pieces, by_place);
     for (size_t done = 0; done < count;)
-        done += add_storage(stage, pieces + done, count - done, request->follows_unwritten);
+        done += add_storage(data, pieces + done, count - done, request->follows_unwritten);
     free(pieces);
-    stage->launch = (struct execute_launch){.geometry = *geometry,
-                                            .sub_group_size = request->capture->sub_group_size,
-                                            .arguments = stage->arguments,
-                                            .argument_count = launch->values.argument_count,
-                                            .objects = stage->objects,
-                                            .object_count = count,
-                                            .storages = stage->storages.items,
-                                            .storage_count = stage->storages.count};
+    data->launch = (struct execute_launch){.geometry = *geometry,
+                                           .sub_group_size = request->capture->sub_group_size,
+                                           .arguments = data->arguments,
+                                           .argument_count = launch->values.argument_count,
+                                           .objects = data->objects,
+                                           .object_count = count,
+                                           .storages = data->storages.items,
+                                           .storage_count = data->storages.count};
 }
 
-void stage_clear(struct stage *stage)
+void launch_data_clear(struct launch_data *data)
 {
-    ARRAY_FOREACH (block, &stage->owned)
+    ARRAY_FOREACH (block, &data->owned)
         free(*block);
-    ARRAY_FREE(&stage->owned);
-    ARRAY_FREE(&stage->storages);
-    ARRAY_FREE(&stage->memories);
-    free(stage->objects);
-    free(stage->arguments);
-    *stage = (struct stage){0};
+    ARRAY_FREE(&data->owned);
+    ARRAY_FREE(&data->storages);
+    ARRAY_FREE(&data->memories);
+    free(data->objects);
+    free(data->arguments);
+    *data = (struct launch_data){0};
 }
