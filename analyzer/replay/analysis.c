@@ -82,7 +82,7 @@ static __attribute__((noinline)) void on_other_notice(struct replay *replay, enu
         TELL(replay, on_freed, subject);
         break;
     default:
-        INVARIANT(!"every notice has a handler in struct checker");
+        INVARIANT(false); /* Each notice needs a handler in struct checker. */
     }
 }
 

@@ -157,6 +157,7 @@ void findings_note_encounter(struct findings *findings, struct site earlier, str
         return;
     struct finding *finding = &findings->verdict.findings.items[entry->index];
     size_t count = finding->encounters.count;
+    INVARIANT(finding->encounters.capacity == 0 || finding->encounters.items);
     const struct encounter *last = count ? &finding->encounters.items[count - 1] : NULL;
     bool is_repeat =
         last && last->earlier.time_ns == earlier.time_ns && last->later.time_ns == later.time_ns;

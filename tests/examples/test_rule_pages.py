@@ -47,7 +47,8 @@ class RulePages(CommandTest):
                              may_crash=heading == "Example")
 
     def test_pages(self):
-        self.assertEqual(len(PAGES), 17)
+        listed = re.findall(r"^([a-z-]+)  ", self.clrace("explain").stdout, re.M)
+        self.assertEqual([page.stem for page in PAGES], sorted(listed))
         for page in PAGES:
             with self.subTest(page.stem):
                 # The fix goes first, which leaves the driver's cache warm for the timed example.

@@ -35,7 +35,7 @@ static bool take_line(const line_list *alike, struct signature signature, enum f
             continue;
         if (fit == FIT_IN_PLACE ? (*line)->signature.places == signature.places
                                 : !is_hidden && !(*line)->is_used)
-            is_hidden = (*line)->is_used = true;
+            (*line)->is_used = is_hidden = true;
     }
     return is_hidden;
 }
@@ -91,7 +91,7 @@ static void hide_gaps(struct suppressions *list, struct report *report)
         bool is_hidden = false;
         ARRAY_FOREACH (line, &list->lines)
             if (line->kind == SUPPRESS_GAPS && suppression_matches(line->pattern, gap->reason))
-                is_hidden = line->is_used = true;
+                line->is_used = is_hidden = true;
         if (is_hidden)
             ARRAY_FREE(&gap->processes);
         else

@@ -65,7 +65,7 @@ static bool mark_lines(struct matcher *matcher, enum name_kind kind, const char 
         if (line->kind == SUPPRESS_PATTERN &&
             (line->rule == RULE_COUNT || line->rule == matcher->rule) &&
             matches_name(line->pattern, kind, name))
-            has_match = line->is_used = true;
+            line->is_used = has_match = true;
     return has_match;
 }
 

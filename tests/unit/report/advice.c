@@ -53,8 +53,8 @@ static void a_binding_passes_on_the_wait_list(void **state)
     (void)state;
     const char *const bindings[] = {"enqueue /usr/include/CL/opencl.hpp:70, main a.c:1",
                                     "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, main a.py:1",
-                                    "run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, copy "
-                                    "/usr/lib/python3/pyopencl/__init__.py:5, main a.py:1"};
+                                    ("run wrap.cpp:1 /usr/lib/python3/pyopencl/_cl.so, copy "
+                                     "/usr/lib/python3/pyopencl/__init__.py:5, main a.py:1")};
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
         assert_holds(advice(FIX_ORDER_QUEUES, bindings[i], "main a.c:2"), "in the wait list of");
 }
