@@ -8,7 +8,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { TEXT_MARGIN = 2, CODE_MARGIN = 6, SUMMARY_COLUMN = 20 };
+enum { TEXT_MARGIN = 2, CODE_MARGIN = 6 };
 
 const char *manual_markdown(enum rule rule)
 {
@@ -90,11 +90,14 @@ void manual_print(enum rule rule, FILE *stream)
 void manual_list(FILE *stream)
 {
     struct terminal out = terminal_for(stream);
+    size_t column = 0;
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        column = MAX(column, strlen(rule_name(rule)) + TEXT_MARGIN);
     for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
         char *summary = manual_summary(rule);
         terminal_print(&out, STYLE_BOLD, "%s", rule_name(rule));
-        terminal_pad(&out, SUMMARY_COLUMN);
-        terminal_wrap(&out, STYLE_PLAIN, SUMMARY_COLUMN, summary);
+        terminal_pad(&out, column);
+        terminal_wrap(&out, STYLE_PLAIN, column, summary);
         terminal_end_line(&out);
         free(summary);
     }
