@@ -21,6 +21,7 @@ enum fix_kind {
     FIX_WAIT,
     FIX_WAIT_OR_BLOCK,
     FIX_WAIT_OR_MAP,
+    FIX_WAIT_AND_MAP,
     FIX_WAIT_ONCE_SET,      /* a user event holds the command back */
     FIX_WAIT_OR_FILL_FIRST, /* the same, where the deed could also precede the enqueue */
     FIX_WAIT_FOR_RESULT,    /* there is no `second` */

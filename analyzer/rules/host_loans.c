@@ -1,8 +1,7 @@
-/* host-memory-race between a command and the host. The layer notes what happened to lent memory;
- * this judges whether the command still had it, and whether another command could be the cause. */
+#include "rules/host_loans.h"
+
 #include "base/sorted.h"
 #include "base/words.h"
-#include "rules/checker.h"
 #include "rules/fixes.h"
 #include "rules/wording.h"
 
@@ -21,17 +20,8 @@ struct loan {
     bool needs_footprint, is_doubtful, needs_wait;
     bool is_held;      /* its command could not start until a later call of the host */
     bool only_excuses; /* it stands for all that a kernel may write through stored pointers */
+    bool was_caught;   /* a guard has shown the access, so a changed sample is no news */
     bool is_excused;   /* by a writer that is no longer listed */
-};
-
-struct loans {
-    ARRAY(struct loan) list; /* in order of enqueue */
-    size_t next_compaction;
-    /* Where writers that were dropped while pending may still write. */
-    uint64_t forgotten_first, forgotten_end;
-    uint64_t compacted_ns;
-    bool has_ended_writer;
-    struct command *native_kernel; /* the latest; its function may write any host memory */
 };
 
 static void clear_loan(struct loan *loan)
@@ -116,9 +106,8 @@ static struct loan *add(struct rules *rules, struct loans *loans, struct command
     return &loans->list.items[loans->list.count - 1];
 }
 
-static void on_enqueued(struct rules *rules, void *state, const struct event *event)
+void host_loans_note_command(struct loans *loans, struct rules *rules, const struct event *event)
 {
-    struct loans *loans = state;
     const struct trace_enqueue *record = &rules->model.record->enqueue;
     struct command *command = event->command;
     bool maps = command_maps_or_unmaps(command);
@@ -275,7 +264,8 @@ static void judge(struct rules *rules, const struct loans *loans, struct loan *l
     struct touch witness;
     if (loan->only_excuses || command_has_ended(loan->command) ||
         !overlaps(loan->first, loan->end, note) ||
-        (note->fate == TRACE_LOAN_CHANGED && has_other_cause(loans, loan, note)) ||
+        (note->fate == TRACE_LOAN_CHANGED &&
+         (loan->was_caught || has_other_cause(loans, loan, note))) ||
         !find_witness(loan, note, &witness))
         return;
     struct excuse excuse = excuse_for(&rules->model, loan->command, &rules->model.actor->order);
@@ -291,17 +281,55 @@ static void judge(struct rules *rules, const struct loans *loans, struct loan *l
         describe(rules, finding, loan, &witness, note, doubt);
 }
 
-static void on_note(struct rules *rules, void *state)
+static struct loan *first_loan_at(const struct loans *loans, uint64_t enqueue_ns)
 {
-    if (rules->model.record->kind != TRACE_LOAN)
-        return;
-    const struct trace_loan *note = &rules->model.record->loan;
-    struct loans *loans = state;
     struct loan *items = loans->list.items;
-    size_t count = loans->list.count;
-    for (size_t i = COUNT_BELOW(items, count, command->site.time_ns, note->enqueue_ns);
-         i < count && items[i].command->site.time_ns == note->enqueue_ns; i++)
-        judge(rules, loans, &items[i], note);
+    size_t index = COUNT_BELOW(items, loans->list.count, command->site.time_ns, enqueue_ns);
+    return index < loans->list.count && items[index].command->site.time_ns == enqueue_ns
+               ? &items[index]
+               : NULL;
+}
+
+static struct loan *next_loan_of_call(const struct loans *loans, struct loan *loan)
+{
+    bool has_next = loan + 1 < loans->list.items + loans->list.count;
+    return has_next && loan[1].command->site.time_ns == loan->command->site.time_ns ? loan + 1
+                                                                                    : NULL;
+}
+
+void host_loans_judge_fate(struct loans *loans, struct rules *rules)
+{
+    const struct trace_loan *note = &rules->model.record->loan;
+    for (struct loan *loan = first_loan_at(loans, note->enqueue_ns); loan;
+         loan = next_loan_of_call(loans, loan))
+        judge(rules, loans, loan, note);
+}
+
+void host_loans_judge_access(struct loans *loans, struct host_accesses *accesses,
+                             struct rules *rules)
+{
+    const struct trace_access *note = &rules->model.record->access;
+    bool stores = note->deed == TRACE_STORED || note->deed == TRACE_CHANGED;
+    /* A checksum does not say which of the bytes have changed. */
+    struct trace_loan bytes = {.fate = note->deed == TRACE_CHANGED ? TRACE_LOAN_CHANGED
+                                                                   : TRACE_LOAN_FREED,
+                               .address = note->address,
+                               .size = note->size};
+    for (struct loan *loan = first_loan_at(loans, note->enqueue_ns); loan;
+         loan = next_loan_of_call(loans, loan)) {
+        struct touch witness;
+        if (loan->only_excuses || command_has_ended(loan->command) ||
+            (loan->memory && mappings_count_open(loan->memory) > 0) ||
+            !find_witness(loan, &bytes, &witness) || !(stores || touch_writes(&witness)))
+            continue;
+        loan->was_caught = true;
+        loan->needs_wait = false;
+        if (host_accesses_repeat(accesses, rules))
+            continue;
+        struct host_access access = host_access_of_note(accesses, rules, &witness, true);
+        access.is_held = loan->is_held;
+        host_accesses_report(accesses, rules, access);
+    }
 }
 
 static void report_unwaited(struct rules *rules, const struct loan *loan)
@@ -324,9 +352,8 @@ static void report_unwaited(struct rules *rules, const struct loan *loan)
         (struct fix){.kind = FIX_WAIT_FOR_RESULT, .first = fix_call_of(findings, loan->command)});
 }
 
-static void on_end(struct rules *rules, void *state)
+void host_loans_finish(struct loans *loans, struct rules *rules)
 {
-    struct loans *loans = state;
     bool has_exited = trace_info(rules->trace)->ending == TRACE_EXITED;
     ARRAY_FOREACH (loan, &loans->list) {
         if (has_exited && loan->needs_wait && !command_has_ended(loan->command) &&
@@ -338,10 +365,3 @@ static void on_end(struct rules *rules, void *state)
     command_drop(loans->native_kernel);
     ARRAY_FREE(&loans->list);
 }
-
-const struct checker host_loans_checker = {
-    .state_size = sizeof(struct loans),
-    .on_enqueued = on_enqueued,
-    .on_note = on_note,
-    .on_end = on_end,
-};

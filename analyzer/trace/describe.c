@@ -164,6 +164,21 @@ static void describe_loan(struct printer *to, const struct trace_loan *loan)
     print_number(to, "lent_ns", loan->enqueue_ns);
 }
 
+static void describe_access(struct printer *to, const struct trace_access *access)
+{
+    static const char *const deeds[] = {"loaded", "stored", "touched", "changed"};
+    static const char *const custodies[] = {"lent",     "map_pending",   "read_mapping",
+                                            "unmapped", "device_memory", "device_result"};
+    print_word(to, "deed", deeds[access->deed]);
+    print_word(to, "custody", custodies[access->custody]);
+    print_address(to, "address", access->address);
+    print_number(to, "size", access->size);
+    if (access->function.size)
+        print_text(to, "function", access->function);
+    print_number(to, "raiser", access->actor);
+    print_number(to, "raised_ns", access->enqueue_ns);
+}
+
 static void describe_device(struct printer *to, const struct trace_device *device)
 {
     print_address(to, "device", device->device);
@@ -255,6 +270,9 @@ static void describe_payload(struct printer *to, const struct trace_record *reco
     case TRACE_LOAN:
         describe_loan(to, &record->loan);
         break;
+    case TRACE_ACCESS:
+        describe_access(to, &record->access);
+        break;
     case TRACE_DEVICE:
         describe_device(to, &record->device);
         break;
@@ -280,7 +298,8 @@ static const char *name_of(const struct trace_record *record)
                                                         [TRACE_THREAD_END] = "[thread-end]",
                                                         [TRACE_LOAN] = "[loan]",
                                                         [TRACE_DEVICE] = "[device]",
-                                                        [TRACE_NAME] = "[name]"};
+                                                        [TRACE_NAME] = "[name]",
+                                                        [TRACE_ACCESS] = "[access]"};
     return names[record->kind] ? names[record->kind] : record->function;
 }
 

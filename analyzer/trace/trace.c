@@ -82,6 +82,7 @@ struct trace *trace_open(const char *path, char **error)
                                       .has_host_hooks = header->has_host_hooks,
                                       .unwatched_loans = header->unwatched_loans,
                                       .active_threads = header->active_threads};
+    memcpy(trace->info.unguarded, header->unguarded, sizeof header->unguarded);
     trace_set_data_folder(trace, NULL);
     chunks_index(&trace->index, &trace->source, header);
     catalogue_read(&trace->catalogue, &trace->source, trace->index.catalogue);

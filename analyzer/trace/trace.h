@@ -5,6 +5,7 @@
 #include "trace/capture.h"
 #include "trace/frames.h"
 
+#include <clrace/format.h>
 #include <clrace/level.h>
 #include <clrace/records.h>
 
@@ -29,6 +30,7 @@ struct trace_info {
     /* Whether locks, threads and frees were seen: not so as an ICD layer alone. */
     bool has_host_hooks;
     uint32_t unwatched_loans;
+    uint32_t unguarded[FORMAT_UNGUARDED_CAUSES];
     /* The program's own threads that were alive at the end and not waiting in a join. */
     uint32_t active_threads;
     /* These two are final once trace_next has returned false. */

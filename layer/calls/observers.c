@@ -44,7 +44,9 @@ void observers_start(void)
     force_start();
     live_can_judge_order = has_hooks;
     if (has_hooks)
-        memory_hooks_start();
+        custody_start(memory_hooks_start());
+    if (force_is_on)
+        quiet_give_up();
     self_opencl_is_in_use = true;
 }
 
@@ -58,6 +60,8 @@ void observers_after_fork(void)
         order_after_fork();
         force_after_fork();
         lending_after_fork();
+        if (custody_is_on)
+            custody_after_fork();
         capture_after_fork();
     }
     spin_claim_process();
@@ -112,8 +116,10 @@ static uint64_t kernel_of(const struct trace_record *record)
 void observers_before_driver(struct observed_call *call, struct trace_record *record)
 {
     const struct thread_clock *clock = self.clock;
-    call->kernel = NULL;
+    call->kernel = clock ? kernels_find(kernel_of(record)) : NULL;
     call->submission = NULL;
+    if (custody_is_on)
+        custody_before_driver(&call->custody, record, call->kernel);
     lending_before_driver(record);
     order_before_call(&call->order, record, follows_horizon ? clock : NULL);
     if (capture_is_on)
@@ -121,9 +127,6 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
     /* Before the driver can hand the address out again. */
     if (record->kind == TRACE_RELEASE && record->reference.object.type == TRACE_OBJECT_KERNEL)
         kernels_release(record->reference.object.address);
-    if (!clock)
-        return;
-    call->kernel = kernels_find(kernel_of(record));
     if (call->kernel)
         record->overlapped =
             live_begin_use(call->kernel, record->actor,
@@ -162,10 +165,14 @@ void observers_after_driver(struct observed_call *call, const struct trace_recor
     if (capture_is_on)
         capture_after_call(&call->capture, record);
     if (record_is_on())
-        lending_after_driver(&call->order, record, call->kernel);
+        lending_after_driver(&call->order, &call->custody, record, call->kernel);
+    if (custody_is_on)
+        custody_after_driver(&call->custody, &call->order, record);
     if (force_is_on)
         force_after_call(&call->forced, record, call->submission, &call->order);
     order_after_call(&call->order, record, follows_horizon ? self.clock : NULL);
+    if (custody_is_on)
+        custody_end_call(&call->custody, record);
 }
 
 void observers_callback_enter(struct observed_callback *callback, const struct trace_record *record)
@@ -184,10 +191,13 @@ void observers_callback_enter(struct observed_callback *callback, const struct t
                           follows_horizon && self.clock != outer ? self.clock : NULL);
     if (record_is_on())
         lending_before_callback(&record->callback);
+    callback->has_suspended_guards = custody_is_on && custody_before_callback(&record->callback);
 }
 
 void observers_callback_leave(struct observed_callback *callback)
 {
+    if (callback->has_suspended_guards)
+        custody_after_callback();
     self.clock = callback->outer;
     self.muted = callback->outer_muted;
 }

@@ -16,6 +16,7 @@
 
 #include "capture/capture.h"
 #include "force/force.h"
+#include "loan/custody.h"
 #include "objects/order.h"
 #include "objects/submission.h"
 
@@ -38,6 +39,7 @@ void observers_leave(uint64_t latest_ns);
 struct observed_call {
     struct live_kernel *kernel;
     struct order_call order;
+    struct custody_call custody;
     struct force_parts forced; /* filled in by force_before_call */
     struct capture_call capture;
     struct submission *submission; /* NULL unless the call has reached observers_before_submit */
@@ -60,6 +62,7 @@ void observers_after_driver(struct observed_call *call, const struct trace_recor
 struct observed_callback {
     struct thread_clock *outer;
     uint32_t outer_muted;
+    bool has_suspended_guards;
 };
 
 /* A callback, native kernel or free function of the program goes through these steps:

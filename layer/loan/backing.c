@@ -4,7 +4,7 @@
 
 enum { OBJECT_BITS = 14, WINDOW = 8 };
 
-atomic_bool backing_has_objects;
+atomic_bool backing_has_objects, backing_has_device_blocks;
 
 static WHOLE_PAGES struct backing objects[1 << OBJECT_BITS];
 static struct arena block_arena = {.limit = 64 << 20};
@@ -82,6 +82,13 @@ void backing_add_block(enum driver_memory kind, uint64_t start, uint64_t size)
     block->start = start;
     block->end = start + at_least_1(size);
     ranges_add(&blocks[kind], block);
+    if (kind == DRIVER_DEVICES)
+        backing_has_device_blocks = true;
+}
+
+const struct range *backing_find_block(enum driver_memory kind, uint64_t address)
+{
+    return ranges_find(blocks[kind], address, address + 1);
 }
 
 uint64_t backing_remove_block(enum driver_memory kind, uint64_t start)

@@ -6,8 +6,9 @@
 #include "base/opencl.h"
 #include "loan/ledger.h"
 
-/* Whether any object has ever had a host pointer. May be read without the lock. */
-extern atomic_bool backing_has_objects;
+/* Whether any object has ever had a host pointer, and any block been the device's. Both may be read
+ * without the lock. */
+extern atomic_bool backing_has_objects, backing_has_device_blocks;
 
 struct backing {
     uint64_t handle;
@@ -21,10 +22,12 @@ void backing_add_object(uint64_t handle, const struct trace_memory *memory);
 /* NULL unless it has a host pointer. */
 const struct backing *backing_find(uint64_t handle);
 
-/* Memory that belongs to the driver. SVM and USM are never lent; mapped memory can be. */
-enum driver_memory { DRIVER_SHARED, DRIVER_MAPPED, DRIVER_MEMORY_KINDS };
+/* Memory that belongs to the driver. SVM and USM are never lent; mapped memory can be. Those blocks
+ * of SVM and USM that the host may not touch unmapped are also listed as the device's. */
+enum driver_memory { DRIVER_SHARED, DRIVER_DEVICES, DRIVER_MAPPED, DRIVER_MEMORY_KINDS };
 
 void backing_add_block(enum driver_memory kind, uint64_t start, uint64_t size);
+const struct range *backing_find_block(enum driver_memory kind, uint64_t address);
 /* Gives the end of the block, or 0 if there is none. */
 uint64_t backing_remove_block(enum driver_memory kind, uint64_t start);
 

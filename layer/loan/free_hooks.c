@@ -2,6 +2,7 @@
 #include "loan/free_hooks.h"
 
 #include "base/next.h"
+#include "loan/guard/guards.h"
 #include "loan/ledger.h"
 #include "loan/lending.h"
 #include "sync/threads.h"
@@ -17,13 +18,23 @@ DECLARE_NEXT(munmap);
 static size_t (*block_size)(void *);
 
 /* An allocator that replaces free alone must not have its blocks measured by libc. */
-void memory_hooks_start(void)
+bool memory_hooks_start(void)
 {
     void *measure = dlsym(RTLD_NEXT, "malloc_usable_size");
     Dl_info measurer, allocator;
     if (dladdr(measure, &measurer) && dladdr((void *)NEXT(free), &allocator) &&
         measurer.dli_fbase == allocator.dli_fbase)
         block_size = (size_t(*)(void *))measure;
+    /* An allocator within the program comes before this library. */
+    Dl_info first, own;
+    return block_size && dladdr(dlsym(RTLD_DEFAULT, "free"), &first) && dladdr(&block_size, &own) &&
+           first.dli_fbase == own.dli_fbase;
+}
+
+/* The driver's frees count for guards too, as its own memory may be guarded. */
+static inline bool has_guards(void)
+{
+    return atomic_load_explicit(&guard_count, memory_order_acquire);
 }
 
 static inline bool has_loans(void)
@@ -43,7 +54,9 @@ static inline void before_free(void *block)
     if (!block)
         return;
     uint64_t start = (uintptr_t)block, size = block_size ? block_size(block) : 1;
-    if (ledger_may_hold(start, size))
+    if (has_guards())
+        guards_forget(start, size);
+    if (has_loans() && ledger_may_hold(start, size))
         give_back(TRACE_LOAN_FREED, start, size);
 }
 
@@ -70,7 +83,7 @@ EXPORTED void free(void *block)
     void *next = atomic_load_explicit(&next_free.function, memory_order_relaxed);
     if (!next)
         free_for_the_first_time(block);
-    else if (has_loans())
+    else if (has_loans() || has_guards())
         free_among_loans(block);
     else
         ((void (*)(void *))next)(block);
@@ -79,13 +92,15 @@ EXPORTED void free(void *block)
 /* That the block happens to stay where it is does not make it safe. */
 EXPORTED void *realloc(void *block, size_t size)
 {
-    if (has_loans())
+    if (has_loans() || has_guards())
         before_free(block);
     return NEXT(realloc)(block, size);
 }
 
 EXPORTED int munmap(void *start, size_t size)
 {
+    if (has_guards())
+        guards_forget((uintptr_t)start, size);
     if (has_loans())
         give_back(TRACE_LOAN_GONE, (uintptr_t)start, size);
     return NEXT(munmap)(start, size);

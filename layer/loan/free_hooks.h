@@ -2,7 +2,9 @@
 #ifndef CLRACE_LOAN_FREE_HOOKS_H
 #define CLRACE_LOAN_FREE_HOOKS_H
 
-/* Before the first loan is opened. */
-void memory_hooks_start(void);
+#include <stdbool.h>
+
+/* Before the first loan is opened. Says whether every free is seen, with its size. */
+bool memory_hooks_start(void);
 
 #endif

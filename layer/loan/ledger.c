@@ -1,5 +1,7 @@
 #include "loan/ledger.h"
 
+#include "loan/guard/guards.h"
+
 struct arena ledger_arena = {.limit = 32 << 20};
 BUSY _Atomic uint32_t ledger_open_loans;
 
@@ -29,6 +31,8 @@ void ledger_close(struct loan *loan)
 {
     ranges_remove(&by_kind[loan->kind], &loan->range);
     count(loan, -1);
+    if (loan->guard)
+        guards_end(loan->guard);
 }
 
 struct loan *ledger_find(enum loan_kind kind, uint64_t start, uint64_t end)

@@ -21,8 +21,10 @@ struct loan {
     struct loan *next; /* in a list of those that are not open */
     enum loan_kind kind;
     uint32_t actor;
+    bool wants_guard, forbids_loads;
     uint64_t enqueue_ns;
     _Atomic uint8_t *changes; /* counts them for a kernel argument that may be an output */
+    uint64_t guard;           /* its serial, or 0 */
     struct area area;
     struct sample sample;
 };

@@ -1,10 +1,16 @@
 #include "loan/lender.h"
 
+#include "base/pages.h"
+#include "loan/guard/signals.h"
+#include "record/options.h"
 #include "record/record.h"
+#include "record/thread.h"
 #include "stack/unwind.h"
 #include "sync/threads.h"
 
 #include <errno.h>
+
+enum { SIGNAL_STACK_SIZE = 256 << 10 };
 
 static struct arena arena = {.limit = SIZE_MAX};
 
@@ -64,6 +70,33 @@ void lender_note_address(struct lender *lender, uint64_t address)
     lender->outermost_sp = walk.farthest_sp;
 }
 
+/* If the frame returns too soon, new frames run into the protected pages, and the handler needs a
+ * place of its own. */
+static bool provide_signal_stack(struct lender *lender)
+{
+    stack_t current;
+    if (!(options.guards & GUARD_PAGES) || sigaltstack(NULL, &current) != 0)
+        return false;
+    signals_use_alternate_stacks();
+    if (!(current.ss_flags & SS_DISABLE))
+        return true;
+    if (!lender->signal_stack)
+        lender->signal_stack = pages_map(SIGNAL_STACK_SIZE);
+    stack_t own = {.ss_sp = lender->signal_stack, .ss_size = SIGNAL_STACK_SIZE};
+    return own.ss_sp && sigaltstack(&own, NULL) == 0;
+}
+
+void lender_place_guard(struct guard *guard)
+{
+    struct lender *lender = lender_self();
+    if (!lender || !is_on_stack(lender, guard->area.start))
+        return;
+    guard->frame = unwind_mark_frame(guard->area.start, WALK_FROM_CALLER);
+    guard->stack_thread = this_thread.id;
+    guard->has_signal_stack = guard->custody == TRACE_LENT && protection_reach(&guard->area) &&
+                              provide_signal_stack(lender);
+}
+
 static void report_below(struct lender *lender, uint64_t sp)
 {
     struct loan *closed = NULL;
@@ -98,6 +131,7 @@ static void end_thread(struct lender *lender)
 
 static void free_lender(struct lender *lender)
 {
+    pages_unmap(lender->signal_stack, SIGNAL_STACK_SIZE);
     arena_give(&arena, lender, sizeof *lender);
 }
 
@@ -116,7 +150,12 @@ static void report(const struct loan *loan, struct trace_loan note, uint32_t sta
 void loan_look(const struct loan *loan, struct lender *lender)
 {
     struct trace_loan note;
+    uint64_t openings = guards_openings;
     if (!lender || !sample_differs(&loan->sample, &loan->area, &lender->room, &note))
+        return;
+    /* Memory that a guard protects cannot be read either. */
+    if (note.fate == TRACE_LOAN_GONE &&
+        (guards_may_overlap(note.address, note.size) || openings != guards_openings))
         return;
     report(loan, note, 0);
     if (loan->changes && *loan->changes < UINT8_MAX)

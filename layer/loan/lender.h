@@ -2,12 +2,14 @@
 #ifndef CLRACE_LOAN_LENDER_H
 #define CLRACE_LOAN_LENDER_H
 
+#include "loan/guard/guards.h"
 #include "loan/ledger.h"
 
 struct lender {
     uint64_t stack_start, stack_end; /* both 0 if unknown */
     uint64_t lowest_lent;            /* 0 if none of the stack is on loan */
     uint64_t outermost_sp;
+    void *signal_stack; /* or NULL */
     struct sample_room room;
 };
 
@@ -18,6 +20,8 @@ void lender_after_fork(void);
 
 /* In the enqueue that lends `address`. */
 void lender_note_address(struct lender *lender, uint64_t address);
+/* Fills in what a guard needs if it lies in the calling thread's stack. */
+void lender_place_guard(struct guard *guard);
 /* In any later call: reports the loans that lie in frames that have returned. */
 void lender_check_stack(struct lender *lender);
 

@@ -76,11 +76,24 @@ static __attribute__((noinline)) void look_before_command(struct trace_record *r
         record->entry_ns = thread_stamp();
 }
 
+static void add_allocation(uint64_t address, const struct trace_allocation *allocation)
+{
+    backing_add_block(DRIVER_SHARED, address, allocation->size);
+    if (allocation->kind == TRACE_SVM_COARSE || allocation->kind == TRACE_USM_DEVICE)
+        backing_add_block(DRIVER_DEVICES, address, allocation->size);
+}
+
+static void remove_allocation(uint64_t address)
+{
+    backing_remove_block(DRIVER_SHARED, address);
+    backing_remove_block(DRIVER_DEVICES, address);
+}
+
 /* Before the driver can hand the address out again. */
 static __attribute__((noinline)) void forget_allocation(uint64_t address)
 {
     spin_lock(&order_lock);
-    backing_remove_block(DRIVER_SHARED, address);
+    remove_allocation(address);
     spin_unlock(&order_lock);
 }
 
@@ -122,6 +135,11 @@ static void draft_loan(struct draft *draft, const struct trace_region *region, b
     loan->enqueue_ns = record->entry_ns;
     loan->changes = changes;
     loan->area = area;
+    /* Of a whole object, only the analyzer knows what a kernel does, and a migration does nothing.
+     */
+    loan->wants_guard = custody_is_on && (region->space != TRACE_IN_OBJECT ||
+                                          record->enqueue.command == TRACE_LAUNCH);
+    loan->forbids_loads = region->writes && region->space != TRACE_IN_OBJECT;
     /* A loop of launches would otherwise pay for the same checksum each time. */
     if (record->enqueue.command == TRACE_LAUNCH && order_has_twin(draft->call, is_twin, loan)) {
         loans_free(loan);
@@ -153,6 +171,10 @@ static void draft_regions(struct draft *draft, const struct trace_enqueue *enque
 {
     for (size_t i = 0; i < enqueue->region_count; i++)
         draft_loan(draft, &enqueue->regions[i], enqueue->regions[i].space != TRACE_IN_OBJECT, NULL);
+    /* Between an object and its own array, only the pointer's side says what the host may do. */
+    struct loan *first = draft->loans, *second = first ? first->next : NULL;
+    if (second && enqueue->region_count == 2 && first->range.start == second->range.start)
+        (enqueue->regions[1].space == TRACE_IN_POINTER ? second : first)->wants_guard = false;
 }
 
 /* Mapped memory goes back to the driver, which may do as it likes with it. */
@@ -169,12 +191,13 @@ static void follow_driver_memory(const struct trace_enqueue *enqueue)
         loans_free(closed);
     }
     for (size_t i = 0; enqueue->command == TRACE_FREE && i < enqueue->region_count; i++)
-        backing_remove_block(DRIVER_SHARED, enqueue->regions[i].base);
+        remove_allocation(enqueue->regions[i].base);
 }
 
 /* Lets go of the ledger's lock while it reads the memory. */
-static void take_samples(struct loan *loans)
+static void watch_loans(const struct draft *draft, struct custody_call *custody)
 {
+    struct loan *loans = draft->loans;
     for (struct loan *loan = loans; loan; loan = loan->next)
         if (loan->kind == LOAN_SAMPLED &&
             ledger_find(LOAN_WRITTEN, loan->range.start, loan->range.end))
@@ -184,6 +207,8 @@ static void take_samples(struct loan *loans)
     for (struct loan *loan = loans; loan; loan = loan->next) {
         if (lender)
             lender_note_address(lender, loan->range.start);
+        if (loan->wants_guard)
+            loan->guard = custody_lend(custody, draft->record, &loan->area, loan->forbids_loads);
         if (loan->kind == LOAN_SAMPLED &&
             !(lender && sample_take(&loan->sample, &loan->area, &lender->room))) {
             loan->kind = LOAN_UNSAMPLED;
@@ -194,6 +219,7 @@ static void take_samples(struct loan *loans)
 }
 
 static __attribute__((noinline)) void follow_enqueue(struct order_call *call,
+                                                     struct custody_call *custody,
                                                      const struct trace_record *record,
                                                      struct live_kernel *kernel)
 {
@@ -206,7 +232,7 @@ static __attribute__((noinline)) void follow_enqueue(struct order_call *call,
     else if (kernel && backing_has_objects)
         draft_arguments(&draft, kernel);
     if (draft.loans)
-        take_samples(draft.loans);
+        watch_loans(&draft, custody);
     for (struct loan *loan; (loan = draft.loans);) {
         draft.loans = loan->next;
         loan->next = NULL;
@@ -223,7 +249,7 @@ static __attribute__((noinline)) void follow_creation(const struct trace_create 
     if (create->object.type == TRACE_OBJECT_MEMORY)
         backing_add_object(create->object.address, &create->memory);
     else if (create->object.type == TRACE_OBJECT_ALLOCATION)
-        backing_add_block(DRIVER_SHARED, create->object.address, create->allocation.size);
+        add_allocation(create->object.address, &create->allocation);
     spin_unlock(&order_lock);
 }
 
@@ -239,8 +265,8 @@ static bool enqueue_matters(const struct trace_enqueue *enqueue)
     return false;
 }
 
-void lending_after_driver(struct order_call *call, const struct trace_record *record,
-                          struct live_kernel *kernel)
+void lending_after_driver(struct order_call *call, struct custody_call *custody,
+                          const struct trace_record *record, struct live_kernel *kernel)
 {
     struct lender *lender = self.thread ? self.thread->lender : NULL;
     if (lender && lender->lowest_lent)
@@ -248,7 +274,7 @@ void lending_after_driver(struct order_call *call, const struct trace_record *re
     if (record->status != CL_SUCCESS)
         return;
     if (call->queue && enqueue_matters(&record->enqueue))
-        follow_enqueue(call, record, kernel);
+        follow_enqueue(call, custody, record, kernel);
     else if (record->kind == TRACE_CREATE)
         follow_creation(&record->create);
 }

@@ -9,44 +9,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Adds `count * pitch`. False on overflow. */
-static bool advance(uint64_t *address, uint64_t count, uint64_t pitch)
-{
-    uint64_t distance;
-    return !__builtin_mul_overflow(count, pitch, &distance) &&
-           !__builtin_add_overflow(*address, distance, address);
-}
-
-bool area_make(struct area *area, uint64_t base, const struct trace_region *region)
-{
-    const uint64_t *extent = region->extent;
-    const uint64_t pitches[3] = {1, region->row_pitch, region->slice_pitch};
-    uint64_t start = base, last = base, size = 1;
-    for (size_t i = 0; i < 3; i++) {
-        if (!extent[i] || !advance(&start, region->origin[i], pitches[i]) ||
-            !advance(&last, region->origin[i], pitches[i]) ||
-            !advance(&last, extent[i] - 1, pitches[i]) ||
-            __builtin_mul_overflow(size, extent[i], &size))
-            return false;
-    }
-    *area = (struct area){start, size, extent[0], extent[1], pitches[1], pitches[2]};
-    if (last - start + 1 == size)
-        *area = (struct area){.start = start, .size = size, .row_size = size, .rows = 1};
-    return last < UINT64_MAX;
-}
-
-static uint64_t address_of(const struct area *area, uint64_t offset)
-{
-    uint64_t row = offset / area->row_size;
-    return area->start + row / area->rows * area->slice_pitch + row % area->rows * area->row_pitch +
-           offset % area->row_size;
-}
-
-uint64_t area_end(const struct area *area)
-{
-    return address_of(area, area->size - 1) + 1;
-}
-
 struct span {
     uint64_t offset, size;
 };
@@ -69,7 +31,7 @@ static size_t add_pieces(struct iovec *pieces, size_t count, const struct area *
                          struct span span)
 {
     while (span.size) {
-        char *start = (char *)address_of(area, span.offset);
+        char *start = (char *)area_address(area, span.offset);
         uint64_t size = area->row_size - span.offset % area->row_size;
         if (size > span.size)
             size = span.size;
@@ -126,7 +88,8 @@ bool sample_differs(const struct sample *sample, const struct area *area, struct
         return false;
     struct span span = span_of(area, (uint64_t)same);
     note->fate = same < read ? TRACE_LOAN_CHANGED : TRACE_LOAN_GONE;
-    note->address = address_of(area, span.offset);
-    note->size = span.size ? address_of(area, span.offset + span.size - 1) + 1 - note->address : 1;
+    note->address = area_address(area, span.offset);
+    note->size =
+        span.size ? area_address(area, span.offset + span.size - 1) + 1 - note->address : 1;
     return true;
 }

@@ -222,6 +222,15 @@ bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t
     return has_grown;
 }
 
+void file_count_unguarded(enum format_unguarded cause)
+{
+    if (!lock_header())
+        return;
+    if (header->unguarded[cause] < INT32_MAX)
+        FRAME_SET(header, unguarded[cause], header->unguarded[cause] + 1);
+    unlock_header();
+}
+
 void file_count_unwatched_loan(void)
 {
     if (!lock_header())

@@ -26,6 +26,7 @@ void file_hold(void);
  * `least_size` can be had, it stops the trace at `time_ns` and gives false. */
 bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t time_ns);
 void file_count_unwatched_loan(void);
+void file_count_unguarded(enum format_unguarded cause);
 /* Changes the header's count of the program's threads that are alive and not waiting in a join. It
  * starts at 1, also in the child of a fork, and is kept before the trace is open. */
 void file_count_threads(int change);

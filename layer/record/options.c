@@ -17,7 +17,8 @@
 
 enum { DEFAULT_STACK_DEPTH = 32, LEAST_MAX_SIZE = 16 << 10, LONGEST_VALUE = 64 };
 
-struct options options = {.stack_depth = DEFAULT_STACK_DEPTH, .max_size = UINT64_MAX};
+struct options options = {
+    .guards = GUARD_ALL, .stack_depth = DEFAULT_STACK_DEPTH, .max_size = UINT64_MAX};
 
 /* Gives the index of `text` among `choices`, which end with NULL, or -1. */
 static int choose(const char *text, const char *const *choices)
@@ -42,6 +43,22 @@ static bool parse_live(const char *text)
     if (mode >= 0)
         options.live = (enum live_mode)mode;
     return mode >= 0;
+}
+
+static bool parse_guards(const char *text)
+{
+    char list[LONGEST_VALUE], *rest;
+    snprintf(list, sizeof list, "%s", text);
+    unsigned guards = 0;
+    for (const char *name = strtok_r(list, ", \t", &rest); name;
+         name = strtok_r(NULL, ", \t", &rest)) {
+        int means = choose(name, (const char *[]){"watchpoints", "pages", "hashes", "none", NULL});
+        if (means < 0)
+            return false;
+        guards |= 1U << means;
+    }
+    options.guards = guards & GUARD_ALL;
+    return true;
 }
 
 static bool parse_switch(const char *text, bool *is_on)
@@ -107,6 +124,7 @@ static struct variable {
     char refused[LONGEST_VALUE];
 } variables[] = {
     {"CLRACE_LEVEL", parse_level, "fast, standard or full", ""},
+    {"CLRACE_GUARDS", parse_guards, "none, or a list of watchpoints, pages and hashes", ""},
     {"CLRACE_LIVE", parse_live, "report, abort or off", ""},
     {"CLRACE_DISABLE", parse_disable, "0 or 1", ""},
     {"CLRACE_ARGUMENTS", parse_arguments, "0 or 1", ""},

@@ -8,6 +8,8 @@
 
 enum live_mode { LIVE_REPORT, LIVE_ABORT, LIVE_OFF };
 
+enum guard_means { GUARD_WATCHPOINTS = 1, GUARD_PAGES = 2, GUARD_HASHES = 4, GUARD_ALL = 7 };
+
 enum { MAX_STACK_DEPTH = 128 };
 
 struct options {
@@ -16,6 +18,7 @@ struct options {
     const char *data_folder;  /* NULL to put the data file beside the trace */
     const char *force, *stop; /* see clrace/schedule.h; NULL for none */
     enum level level;
+    unsigned guards; /* enum guard_means bits */
     enum live_mode live;
     uint32_t stack_depth; /* from 1 to MAX_STACK_DEPTH */
     uint64_t max_size;

@@ -136,7 +136,11 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     search->facts.is_hidden = module_holds(info, (uintptr_t)&on_file) ||
                               strncmp(name, "libOpenCL.", 10) == 0 ||
                               strncmp(name, "libOpenCL-", 10) == 0;
-    search->facts.is_pyopencl = strstr(info->dlpi_name, "/pyopencl/_cl.");
+    search->facts.returns_to_python =
+        strstr(info->dlpi_name, "/pyopencl/_cl.") || strstr(info->dlpi_name, "/numpy/");
+    static const char *const pools[] = {"libtbb", "libcuda", "libnvidia", "libhsa", "libze_"};
+    for (size_t i = 0; i < sizeof pools / sizeof *pools; i++)
+        search->facts.serves_drivers |= strncmp(name, pools[i], strlen(pools[i])) == 0;
     return 1;
 }
 

@@ -9,9 +9,10 @@
 #include <stdint.h>
 
 struct module_facts {
-    uint64_t identity; /* of the file and its place; 0 for generated code */
-    bool is_hidden;    /* clrace or an ICD loader */
-    bool is_pyopencl;
+    uint64_t identity;      /* of the file and its place; 0 for generated code */
+    bool is_hidden;         /* clrace or an ICD loader */
+    bool returns_to_python; /* pyopencl or NumPy, which give up its lock only for a moment */
+    bool serves_drivers;    /* a library whose threads may do a driver's work */
 };
 
 struct dl_phdr_info;

@@ -208,12 +208,14 @@ static size_t collect(void *state, const struct script_frame **frames)
     return count;
 }
 
-static bool is_called_by_pyopencl(uint64_t caller)
+bool python_may_take_lock(uint64_t caller)
 {
     static struct word_cache callers;
     uint64_t key = word_cache_key(caller, modules_epoch()), answer;
     if (!word_cache_get(&callers, key, &answer)) {
-        answer = modules_find(caller).is_pyopencl;
+        struct module_facts module = modules_find(caller);
+        answer = module.returns_to_python ||
+                 module.identity == modules_find((uintptr_t)api.take_lock).identity;
         word_cache_put(&callers, key, answer);
     }
     return answer;
@@ -222,9 +224,9 @@ static bool is_called_by_pyopencl(uint64_t caller)
 size_t python_frames(uint64_t caller, const struct script_frame *frames[PYTHON_MOST_FRAMES])
 {
     void *state = api.is_initialized() ? api.own_state() : NULL;
-    /* pyopencl takes the lock back right after the call, so taking it here adds no deadlock. */
+    /* Such a caller takes the lock back right afterwards, so taking it here adds no deadlock. */
     bool borrows_lock = state && state != api.running_state();
-    if (!state || (borrows_lock && !is_called_by_pyopencl(caller)))
+    if (!state || (borrows_lock && !python_may_take_lock(caller)))
         return 0;
     int saved_errno = errno;
     if (borrows_lock)

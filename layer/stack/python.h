@@ -18,7 +18,9 @@ struct script_frame {
 extern bool python_is_present;
 
 void python_start(void);
-/* Gives none unless this thread holds the interpreter's lock, or `caller` lies in pyopencl. */
+/* Whether `caller` lies in pyopencl, NumPy or the interpreter itself. */
+bool python_may_take_lock(uint64_t caller);
+/* Gives none unless this thread holds the interpreter's lock, or may take it. */
 size_t python_frames(uint64_t caller, const struct script_frame *frames[PYTHON_MOST_FRAMES]);
 /* Around a long wait: lets other Python threads run, if this one holds the interpreter's lock. */
 void *python_give_lock(void);

@@ -24,6 +24,7 @@ struct sighting {
     uint64_t caller; /* the innermost address */
     uint64_t hash;
     bool caller_only;
+    const struct walk *walk; /* with its addresses, if it cannot be made again */
 };
 
 __attribute__((noinline)) static uint32_t
@@ -40,14 +41,16 @@ define(struct sighting sighting, const struct script_frame **scripts, size_t scr
     uint64_t addresses[MAX_STACK_DEPTH];
     struct walk walk = {.addresses = addresses, .limit = options.stack_depth, .count = 1};
     addresses[0] = sighting.caller;
-    if (!sighting.caller_only)
+    if (sighting.walk)
+        walk = *sighting.walk;
+    else if (!sighting.caller_only)
         unwind_stack(&walk);
     struct catalogue_script_frame places[PYTHON_MOST_FRAMES];
     for (size_t i = 0; i < script_count; i++)
         places[i] = scripts[i]->place;
     stack_note_modules();
     record_stack(&(struct catalogue_stack){
-        id, {addresses, walk.count}, sighting.caller_only, places, script_count});
+        id, {walk.addresses, walk.count}, sighting.caller_only, places, script_count});
     return id;
 }
 
@@ -70,12 +73,25 @@ static inline uint32_t capture_frames(bool caller_only)
 {
     struct walk walk = {.limit = caller_only ? 1 : options.stack_depth};
     unwind_stack(&walk);
-    return walk.count ? intern((struct sighting){walk.first_address, walk.hash, caller_only}) : 0;
+    return walk.count ? intern((struct sighting){walk.first_address, walk.hash, caller_only, NULL})
+                      : 0;
 }
 
 __attribute__((noinline)) uint32_t stack_capture(void)
 {
     return capture_frames(false);
+}
+
+uint32_t stack_capture_access(enum walk_start start)
+{
+    uint64_t addresses[MAX_STACK_DEPTH];
+    struct walk walk = {.addresses = addresses, .limit = options.stack_depth};
+    unwind_from(&walk, start);
+    if (!walk.count)
+        return 0;
+    /* An interpreter's access is often made for it by memcpy. */
+    bool is_for_caller = walk.count > 1 && python_is_present && !python_may_take_lock(addresses[0]);
+    return intern((struct sighting){addresses[is_for_caller], walk.hash, false, &walk});
 }
 
 static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_address,
@@ -84,7 +100,7 @@ static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_
     uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
     if (!hash)
         return capture_frames(true);
-    uint32_t id = intern((struct sighting){address, hash, true});
+    uint32_t id = intern((struct sighting){address, hash, true, NULL});
     if (!python_is_present)
         word_cache_put(&ids, key, id);
     return id;

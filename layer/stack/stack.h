@@ -4,7 +4,7 @@
 #ifndef CLRACE_STACK_STACK_H
 #define CLRACE_STACK_STACK_H
 
-#include <stdint.h>
+#include "stack/unwind.h"
 
 /* Called by observers_start. */
 void stack_start(void);
@@ -12,6 +12,9 @@ void stack_start(void);
 /* The calling thread's stack without the frames of clrace and of the ICD loader: at most
  * CLRACE_STACK_DEPTH frames, and an interpreter's innermost frames if one is running. */
 uint32_t stack_capture(void);
+
+/* The same for an access to guarded memory, also from the handler of its signal. */
+uint32_t stack_capture_access(enum walk_start start);
 
 /* Just the frame of `return_address`, the __builtin_return_address(0) of an entrance, for a few
  * nanoseconds. Where that says nothing about the program (it lies in the ICD loader, or a Python

@@ -70,23 +70,53 @@ static inline bool add_frame(struct walk *walk, uint64_t address, uint64_t sp, s
 }
 
 struct slow_walk {
+    enum walk_start start; /* until the walk has got there */
     struct walk *walk;
     uint64_t epoch;
     size_t visited;
+    uint64_t held_address;
+    struct frame_mark mark;
 };
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
 {
     struct slow_walk *slow = context;
     int was_interrupted = 0;
-    uint64_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
+    uint64_t address = _Unwind_GetIPInfo(frame, &was_interrupted), sp = _Unwind_GetCFA(frame);
     if (!address || ++slow->visited > MOST_FRAMES)
         return _URC_END_OF_STACK;
-    /* Readers look just before a return address. */
-    address += was_interrupted != 0;
-    bool goes_on =
-        add_frame(slow->walk, address, _Unwind_GetCFA(frame), step_at(address, slow->epoch));
-    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
+    if (slow->start != WALK_FROM_CALLER && !was_interrupted)
+        return _URC_NO_REASON;
+    /* Readers look just before a return address, which is where a trap's instruction is. */
+    address += was_interrupted && slow->start != WALK_FROM_TRAP;
+    slow->start = WALK_FROM_CALLER;
+    if (slow->walk)
+        return add_frame(slow->walk, address, sp, step_at(address, slow->epoch))
+                   ? _URC_NO_REASON
+                   : _URC_END_OF_STACK;
+    if (sp > slow->held_address)
+        slow->mark = (struct frame_mark){sp, address};
+    return slow->mark.sp ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+static void walk_slowly(struct slow_walk *slow)
+{
+    int saved_errno = errno;
+    _Unwind_Backtrace(visit, slow);
+    errno = saved_errno;
+}
+
+void unwind_from(struct walk *walk, enum walk_start start)
+{
+    *walk = (struct walk){.addresses = walk->addresses, .limit = walk->limit};
+    walk_slowly(&(struct slow_walk){.start = start, .walk = walk, .epoch = modules_epoch()});
+}
+
+struct frame_mark unwind_mark_frame(uint64_t address, enum walk_start start)
+{
+    struct slow_walk slow = {.start = start, .held_address = address};
+    walk_slowly(&slow);
+    return slow.mark;
 }
 
 /* Starts from the frame record of a function that keeps one. False if libgcc must do it. */
@@ -128,9 +158,7 @@ static __attribute__((noinline)) void walk_anew(struct walk *walk, struct trail_
         trails_keep(trail, walk);
         return;
     }
-    int saved_errno = errno;
-    _Unwind_Backtrace(visit, &(struct slow_walk){walk, epoch, 0});
-    errno = saved_errno;
+    walk_slowly(&(struct slow_walk){.walk = walk, .epoch = epoch});
 }
 
 __attribute__((noinline)) void unwind_stack(struct walk *walk)

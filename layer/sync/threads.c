@@ -8,6 +8,8 @@
 #include "record/thread.h"
 
 #include <clrace/naming.h>
+#include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { BUCKET_BITS = 10 };
@@ -15,6 +17,7 @@ enum { BUCKET_BITS = 10 };
 _Thread_local struct self self;
 atomic_bool self_opencl_is_in_use;
 struct lender_class threads_lender_class;
+void (*_Atomic threads_on_begin)(const struct host_thread *thread);
 
 static struct arena arena = {.limit = SIZE_MAX};
 static struct {
@@ -143,12 +146,35 @@ static void end_thread(void *value)
     if (thread->is_counted)
         file_count_threads(-1);
     thread->is_counted = thread->is_watched = false;
+    lock_table();
+    thread->kernel_id = 0;
+    unlock_table();
     self_unmute();
+}
+
+bool threads_self_blocks_faults(void)
+{
+    unsigned long mask = 0;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
+    return mask >> (SIGSEGV - 1) & 1;
+}
+
+void threads_visit(void (*visit)(const struct host_thread *thread, void *context), void *context)
+{
+    lock_table();
+    for (size_t i = 0; i < sizeof table.buckets / sizeof *table.buckets; i++)
+        for (const struct host_thread *thread = table.buckets[i]; thread; thread = thread->next)
+            if (thread->kernel_id)
+                visit(thread, context);
+    unlock_table();
 }
 
 static void watch(struct host_thread *thread)
 {
+    thread->blocks_faults = threads_self_blocks_faults();
+    pid_t kernel_id = gettid();
     lock_table();
+    thread->kernel_id = kernel_id;
     if (!thread->was_listed) {
         unlist_stray();
         list(thread, pthread_self());
@@ -176,7 +202,9 @@ void threads_runs_program(void)
     struct host_thread *thread = self.thread;
     /* A pool that the driver happened to start may serve the program too. */
     if (thread && thread->is_drivers && self.clock == thread->clock) {
+        lock_table();
         thread->is_drivers = false;
+        unlock_table();
         self.muted--;
     }
     if (thread && thread->lineage && !thread->is_introduced && !this_thread.callback_depth) {
@@ -251,6 +279,8 @@ void threads_begin(struct host_thread *thread)
     unlock_table();
     self.muted += thread->is_drivers;
     watch(thread);
+    if (threads_on_begin)
+        threads_on_begin(thread);
 }
 
 struct join threads_begin_join(pthread_t id, bool waits)
@@ -302,5 +332,6 @@ void threads_after_fork(void)
     thread->was_listed = false;
     thread->references = thread->lineage = thread->children = 0;
     thread->is_counted = true;
+    thread->kernel_id = gettid();
     list(thread, pthread_self());
 }

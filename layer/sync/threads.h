@@ -10,7 +10,9 @@
 struct host_thread {
     struct host_thread *next;
     pthread_t id;
+    pid_t kernel_id; /* 0 unless it is running and watched */
     uint32_t references;
+    atomic_bool blocks_faults; /* kept above the level `fast` */
     bool was_listed;
     bool is_drivers;            /* and muted for that, until it runs the program's code */
     bool is_counted;            /* among the trace's active threads */
@@ -29,6 +31,9 @@ extern struct lender_class {
     void (*free)(struct lender *lender);
 } threads_lender_class;
 
+/* If set, each new thread calls it before its routine. */
+extern void (*_Atomic threads_on_begin)(const struct host_thread *thread);
+
 /* At start-up, on the main thread. */
 void threads_set_up(void);
 void threads_after_fork(void);
@@ -39,6 +44,11 @@ struct host_thread *threads_self(void);
 void threads_watch_self(void);
 /* The same, and from now on the caller's locks count. Puts its lineage on file. */
 void threads_runs_program(void);
+
+/* The threads that are running. The visitor must take no lock. */
+void threads_visit(void (*visit)(const struct host_thread *thread, void *context), void *context);
+/* Asks the kernel. */
+bool threads_self_blocks_faults(void);
 
 /* The creator calls the first before the real function and the second after it, with NULL for `id`
  * if that failed. The new thread calls the third first of all. */

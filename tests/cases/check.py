@@ -110,11 +110,11 @@ class Checker:
         self.library = options.build / "lib/libclrace.so"
 
     def record(self, case, mode, trace):
-        if self.options.layer_only and "host-hooks" in case.label("needs"):
+        if self.options.layer_only and {"host-hooks", "guards"} & set(case.label("needs")):
             raise Skipped("needs the host hooks")
         entrance = "OPENCL_LAYERS" if self.options.layer_only else "LD_PRELOAD"
         variables = {entrance: str(self.library), "CLRACE_TRACE": str(trace)}
-        if "data" in case.label("needs"):
+        if {"data", "guards"} & set(case.label("needs")):
             variables["CLRACE_LEVEL"] = "standard"
         try:
             done = execute([self.program(case), mode], trace.parent, **variables)
@@ -136,7 +136,8 @@ class Checker:
         elif self.options.record or self.options.layer_only:
             self.record(case, mode, trace)
         else:
-            return report_of(self.clrace, "run", ["--", self.program(case), mode], scratch)
+            level = [f"--level={level}" for level in case.label("level")]
+            return report_of(self.clrace, "run", [*level, "--", self.program(case), mode], scratch)
         if self.options.record:
             return None
         return report_of(self.clrace, "analyze", ["--search-path", self.program(case).parent,

@@ -26,6 +26,7 @@ static const char *const sentences[FIX_KIND_COUNT] = {
         "take an event from {first} and wait for it before {second}, or make that call blocking.",
     [FIX_WAIT_OR_MAP] = "take an event from {first} and wait for it before {second}; to change it, "
                         "use clEnqueueMapBuffer.",
+    [FIX_WAIT_AND_MAP] = "map the object with a blocking call after {first}, before {second}.",
     [FIX_WAIT_ONCE_SET] = "take an event from {first} and wait for it before {second}, but only "
                           "after setting any user event that holds it back.",
     [FIX_WAIT_OR_FILL_FIRST] =

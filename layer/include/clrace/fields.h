@@ -267,6 +267,17 @@ FIELDS fields_of_loan(struct coder *coder, struct trace_loan *loan)
     field_word(coder, &loan->size);
 }
 
+FIELDS fields_of_access(struct coder *coder, struct trace_access *access)
+{
+    field_at_most(coder, &access->actor, FORMAT_MAX_ACTOR);
+    field_word(coder, &access->enqueue_ns);
+    field_at_most(coder, &access->custody, TRACE_DEVICE_RESULT);
+    field_at_most(coder, &access->deed, TRACE_CHANGED);
+    field_word(coder, &access->address);
+    field_word(coder, &access->size);
+    field_bytes(coder, &access->function);
+}
+
 FIELDS fields_of_device(struct coder *coder, struct trace_device *device)
 {
     field_word(coder, &device->device);
@@ -363,6 +374,9 @@ FIELDS fields_of_payload(struct coder *coder, struct trace_record *record)
         break;
     case TRACE_LOAN:
         fields_of_loan(coder, &record->loan);
+        break;
+    case TRACE_ACCESS:
+        fields_of_access(coder, &record->access);
         break;
     case TRACE_DEVICE:
         fields_of_device(coder, &record->device);

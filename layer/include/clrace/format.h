@@ -25,6 +25,14 @@ enum {
 
 enum format_stop { FORMAT_RECORDING, FORMAT_CAPPED, FORMAT_NO_ROOM };
 
+enum format_unguarded {
+    FORMAT_OVER_BUDGET,
+    FORMAT_NO_WATCHPOINTS,
+    FORMAT_NO_PROTECTION,
+    FORMAT_TOO_MANY,
+    FORMAT_UNGUARDED_CAUSES
+};
+
 struct format_header {
     char magic[8];
     uint32_t version;
@@ -41,7 +49,8 @@ struct format_header {
     uint32_t stream_count;
     uint32_t unwatched_loans; /* ranges of lent host memory whose changes could not be seen */
     uint32_t level;           /* enum level */
-    uint32_t reserved[5];
+    uint32_t unguarded[FORMAT_UNGUARDED_CAUSES]; /* ranges in which accesses may have gone unseen */
+    uint32_t reserved[1];
     uint64_t reach; /* the file is no longer than this */
     /* Checksums of the rest. They differ only while a field changes, and one of them fits. */
     uint64_t seals[2];

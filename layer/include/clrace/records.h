@@ -42,6 +42,7 @@ enum trace_kind {
     TRACE_LOAN,
     TRACE_DEVICE,
     TRACE_NAME,
+    TRACE_ACCESS,
     TRACE_KIND_COUNT,
     TRACE_FIRST_NOTE = TRACE_SYNC
 };
@@ -357,6 +358,34 @@ struct trace_loan {
     uint64_t address, size; /* the narrowest known range that holds the change; the freed block */
 };
 
+/* Why the host may not touch some memory. */
+enum trace_custody {
+    TRACE_LENT,          /* to a pending command */
+    TRACE_MAP_PENDING,   /* the pointer of a map that has not ended */
+    TRACE_READ_MAPPING,  /* which forbids only stores */
+    TRACE_UNMAPPED,      /* the pointer of a mapping that is over */
+    TRACE_DEVICE_MEMORY, /* coarse SVM that is not mapped, and device USM */
+    TRACE_DEVICE_RESULT  /* a CL_MEM_USE_HOST_PTR array that a command may have written */
+};
+
+enum trace_deed {
+    TRACE_LOADED,
+    TRACE_STORED,
+    TRACE_TOUCHED, /* one of the two; a watchpoint does not say which */
+    TRACE_CHANGED  /* a checksum shows a store somewhere in the range, and there is no stack */
+};
+
+/* The host has touched memory under the guard that the call entered by `actor` at `enqueue_ns`
+ * raised. There is a note for each guard that the access met, the likeliest first. */
+struct trace_access {
+    uint32_t actor;
+    uint64_t enqueue_ns;
+    enum trace_custody custody;
+    enum trace_deed deed;
+    uint64_t address, size;      /* some of these bytes were touched */
+    struct trace_bytes function; /* the system call that did it, if any */
+};
+
 /* Precedes the first queue or build that names the device. */
 struct trace_device {
     uint64_t device;
@@ -417,6 +446,7 @@ struct trace_record {
         struct trace_sync sync;
         struct trace_thread_begin thread_begin;
         struct trace_loan loan;
+        struct trace_access access;
         struct trace_device device;
         struct trace_name name;
     };

@@ -3,6 +3,7 @@
  * for it.
  *
  * expect: host-memory-race error
+ * level: fast
  * needs: host-hooks
  * stand-in: only
  */

@@ -118,6 +118,8 @@ static const struct trace_record *const first_records[] = {
 
 /* The kinds and fields that format 2 added. */
 static const struct trace_record *const second_records[] = {
+    RECORD(TRACE_ACCESS, "",
+           .access = {1, 2400, TRACE_READ_MAPPING, TRACE_STORED, 0x7000, 16, TEXT("read")}),
     RECORD(TRACE_DEVICE, "", .device = {DEVICE, DEVICE, .driver = TEXT("7.1, OpenCL 3.0")}),
     RECORD(
         TRACE_CREATE, "clCreateProgramWithBinary",

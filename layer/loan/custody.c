@@ -1,0 +1,234 @@
+#include "loan/custody.h"
+
+#include "loan/backing.h"
+#include "loan/guard/accesses.h"
+#include "loan/guard/raising.h"
+#include "loan/guard/signals.h"
+#include "loan/lender.h"
+#include "loan/ownership.h"
+#include "loan/views.h"
+#include "record/options.h"
+#include "record/record.h"
+#include "record/thread.h"
+#include "sync/threads.h"
+
+#include <errno.h>
+
+bool custody_is_on;
+
+/* A guard that lasts longer than a command must be lifted when its memory is freed. */
+static bool follows_ownership;
+/* Commands may end in ways that the order does not follow, so any wait lifts the loans' guards. */
+static atomic_bool order_is_partial;
+
+void custody_start(bool sees_frees)
+{
+    if (options.level == LEVEL_FAST || !record_is_on())
+        return;
+    follows_ownership = sees_frees;
+    accesses_start();
+    raising_start();
+    ownership_start();
+    custody_is_on = true;
+}
+
+static bool concerns_memory(enum trace_object type)
+{
+    return type == TRACE_OBJECT_MEMORY || type == TRACE_OBJECT_ALLOCATION ||
+           type == TRACE_OBJECT_QUEUE || type == TRACE_OBJECT_CONTEXT;
+}
+
+/* Whether the driver may touch the program's memory, or its own, in the call or because of it. */
+static bool disturbs(const struct trace_record *record)
+{
+    switch (record->kind) {
+    case TRACE_ENQUEUE:
+        return !record->enqueue.command_buffer;
+    case TRACE_CREATE:
+        return concerns_memory(record->create.object.type);
+    case TRACE_RELEASE:
+        return concerns_memory(record->reference.object.type);
+    case TRACE_SET_USER_EVENT:
+    case TRACE_UNMODELLED:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool has_waited(const struct trace_record *record)
+{
+    return record->kind == TRACE_FINISH || record->kind == TRACE_WAIT ||
+           (record->kind == TRACE_POLL && record->event_status.status <= CL_COMPLETE) ||
+           (record->kind == TRACE_ENQUEUE && record->enqueue.blocking);
+}
+
+/* Some thread may learn that commands have ended, and nothing says which. */
+static void lift_pending_guards(void)
+{
+    if (!guard_count)
+        return;
+    guards_lock();
+    for (size_t i = guard_count; i-- > 0;)
+        if (guards[i].custody == TRACE_LENT || guards[i].custody == TRACE_MAP_PENDING)
+            guards_remove(&guards[i]);
+    guards_unlock();
+}
+
+/* Through such memory a kernel can tell the host that earlier commands have ended. */
+static bool can_signal_host(struct live_kernel *kernel)
+{
+    bool can_signal = false;
+    spin_lock(&order_lock);
+    spin_lock(&kernel->lock);
+    for (uint32_t i = 0; i < kernel->argument_capacity && !can_signal; i++) {
+        struct value value = kernel->arguments[i].value;
+        can_signal = value.word &&
+                     value.layout == value_layout(sizeof(void *), TRACE_ARG_POINTER) &&
+                     !backing_find_block(DRIVER_DEVICES, value.word);
+    }
+    spin_unlock(&kernel->lock);
+    spin_unlock(&order_lock);
+    return can_signal;
+}
+
+static void prepare_command(struct custody_call *call, const struct trace_record *record,
+                            struct live_kernel *kernel)
+{
+    const struct trace_enqueue *enqueue = &record->enqueue;
+    if (enqueue->command == TRACE_WAIT_SEMAPHORES || !enqueue->queue)
+        order_is_partial = true;
+    if (kernel && guard_count && can_signal_host(kernel)) {
+        lift_pending_guards();
+        quiet_expect_host();
+    }
+    if (!follows_ownership)
+        return;
+    if (kernel && (backing_has_objects || backing_has_device_blocks))
+        ownership_before_launch(record, kernel);
+    if (enqueue->command == TRACE_UNMAP)
+        call->unmap_guard = ownership_before_unmap(record);
+    for (size_t i = 0; enqueue->command == TRACE_FREE && i < enqueue->region_count; i++)
+        ownership_before_release(
+            (struct trace_handle){TRACE_OBJECT_ALLOCATION, enqueue->regions[i].base});
+}
+
+void custody_before_driver(struct custody_call *call, const struct trace_record *record,
+                           struct live_kernel *kernel)
+{
+    int saved_errno = errno;
+    *call = (struct custody_call){.has_suspended = disturbs(record)};
+    if (call->has_suspended)
+        raising_suspend();
+    quiet_before_call(&call->quiet, record);
+    if (call->has_suspended && record->kind == TRACE_ENQUEUE)
+        prepare_command(call, record, kernel);
+    if (call->has_suspended && record->kind == TRACE_RELEASE && guard_count)
+        ownership_before_release(record->reference.object);
+    /* It may map memory, or wait. */
+    if (record->kind == TRACE_UNMODELLED) {
+        order_is_partial = true;
+        guards_forget(0, INT64_MAX);
+    }
+    errno = saved_errno;
+}
+
+static bool is_allowed(struct custody_call *call, const struct trace_record *record, uint64_t size)
+{
+    if (!call->has_asked)
+        call->allowance = budget_ask(record->stack, size);
+    call->has_asked = true;
+    return call->allowance.is_granted;
+}
+
+uint64_t custody_lend(struct custody_call *call, const struct trace_record *record,
+                      const struct area *area, bool forbids_loads)
+{
+    if (!is_allowed(call, record, area->size)) {
+        file_count_unguarded(FORMAT_OVER_BUDGET);
+        return 0;
+    }
+    int saved_errno = errno;
+    struct guard guard = {*area, TRACE_LENT, forbids_loads, .actor = record->actor,
+                          .enqueue_ns = record->entry_ns};
+    lender_place_guard(&guard);
+    guards_lock();
+    uint64_t serial = guards_add(&guard);
+    guards_unlock();
+    errno = saved_errno;
+    return serial;
+}
+
+void custody_after_driver(struct custody_call *call, struct order_call *order,
+                          const struct trace_record *record)
+{
+    int saved_errno = errno;
+    quiet_after_call(&call->quiet, record);
+    if (record->status != CL_SUCCESS && call->unmap_guard)
+        guards_end(call->unmap_guard);
+    if (record->status == CL_SUCCESS && follows_ownership) {
+        if (record->kind == TRACE_CREATE)
+            ownership_after_creation(record);
+        else if (order->queue && record->enqueue.command == TRACE_MAP)
+            ownership_after_map(record, order);
+        else if (order->queue && record->enqueue.command == TRACE_TRANSFER)
+            ownership_after_transfer(record);
+    }
+    errno = saved_errno;
+}
+
+static bool ends_unknown_commands(const struct trace_record *record)
+{
+    if (record->kind == TRACE_RELEASE)
+        return record->reference.blocking;
+    return has_waited(record) && (order_is_partial || record->status != CL_SUCCESS);
+}
+
+void custody_end_call(struct custody_call *call, const struct trace_record *record)
+{
+    int saved_errno = errno;
+    if (ends_unknown_commands(record))
+        lift_pending_guards();
+    if (call->has_suspended)
+        raising_resume();
+    bool may_raise =
+        (call->has_suspended || has_waited(record)) && record->kind != TRACE_UNMODELLED;
+    uint64_t due = may_raise && guard_count && record_is_on() ? raising_due() : 0;
+    /* A callback that waited could hold up the very commands that it waits for. */
+    if (due && is_allowed(call, record, due))
+        raising_raise(this_thread.callback_depth == 0);
+    else if (due)
+        raising_skip();
+    if (call->has_asked)
+        budget_settle(call->allowance);
+    errno = saved_errno;
+}
+
+bool custody_before_callback(const struct trace_callback *callback)
+{
+    int saved_errno = errno;
+    bool follows_unknown_commands = callback->kind == TRACE_AS_COMMAND ||
+                                    callback->kind == TRACE_ON_DESTRUCTION ||
+                                    (callback->kind == TRACE_ON_EVENT && order_is_partial);
+    if (follows_unknown_commands)
+        lift_pending_guards();
+    bool is_deaf = threads_self_blocks_faults();
+    if (is_deaf)
+        raising_suspend();
+    errno = saved_errno;
+    return is_deaf;
+}
+
+void custody_after_callback(void)
+{
+    raising_resume();
+}
+
+void custody_after_fork(void)
+{
+    guards_after_fork();
+    raising_after_fork();
+    quiet_after_fork();
+    signals_after_fork();
+    views_after_fork();
+}

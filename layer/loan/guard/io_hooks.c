@@ -1,0 +1,147 @@
+/* The system calls that read or fill a caller's memory, and the stream functions that make them
+ * with it. MPI's ranks on one machine exchange large messages by process_vm_readv. */
+#undef _FORTIFY_SOURCE
+
+#include "base/next.h"
+#include "loan/guard/accesses.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#undef fread_unlocked
+#undef fwrite_unlocked
+
+enum { LOADS, STORES };
+
+ssize_t __read_chk(int file, void *to, size_t size, size_t room);
+ssize_t __pread_chk(int file, void *to, size_t size, off_t offset, size_t room);
+ssize_t __pread64_chk(int file, void *to, size_t size, off64_t offset, size_t room);
+ssize_t __recv_chk(int file, void *to, size_t size, size_t room, int flags);
+size_t __fread_chk(void *to, size_t room, size_t size, size_t count, FILE *stream);
+
+static inline bool has_guards(void)
+{
+    return atomic_load_explicit(&guard_count, memory_order_relaxed) > 0;
+}
+
+/* Says whether any piece may be guarded. */
+static bool open_pieces(const struct iovec *pieces, size_t count, bool stores)
+{
+    bool is_guarded = false;
+    for (size_t i = 0; pieces && i < count && count <= IOV_MAX; i++) {
+        if (guards_may_overlap((uintptr_t)pieces[i].iov_base, pieces[i].iov_len)) {
+            accesses_before_transfer(pieces[i].iov_base, pieces[i].iov_len, stores);
+            is_guarded = true;
+        }
+    }
+    return is_guarded;
+}
+
+static void note_pieces(const struct iovec *pieces, size_t count, ssize_t moved, bool stores,
+                        const char *function)
+{
+    for (size_t i = 0; i < count && moved > 0; i++) {
+        size_t size = pieces[i].iov_len < (size_t)moved ? pieces[i].iov_len : (size_t)moved;
+        accesses_after_transfer(pieces[i].iov_base, size, stores, function);
+        moved -= (ssize_t)size;
+    }
+}
+
+/* `unit` is how many bytes each one of the result stands for. */
+#define HOOK(type, name, parameters, arguments, stores, pieces, count, unit)         \
+    DECLARE_NEXT(name);                                                              \
+    EXPORTED type name parameters                                                    \
+    {                                                                                \
+        if (!has_guards() || !open_pieces(pieces, count, stores))                    \
+            return NEXT(name) arguments;                                             \
+        type result = NEXT(name) arguments;                                          \
+        note_pieces(pieces, count, (ssize_t)result *(ssize_t)(unit), stores, #name); \
+        return result;                                                               \
+    }
+
+#define PIECE(start, size) (&(struct iovec){(void *)(start), size})
+#define BYTES_HOOK(name, stores, parameters, ...) \
+    HOOK(ssize_t, name, parameters, (__VA_ARGS__), stores, PIECE(bytes, size), 1, 1)
+#define PIECES_HOOK(name, stores, parameters, ...) \
+    HOOK(ssize_t, name, parameters, (__VA_ARGS__), stores, pieces, (size_t)count, 1)
+#define MESSAGE_HOOK(name, stores, parameters, ...)                                           \
+    HOOK(ssize_t, name, parameters, (__VA_ARGS__), stores, message ? message->msg_iov : NULL, \
+         message ? message->msg_iovlen : 0, 1)
+#define STREAM_HOOK(name, stores, parameters, ...) \
+    HOOK(size_t, name, parameters, (__VA_ARGS__), stores, PIECE(items, size *count), 1, size)
+
+/* clang-format off */
+BYTES_HOOK(read, STORES, (int file, void *bytes, size_t size), file, bytes, size)
+BYTES_HOOK(__read_chk, STORES, (int file, void *bytes, size_t size, size_t room),
+           file, bytes, size, room)
+BYTES_HOOK(pread, STORES, (int file, void *bytes, size_t size, off_t at), file, bytes, size, at)
+BYTES_HOOK(pread64, STORES, (int file, void *bytes, size_t size, off64_t at), file, bytes, size, at)
+BYTES_HOOK(__pread_chk, STORES, (int file, void *bytes, size_t size, off_t at, size_t room),
+           file, bytes, size, at, room)
+BYTES_HOOK(__pread64_chk, STORES, (int file, void *bytes, size_t size, off64_t at, size_t room),
+           file, bytes, size, at, room)
+BYTES_HOOK(recv, STORES, (int file, void *bytes, size_t size, int flags), file, bytes, size, flags)
+BYTES_HOOK(__recv_chk, STORES, (int file, void *bytes, size_t size, size_t room, int flags),
+           file, bytes, size, room, flags)
+BYTES_HOOK(recvfrom, STORES,
+           (int file, void *bytes, size_t size, int flags, __SOCKADDR_ARG peer, socklen_t *length),
+           file, bytes, size, flags, peer, length)
+BYTES_HOOK(write, LOADS, (int file, const void *bytes, size_t size), file, bytes, size)
+BYTES_HOOK(pwrite, LOADS, (int file, const void *bytes, size_t size, off_t at),
+           file, bytes, size, at)
+BYTES_HOOK(pwrite64, LOADS, (int file, const void *bytes, size_t size, off64_t at),
+           file, bytes, size, at)
+BYTES_HOOK(send, LOADS, (int file, const void *bytes, size_t size, int flags),
+           file, bytes, size, flags)
+BYTES_HOOK(sendto, LOADS,
+           (int file, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG peer,
+            socklen_t length),
+           file, bytes, size, flags, peer, length)
+
+PIECES_HOOK(readv, STORES, (int file, const struct iovec *pieces, int count), file, pieces, count)
+PIECES_HOOK(preadv, STORES, (int file, const struct iovec *pieces, int count, off_t at),
+            file, pieces, count, at)
+PIECES_HOOK(preadv64, STORES, (int file, const struct iovec *pieces, int count, off64_t at),
+            file, pieces, count, at)
+PIECES_HOOK(writev, LOADS, (int file, const struct iovec *pieces, int count), file, pieces, count)
+PIECES_HOOK(pwritev, LOADS, (int file, const struct iovec *pieces, int count, off_t at),
+            file, pieces, count, at)
+PIECES_HOOK(pwritev64, LOADS, (int file, const struct iovec *pieces, int count, off64_t at),
+            file, pieces, count, at)
+PIECES_HOOK(process_vm_readv, STORES,
+            (pid_t peer, const struct iovec *pieces, unsigned long count,
+             const struct iovec *theirs, unsigned long their_count, unsigned long flags),
+            peer, pieces, count, theirs, their_count, flags)
+PIECES_HOOK(process_vm_writev, LOADS,
+            (pid_t peer, const struct iovec *pieces, unsigned long count,
+             const struct iovec *theirs, unsigned long their_count, unsigned long flags),
+            peer, pieces, count, theirs, their_count, flags)
+MESSAGE_HOOK(recvmsg, STORES, (int file, struct msghdr *message, int flags), file, message, flags)
+MESSAGE_HOOK(sendmsg, LOADS, (int file, const struct msghdr *message, int flags),
+             file, message, flags)
+
+STREAM_HOOK(fread, STORES, (void *items, size_t size, size_t count, FILE *stream),
+            items, size, count, stream)
+STREAM_HOOK(fread_unlocked, STORES, (void *items, size_t size, size_t count, FILE *stream),
+            items, size, count, stream)
+STREAM_HOOK(__fread_chk, STORES, (void *items, size_t room, size_t size, size_t count, FILE *stream),
+            items, room, size, count, stream)
+STREAM_HOOK(fwrite, LOADS, (const void *items, size_t size, size_t count, FILE *stream),
+            items, size, count, stream)
+STREAM_HOOK(fwrite_unlocked, LOADS, (const void *items, size_t size, size_t count, FILE *stream),
+            items, size, count, stream)
+/* clang-format on */
+
+DECLARE_NEXT(mprotect);
+
+/* Lifting the guard later would undo the program's own protection. */
+EXPORTED int mprotect(void *start, size_t size, int access)
+{
+    if (has_guards())
+        guards_forget((uintptr_t)start, size);
+    return NEXT(mprotect)(start, size, access);
+}

@@ -1,0 +1,343 @@
+#include "loan/guard/quiet.h"
+
+#include "base/arena.h"
+#include "objects/driver.h"
+#include "objects/handles.h"
+#include "record/stopwatch.h"
+
+enum { MOST_QUEUES = 128, MOST_GATES = 256 };
+
+/* The wait is short where a command may itself be waiting for this thread. */
+static const uint64_t long_patience_ns = 5000000000, short_patience_ns = 50000000;
+
+static struct {
+    struct spin lock;
+    /* Those that have had a command, until the program may have released them. */
+    struct used_queue {
+        uint64_t handle;
+        uint32_t references;
+        uint64_t submitted, ended; /* counts of commands that are not held */
+        uint64_t gate;             /* holds its later commands */
+    } queues[MOST_QUEUES];
+    size_t queue_count;
+    /* Unset user events, which are their own gates, and the events of held commands. */
+    struct gated_event {
+        uint64_t event, gate;
+    } gated[MOST_GATES];
+    size_t gated_count;
+    bool may_wait_for_host;
+    bool is_lost; /* commands may run that no marker can follow */
+} state;
+
+static atomic_bool is_marking; /* the listed queues must stay alive */
+static atomic_uint loose_markers;
+static atomic_bool has_other_devices, is_given_up;
+
+static struct used_queue *find_queue(uint64_t handle)
+{
+    for (size_t i = 0; i < state.queue_count; i++)
+        if (state.queues[i].handle == handle)
+            return &state.queues[i];
+    return NULL;
+}
+
+static uint64_t gate_of(uint64_t event)
+{
+    for (size_t i = 0; i < state.gated_count; i++)
+        if (state.gated[i].event == event)
+            return state.gated[i].gate;
+    return 0;
+}
+
+/* An event with a gate of 0 is forgotten, as its address may have been another's. */
+static void set_gate_of(uint64_t event, uint64_t gate)
+{
+    for (size_t i = state.gated_count; i-- > 0;)
+        if (state.gated[i].event == event || state.gated[i].gate == event)
+            state.gated[i] = state.gated[--state.gated_count];
+    if (gate && state.gated_count < MOST_GATES)
+        state.gated[state.gated_count++] = (struct gated_event){event, gate};
+    else if (gate)
+        state.may_wait_for_host = true;
+}
+
+static void open_gate(uint64_t gate)
+{
+    set_gate_of(gate, 0);
+    for (size_t i = 0; i < state.queue_count; i++) {
+        if (state.queues[i].gate == gate) {
+            state.queues[i].gate = 0;
+            state.queues[i].submitted++;
+        }
+    }
+}
+
+static cl_event mark(uint64_t queue)
+{
+    cl_event marker = NULL;
+    __typeof__(clEnqueueMarkerWithWaitList) *enqueue = DRIVER(clEnqueueMarkerWithWaitList);
+    if (!enqueue || enqueue((cl_command_queue)queue, 0, NULL, &marker) != CL_SUCCESS)
+        return NULL;
+    DRIVER(clFlush)((cl_command_queue)queue);
+    return marker;
+}
+
+static void CL_CALLBACK end_loose_marker(cl_event marker, cl_int status, void *unused)
+{
+    (void)marker, (void)unused;
+    if (status == CL_COMPLETE)
+        loose_markers--;
+}
+
+/* Follows the queue's commands so far, without keeping the queue or its context alive. */
+static void mark_loosely(uint64_t queue)
+{
+    cl_event marker = mark(queue);
+    if (!marker)
+        return;
+    DRIVER(clSetEventCallback)(marker, CL_COMPLETE, end_loose_marker, NULL);
+    DRIVER(clReleaseEvent)(marker);
+}
+
+/* These two say whether the queue needs a loose marker. */
+static bool prepare_command(struct quiet_call *call, const struct trace_enqueue *enqueue)
+{
+    struct used_queue *queue = find_queue(enqueue->queue);
+    if (queue && !handles_queue(enqueue->queue)->is_out_of_order)
+        call->gate = queue->gate;
+    for (size_t i = 0; i < enqueue->waits.count && !call->gate && state.gated_count; i++)
+        call->gate = gate_of(enqueue->waits.items[i]);
+    call->submitted = queue ? queue->submitted : 0;
+    if (!queue || !call->gate || queue->gate || queue->ended == queue->submitted)
+        return false;
+    queue->ended = queue->submitted;
+    return true;
+}
+
+static bool release_queue(uint64_t handle)
+{
+    struct used_queue *queue = find_queue(handle);
+    if (!queue || --queue->references)
+        return false;
+    bool is_busy = queue->gate || queue->ended != queue->submitted;
+    *queue = state.queues[--state.queue_count];
+    return is_busy;
+}
+
+static bool submits(const struct trace_record *record)
+{
+    return record->kind == TRACE_ENQUEUE && !record->enqueue.command_buffer;
+}
+
+void quiet_before_call(struct quiet_call *call, const struct trace_record *record)
+{
+    *call = (struct quiet_call){0};
+    bool releases_queue =
+        record->kind == TRACE_RELEASE && record->reference.object.type == TRACE_OBJECT_QUEUE;
+    if (!submits(record) && !releases_queue && record->kind != TRACE_FINISH &&
+        record->kind != TRACE_SET_USER_EVENT && record->kind != TRACE_UNMODELLED)
+        return;
+    uint64_t unmarked = 0;
+    spin_lock(&state.lock);
+    if (submits(record) && prepare_command(call, &record->enqueue))
+        unmarked = record->enqueue.queue;
+    if (releases_queue && release_queue(record->reference.object.address))
+        unmarked = record->reference.object.address;
+    if (record->kind == TRACE_FINISH && find_queue(record->queue))
+        call->submitted = find_queue(record->queue)->submitted;
+    if (record->kind == TRACE_SET_USER_EVENT)
+        open_gate(record->event_status.event);
+    /* Drivers differ on what becomes of the commands behind one that has failed. */
+    state.is_lost |= record->kind == TRACE_UNMODELLED ||
+                     (record->kind == TRACE_SET_USER_EVENT && record->event_status.status < 0);
+    unmarked = state.is_lost ? 0 : unmarked;
+    loose_markers += unmarked != 0;
+    spin_unlock(&state.lock);
+    if (unmarked)
+        mark_loosely(unmarked);
+    for (unsigned round = 0; releases_queue && is_marking; round++)
+        spin_pause(round);
+}
+
+static void note_ended(struct used_queue *queue, uint64_t count)
+{
+    if (queue && queue->ended < count && count <= queue->submitted)
+        queue->ended = count;
+}
+
+static void follow_command(const struct quiet_call *call, const struct trace_record *record)
+{
+    const struct trace_enqueue *enqueue = &record->enqueue;
+    struct used_queue *queue = find_queue(enqueue->queue);
+    if (!queue && enqueue->queue && state.queue_count < MOST_QUEUES) {
+        queue = &state.queues[state.queue_count++];
+        *queue = (struct used_queue){.handle = enqueue->queue, .references = 1};
+    }
+    /* A command buffer may run on queues that the call does not name first. */
+    state.is_lost |= !queue || (enqueue->command == TRACE_RUN_COMMAND_BUFFER && record->use_count);
+    state.may_wait_for_host |=
+        enqueue->command == TRACE_NATIVE_KERNEL || enqueue->command == TRACE_WAIT_SEMAPHORES;
+    uint64_t gate = call->gate && gate_of(call->gate) ? call->gate : 0;
+    if (enqueue->event)
+        set_gate_of(enqueue->event, gate);
+    if (!queue)
+        return;
+    if (gate && (!queue->gate || queue->gate == gate))
+        queue->gate = gate;
+    else if (!enqueue->blocking)
+        queue->submitted++;
+    else if (!handles_queue(enqueue->queue)->is_out_of_order)
+        note_ended(queue, call->submitted);
+}
+
+static void follow_creation(const struct trace_create *create)
+{
+    uint64_t handle = create->object.address;
+    if (create->object.type == TRACE_OBJECT_EVENT)
+        set_gate_of(handle, create->is_user_event ? handle : 0);
+    /* The fence of another API, and memory through which a kernel can hear from the host. */
+    if (create->object.type == TRACE_OBJECT_EVENT && !create->is_user_event)
+        state.may_wait_for_host = true;
+    if (create->object.type == TRACE_OBJECT_ALLOCATION)
+        state.may_wait_for_host |= create->allocation.kind != TRACE_SVM_COARSE &&
+                                   create->allocation.kind != TRACE_USM_DEVICE;
+}
+
+static void note_device(uint64_t device)
+{
+    cl_device_type type = 0;
+    DRIVER(clGetDeviceInfo)((cl_device_id)device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (!(type & CL_DEVICE_TYPE_CPU))
+        has_other_devices = true;
+}
+
+void quiet_after_call(const struct quiet_call *call, const struct trace_record *record)
+{
+    bool retains_queue =
+        record->kind == TRACE_RETAIN && record->reference.object.type == TRACE_OBJECT_QUEUE;
+    /* A blocking call that reports an earlier failure has still submitted its command. */
+    bool has_acted =
+        record->status == CL_SUCCESS ||
+        (submits(record) && record->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    if (!has_acted || (!submits(record) && !retains_queue && record->kind != TRACE_CREATE &&
+                       record->kind != TRACE_FINISH))
+        return;
+    if (record->kind == TRACE_CREATE && record->create.object.type == TRACE_OBJECT_QUEUE)
+        note_device(record->create.queue.device);
+    spin_lock(&state.lock);
+    state.is_lost |= record->status != CL_SUCCESS;
+    if (submits(record))
+        follow_command(call, record);
+    else if (record->kind == TRACE_CREATE)
+        follow_creation(&record->create);
+    else if (record->kind == TRACE_FINISH)
+        note_ended(find_queue(record->queue), call->submitted);
+    else if (find_queue(record->reference.object.address))
+        find_queue(record->reference.object.address)->references++;
+    spin_unlock(&state.lock);
+}
+
+/* Only the thread that has set is_awaiting uses these. */
+static struct awaited_queue {
+    uint64_t handle, submitted;
+    cl_event marker;
+} awaited[MOST_QUEUES];
+
+/* Lists the busy queues, and says what the device is once they have ended. */
+static enum quiet list_busy_queues(size_t *count)
+{
+    enum quiet quiet = state.is_lost ? QUIET_NO : QUIET_ENDED;
+    for (size_t i = 0; i < state.queue_count && quiet != QUIET_NO; i++) {
+        const struct used_queue *queue = &state.queues[i];
+        bool is_busy = queue->ended != queue->submitted;
+        if (queue->gate)
+            quiet = is_busy ? QUIET_NO : QUIET_HELD;
+        if (is_busy)
+            awaited[(*count)++] = (struct awaited_queue){queue->handle, queue->submitted, NULL};
+    }
+    return quiet;
+}
+
+/* By polling, since a driver may run the program's callbacks inside a wait. */
+static bool have_ended(size_t count, uint64_t deadline)
+{
+    size_t done = 0;
+    for (unsigned round = 0; done < count || loose_markers;) {
+        cl_int status = CL_QUEUED;
+        if (done < count &&
+            (!awaited[done].marker ||
+             DRIVER(clGetEventInfo)(awaited[done].marker, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                    sizeof status, &status, NULL) != CL_SUCCESS))
+            return false;
+        if (status == CL_COMPLETE)
+            done++;
+        else if (status < 0 || stopwatch_now_roughly() > deadline)
+            return false;
+        else
+            spin_pause(round++);
+    }
+    return true;
+}
+
+static bool await_queues(size_t count, uint64_t patience_ns)
+{
+    for (size_t i = 0; i < count; i++)
+        awaited[i].marker = mark(awaited[i].handle);
+    is_marking = false;
+    bool has_ended = have_ended(count, stopwatch_now_roughly() + patience_ns);
+    for (size_t i = 0; i < count; i++)
+        if (awaited[i].marker)
+            DRIVER(clReleaseEvent)(awaited[i].marker);
+    spin_lock(&state.lock);
+    for (size_t i = 0; has_ended && i < count; i++)
+        note_ended(find_queue(awaited[i].handle), awaited[i].submitted);
+    /* One long wait in vain is enough. */
+    state.may_wait_for_host |= !has_ended;
+    spin_unlock(&state.lock);
+    return has_ended;
+}
+
+static atomic_bool is_awaiting;
+
+enum quiet quiet_await(bool may_wait)
+{
+    if (is_given_up || atomic_exchange(&is_awaiting, true))
+        return QUIET_NO;
+    size_t count = 0;
+    spin_lock(&state.lock);
+    enum quiet quiet = list_busy_queues(&count);
+    bool is_busy = count || loose_markers;
+    if (is_busy && !may_wait)
+        quiet = QUIET_NO;
+    is_marking = is_busy && quiet != QUIET_NO;
+    bool is_impatient = state.may_wait_for_host || state.gated_count;
+    spin_unlock(&state.lock);
+    if (is_marking && !await_queues(count, is_impatient ? short_patience_ns : long_patience_ns))
+        quiet = QUIET_NO;
+    is_awaiting = false;
+    return quiet;
+}
+
+void quiet_expect_host(void)
+{
+    spin_lock(&state.lock);
+    state.may_wait_for_host = true;
+    spin_unlock(&state.lock);
+}
+
+void quiet_give_up(void)
+{
+    is_given_up = true;
+}
+
+bool quiet_has_only_processors(void)
+{
+    return !has_other_devices;
+}
+
+void quiet_after_fork(void)
+{
+    wipe(&state, sizeof state);
+    is_marking = is_awaiting = false;
+    loose_markers = 0;
+}

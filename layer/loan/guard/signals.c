@@ -1,0 +1,189 @@
+#include "loan/guard/signals.h"
+
+#include "base/next.h"
+#include "base/spin.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef void plain_handler(int);
+
+plain_handler *bsd_signal(int number, plain_handler *handler);
+
+DECLARE_NEXT(sigaction);
+DECLARE_NEXT(signal);
+DECLARE_NEXT(bsd_signal);
+DECLARE_NEXT(sysv_signal);
+DECLARE_NEXT(__sysv_signal);
+
+static struct shared_signal {
+    atomic_bool is_taken;
+    /* The program's action is the one at `version`, so that the handler needs no lock. */
+    _Atomic unsigned version;
+    struct sigaction actions[4];
+} faults, traps;
+
+static signal_claimer *claim_signal;
+static struct spin lock;
+static pid_t owner; /* a child of vfork shares these variables, but not the handlers */
+static bool uses_alternate_stacks;
+
+static struct shared_signal *shared_signal(int number)
+{
+    return number == SIGSEGV ? &faults : number == SIGTRAP ? &traps : NULL;
+}
+
+static struct sigaction *action_at(struct shared_signal *shared, unsigned version)
+{
+    return &shared->actions[version % (sizeof shared->actions / sizeof *shared->actions)];
+}
+
+/* Handlers call sigaction too, so none may run while the lock is held. Gives the earlier mask. */
+static unsigned long lock_actions(void)
+{
+    unsigned long all = ~0UL, mask;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof mask);
+    spin_lock(&lock);
+    return mask;
+}
+
+static void unlock_actions(unsigned long mask)
+{
+    spin_unlock(&lock);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+static bool has_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* A fault happens again when the handler returns, and so ends the process at its own place. */
+static void act_by_default(int number, const siginfo_t *info)
+{
+    NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (number != SIGSEGV || info->si_code <= 0 || info->si_code == SI_KERNEL)
+        syscall(SYS_tgkill, getpid(), gettid(), number);
+}
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+    int saved_errno = errno;
+    bool is_claimed = claim_signal(info, context);
+    errno = saved_errno;
+    if (is_claimed)
+        return;
+    struct shared_signal *shared = shared_signal(number);
+    struct sigaction action = *action_at(shared, shared->version);
+    if (!has_handler(&action)) {
+        if (action.sa_handler == SIG_DFL || info->si_code > 0)
+            act_by_default(number, info);
+        return;
+    }
+    if ((unsigned)action.sa_flags & SA_RESETHAND)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+}
+
+/* The layer's handler gets the program's mask and flags, so the kernel still applies them. */
+static int stand_in_for(int number, const struct sigaction *action)
+{
+    struct shared_signal *shared = shared_signal(number);
+    *action_at(shared, shared->version + 1) = *action;
+    shared->version++;
+    struct sigaction own =
+        has_handler(action) ? *action : (struct sigaction){.sa_flags = SA_RESTART};
+    own.sa_sigaction = handle;
+    own.sa_flags = (int)((unsigned)own.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+    if (uses_alternate_stacks)
+        own.sa_flags |= SA_ONSTACK;
+    return NEXT(sigaction)(number, &own, NULL);
+}
+
+void signals_start(signal_claimer *claim)
+{
+    claim_signal = claim;
+    owner = getpid();
+}
+
+bool signals_take(int number)
+{
+    struct shared_signal *shared = shared_signal(number);
+    struct sigaction current;
+    unsigned long mask = lock_actions();
+    bool is_ours = NEXT(sigaction)(number, NULL, &current) == 0;
+    if (is_ours && shared->is_taken)
+        is_ours = current.sa_sigaction == handle;
+    else if (is_ours)
+        is_ours = shared->is_taken = stand_in_for(number, &current) == 0;
+    unlock_actions(mask);
+    return is_ours;
+}
+
+void signals_use_alternate_stacks(void)
+{
+    bool is_in_place = signals_take(SIGSEGV);
+    unsigned long mask = lock_actions();
+    bool is_news = !uses_alternate_stacks;
+    uses_alternate_stacks = true;
+    if (is_news && is_in_place)
+        stand_in_for(SIGSEGV, action_at(&faults, faults.version));
+    unlock_actions(mask);
+}
+
+void signals_after_fork(void)
+{
+    spin_unlock(&lock);
+    owner = getpid();
+}
+
+static bool is_shared(int number)
+{
+    return shared_signal(number) && owner && owner == getpid();
+}
+
+EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
+{
+    if (!is_shared(number))
+        return NEXT(sigaction)(number, action, earlier);
+    /* The program's own structures may lie in guarded memory, so they are used outside the lock. */
+    struct sigaction wanted = action ? *action : (struct sigaction){0}, old;
+    struct shared_signal *shared = shared_signal(number);
+    unsigned long mask = lock_actions();
+    int result = NEXT(sigaction)(number, action && !shared->is_taken ? &wanted : NULL, &old);
+    if (result == 0 && shared->is_taken) {
+        if (old.sa_sigaction == handle)
+            old = *action_at(shared, shared->version);
+        if (action)
+            result = stand_in_for(number, &wanted);
+    }
+    unlock_actions(mask);
+    if (result == 0 && earlier)
+        *earlier = old;
+    return result;
+}
+
+static plain_handler *set_plain_handler(int number, plain_handler *handler, unsigned flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags}, earlier;
+    if (!(flags & SA_NODEFER))
+        sigaddset(&action.sa_mask, number);
+    return sigaction(number, &action, &earlier) == 0 ? earlier.sa_handler : SIG_ERR;
+}
+
+#define SIGNAL_HOOK(name, flags)                                                                   \
+    EXPORTED plain_handler *name(int number, plain_handler *handler)                               \
+    {                                                                                              \
+        return is_shared(number) && handler != SIG_ERR ? set_plain_handler(number, handler, flags) \
+                                                       : NEXT(name)(number, handler);              \
+    }
+
+SIGNAL_HOOK(signal, SA_RESTART)
+SIGNAL_HOOK(bsd_signal, SA_RESTART)
+SIGNAL_HOOK(sysv_signal, SA_RESETHAND | SA_NODEFER)
+/* What a strictly conforming C program calls. */
+SIGNAL_HOOK(__sysv_signal, SA_RESETHAND | SA_NODEFER)
