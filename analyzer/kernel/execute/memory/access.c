@@ -21,16 +21,20 @@ static void report(struct run_item *item, enum execute_hazard_kind kind,
     hazards_add_for(item, hazard);
 }
 
-static void refuse(struct run_item *item, const struct run_access *access)
+static void refuse(struct run_item *item, struct run_access access)
 {
-    const struct run_view *view = access->spot.view;
-    uint64_t pointer = access->spot.offset + (view ? view->address : 0);
+    const struct run_view *view = access.spot.view;
+    uint64_t pointer = access.spot.offset + (view ? view->address : 0);
+    if (!view)
+        view =
+            views_search(item->worker->run, item->origins[run_action_writes(access.site->action)])
+                .view;
     if (pointer < NULL_REACH || (view && !view->address)) {
-        struct run_access through_null = *access;
-        through_null.spot.offset = pointer;
-        report(item, EXECUTE_NULL_POINTER, &through_null);
+        access.spot.offset = pointer;
+        report(item, EXECUTE_NULL_POINTER, &access);
     } else if (view) {
-        report(item, EXECUTE_OUT_OF_BOUNDS, access);
+        access.spot = (struct run_spot){view, pointer - view->address};
+        report(item, EXECUTE_OUT_OF_BOUNDS, &access);
     } else if (!item->history.is_derailed) {
         stop_explained(item->worker->run, STOP_UNCHECKED,
                        "allocate that memory with clSVMAlloc, and name it in clSetKernelExecInfo",
@@ -65,7 +69,7 @@ struct run_bytes access_touch(struct run_item *item, const struct run_access *ac
         return (struct run_bytes){0};
     }
     if (!views_hold(access->spot, access->size)) {
-        refuse(item, access);
+        refuse(item, *access);
         return (struct run_bytes){0};
     }
     if (view->target.space == EXECUTE_PRIVATE)

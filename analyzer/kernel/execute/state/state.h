@@ -93,7 +93,8 @@ struct run_item {
     const uint8_t *arguments;
     uint8_t *private_data;
     run_taint *private_taints;
-    uint64_t turns; /* up to the last tick */
+    uint64_t origins[2]; /* of the pointers without a root that it next reads and writes through */
+    uint64_t turns;      /* up to the last tick */
     /* The lanes that a hook takes or gives. */
     run_taint taints[RUN_MAX_LANES];
     uint64_t value[RUN_MAX_LANES];

@@ -5,7 +5,7 @@
 #include "kernel/execute/translate/tainting.h"
 #include "kernel/execute/translate/types.h"
 
-enum { MAX_MERGES = 256, MAX_LIKENESS_DEPTH = 6, ROOT_UNSEEN = INT32_MAX };
+enum { MAX_MERGES = 512, MAX_LIKENESS_DEPTH = 6 };
 
 static LLVMOpcode opcode_of(LLVMValueRef value)
 {
@@ -19,34 +19,57 @@ static LLVMValueRef without_casts(LLVMValueRef pointer)
     return pointer;
 }
 
-/* Joins the pointer's root to `root`, the one of the pointers that it was merged with. */
-static uint32_t follow(struct jit *jit, LLVMValueRef pointer, uint32_t root, unsigned *budget)
+/* Where a pointer comes from, through offsets and merges. */
+struct jit_lineage {
+    LLVMValueRef origin;
+    bool may_be_null;
+    unsigned merges;
+};
+
+/* False if it has several origins. */
+static bool follow(struct jit *jit, LLVMValueRef pointer, struct jit_lineage *lineage)
 {
     while (opcode_of(pointer = without_casts(pointer)) == LLVMGetElementPtr)
         pointer = LLVMGetOperand(pointer, 0);
-    if (LLVMIsAGlobalVariable(pointer) || LLVMIsAAllocaInst(pointer))
-        jit_value_of(jit, pointer);
+    if (LLVMIsAConstantPointerNull(pointer) ||
+        LLVMIsUndef(LLVMIsAFreezeInst(pointer) ? LLVMGetOperand(pointer, 0) : pointer))
+        return lineage->may_be_null = true;
+    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer)) {
+        lineage->origin = lineage->origin ? lineage->origin : pointer;
+        return lineage->origin == pointer;
+    }
     struct jit_entry *entry = jit_entry(jit, pointer);
-    if (entry->has_root)
-        return root == ROOT_UNSEEN || root == entry->root ? entry->root : EXECUTE_NONE;
-    if (entry->visit == jit->visits || LLVMIsAConstantPointerNull(pointer) ||
-        LLVMIsUndef(pointer) ||
-        (LLVMIsAFreezeInst(pointer) && LLVMIsUndef(LLVMGetOperand(pointer, 0))))
-        return root;
-    if ((!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer)) || !(*budget)--)
-        return EXECUTE_NONE;
+    if (entry->visit == jit->visits)
+        return true;
     entry->visit = jit->visits;
-    for (int i = !!LLVMIsASelectInst(pointer);
-         i < LLVMGetNumOperands(pointer) && root != EXECUTE_NONE; i++)
-        root = follow(jit, LLVMGetOperand(pointer, (unsigned)i), root, budget);
-    return root;
+    for (int i = !!LLVMIsASelectInst(pointer); i < LLVMGetNumOperands(pointer); i++)
+        if (++lineage->merges > MAX_MERGES ||
+            !follow(jit, LLVMGetOperand(pointer, (unsigned)i), lineage))
+            return false;
+    return true;
 }
 
-static uint32_t root_of(struct jit *jit, LLVMValueRef pointer)
+static struct jit_lineage lineage_of(struct jit *jit, LLVMValueRef pointer)
 {
+    struct jit_lineage lineage = {0};
     jit->visits++;
-    uint32_t root = follow(jit, pointer, ROOT_UNSEEN, &(unsigned){MAX_MERGES});
-    return root == ROOT_UNSEEN ? EXECUTE_NONE : root;
+    return follow(jit, pointer, &lineage) ? lineage : (struct jit_lineage){0};
+}
+
+static uint32_t root_of(struct jit *jit, struct jit_lineage lineage)
+{
+    if (LLVMIsAGlobalVariable(lineage.origin) || LLVMIsAAllocaInst(lineage.origin))
+        jit_value_of(jit, lineage.origin);
+    const struct jit_entry *entry = jit_entry(jit, lineage.origin);
+    return entry->has_root ? entry->root : EXECUTE_NONE;
+}
+
+/* An origin that is the only one has been computed by now. */
+static void give_origin(struct jit *jit, struct jit_lineage lineage, enum execute_action action)
+{
+    struct jit_value origin = jit_entry(jit, lineage.origin)->value;
+    jit_store(jit, origin.lanes && !lineage.may_be_null ? origin.lanes->bits : jit_word(0),
+              JIT_ITEM(origins) + run_action_writes(action) * sizeof(uint64_t));
 }
 
 struct jit_pointer jit_pointer_operand(struct jit *jit, LLVMValueRef user, unsigned index)
@@ -82,7 +105,10 @@ struct run_site *jit_access_site(struct jit *jit, LLVMValueRef pointer, enum exe
                                  uint32_t size, unsigned alignment)
 {
     struct run_site *site = jit_site(jit, action);
-    site->root = root_of(jit, pointer);
+    struct jit_lineage lineage = lineage_of(jit, pointer);
+    site->root = root_of(jit, lineage);
+    if (site->root == EXECUTE_NONE && jit->program->is_careful)
+        give_origin(jit, lineage, action);
     site->size = size;
     struct run_usage *usages[2];
     for (unsigned i = 0, n = find_usages(jit, pointer, site->root, usages); i < n; i++) {
@@ -114,7 +140,7 @@ void jit_note_atomic(struct jit *jit, LLVMValueRef pointer, const struct run_sit
 
 void jit_note_polling(struct jit *jit, LLVMValueRef pointer)
 {
-    uint32_t root = root_of(jit, pointer);
+    uint32_t root = root_of(jit, lineage_of(jit, pointer));
     enum execute_space space;
     jit_space_of(LLVMTypeOf(pointer), &space);
     space = root == EXECUTE_NONE ? space : jit->program->roots.items[root].space;

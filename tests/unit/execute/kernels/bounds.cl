@@ -109,6 +109,14 @@ kernel void linked_list(global node *first, global node *second, global int *out
         *out += vload4(0, (global int *)at).z;
 }
 
+// 1 [0x20000000,0]/svm zeros:9/svm 9 => cells writes 0..35
+// 1 [0x20000000,0]/svm zeros:9/svm 10 => bounds cells
+kernel void walks_a_loaded_pointer(global int *global *row, global int *cells, int count)
+{
+    for (global int *at = *row; count--;)
+        *at++ = 1;
+}
+
 // 4x4 zeros:16/4x4 => image writes 0..63
 // 5x4 zeros:16/4x4 => bounds image
 kernel void paints(write_only image2d_t image) { write_imagef(image, (int2)(GID, get_global_id(1)), 1.0f); }
