@@ -65,14 +65,15 @@ static struct call_name digest_stack(const struct trace_stack *stack, size_t dep
 
 static struct call_name name_call(struct namer *namer, const struct trace_record *record)
 {
-    size_t depth = naming_depth(record->kind);
+    uint32_t thread = known_in(namer->callback_actors, record->actor).thread;
+    if (!thread)
+        thread = known_in(namer->lineages, record->thread).thread;
+    size_t depth = naming_depth(record->kind, thread);
     struct call_name *stack = entry_in(&namer->stacks, (uint64_t)depth << 32 | record->stack);
     if (!stack->occurrence)
         *stack = digest_stack(trace_stack(namer->trace, record->stack), depth);
     struct call_name name = *stack;
-    name.thread = known_in(namer->callback_actors, record->actor).thread;
-    if (!name.thread)
-        name.thread = known_in(namer->lineages, record->thread).thread;
+    name.thread = thread;
     name.occurrence =
         ++entry_in(&namer->places, (uint64_t)name.site << 32 | name.thread)->occurrence;
     return name;

@@ -41,7 +41,10 @@ static uint32_t digest_frames(size_t depth)
 
 struct call_name caller_place(enum trace_kind kind)
 {
-    size_t depth = naming_depth(kind);
+    uint32_t thread = this_thread.callback_depth ? NAMING_CALLBACKS
+                      : self.thread              ? self.thread->lineage
+                                                 : 0;
+    size_t depth = naming_depth(kind, thread);
     struct walk walk = {.limit = depth < options.stack_depth ? depth : options.stack_depth};
     unwind_stack(&walk);
     uint64_t site;
@@ -49,10 +52,7 @@ struct call_name caller_place(enum trace_kind kind)
         site = digest_frames(walk.limit);
         word_cache_put(&sites, walk.hash | 1, site);
     }
-    struct call_name name = {.site = (uint32_t)site,
-                             .thread = this_thread.callback_depth ? NAMING_CALLBACKS
-                                       : self.thread              ? self.thread->lineage
-                                                                  : 0};
+    struct call_name name = {.site = (uint32_t)site, .thread = thread};
     const struct script_frame *scripts[PYTHON_MOST_FRAMES];
     size_t count = python_is_present && walk.count ? python_frames(walk.first_address, scripts) : 0;
     for (size_t i = 0; i < count; i++)

@@ -3,8 +3,7 @@
 #ifndef CLRACE_FORCE_FORCE_H
 #define CLRACE_FORCE_FORCE_H
 
-#include "objects/order.h"
-#include "objects/submission.h"
+#include "force/part.h"
 
 /* The other functions that take a call are only for a process in which this is set. */
 extern bool force_is_on;
@@ -12,16 +11,8 @@ extern bool force_is_on;
 /* The parts that one call plays in the steps of the schedule. */
 struct force_parts {
     uint8_t count;
-    struct force_part {
-        uint16_t step;
-        uint8_t role; /* an index in the step's calls, or FORCE_BUFFER */
-        uint32_t occurrence;
-        uint64_t begin_ns;
-    } list[4];
+    struct force_part list[4];
 };
-
-/* The role of the call that creates the buffer whose bytes are shown. */
-enum { FORCE_BUFFER = 3 };
 
 /* Before the first call. Says what is wrong with the variables. */
 void force_start(void);

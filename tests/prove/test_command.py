@@ -88,5 +88,5 @@ class Variables(ProofTest):
                                            env={"LD_PRELOAD": str(LAYER), name: value}), cause)
 
     def test_a_schedule_of_another_build_forces_nothing(self):
-        self.assert_one_line(self.forced("gate:1.2.0.1-1.3.0.1:9000", ORDERS, "fixed", "stale_read"),
+        self.assert_one_line(self.forced("gate:abc.2.0.1-abc.3.0.1:9000", ORDERS, "fixed", "stale_read"),
                              "CLRACE_FORCE had no effect on orders", "another build")

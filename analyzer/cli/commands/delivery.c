@@ -95,6 +95,7 @@ static bool fails(const struct report *report, enum fail_on level)
 int delivery_send(struct delivery *delivery, struct report *report, bool is_complete)
 {
     const struct options *options = delivery->options;
+    is_complete &= !report->totals.truncated;
     bool is_main_written = write_report(&delivery->output, options->write, report, is_complete);
     bool are_all_written = is_main_written, needs_summary = *delivery->output.path;
     for (size_t i = 0; i < options->further_reports.count; i++) {

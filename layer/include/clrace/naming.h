@@ -25,10 +25,13 @@ static inline uint32_t naming_lineage(uint32_t creator, uint32_t ordinal)
     return creator * 1021 + ordinal;
 }
 
-/* For these the trace may hold no more than the caller. */
-static inline size_t naming_depth(enum trace_kind kind)
+/* For the first two the trace may hold no more than the caller. Beneath a callback lies whatever
+ * the driver happened to run it from. */
+static inline size_t naming_depth(enum trace_kind kind, uint32_t thread)
 {
-    return kind == TRACE_SET_ARG || kind == TRACE_OTHER ? 1 : NAMING_MOST_FRAMES;
+    return kind == TRACE_SET_ARG || kind == TRACE_OTHER || thread == NAMING_CALLBACKS
+               ? 1
+               : NAMING_MOST_FRAMES;
 }
 
 /* FNV-1a. */
