@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const struct subcommand *const commands[] = {
-    &run_command,  &prove_command, &record_command,   &analyze_command,
-    &lint_command, &dump_command,  &timeline_command, &explain_command,
+    &run_command,  &prove_command,  &record_command,   &analyze_command, &lint_command,
+    &dump_command, &source_command, &timeline_command, &explain_command,
 };
 
 static void print_overview(FILE *stream)

@@ -81,6 +81,32 @@ void finding_set_source(struct finding *finding, const char *file, uint32_t line
     }
 }
 
+void finding_quote_string(struct finding *finding, const char *text, size_t size)
+{
+    struct frame *source = &finding->sites.items[finding->sites.count - 1].source;
+    const struct excerpt *wider =
+        source->excerpt ? excerpt_from_text(&finding->arena, text, size, source->line) : NULL;
+    if (wider && strcmp(excerpt_text(wider), excerpt_text(source->excerpt)) == 0)
+        source->excerpt = wider;
+}
+
+void finding_move_home(struct finding *finding, const char *file, uint32_t line)
+{
+    struct finding_site *site = &finding->sites.items[finding->sites.count - 1];
+    const struct excerpt *old = site->source.excerpt;
+    if (old) {
+        /* What came before the file's first line belongs to another file. */
+        uint32_t before = old->line - old->first_line, kept = before < line ? before : line - 1;
+        struct excerpt excerpt = {line - kept, line, old->count - (before - kept), {0}};
+        memcpy(excerpt.lines, old->lines + (before - kept), excerpt.count * sizeof *excerpt.lines);
+        site->source.excerpt = arena_keep(&finding->arena, alloc_copy(&excerpt, sizeof excerpt));
+    }
+    site->string_line = site->source.line;
+    site->source.line = line;
+    site->source.file = arena_text(&finding->arena, file);
+    site->source.path = arena_copy(&finding->arena, file);
+}
+
 void finding_add_origin(struct finding *finding, const char *object, const struct stack *stack)
 {
     const char *text = finding_text(finding, object);

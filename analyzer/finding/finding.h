@@ -82,6 +82,10 @@ void finding_set_return_fix(struct finding *finding, struct fix fix);
 struct finding_site *finding_add_site(struct finding *finding, struct finding_site site);
 /* Places the last site in its kernel's code. `file` and `text`, the code there, may be NULL. */
 void finding_set_source(struct finding *finding, const char *file, uint32_t line, const char *text);
+/* For a last site that lies in a program's string: adds the lines around it, and shows it in the
+ * file where the user wrote it. */
+void finding_quote_string(struct finding *finding, const char *text, size_t size);
+void finding_move_home(struct finding *finding, const char *file, uint32_t line);
 /* Adds each object once. */
 void finding_add_origin(struct finding *finding, const char *object, const struct stack *stack);
 

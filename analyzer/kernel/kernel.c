@@ -116,6 +116,29 @@ struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
     return program;
 }
 
+void kernel_program_note_creation(struct kernel_analyzer *analyzer, struct kernel_program *program,
+                                  struct trace_bytes files_read, uint32_t stack)
+{
+    if (program->kind == RECIPE_SOURCE && !program->source.locator) {
+        struct text files = text_copy(files_read.data, files_read.size);
+        program->source.files_read = (struct trace_bytes){files.data, files.size};
+        program->source.stack = stack;
+        program->source.locator = &analyzer->compiler.settings.locator;
+    }
+    ARRAY_FOREACH (input, &program->inputs)
+        kernel_program_note_creation(analyzer, *input, files_read, stack);
+}
+
+void kernel_program_visit_sources(const struct kernel_program *program,
+                                  void (*visit)(void *context, const struct kernel_source *source),
+                                  void *context)
+{
+    if (program && program->kind == RECIPE_SOURCE)
+        visit(context, &program->source);
+    for (size_t i = 0; program && i < program->inputs.count; i++)
+        kernel_program_visit_sources(program->inputs.items[i], visit, context);
+}
+
 struct kernel_program *kernel_program_share(struct kernel_program *program)
 {
     return program ? recipe_share(program) : NULL;

@@ -35,6 +35,13 @@ struct kernel_program *kernel_program_build(struct kernel_analyzer *analyzer,
                                             const struct trace_build *record,
                                             struct kernel_program *const *inputs,
                                             const struct trace_device *device);
+/* Where the program's source came from, for place_at_home. The first such note stands. */
+void kernel_program_note_creation(struct kernel_analyzer *analyzer, struct kernel_program *program,
+                                  struct trace_bytes files_read, uint32_t stack);
+/* Its own source, that of its embedded headers, and that of the programs that it links. */
+void kernel_program_visit_sources(const struct kernel_program *program,
+                                  void (*visit)(void *context, const struct kernel_source *source),
+                                  void *context);
 /* References that are never dropped end with the analyzer. Both take NULL. */
 struct kernel_program *kernel_program_share(struct kernel_program *program);
 void kernel_program_drop(struct kernel_analyzer *analyzer, struct kernel_program *program);

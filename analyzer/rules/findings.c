@@ -261,6 +261,13 @@ struct finding_site *finding_add_call(struct findings *findings, struct finding 
 
 void finding_set_place(struct finding *finding, const struct kernel_place *place)
 {
-    if (place)
-        finding_set_source(finding, place->file, place->line, place->text);
+    if (!place)
+        return;
+    finding_set_source(finding, place->file, place->line, place->text);
+    if (!place->source)
+        return;
+    finding_quote_string(finding, place->source->text.data, place->source->text.size);
+    struct kernel_place home = place_at_home(place, SEEK_EVERYWHERE);
+    if (home.file != place->file)
+        finding_move_home(finding, home.file, home.line);
 }

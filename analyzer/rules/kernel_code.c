@@ -164,8 +164,7 @@ static char *describe_read(const struct launch *launch, struct unwritten_read re
 {
     const struct kernel_parameter *parameter =
         parameter_of(kernel_summary(launch->code), (size_t)read.operand->argument);
-    char *where = read.place ? alloc_format(" at %s:%" PRIu32, read.place->file, read.place->line)
-                             : alloc_string("");
+    char *where = place_phrase(read.place);
     char *what = !parameter ? alloc_string("through a pointer in memory")
                  : parameter->name
                      ? alloc_format("of argument %d '%s'", read.operand->argument, parameter->name)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from support import CLRACE, HAS_LLVM, HERE, PATIENCE, CommandTest, marked_line
+from support import BAD_INPUT, CLRACE, HAS_LLVM, HERE, PATIENCE, CommandTest, marked_line
 
 PRELUDE = "#define HALF 8\n" * 20
 RACY = """// Every work-item stores its own number in one place.
@@ -64,6 +64,19 @@ class KernelLines(CommandTest):
         file, line = self.source_of()
         self.assertEqual(file, str(case))
         self.assertIn("barrier(", case.read_text().splitlines()[line - 1])
+
+    def test_source_prints_what_the_driver_got(self):
+        (self.folder / "prelude.cl").write_bytes(b"\tint a(void); // \x1b[2J\r\n\r\n")
+        (self.folder / "pick.cl").write_text("#define HALF 8\n" + RACY)
+        trace = self.record(self.compile(source=HERE / "joined.c"), "prelude.cl", "pick.cl")
+        for kernel in [], ["first"]:
+            lines = self.clrace("source", trace, *kernel).stdout.splitlines()
+            self.assertEqual(lines[0], "# program 1")
+            self.assertRegex(lines[1], r"^     1\t\tint a\(void\); // [^\x1b]+\[2J$")
+            self.assertEqual(lines[2:], [f"{number:6}\t{line}" for number, line in enumerate(
+                ["", "#define HALF 8", *RACY.splitlines()], 2)])
+        self.assert_one_line(self.clrace("source", trace, "other", status=BAD_INPUT), "'other'")
+        self.assert_one_line(self.clrace("source", "gone", status=BAD_INPUT), "gone")
 
     def test_a_hang_names_the_loop(self):
         kernel = self.folder / "chase.cl"

@@ -3,10 +3,11 @@
 #include "cli/commands/progress.h"
 #include "cli/commands/subcommand.h"
 #include "replay/analysis.h"
-#include "replay/answers.h"
+#include "replay/programs.h"
 #include "replay/stops.h"
 #include "report/core/symbols.h"
 #include "report/suppress/patterns.h"
+#include "symbols/homes.h"
 
 #include <glib.h>
 #include <pthread.h>
@@ -17,6 +18,7 @@ struct batch_job {
     struct batch *batch;
     const char *path;
     struct symbols *symbols;
+    struct homes *homes;
     struct matcher matcher;
     struct report report;
     char *error;
@@ -40,6 +42,16 @@ static const struct stack *resolve(void *context, uint32_t stack)
 {
     const struct batch_job *job = context;
     return symbols_resolve(job->symbols, stack);
+}
+
+static const char *locate(void *context, const struct kernel_source *source,
+                          enum home_seeking seeking, uint32_t *line)
+{
+    const struct batch_job *job = context;
+    struct source_clues clues = {source->text, source->files_read,
+                                 seeking == SEEK_EVERYWHERE ? resolve(context, source->stack)
+                                                            : NULL};
+    return homes_locate(job->homes, &clues, line);
 }
 
 static bool is_suppressed(void *context, const struct finding *finding)
@@ -68,6 +80,9 @@ static void analyze(struct batch_job *job)
     job->symbols = symbols_new(trace, job->batch->search, &job->report);
     struct analysis_options analysis = job->batch->analysis;
     analysis.findings.context = job;
+    analysis.kernels.locator = (struct source_locator){job, locate};
+    job->homes = homes_new(job->batch->search, analysis.kernels.search_paths,
+                           analysis.kernels.search_path_count);
     struct verdict verdict = analysis_run(trace, &analysis);
     stops_add(&verdict, job->path);
     verdict.totals.damaged = trace_is_damaged(trace);
@@ -78,6 +93,7 @@ static void analyze(struct batch_job *job)
     report_add_verdict(&job->report, &verdict, &process);
     free(command);
     matcher_free(&job->matcher);
+    homes_free(job->homes);
     symbols_free(job->symbols);
     trace_close(trace);
     advance(job, 1);
@@ -149,5 +165,5 @@ bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool 
 void batch_keep_answers(const struct traces *traces)
 {
     ARRAY_FOREACH (path, &traces->paths)
-        complain_of(answers_keep(*path));
+        complain_of(programs_keep_answers(*path));
 }

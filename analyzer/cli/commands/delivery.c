@@ -2,7 +2,6 @@
 
 #include "cli/commands/authorship.h"
 #include "cli/commands/subcommand.h"
-#include "report/core/homes.h"
 #include "report/core/merge.h"
 #include "report/suppress/hiding.h"
 
@@ -56,7 +55,6 @@ void delivery_sift(struct delivery *delivery, struct report *report)
     report->search_path_count = options->search_paths.count;
     note_disabled_rules(options, report);
     report_merge_findings(report);
-    homes_find(report);
     suppressions_apply(&delivery->suppressions, report);
 }
 

@@ -19,6 +19,6 @@ struct subcommand {
 };
 
 extern const struct subcommand run_command, prove_command, record_command, analyze_command,
-    lint_command, dump_command, timeline_command, explain_command;
+    lint_command, dump_command, source_command, timeline_command, explain_command;
 
 #endif

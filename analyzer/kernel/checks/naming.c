@@ -2,6 +2,8 @@
 
 #include "kernel/checks/groups.h"
 
+#include "kernel/compile/source.h"
+
 #include <inttypes.h>
 #include <xxhash.h>
 
@@ -129,8 +131,7 @@ void leave_op_open(struct hazards *hazards, rule_set rules, const struct kernel_
     if (!(rules & ~hazards->open_rules))
         return;
     const struct kernel_place *place = code_place(code, op);
-    char *where =
-        place ? alloc_format(" at %s:%" PRIu32, place->file, place->line) : alloc_string("");
+    char *where = place_phrase(place);
     char *what;
     if (object != IR_NONE) {
         struct execute_target target = target_of(&code->ir, object, 0);

@@ -133,7 +133,8 @@ void cache_put(enum cache_shelf shelf, struct cache_key key, struct text entry)
 {
     uint64_t checksum = checksum_of(key, entry);
     size_t weight = entry.size + sizeof checksum + LEAST_WEIGHT;
-    char *folder = weight <= CACHE_MAX_ENTRY ? shelf_folder(shelf, true) : NULL;
+    char *folder =
+        weight <= CACHE_MAX_ENTRY && text_fits_a_file(weight) ? shelf_folder(shelf, true) : NULL;
     if (!folder)
         return;
     make_room(shelf, folder, weight);

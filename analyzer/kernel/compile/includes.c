@@ -41,6 +41,7 @@ static void add_embedded(struct includes *includes)
         struct build_file *file =
             add_file(includes, name, build->inputs.items[i]->fields[FIELD_CODE]);
         file->is_embedded = true;
+        file->source = &build->inputs.items[i]->source;
         file->folder = g_path_get_dirname(path);
         g_hash_table_insert(includes->embedded, path, file);
     }
@@ -78,6 +79,7 @@ void includes_start(struct includes *includes, const struct kernel_program *buil
     const struct text *source = build->inputs.items[0]->fields;
     const char *path = source[FIELD_PATH].data;
     struct build_file *file = add_file(includes, *path ? path : "<source>", source[FIELD_CODE]);
+    file->source = &build->inputs.items[0]->source;
     if (*path)
         file->folder = g_path_get_dirname(path);
     add_embedded(includes);

@@ -9,7 +9,8 @@
 
 struct build_file {
     struct source_file file; /* first, so that the preprocessor's pointer leads back here */
-    char *folder;            /* where its quoted includes are sought first, or NULL */
+    const struct kernel_source *source; /* NULL for a file on disk */
+    char *folder;                       /* where its quoted includes are sought first, or NULL */
     bool is_on_disk, is_embedded;
     bool is_used; /* since includes_forget_uses */
 };

@@ -9,6 +9,7 @@ struct lined_file {
     char *name;
     uint32_t number;
     const struct source_file *file; /* NULL if only SPIR-V names it */
+    const struct kernel_source *source;
     ARRAY(const char *) lines;
     ARRAY(const struct renumbering *) renumberings; /* in the order of their lines */
 };
@@ -49,6 +50,7 @@ static struct lined_file *file_named(struct places *places, const units *list, c
             if (strcmp((*file)->file.alias, name) != 0)
                 continue;
             lined->file = &(*file)->file;
+            lined->source = (*file)->source;
             index_lines(lined, &(*unit)->translation.result);
             return lined;
         }
@@ -94,9 +96,11 @@ const struct kernel_place *places_find(struct places *places, const units *list,
     known->key = key;
     known->place = (struct kernel_place){.file = lined->file ? lined->file->title : lined->name,
                                          .line = line,
+                                         .source = lined->source,
                                          .text = text_of_line(lined, line)};
     const struct renumbering *renumbering = renumbering_at(lined, line);
     if (renumbering) {
+        known->place.source = NULL;
         known->place.file = renumbering->title;
         known->place.line = line - renumbering->from + renumbering->to;
     }

@@ -45,6 +45,8 @@ struct kernel_program *recipe_intern(struct recipes *recipes, const struct recip
         program->fields[i] = text_copy(parts->fields[i].data, parts->fields[i].size);
     for (size_t i = 0; i < parts->input_count; i++)
         ARRAY_PUSH(&program->inputs, recipe_share(parts->inputs[i]));
+    program->source.text =
+        (struct trace_bytes){program->fields[FIELD_CODE].data, program->fields[FIELD_CODE].size};
     HASH_ADD(hh, recipes->table, digest, sizeof digest, program);
     return program;
 }
@@ -165,6 +167,7 @@ void recipe_free(struct kernel_program *program)
 {
     for (size_t i = 0; i < FIELD_COUNT; i++)
         free(program->fields[i].data);
+    free((void *)program->source.files_read.data);
     ARRAY_FREE(&program->inputs);
     strings_free(&program->kernel_names);
     free(program);

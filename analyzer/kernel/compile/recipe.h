@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "kernel/compile/settings.h"
+#include "kernel/compile/source.h"
 #include "kernel/compile/text.h"
 
 #include <clrace/records.h>
@@ -67,6 +68,7 @@ struct kernel_program {
     ARRAY(struct kernel_program *) inputs;
     size_t depth, weight; /* of the tree, in which a shared input counts each time */
     uint64_t made_ns;
+    struct kernel_source source; /* of a RECIPE_SOURCE */
     /* What has been worked out so far. A recipe that has any of it is never dropped. */
     struct unit *unit;
     struct compiled *compiled;

@@ -121,7 +121,7 @@ struct sandbox_result sandbox_run(const struct sandbox_job *job)
                                     .messages = {alloc_zeroed(MAX_MESSAGES + 1, 1), 0}};
     int input = memfd_create("clrace-input", MFD_CLOEXEC);
     int output = memfd_create("clrace-output", MFD_CLOEXEC);
-    if (job->tool && input >= 0 && output >= 0 &&
+    if (job->tool && input >= 0 && output >= 0 && text_fits_a_file(job->input.size) &&
         pwrite(input, job->input.data, job->input.size, 0) == (ssize_t)job->input.size)
         result.outcome = run(job, input, output, &result.messages);
     if (input >= 0)

@@ -2,8 +2,7 @@
 #ifndef CLRACE_KERNEL_COMPILE_SETTINGS_H
 #define CLRACE_KERNEL_COMPILE_SETTINGS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "kernel/compile/source.h"
 
 struct kernel_options {
     const char *const *search_paths; /* for includes that have moved */
@@ -14,6 +13,7 @@ struct kernel_options {
     bool asks_drivers; /* about their macros, if they are installed */
     bool asks_ahead;   /* at each build, and not only when one of its kernels is wanted */
     bool caches;       /* the drivers' answers and compiled code, in the user's cache */
+    struct source_locator locator;
 };
 
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 struct text text_copy(const void *bytes, size_t size)
@@ -17,6 +18,12 @@ struct text text_take(GString *builder)
 {
     size_t size = builder->len;
     return (struct text){g_string_free(builder, false), size};
+}
+
+bool text_fits_a_file(size_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
 struct text text_read(const char *path, size_t limit)

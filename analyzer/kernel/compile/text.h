@@ -18,6 +18,8 @@ typedef ARRAY(char *) strings;
 struct text text_copy(const void *bytes, size_t size);
 /* Frees the builder. */
 struct text text_take(GString *builder);
+/* Whether `ulimit -f` lets it be written; trying would end the process. */
+bool text_fits_a_file(size_t size);
 /* Reads a regular file of at most `limit` bytes. On failure `data` is NULL and errno says why. */
 struct text text_read(const char *path, size_t limit);
 

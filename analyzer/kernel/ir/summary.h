@@ -54,6 +54,7 @@ struct kernel_place {
     const char *file; /* the include's path, or a name for the program's own source */
     uint32_t line;    /* 0 if unknown */
     const char *text; /* that line, or NULL */
+    const struct kernel_source *source; /* if it lies in text that the program gave; else NULL */
 };
 
 #endif

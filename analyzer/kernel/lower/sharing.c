@@ -25,7 +25,7 @@ struct shared_variable {
     struct shared_variable *next;
 };
 
-struct sharing {
+struct variable_lives {
     struct shared_block *blocks, *block_table;
     struct shared_variable *variables;
     size_t block_count, visits;
@@ -54,7 +54,7 @@ static bool is_plain(LLVMValueRef variable)
     return true;
 }
 
-static void note_instruction(struct sharing *sharing, LLVMValueRef at, uint32_t block)
+static void note_instruction(struct variable_lives *sharing, LLVMValueRef at, uint32_t block)
 {
     struct shared_variable *variable;
     if (!block && LLVMIsAAllocaInst(at) && is_plain(at)) {
@@ -78,7 +78,7 @@ static void note_instruction(struct sharing *sharing, LLVMValueRef at, uint32_t 
     variable->last = block;
 }
 
-static void read_function(struct sharing *sharing, LLVMValueRef kernel)
+static void read_function(struct variable_lives *sharing, LLVMValueRef kernel)
 {
     sharing->blocks = alloc_zeroed(LLVMCountBasicBlocks(kernel), sizeof *sharing->blocks);
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(kernel); block;
@@ -104,7 +104,7 @@ static void read_function(struct sharing *sharing, LLVMValueRef kernel)
 }
 
 /* Follows each load back to its stores. False if one may find the variable without a value. */
-static bool find_life(struct sharing *sharing, struct shared_variable *variable)
+static bool find_life(struct variable_lives *sharing, struct shared_variable *variable)
 {
     ARRAY_FOREACH (number, &variable->stores)
         sharing->blocks[*number].stored = variable;
@@ -171,7 +171,7 @@ static void merge(struct shared_variable **sorted, size_t count)
 
 void share_variables(LLVMValueRef kernel)
 {
-    static struct sharing sharing;
+    static struct variable_lives sharing;
     read_function(&sharing, kernel);
     if (HASH_COUNT(sharing.variables) <= FEW_VARIABLES)
         return;

@@ -182,7 +182,7 @@ static void move_to(struct jit *jit, LLVMValueRef instruction)
     struct jit_entry *entry = jit_entry(jit, file);
     if (!entry->file)
         entry->file = arena_keep(jit->keep, alloc_format("%.*s", (int)size, file));
-    jit->place = (struct kernel_place){entry->file, line, NULL};
+    jit->place = (struct kernel_place){.file = entry->file, .line = line};
 }
 
 static void count_turn(struct jit *jit)
