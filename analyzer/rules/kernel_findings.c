@@ -26,14 +26,12 @@ void kernel_finding_describe(struct finding *finding, const struct kernel_hazard
     }
 }
 
-/* By the kernel's name, so that one built again with other options stays one finding. The launch
- * matters only where it may have passed the wrong object. */
+/* By the kernel's name, so that one built again with other options stays one finding. */
 static struct finding_key key_of(const struct command *command, const struct kernel_hazard *hazard)
 {
     const char *kernel = command->launch->name;
-    bool blames_launch = hazard->argument != NO_HAZARD_ARGUMENT;
     return (struct finding_key){hazard->rule,
-                                {blames_launch ? command->site.stack : 0},
+                                {hazard->blames_launch ? command->site.stack : 0},
                                 XXH3_64bits_withSeed(kernel, strlen(kernel), hazard->bug)};
 }
 

@@ -31,9 +31,11 @@ void executed_hazards(const struct kernel_code *code, const struct kernel_launch
     for (size_t i = hazards->list.count; i-- > 0;) {
         struct kernel_hazard *hazard = &hazards->list.items[i];
         const struct kernel_hazard *twin = find_known(known, hazard);
-        if (twin && hazard->proven && !twin->proven)
+        if (twin && hazard->proven && !twin->proven) {
             hazard->bug = twin->bug;
-        else if (twin)
+            hazard->blames_launch = twin->blames_launch;
+        } else if (twin) {
             hazards_drop(hazards, i);
+        }
     }
 }

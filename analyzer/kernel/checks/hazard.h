@@ -11,6 +11,7 @@
 struct kernel_hazard {
     enum rule rule;
     bool proven;
+    bool blames_launch;  /* the fault may lie in what the launch gives, and not in the code */
     const char *message; /* one line */
     const char *explanation, *fix;
     struct kernel_witness {

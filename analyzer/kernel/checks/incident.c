@@ -105,6 +105,8 @@ static void add_witness(const struct telling *telling, struct kernel_hazard *haz
 static void blame_target(const struct telling *telling, struct kernel_hazard *hazard)
 {
     hazard->argument = target_argument(&telling->incident->target);
+    hazard->blames_launch = telling->incident->target.argument != EXECUTE_NONE ||
+                            telling->incident->target.object != EXECUTE_NONE;
     hazard->object = telling->incident->target.object;
     hazard->bug = target_key(&telling->incident->target);
 }

@@ -83,7 +83,13 @@ static const struct advice in_the_next_turn = {
     "The barrier between the two lines orders them within one turn of the loop. Nothing holds back "
     "a work-item that has finished the turn, so it can start the next while others are still in "
     "this one.",
-    "add a second barrier() at the end of the loop's body, or at its start."};
+    "add a second barrier() after the last of these accesses in the loop, where every work-item "
+    "reaches it."};
+
+static bool orders_group(const struct ir_op *op)
+{
+    return op->code == IR_BARRIER && !(op->flags & (IR_MAY_ORDER | IR_UNORDERING));
+}
 
 /* Where in the kernel an access lies, as far as its line tells. */
 struct stretch {
@@ -97,7 +103,7 @@ static struct stretch stretch_of(const struct kernel_code *code, const struct ex
     struct stretch stretch = {NULL, NULL};
     ARRAY_FOREACH (op, &code->ir.ops) {
         const struct kernel_place *place = code_place(code, op);
-        if (op->code == IR_BARRIER && !(op->flags & (IR_MAY_ORDER | IR_UNORDERING)))
+        if (orders_group(op))
             stretch.barrier = op;
         if (ir_is_access(op) && place && event->place && place->line == event->place->line &&
             !strcmp(place->file, event->place->file) &&
@@ -109,20 +115,33 @@ static struct stretch stretch_of(const struct kernel_code *code, const struct ex
     return (struct stretch){NULL, NULL};
 }
 
-/* Whether each turn of a loop passes `first`, a barrier and `second`, so that the two can only meet
- * when `first` comes round again. */
+/* Whether control can get from an op to a later one with no barrier, and without turning back. */
+static bool leads_straight_to(const struct ir *ir, const struct ir_op *first,
+                              const struct ir_op *second)
+{
+    bool *is_reached = alloc_zeroed(ir->blocks.count, sizeof *is_reached);
+    is_reached[first->block] = true;
+    for (const struct ir_op *op = first; op < second; op++) {
+        is_reached[op->block] &= !orders_group(op);
+        if (op->code == IR_BRANCH && is_reached[op->block])
+            IR_FOREACH (next, ir, ir->blocks.items[op->block].successors)
+                is_reached[next] = true;
+    }
+    bool leads = is_reached[second->block];
+    free(is_reached);
+    return leads;
+}
+
+/* Whether a barrier parts the two within each turn of a loop, so that they can only meet when
+ * `first` comes round again. */
 static bool is_in_next_turn(const struct ir *ir, struct stretch first, struct stretch second)
 {
     if (!first.op || !second.op || !second.barrier || second.barrier < first.op)
         return false;
-    const struct ir_block *block = &ir->blocks.items[second.barrier->block];
-    if (block->loop == IR_NONE || !ir_in_loop(ir, block->loop, first.op->block) ||
-        !ir_in_loop(ir, block->loop, second.op->block))
-        return false;
-    IR_FOREACH (controller, ir, block->controllers)
-        if (ir_in_loop(ir, block->loop, controller) && !ir_exits_loop(ir, block->loop, controller))
-            return false;
-    return true;
+    uint32_t loop = ir->blocks.items[first.op->block].loop;
+    while (loop != IR_NONE && !ir_in_loop(ir, loop, second.op->block))
+        loop = ir->blocks.items[loop].outer;
+    return loop != IR_NONE && !leads_straight_to(ir, first.op, second.op);
 }
 
 /* One barrier cures all that meets between the same barriers in local memory. */
@@ -206,6 +225,8 @@ void race_report(const struct kernel_code *code, const struct grid *grid,
                                 headline_for(advice, event_writes(&story->events[1])), code->name));
     hazard->bug = bug_of(code, story, stretches);
     hazard->argument = target_argument(&story->targets[0]);
+    hazard->blames_launch = hazard->argument != NO_HAZARD_ARGUMENT &&
+                            (advice == &aliased || story->gap == EXECUTE_OTHER_GROUP);
     hazard->object = story->targets[0].object;
     for (int side = 0; side < 2; side++)
         add_side(hazard, grid, story, side, is_ahead[side]);

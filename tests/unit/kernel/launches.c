@@ -117,6 +117,7 @@ static void gives_one_hazard_for_one_missing_barrier(void **state)
                                                "    for (int turn = 0; turn < 2; turn++) {\n"
                                                "        x[me] = turn;\n"
                                                "        y[me] = turn;\n"
+                                               "        if (turn == 1) continue;\n"
                                                "        barrier(CLK_LOCAL_MEM_FENCE);\n"
                                                "        a[me] += x[me ^ 1];\n"
                                                "        a[me] += x[me ^ 2] + y[me ^ 1];\n"
