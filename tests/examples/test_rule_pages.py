@@ -8,13 +8,17 @@ from support import CLRACE, FINDINGS, ROOT, TIMEOUT, CommandTest
 
 PAGES = sorted((ROOT / "docs/rules").glob("*.md"))
 HARNESS = ROOT / "tests/examples/harness.c"
-# The calls of this example do not overlap, and the other rules give only warnings.
-WARNINGS = {"kernel-arg-race", "pending-at-exit", "release-before-user-event", "spin-wait"}
 
 
 def code_under(page, heading):
     found = re.search(rf"^## {heading}\n.*?^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S)
     return found.groups()
+
+
+def severity_of_example(page):
+    """An error, unless the page knows none or says otherwise."""
+    text = page.read_text()
+    return "error" if "\n- Error" in text and "This gives a warning" not in text else "warning"
 
 
 class RulePages(CommandTest):
@@ -53,5 +57,4 @@ class RulePages(CommandTest):
             with self.subTest(page.stem):
                 # The fix goes first, which leaves the driver's cache warm for the timed example.
                 self.assertEqual(self.findings(page, "Fix"), set())
-                severity = "warning" if page.stem in WARNINGS else "error"
-                self.assertIn((page.stem, severity), self.findings(page, "Example"))
+                self.assertIn((page.stem, severity_of_example(page)), self.findings(page, "Example"))
