@@ -81,6 +81,10 @@ static void add_gaps(struct rules *rules, uint64_t unguarded_commands)
         [FORMAT_NO_PROTECTION] = {"the host's own accesses within large ranges were not watched: "
                                   "their pages could not be protected safely",
                                   "see 'What it cannot see' in clrace explain host-memory-race"},
+        [FORMAT_LIFTED_EARLY] =
+            {"the host's own accesses were not watched to the end of a command, as a callback, a "
+             "semaphore or shared memory may have told that it had ended",
+             NULL},
         [FORMAT_TOO_MANY] = {"too many ranges were in the device's hands at once to watch the "
                              "host's own accesses to all",
                              NULL}};

@@ -69,9 +69,12 @@ static void lift_pending_guards(void)
     if (!guard_count)
         return;
     guards_lock();
-    for (size_t i = guard_count; i-- > 0;)
-        if (guards[i].custody == TRACE_LENT || guards[i].custody == TRACE_MAP_PENDING)
+    for (size_t i = guard_count; i-- > 0;) {
+        if (guards[i].custody == TRACE_LENT || guards[i].custody == TRACE_MAP_PENDING) {
+            guard_count_gap(&guards[i], FORMAT_LIFTED_EARLY);
             guards_remove(&guards[i]);
+        }
+    }
     guards_unlock();
 }
 
@@ -113,13 +116,15 @@ static void prepare_command(struct custody_call *call, const struct trace_record
             (struct trace_handle){TRACE_OBJECT_ALLOCATION, enqueue->regions[i].base});
 }
 
-void custody_before_driver(struct custody_call *call, const struct trace_record *record,
+void custody_before_driver(struct custody_call *call, struct trace_record *record,
                            struct live_kernel *kernel)
 {
     int saved_errno = errno;
     *call = (struct custody_call){.has_suspended = disturbs(record)};
     if (call->has_suspended)
         raising_suspend();
+    if (record->entry_ns != this_thread.latest_ns)
+        record->entry_ns = thread_stamp();
     quiet_before_call(&call->quiet, record);
     if (call->has_suspended && record->kind == TRACE_ENQUEUE)
         prepare_command(call, record, kernel);

@@ -23,8 +23,9 @@ struct custody_call {
 /* Once, if the program's calls to free come through this library. */
 void custody_start(bool sees_frees);
 
-/* The steps of a call. `kernel` is that of a launch, or NULL. */
-void custody_before_driver(struct custody_call *call, const struct trace_record *record,
+/* The steps of a call. `kernel` is that of a launch, or NULL. The first may move the entry's stamp
+ * behind a note. */
+void custody_before_driver(struct custody_call *call, struct trace_record *record,
                            struct live_kernel *kernel);
 /* For each loan of a command that has succeeded. Gives the serial of its guard, or 0. */
 uint64_t custody_lend(struct custody_call *call, const struct trace_record *record,

@@ -30,6 +30,7 @@ enum format_unguarded {
     FORMAT_NO_WATCHPOINTS,
     FORMAT_NO_PROTECTION,
     FORMAT_TOO_MANY,
+    FORMAT_LIFTED_EARLY,
     FORMAT_UNGUARDED_CAUSES
 };
 
@@ -50,8 +51,7 @@ struct format_header {
     uint32_t unwatched_loans; /* ranges of lent host memory whose changes could not be seen */
     uint32_t level;           /* enum level */
     uint32_t unguarded[FORMAT_UNGUARDED_CAUSES]; /* ranges in which accesses may have gone unseen */
-    uint32_t reserved[1];
-    uint64_t reach; /* the file is no longer than this */
+    uint64_t reach;                              /* the file is no longer than this */
     /* Checksums of the rest. They differ only while a field changes, and one of them fits. */
     uint64_t seals[2];
     uint64_t created_unix_ns; /* no earlier than time 0 of the records; 0 if unknown */

@@ -1,27 +1,18 @@
 #include "loan/guard/accesses.h"
 
+#include "loan/guard/overreach.h"
 #include "loan/guard/signals.h"
-#include "loan/guard/watchpoints.h"
 #include "record/record.h"
 #include "record/thread.h"
 #include "stack/modules.h"
 #include "stack/stack.h"
 #include "sync/threads.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <gnu/lib-names.h>
 #include <string.h>
-#include <ucontext.h>
-#include <unwind.h>
 
 /* A kernel that runs on the caller's thread could otherwise trap at each work-item. */
 enum { MOST_IGNORED_TRAPS = 16 };
-
-static struct {
-    uint64_t identity;
-    void *exact[3], *compare;
-} libc;
 
 static bool forbids(const struct guard *guard, const struct trace_access *access)
 {
@@ -131,25 +122,6 @@ static bool claim_fault(const siginfo_t *info, const ucontext_t *context)
     return true;
 }
 
-/* The C library's string functions load whole vectors, beyond the bytes that they were given. */
-static bool may_be_overread(const ucontext_t *context, struct watch watch)
-{
-#ifdef __x86_64__
-    const greg_t *registers = context->uc_mcontext.gregs;
-    if (!watch.sees_loads || modules_find((uint64_t)registers[REG_RIP]).identity != libc.identity)
-        return false;
-    void *function = _Unwind_FindEnclosingFunction((void *)registers[REG_RIP]);
-    for (size_t i = 0; i < sizeof libc.exact / sizeof *libc.exact; i++)
-        if (function == libc.exact[i])
-            return false;
-    return function != libc.compare || ((uint64_t)registers[REG_RDI] != watch.address &&
-                                        (uint64_t)registers[REG_RSI] != watch.address);
-#else
-    (void)context, (void)watch;
-    return true;
-#endif
-}
-
 /* A pool that the program started may run the driver's work too. */
 static bool may_serve_driver(void)
 {
@@ -186,7 +158,7 @@ static bool claim_trap(const siginfo_t *info, const ucontext_t *context)
     struct watch watch =
         watchpoints_slot_of(info) == slot ? watchpoints_get((size_t)slot) : (struct watch){0};
     guards_unlock();
-    if (watch.size && is_programs && !may_be_overread(context, watch) && !may_serve_driver())
+    if (watch.size && is_programs && !overreach_is_possible(context, watch) && !may_serve_driver())
         catch_access((struct trace_access){.deed = watch.sees_loads ? TRACE_TOUCHED : TRACE_STORED,
                                            .address = watch.address,
                                            .size = watch.size},
@@ -202,20 +174,9 @@ static bool claim(const siginfo_t *info, void *context)
     return info->si_signo == SIGSEGV ? claim_fault(info, context) : claim_trap(info, context);
 }
 
-static void *function_named(void *library, const char *name)
-{
-    char *address = library ? dlsym(library, name) : NULL;
-    return address ? _Unwind_FindEnclosingFunction(address + 1) : NULL;
-}
-
 void accesses_start(void)
 {
-    void *library = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-    libc.exact[0] = function_named(library, "memmove");
-    libc.exact[1] = function_named(library, "memcpy");
-    libc.exact[2] = function_named(library, "memset");
-    libc.compare = function_named(library, "memcmp");
-    libc.identity = modules_find((uintptr_t)libc.compare).identity;
+    overreach_start();
     signals_start(claim);
 }
 

@@ -6,7 +6,8 @@
  */
 #include "case.h"
 
-static cl_int result[1024], tail;
+static _Alignas(4096) cl_int result[1024];
+static cl_int tail;
 
 int main(int argc, char **argv)
 {
@@ -17,7 +18,7 @@ int main(int argc, char **argv)
     CHECK(clEnqueueReadBuffer(queue, data, CL_FALSE, 0, sizeof result, result, 0, NULL, NULL)); /* HERE */
     CHECK(clFlush(queue));
     if (racy)
-        usleep(300000);
+        usleep(1000);
     else
         CHECK(clEnqueueReadBuffer(queue, other, CL_TRUE, 0, sizeof tail, &tail, 0, NULL, NULL));
     return result[0] + tail; /* HERE */

@@ -1,2 +1,7 @@
-observed_program(loans PROGRAM loans.c USES OpenCL::OpenCL)
+foreach(name episodes hosts loans)
+  observed_program(${name} PROGRAM ${name}.c USES OpenCL::OpenCL)
+endforeach()
+observed_program(hosts_asan PROGRAM hosts.c USES OpenCL::OpenCL FLAGS -fsanitize=address)
+observed_program(java_steps PLUGIN java_steps.c USES OpenCL::OpenCL)
+observed_test(guards)
 observed_test(loans)

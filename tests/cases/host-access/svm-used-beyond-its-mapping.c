@@ -1,0 +1,20 @@
+/* Half of a coarse-grained block is mapped, and the host writes the other half. The fix stays
+ * within the mapping.
+ *
+ * expect: mapped-access error
+ * mentions: clEnqueueSVMMap
+ * needs: guards
+ */
+#include "steps.h"
+
+int main(int argc, char **argv)
+{
+    case_start(argc, argv);
+    cl_command_queue queue = case_queue(IN_ORDER);
+    enum { HALF = 4 * SIZE };
+    volatile char *block = coarse_svm(2 * HALF);
+    CHECK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, (char *)block, HALF, 0, NULL, NULL));
+    block[racy ? HALF + HALF / 2 : HALF - 1] = 1; /* HERE */
+    CHECK(clEnqueueSVMUnmap(queue, (char *)block, 0, NULL, NULL));
+    return case_end();
+}

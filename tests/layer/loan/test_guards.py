@@ -1,0 +1,153 @@
+"""The host's own accesses are caught at their lines, and correct programs notice nothing."""
+
+import collections
+import json
+import shutil
+import signal
+import unittest
+from pathlib import Path
+
+from observed import LAYER, PROGRAMS, ObservedTest
+
+NO_WATCHPOINTS = "no hardware watchpoints"
+NO_PROTECTION = "could not be protected"
+ARRAYS = Path(__file__).resolve().with_name("arrays.py")
+EPISODES = "60"
+
+
+def gaps(run):
+    report = json.loads(run.clrace("analyze", "--format", "json"))
+    return " ".join(gap["reason"] for gap in report["summary"]["not_checked"])
+
+
+def verdicts(run):
+    return [f"{finding['rule']} {finding['severity']}" for finding in run.findings()]
+
+
+class GuardTest(ObservedTest):
+    def guarded(self, *command, **options):
+        return self.run_program(*command, **{"CLRACE_LEVEL": "standard", **options})
+
+    def check_unchanged(self, *command, status=0, **options):
+        bare = self.run_program(*command, status=status, **{**options, "preload": None})
+        run = self.guarded(*command, status=status, **options)
+        self.assertEqual(run.stdout, bare.stdout)
+        return run
+
+
+class Episodes(GuardTest):
+    def test_correct_programs_touch_no_guard(self):
+        for seed, means in enumerate([None, None, "watchpoints", "pages", "hashes"]):
+            with self.subTest(means=means, seed=seed):
+                run = self.check_unchanged("episodes", "fixed", str(seed), EPISODES, means or "all",
+                                           CLRACE_LEVEL="full", CLRACE_GUARDS=means)
+                self.assertEqual(run.notes("access"), [])
+                self.assertEqual(verdicts(run), [])
+
+    def check_racy(self, means):
+        run = self.guarded("episodes", "racy", "7", EPISODES, means, CLRACE_LEVEL="full",
+                           CLRACE_GUARDS=means)
+        if means == "watchpoints" and NO_WATCHPOINTS in gaps(run):
+            self.skipTest("this machine refuses watchpoints, and the report says so")
+        found = collections.Counter()
+        for finding in run.findings():
+            self.assertEqual(finding["severity"], "error")
+            lines = [frame["line"] for site in finding["sites"] for frame in site["stack"]
+                     if frame.get("function") == "offend"]
+            found[f"{finding['rule']} {lines[0] if lines else 'unknown'}"] += finding["count"]
+        self.assertEqual(found, collections.Counter(run.stdout.splitlines()))
+        self.assertGreater(sum(found.values()), 10)
+        return run
+
+    def test_watchpoints_alone(self):
+        self.assertIn(NO_PROTECTION, gaps(self.check_racy("watchpoints")))
+
+    def test_pages_alone(self):
+        self.assertIn(NO_WATCHPOINTS, gaps(self.check_racy("pages")))
+
+    def test_hashes_alone(self):
+        self.check_racy("hashes")
+
+
+class Hosts(GuardTest):
+    def test_handlers_and_descriptors_are_the_programs_own(self):
+        for scenario in "own_handlers", "child_resets_handlers", "closed_descriptors":
+            with self.subTest(scenario):
+                self.assertEqual(verdicts(self.check_unchanged("hosts", "fixed", scenario)), [])
+                run = self.guarded("hosts", "racy", scenario)
+                self.assertEqual(verdicts(run), ["host-memory-race error"])
+
+    def test_the_programs_own_signals_still_end_it(self):
+        self.check_unchanged("hosts", "fixed", "fatal_fault", status=-signal.SIGSEGV)
+        self.check_unchanged("hosts", "fixed", "fatal_trap", status=-signal.SIGTRAP)
+
+    def test_pages_stay_open_where_that_is_not_safe(self):
+        for scenario in "blocked_signals", "hidden_handler", "behind_a_waiting_command":
+            with self.subTest(scenario):
+                self.assertIn(NO_PROTECTION, gaps(self.guarded("hosts", "racy", scenario)))
+
+    def test_constant_memory_stays_so(self):
+        self.assertEqual(self.check_unchanged("hosts", "fixed", "constant_source").stdout, "-1 1\n")
+
+    def test_a_returned_frame(self):
+        self.assertEqual(verdicts(self.guarded("hosts", "fixed", "returned_frame")), [])
+        [finding] = self.guarded("hosts", "racy", "returned_frame").findings()
+        self.assertIn("a function returned", finding["message"])
+
+    def test_each_level_says_what_it_left_out(self):
+        fast = self.guarded("hosts", "racy", "closed_descriptors", CLRACE_LEVEL="fast")
+        self.assertEqual(verdicts(fast), [])
+        self.assertIn("the level fast does not watch", gaps(fast))
+        self.assertIn("only in a sample", gaps(self.guarded("hosts", "fixed", "repeats")))
+
+    def test_address_sanitizer(self):
+        options = {"ASAN_OPTIONS": "verify_asan_link_order=0", "LSAN_OPTIONS": "exitcode=0"}
+        run = self.check_unchanged("hosts_asan", "fixed", "left_with_the_device", **options)
+        self.assertEqual(verdicts(run), [])
+        self.assertNotIn("fatal error", run.stderr)
+        run = self.guarded("hosts_asan", "racy", "left_with_the_device", **options)
+        self.assertEqual(verdicts(run), ["host-memory-race error"])
+        run = self.guarded("hosts_asan", "fixed", "fatal_fault", **options)
+        self.assertIn("AddressSanitizer: SEGV on unknown address 0x000000000000", run.stderr)
+
+    @unittest.skipUnless(shutil.which("gdb"), "needs gdb")
+    def test_a_debugger_does_not_stop_a_correct_program(self):
+        run = self.guarded(shutil.which("gdb"), "-nx", "-readnever", "-batch", "-ex",
+                           f"set environment LD_PRELOAD {LAYER}", "-ex", "run", "--args",
+                           PROGRAMS / "hosts", "fixed", "left_with_the_device", preload=None)
+        self.assertIn("exited normally", run.stdout)
+        self.assertIn(NO_WATCHPOINTS, gaps(run))
+
+
+class Python(GuardTest):
+    def test_correct(self):
+        run = self.check_unchanged("/usr/bin/python3", ARRAYS, "fixed", PYOPENCL_CTX="0")
+        self.assertEqual(verdicts(run), [])
+
+    def test_racy(self):
+        run = self.guarded("/usr/bin/python3", ARRAYS, "racy", PYOPENCL_CTX="0")
+        self.assertEqual(run.stderr, "")
+        lines = ARRAYS.read_text().splitlines()
+        marks = [[lines[frame["line"] - 1].partition("  # ")[2] for frame in finding["sites"][1]["stack"]
+                  if frame["script"] and frame["file"] == str(ARRAYS)][0] for finding in run.findings()]
+        self.assertEqual(sorted(marks), ["load", "save", "store"])
+
+    def test_its_fault_handler_still_reports(self):
+        run = self.guarded("/usr/bin/python3", ARRAYS, "crash", status=-signal.SIGSEGV,
+                           PYOPENCL_CTX="0")
+        self.assertIn("Fatal Python error: Segmentation fault", run.stderr)
+
+
+@unittest.skipUnless(shutil.which("javac"), "needs a Java development kit")
+class Java(GuardTest):
+    def test_its_own_faults_go_on_beside_a_guard(self):
+        command = (shutil.which("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                   ARRAYS.with_name("Faults.java"), PROGRAMS / "java_steps.so")
+        for mode, expected in ("fixed", []), ("racy", ["host-memory-race error"]):
+            run = self.guarded(*command, mode)
+            self.assertEqual(run.stdout, "200 null pointers, 1 overflow\n")
+            self.assertEqual(verdicts(run), expected)
+
+
+if __name__ == "__main__":
+    unittest.main()
