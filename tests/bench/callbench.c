@@ -120,20 +120,35 @@ static void malloc_lending_loop(struct worker *w, int count)
     free(lent);
 }
 
-static void transfer_loop(struct worker *w, int count)
+static void transfer_bytes(struct worker *w, int count, size_t size)
 {
     if (!w->large) {
-        w->large_host = calloc(1, TRANSFER_BYTES);
-        w->large = create_buffer(TRANSFER_BYTES, w->large_host);
+        w->large_host = calloc(1, size);
+        w->large = create_buffer(size, w->large_host);
     }
     for (int i = 0; i < count; i++) {
-        CHECK(clEnqueueWriteBuffer(w->queue, w->large, CL_FALSE, 0, TRANSFER_BYTES, w->large_host,
-                                   0, NULL, NULL));
+        CHECK(clEnqueueWriteBuffer(w->queue, w->large, CL_FALSE, 0, size, w->large_host, 0, NULL,
+                                   NULL));
         CHECK(clFinish(w->queue));
-        CHECK(clEnqueueReadBuffer(w->queue, w->large, CL_FALSE, 0, TRANSFER_BYTES, w->large_host, 0,
-                                  NULL, NULL));
+        CHECK(clEnqueueReadBuffer(w->queue, w->large, CL_FALSE, 0, size, w->large_host, 0, NULL,
+                                  NULL));
         CHECK(clFinish(w->queue));
     }
+}
+
+static void transfer_word_loop(struct worker *w, int count)
+{
+    transfer_bytes(w, count, sizeof(cl_int));
+}
+
+static void transfer_pages_loop(struct worker *w, int count)
+{
+    transfer_bytes(w, count, 64 << 10);
+}
+
+static void transfer_loop(struct worker *w, int count)
+{
+    transfer_bytes(w, count, TRANSFER_BYTES);
 }
 
 static void poll_loop(struct worker *w, int count)
@@ -175,6 +190,8 @@ static const struct {
     {"mutex", mutex_loop, 256},
     {"malloc", malloc_loop, 256},
     {"malloc-lending", malloc_lending_loop, 256},
+    {"transfer-word", transfer_word_loop, 1},
+    {"transfer-pages", transfer_pages_loop, 1},
     {"transfer", transfer_loop, 1},
     {"poll", poll_loop, 256},
     {"churn", churn_loop, 256},

@@ -121,6 +121,8 @@ class Bench:
     def variables(self, tool: str, folder: str) -> dict[str, str]:
         if tool == "clrace":
             return {"LD_PRELOAD": str(self.layer), "CLRACE_TRACE": f"{folder}/"}
+        if tool == "standard":
+            return {**self.variables("clrace", folder), "CLRACE_LEVEL": tool}
         if tool == "peer":
             return {"LD_PRELOAD": str(self.peer), "OPENCV_OPENCL_RUNTIME": str(self.peer),
                     "CLI_OpenCLFileName": self.loader(), "CLI_DumpDir": folder,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 import shutil
 import statistics
@@ -111,6 +112,19 @@ def transfer(bench: Bench) -> Iterator[Result]:
     yield ratio("write and read of 64 MiB", loop_ns(bench, "transfer", 2 * ROUNDS), 1.02)
 
 
+def guards(bench: Bench) -> Iterator[Result]:
+    levels = copy.copy(bench)
+    levels.tools = ["clrace", "standard"]
+    for size, name, count in (("4 bytes", "transfer-word", 40_000),
+                              ("64 KiB", "transfer-pages", 30_000),
+                              ("64 MiB", "transfer", 2 * ROUNDS)):
+        ns = loop_ns(levels, name, count)
+        times = statistics.median(map(operator.truediv, ns["standard"], ns["clrace"]))
+        yield Result(f"guarded write and read of {size}",
+                     f"fast {statistics.median(ns['clrace']) / 1e3:.1f} us, standard {times:.3f}",
+                     "<= 1.25x", times <= 1.25)
+
+
 def growth(bench: Bench) -> Iterator[Result]:
     for label, name, count in ("polls", "poll", 1), ("locks on 2 threads", "mutex", 2):
         short, long = (loop(bench, "clrace", name, iterations, count).log_bytes
@@ -147,7 +161,8 @@ def program(name: str, bench: Bench) -> Iterator[Result]:
 
 CALL_ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "set-arg": set_arg, "launch": launch, "threads": threads, "trace-size": trace_size,
-    "mutex": mutex, "malloc": malloc, "transfer": transfer, "growth": growth, "memory": memory,
+    "mutex": mutex, "malloc": malloc, "transfer": transfer, "guards": guards,
+    "growth": growth, "memory": memory,
 }
 PROGRAM_ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     name: partial(program, name) for name in PROGRAMS

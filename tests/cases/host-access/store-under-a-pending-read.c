@@ -11,8 +11,8 @@ int main(int argc, char **argv)
 {
     case_start(argc, argv);
     cl_command_queue queue = case_queue(IN_ORDER);
-    CHECK(clEnqueueReadBuffer(queue, case_buffer(sizeof array), CL_FALSE, 0, sizeof array, (void *)array, 0, NULL,
-                              NULL)); /* HERE */
+    cl_mem data = case_buffer(sizeof array);
+    CHECK(clEnqueueReadBuffer(queue, data, CL_FALSE, 0, sizeof array, (void *)array, 0, NULL, NULL)); /* HERE */
     if (!racy)
         CHECK(clFinish(queue));
     array[2000] = 1; /* HERE */
