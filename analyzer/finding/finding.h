@@ -65,6 +65,10 @@ struct finding {
     encounter_list encounters; /* only if findings_options asks for them */
     struct finding_proof proof;
 
+    /* While the program runs: it has been looked at for printing, and the stream that has it. */
+    bool was_offered;
+    const void *printed_on;
+
     /* Filled in by the report: the process that the sites are from, and all that had it. */
     size_t process;
     process_list processes;

@@ -21,6 +21,7 @@ struct replay {
     struct failures failures;
     struct hang hang;
     bool may_be_killed;
+    const struct analysis_options *options;
 };
 
 /* Gives a notice to the checkers that take it. Unrolled, it comes down to their calls alone. */
@@ -98,6 +99,19 @@ static void listen(void *replay, enum notice notice, void *subject)
         on_other_notice(replay, notice, subject);
 }
 
+/* A long wait has begun like any other, however it ends. In a trace that is tailed nothing more can
+ * be known at its entry, and the verdict must be the same. */
+static __attribute__((noinline)) void enter_failing_call(struct model *model,
+                                                         const struct trace_step *step)
+{
+    struct trace_record *record = (struct trace_record *)step->record;
+    int32_t status = record->status;
+    if (trace_is_wait(record) && record->return_ns - record->entry_ns > TRACE_LONG_WAIT_NS)
+        record->status = 0;
+    model_step(model, step);
+    record->status = status;
+}
+
 static void take_step(struct replay *replay, const struct trace_step *step)
 {
     struct rules *rules = &replay->rules;
@@ -105,7 +119,14 @@ static void take_step(struct replay *replay, const struct trace_step *step)
     if (record->kind == TRACE_BUILD && trace_info(rules->trace)->created_unix_ns)
         kernel_analyzer_set_time(rules->model.kernels,
                                  trace_info(rules->trace)->created_unix_ns + record->entry_ns);
-    model_step(&rules->model, step);
+    if (record->status != 0 && !step->returns)
+        enter_failing_call(&rules->model, step);
+    else
+        model_step(&rules->model, step);
+    if (step->returns && record->kind == TRACE_ENQUEUE && record->status != 0)
+        failures_add(&replay->failures, rules);
+    if (step->returns && replay->hang.blocked_calls.count)
+        hang_note_return(&replay->hang, record);
     if (step->returns || !rules->model.actor)
         return;
     if (record->kind >= TRACE_CALLBACK) {
@@ -118,8 +139,6 @@ static void take_step(struct replay *replay, const struct trace_step *step)
     }
     if (record->return_ns == TRACE_NEVER)
         hang_note_blocked(&replay->hang, record);
-    if (record->kind == TRACE_ENQUEUE && record->status != 0)
-        failures_add(&replay->failures, rules);
     if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_LAUNCH)
         findings_note_launch(&rules->findings, record->thread, record->stack);
 }
@@ -154,16 +173,26 @@ static struct verdict finish(struct replay *replay)
     return findings_finish(&rules->findings);
 }
 
+static void show_progress(void *context)
+{
+    struct replay *replay = context;
+    const struct analysis_options *options = replay->options;
+    if (options->progress)
+        options->progress(options->findings.context, trace_progress(replay->rules.trace),
+                          &replay->rules.findings.verdict);
+}
+
 struct verdict analysis_run(struct trace *trace, const struct analysis_options *options)
 {
     enum { STEPS_PER_PROGRESS = 1 << 14 };
-    struct replay replay = {0};
+    struct replay replay = {.options = options};
+    trace_call_when_idle(trace, show_progress, &replay);
     begin(&replay, trace, options);
     uint64_t steps = 0;
     for (struct trace_step step; trace_next(trace, &step);) {
         take_step(&replay, &step);
-        if (++steps % STEPS_PER_PROGRESS == 0 && options->progress)
-            options->progress(options->findings.context, trace_progress(trace));
+        if (++steps % STEPS_PER_PROGRESS == 0)
+            show_progress(&replay);
     }
     return finish(&replay);
 }

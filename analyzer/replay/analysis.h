@@ -11,7 +11,7 @@ struct analysis_options {
     struct findings_options findings;
     struct kernel_options kernels;
     /* Called now and then with the context of `findings`, if not NULL. */
-    void (*progress)(void *context, double share);
+    void (*progress)(void *context, double share, struct verdict *so_far);
 };
 
 /* Reads the trace to its end. The caller frees the result with verdict_free. */

@@ -96,6 +96,15 @@ static void add_trace_gaps(struct rules *rules)
                              phrase(findings,
                                     "the trace ends early and was analysed as far as it goes: %s",
                                     info->damage)});
+    if (info->late_steps)
+        findings_add_gap(
+            findings,
+            (struct gap){
+                .reason =
+                    "its thread stalled as it was recorded, so it was analysed after later calls",
+                .remedy = "record the program, and analyse the trace afterwards",
+                .unit = "call",
+                .count = info->late_steps});
     if (info->ending == TRACE_KILLED)
         findings_add_gap(
             findings,

@@ -49,6 +49,15 @@ static bool is_same_call(struct site a, uint32_t thread, uint64_t time_ns)
     return a.thread == thread && a.time_ns == time_ns;
 }
 
+void hang_note_return(struct hang *hang, const struct trace_record *record)
+{
+    size_t kept = 0;
+    ARRAY_FOREACH (site, &hang->blocked_calls)
+        if (!is_same_call(*site, record->thread, record->entry_ns))
+            hang->blocked_calls.items[kept++] = *site;
+    hang->blocked_calls.count = kept;
+}
+
 static bool is_explained(const struct verdict *verdict, struct site call)
 {
     ARRAY_FOREACH (finding, &verdict->findings)

@@ -10,8 +10,9 @@ struct hang {
 };
 
 void hang_note_command(struct hang *hang, struct command *command);
-/* Takes a call that never returns. */
+/* Takes a call that has not returned, and any call that then does. */
 void hang_note_blocked(struct hang *hang, const struct trace_record *record);
+void hang_note_return(struct hang *hang, const struct trace_record *record);
 /* Adds a remark for each such call that no finding explains, and lets go of all that it holds. */
 void hang_finish(struct hang *hang, struct rules *rules);
 

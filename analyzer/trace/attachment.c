@@ -1,5 +1,6 @@
 #include "trace/attachment.h"
 
+#include "base/alloc.h"
 #include "trace/header.h"
 #include "trace/stream.h"
 
@@ -57,13 +58,13 @@ char *attachment_add(const char *path, struct trace_bytes bytes)
     return error;
 }
 
-struct trace_bytes attachment_read(struct source *source, const struct chunk *first,
+struct trace_bytes attachment_read(struct source *source, struct chunk *first,
                                    struct allotment *allotment)
 {
     struct trace_bytes found = {"", 0};
     if (!first)
         return found;
-    const struct chunk *last = first;
+    struct chunk *last = first;
     while (last->next)
         last = last->next;
     struct stream stream;

@@ -2,7 +2,7 @@
 #ifndef CLRACE_TRACE_ATTACHMENT_H
 #define CLRACE_TRACE_ATTACHMENT_H
 
-#include "trace/chunks.h"
+#include "trace/chunk.h"
 
 #include <clrace/records.h>
 
@@ -11,7 +11,7 @@
 char *attachment_add(const char *path, struct trace_bytes bytes);
 
 /* A copy in `allotment` of the last attachment in the stream that begins with `first`, if any. */
-struct trace_bytes attachment_read(struct source *source, const struct chunk *first,
+struct trace_bytes attachment_read(struct source *source, struct chunk *first,
                                    struct allotment *allotment);
 
 #endif

@@ -57,7 +57,7 @@ static unsigned find_entry(struct stream *stream, struct record_bytes *bytes)
     }
 }
 
-static void read_return(struct stream *stream, uint64_t horizon_ns, struct trace_record *record)
+void calls_read_return(struct stream *stream, uint64_t horizon_ns, struct trace_record *record)
 {
     struct record_bytes bytes;
     unsigned tag;
@@ -103,6 +103,6 @@ bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64
     if (!record->actor || !record->entry_ns)
         return stream_damaged(stream, "has no actor or no time");
     if (record->kind < TRACE_FIRST_NOTE && !is_done)
-        read_return(stream, horizon_ns, record);
+        calls_read_return(stream, horizon_ns, record);
     return true;
 }

@@ -9,5 +9,7 @@
  * or after `horizon_ns` counts as one that never returned. */
 bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64_t horizon_ns,
                 struct trace_record *record);
+/* Looks again for the return of the call that calls_next gave last. */
+void calls_read_return(struct stream *stream, uint64_t horizon_ns, struct trace_record *record);
 
 #endif

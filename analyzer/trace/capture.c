@@ -187,6 +187,7 @@ const struct capture *capture_file_read(struct capture_file *data, uint64_t id)
         qsort(capture->objects.items, capture->objects.count, sizeof *capture->objects.items,
               by_handle);
     data->is_damaged |= outcome == CAPTURE_DAMAGED || outcome == CAPTURE_FOREIGN_FILE;
+    data->is_to_come = outcome == CAPTURE_NEVER_COPIED;
     capture->absence = explanations[outcome].absence;
     capture->remedy = explanations[outcome].remedy;
     return capture;

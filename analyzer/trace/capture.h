@@ -40,6 +40,7 @@ struct capture_file {
     int file;
     uint64_t identity;
     bool is_open, is_damaged;
+    bool is_to_come; /* the latest is absent only because the launch has yet to begin */
     struct capture latest;
 };
 

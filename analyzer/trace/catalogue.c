@@ -1,7 +1,6 @@
 #include "trace/catalogue.h"
 
 #include "base/sorted.h"
-#include "trace/stream.h"
 
 #include <string.h>
 #include <uthash.h>
@@ -14,23 +13,16 @@ struct catalogued_stack {
     UT_hash_handle hh;
 };
 
-struct reading {
-    struct catalogue *catalogue;
-    struct stream stream;
-    bool out_of_memory;
-};
-
-static void *take(struct reading *reading, size_t size)
+static void *take(struct catalogue *catalogue, size_t size)
 {
-    void *memory =
-        allotment_take(&reading->catalogue->allotment, reading->stream.decoder.source, size);
-    reading->out_of_memory |= !memory;
+    void *memory = allotment_take(&catalogue->allotment, catalogue->stream.decoder.source, size);
+    catalogue->is_out_of_memory |= !memory;
     return memory;
 }
 
-static const char *keep_text(struct reading *reading, struct trace_bytes text)
+static const char *keep_text(struct catalogue *catalogue, struct trace_bytes text)
 {
-    char *copy = take(reading, text.size + 1);
+    char *copy = take(catalogue, text.size + 1);
     return copy ? memcpy(copy, text.data, text.size) : "";
 }
 
@@ -68,40 +60,39 @@ static void replace_range(struct catalogue *catalogue, uint64_t start, uint64_t 
     catalogue->loaded.count = first + added + rest;
 }
 
-static bool read_module(struct reading *reading, struct record_bytes bytes)
+static bool read_module(struct catalogue *catalogue, struct record_bytes bytes)
 {
     struct catalogue_module read = {0};
-    if (!decode_module(&reading->stream.decoder, bytes, &read) || read.start > read.end)
+    if (!decode_module(&catalogue->stream.decoder, bytes, &read) || read.start > read.end)
         return false;
-    if (reading->catalogue->loaded.count == MAX_LOADED_MODULES)
-        return source_damaged(reading->stream.decoder.source, "it has more than %d modules at once",
-                              MAX_LOADED_MODULES);
-    struct trace_module *module = read.path.size ? take(reading, sizeof *module) : NULL;
+    if (catalogue->loaded.count == MAX_LOADED_MODULES)
+        return source_damaged(catalogue->stream.decoder.source,
+                              "it has more than %d modules at once", MAX_LOADED_MODULES);
+    struct trace_module *module = read.path.size ? take(catalogue, sizeof *module) : NULL;
     if (module)
-        *module = (struct trace_module){keep_text(reading, read.path),
-                                        {keep_text(reading, read.build_id), read.build_id.size},
+        *module = (struct trace_module){keep_text(catalogue, read.path),
+                                        {keep_text(catalogue, read.build_id), read.build_id.size},
                                         read.bias,
                                         read.start,
                                         read.end};
-    if (reading->out_of_memory)
+    if (catalogue->is_out_of_memory)
         return false;
     if (read.start < read.end)
-        replace_range(reading->catalogue, read.start, read.end, module);
+        replace_range(catalogue, read.start, read.end, module);
     return true;
 }
 
-static bool read_stack(struct reading *reading, struct record_bytes bytes)
+static bool read_stack(struct catalogue *catalogue, struct record_bytes bytes)
 {
-    struct catalogue *catalogue = reading->catalogue;
     struct catalogue_stack read = {0};
-    if (!decode_stack(&reading->stream.decoder, bytes, &read) || !read.id ||
+    if (!decode_stack(&catalogue->stream.decoder, bytes, &read) || !read.id ||
         read.addresses.count > MAX_FRAMES || read.script_count > MAX_FRAMES)
         return false;
     if (catalogue_stack(catalogue, read.id))
         return true;
     struct catalogued_stack *known =
-        take(reading, sizeof *known + read.addresses.count * sizeof(struct trace_frame) +
-                          read.script_count * sizeof(struct trace_script_frame));
+        take(catalogue, sizeof *known + read.addresses.count * sizeof(struct trace_frame) +
+                            read.script_count * sizeof(struct trace_script_frame));
     if (!known)
         return false;
     struct trace_frame *frames = (void *)(known + 1);
@@ -112,9 +103,9 @@ static bool read_stack(struct reading *reading, struct record_bytes bytes)
         frames[i] = (struct trace_frame){module, address - (module ? module->bias : 0)};
     }
     for (size_t i = 0; i < read.script_count; i++)
-        script[i] = (struct trace_script_frame){keep_text(reading, read.script_frames[i].function),
-                                                keep_text(reading, read.script_frames[i].file),
-                                                read.script_frames[i].line};
+        script[i] = (struct trace_script_frame){
+            keep_text(catalogue, read.script_frames[i].function),
+            keep_text(catalogue, read.script_frames[i].file), read.script_frames[i].line};
     known->id = read.id;
     known->stack = (struct trace_stack){frames, read.addresses.count, read.caller_only, script,
                                         read.script_count};
@@ -122,38 +113,41 @@ static bool read_stack(struct reading *reading, struct record_bytes bytes)
     return true;
 }
 
-static bool read_function(struct reading *reading, struct record_bytes bytes)
+static bool read_function(struct catalogue *catalogue, struct record_bytes bytes)
 {
     uint32_t number;
     struct trace_bytes name;
-    if (!decode_function(&reading->stream.decoder, bytes, &number, &name) || !number)
+    if (!decode_function(&catalogue->stream.decoder, bytes, &number, &name) || !number)
         return false;
-    reading->catalogue->functions[number] = keep_text(reading, name);
+    catalogue->functions[number] = keep_text(catalogue, name);
     return true;
 }
 
-void catalogue_read(struct catalogue *catalogue, struct source *source, const struct chunk *first)
+void catalogue_read(struct catalogue *catalogue, struct source *source, struct chunk *first)
 {
+    struct stream *stream = &catalogue->stream;
     catalogue->functions[0] = "";
     if (!first)
         return;
-    struct reading reading = {.catalogue = catalogue};
-    stream_open(&reading.stream, source, first);
+    if (!stream->chunk)
+        stream_open(stream, source, first);
+    stream_resume(stream);
     struct record_bytes bytes;
-    for (unsigned tag; (tag = stream_next(&reading.stream, &bytes)) != FORMAT_END;) {
-        bool valid = tag == FORMAT_FUNCTION ? read_function(&reading, bytes)
-                     : tag == FORMAT_MODULE ? read_module(&reading, bytes)
-                     : tag == FORMAT_STACK  ? read_stack(&reading, bytes)
+    for (unsigned tag; (tag = stream_next(stream, &bytes)) != FORMAT_END;) {
+        bool valid = tag == FORMAT_FUNCTION ? read_function(catalogue, bytes)
+                     : tag == FORMAT_MODULE ? read_module(catalogue, bytes)
+                     : tag == FORMAT_STACK  ? read_stack(catalogue, bytes)
                                             : true;
-        if (!valid || reading.out_of_memory)
-            stream_damaged(&reading.stream, "has a bad field");
-        decoder_reset(&reading.stream.decoder);
+        if (!valid || catalogue->is_out_of_memory)
+            stream_damaged(stream, "has a bad field");
+        decoder_reset(&stream->decoder);
     }
-    stream_close(&reading.stream);
 }
 
 void catalogue_free(struct catalogue *catalogue, struct source *source)
 {
+    if (catalogue->stream.chunk)
+        stream_close(&catalogue->stream);
     HASH_CLEAR(hh, catalogue->stacks);
     ARRAY_FREE(&catalogue->loaded);
     allotment_empty(&catalogue->allotment, source);

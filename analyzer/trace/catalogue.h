@@ -2,8 +2,9 @@
 #ifndef CLRACE_TRACE_CATALOGUE_H
 #define CLRACE_TRACE_CATALOGUE_H
 
-#include "trace/chunks.h"
+#include "base/array.h"
 #include "trace/frames.h"
+#include "trace/stream.h"
 
 struct loaded_module {
     const struct trace_module *module;
@@ -14,10 +15,13 @@ struct catalogue {
     ARRAY(struct loaded_module) loaded;             /* by address, with no overlaps */
     struct catalogued_stack *stacks;
     struct allotment allotment;
+    struct stream stream;
+    bool is_out_of_memory;
 };
 
-/* Keeps what comes before a fault. `catalogue` starts zeroed. */
-void catalogue_read(struct catalogue *catalogue, struct source *source, const struct chunk *first);
+/* Keeps what comes before a fault. `catalogue` starts zeroed, and a second call reads what is new.
+ */
+void catalogue_read(struct catalogue *catalogue, struct source *source, struct chunk *first);
 void catalogue_free(struct catalogue *catalogue, struct source *source);
 
 /* NULL if there is none. */

@@ -1,9 +1,9 @@
 #include "trace/chunks.h"
 
 #include "base/table.h"
-#include "trace/decode.h"
 
 #include <clrace/checksum.h>
+#include <clrace/records.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -93,64 +93,101 @@ static uint64_t scan_format_1(struct chunk_index *index, struct source *source, 
     return sound_until_ns == TRACE_NEVER ? index->latest_start_ns : sound_until_ns;
 }
 
-static bool add_up(struct chunk *chunk, struct record_bytes rest)
+/* Reads the header of the chunk that follows the last; chunks lie end to end. */
+static bool read_next(struct chunk_index *index, struct source *source,
+                      const struct format_header *header, struct chunk *chunk)
 {
-    while (rest.at < rest.end) {
-        const uint8_t *record = rest.at++;
-        uint64_t size = *record >= FORMAT_FIRST_BRIEF ? *record & FORMAT_LONGEST_BRIEF : 0;
-        bool has_size = *record > FORMAT_CONTINUED && *record < FORMAT_FIRST_BRIEF;
-        if ((has_size && !decode_varint(&rest, &size)) || size > (size_t)(rest.end - rest.at))
-            return false;
-        rest.at += size;
-        chunk->sum = checksum_add_record(chunk->sum, record, (size_t)(rest.at - record));
-        chunk->is_continued = *record == FORMAT_CONTINUED;
-    }
+    uint64_t offset = index->end ? index->end : header->first_chunk,
+             first = offset + sizeof chunk->header;
+    if (offset >= header->size)
+        return false;
+    *chunk = (struct chunk){.offset = offset, .first = first, .end = first, .is_empty = true};
+    if (source_read(source, &chunk->header, sizeof chunk->header, offset) < sizeof chunk->header ||
+        chunk->header.check != checksum_of_chunk(header, &chunk->header, offset) ||
+        !has_valid_size(&chunk->header))
+        return lacks_chunk(source, offset);
+    chunk->sum = chunk->header.check;
+    chunk->end_ns = chunk->header.start_ns;
+    index->end = offset + chunk->header.size;
     return true;
 }
 
-/* Extends the chunk to the records that its seal takes in, if they fit the seal. */
-static bool take_sealed_records(struct chunk *chunk, struct source *source)
+static bool extend(struct chunk_index *index, struct source *source, struct chunk *chunk)
 {
-    uint32_t length = checksum_sealed_length(chunk->header.seal);
-    uint64_t end = chunk->offset + length;
-    if (length > chunk->header.size || end < chunk->end || end > source->size)
-        return false;
-    size_t size = end - chunk->end;
-    uint8_t *bytes = alloc_resize(NULL, size + 1, 1);
-    bool fits = source_read(source, bytes, size, chunk->end) == size &&
-                add_up(chunk, (struct record_bytes){bytes, bytes + size}) &&
-                checksum_seal(chunk->sum, length) == chunk->header.seal;
-    free(bytes);
-    if (fits)
-        chunk->end = end;
-    chunk->is_empty = chunk->end == chunk->first;
-    return fits;
+    if (!chunk_take_sealed(chunk, source)) {
+        index->horizon_ns = source->is_growing ? chunk->end_ns : chunk->header.start_ns;
+        return source_damaged(source, "the chunk at byte %" PRIu64 " does not match its checksum",
+                              chunk->offset);
+    }
+    if (chunk->end_ns > index->latest_ns && chunk->header.stream != FORMAT_CATALOGUE)
+        index->latest_ns = chunk->end_ns;
+    return true;
 }
 
-/* Chunks lie end to end, and none is used after one that is damaged. */
+/* No chunk is used after one that is damaged. */
 static void scan(struct chunk_index *index, struct source *source,
                  const struct format_header *header)
 {
-    for (uint64_t offset = header->first_chunk; offset < header->size;) {
-        struct chunk chunk = {.offset = offset, .first = offset + sizeof chunk.header};
-        if (source_read(source, &chunk.header, sizeof chunk.header, offset) < sizeof chunk.header ||
-            chunk.header.check != checksum_of_chunk(header, &chunk.header, offset) ||
-            !has_valid_size(&chunk.header)) {
-            lacks_chunk(source, offset);
+    for (struct chunk chunk; read_next(index, source, header, &chunk);)
+        if (!extend(index, source, &chunk) || !add_chunk(index, source, &chunk))
             return;
+}
+
+void chunks_find_new(struct chunk_index *index, struct source *source,
+                     const struct format_header *header)
+{
+    for (struct chunk chunk; !source->damage && read_next(index, source, header, &chunk);)
+        add_chunk(index, source, &chunk);
+}
+
+static bool is_closed(const struct chunk *chunk)
+{
+    return chunk->is_continued || chunk->is_last;
+}
+
+static void extend_run(struct chunk_index *index, struct source *source,
+                       const struct chunk_run *run)
+{
+    for (struct chunk *chunk = run ? run->first : NULL; chunk; chunk = chunk->next)
+        if (!is_closed(chunk) && (!extend(index, source, chunk) || !is_closed(chunk)))
+            return;
+}
+
+void chunks_extend_threads(struct chunk_index *index, struct source *source)
+{
+    for (const struct chunk_run *run = index->runs; run; run = run->hh.next)
+        if (run->stream != FORMAT_CATALOGUE)
+            extend_run(index, source, run);
+}
+
+void chunks_extend_catalogue(struct chunk_index *index, struct source *source)
+{
+    extend_run(index, source, find_run(index, FORMAT_CATALOGUE));
+}
+
+uint64_t chunks_sweep(struct chunk_index *index,
+                      void (*forget)(void *context, uint64_t offset, uint64_t size), void *context)
+{
+    uint64_t unread_size = 0;
+    struct chunk_run *run, *next_run;
+    HASH_ITER (hh, index->runs, run, next_run) {
+        for (struct chunk *chunk;
+             (chunk = run->first) && chunk->use == CHUNK_READ && is_closed(chunk);) {
+            forget(context, chunk->offset, chunk->header.size);
+            run->first = chunk->next;
+            index->count--;
+            free(chunk);
         }
-        chunk.end = chunk.first;
-        chunk.sum = chunk.header.check;
-        if (!take_sealed_records(&chunk, source)) {
-            source_damaged(source, "the chunk at byte %" PRIu64 " does not match its checksum",
-                           offset);
-            index->horizon_ns = chunk.header.start_ns;
-            return;
+        for (const struct chunk *chunk = run->first; chunk; chunk = chunk->next)
+            unread_size += chunk->use == CHUNK_UNREAD ? chunk->header.size : 0;
+        if (run->stream == FORMAT_CATALOGUE)
+            index->catalogue = run->first;
+        if (!run->first) {
+            HASH_DEL(index->runs, run);
+            free(run);
         }
-        if (!add_chunk(index, source, &chunk))
-            return;
-        offset += chunk.header.size;
     }
+    return unread_size;
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -166,6 +203,16 @@ static int by_first_time(const void *left, const void *right)
     return order ? order : compare(a->header.stream, b->header.stream);
 }
 
+void chunks_sort_streams(struct chunk_index *index, size_t begun)
+{
+    index->streams.count -= begun;
+    if (!index->streams.count)
+        return;
+    memmove(index->streams.items, index->streams.items + begun,
+            index->streams.count * sizeof(struct chunk *));
+    qsort(index->streams.items, index->streams.count, sizeof(struct chunk *), by_first_time);
+}
+
 /* A thread's stream that breaks off shows when it is read. These losses would not. */
 static bool has_hidden_loss(const struct chunk_index *index, const struct format_header *header)
 {
@@ -179,7 +226,6 @@ static bool has_hidden_loss(const struct chunk_index *index, const struct format
 void chunks_index(struct chunk_index *index, struct source *source,
                   const struct format_header *header)
 {
-    *index = (struct chunk_index){.horizon_ns = TRACE_NEVER};
     if (source->size < header->size && header->size > header->first_chunk)
         source_damaged(source, "it is cut short, at %" PRIu64 " of %" PRIu64 " bytes", source->size,
                        header->size);
@@ -193,8 +239,6 @@ void chunks_index(struct chunk_index *index, struct source *source,
             source_damaged(source, "it has %" PRIu64 " bytes too many",
                            source->size - header->reach);
     }
-    if (index->streams.count)
-        qsort(index->streams.items, index->streams.count, sizeof(struct chunk *), by_first_time);
     if (index->horizon_ns != TRACE_NEVER || !has_hidden_loss(index, header))
         return;
     /* Chunks are handed out in order of time, so those that are lost began after that. */

@@ -3,25 +3,16 @@
 #define CLRACE_TRACE_CHUNKS_H
 
 #include "base/array.h"
-#include "trace/source.h"
+#include "trace/chunk.h"
 
-#include <clrace/format.h>
-
-struct chunk {
-    struct format_chunk header;
-    uint64_t offset;
-    uint64_t first, end; /* the offsets between which its records lie */
-    uint64_t sum;        /* the checksum up to `end` */
-    bool is_empty, is_continued;
-    struct chunk *next; /* in its stream */
-};
-
+/* It starts zeroed but for a horizon of TRACE_NEVER. */
 struct chunk_index {
     struct chunk_run *runs;
-    /* First chunks. The threads' streams are in order of their first times. */
-    const struct chunk *catalogue, *attachments;
-    ARRAY(const struct chunk *) streams;
+    /* First chunks. */
+    struct chunk *catalogue, *attachments;
+    ARRAY(struct chunk *) streams;
     size_t count;
+    uint64_t end, latest_ns; /* of the last chunk, and of the latest record */
     uint64_t latest_start_ns;
     /* Where chunks were lost, records may be missing from this time on. */
     uint64_t horizon_ns;
@@ -29,6 +20,20 @@ struct chunk_index {
 
 void chunks_index(struct chunk_index *index, struct source *source,
                   const struct format_header *header);
+/* Drops the first `begun` of the streams, and puts the rest in order of their first times. */
+void chunks_sort_streams(struct chunk_index *index, size_t begun);
+
+/* In place of chunks_index, for a trace that grows: the first adds chunks without their records,
+ * and the other two take in what has been sealed since. */
+void chunks_find_new(struct chunk_index *index, struct source *source,
+                     const struct format_header *header);
+void chunks_extend_threads(struct chunk_index *index, struct source *source);
+void chunks_extend_catalogue(struct chunk_index *index, struct source *source);
+/* Forgets the chunks that have been read and will not change, and tells `forget` where they lie.
+ * Gives the size of those that no stream has reached. */
+uint64_t chunks_sweep(struct chunk_index *index,
+                      void (*forget)(void *context, uint64_t offset, uint64_t size), void *context);
+
 void chunks_free(struct chunk_index *index);
 
 #endif

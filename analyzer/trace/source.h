@@ -11,6 +11,7 @@ enum { SOURCE_MEMORY_LIMIT = 512 << 20 };
 struct source {
     int file;
     uint32_t version;
+    bool is_growing; /* more may be written, and will be read */
     uint64_t size;
     uint64_t bytes_read;
     size_t memory_held;

@@ -1,5 +1,7 @@
 #include "trace/stream.h"
 
+#include "base/alloc.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -21,8 +23,9 @@ bool stream_damaged(struct stream *stream, const char *fault)
 
 static void enter_chunk(struct stream *stream, uint32_t sequence)
 {
-    const struct chunk *chunk = stream->chunk;
+    struct chunk *chunk = stream->chunk;
     uint64_t start_ns = chunk->header.start_ns;
+    chunk->use = CHUNK_IN_READING;
     stream->unread.at = stream->unread.end;
     stream->window_end = chunk->first;
     if (chunk->header.sequence != sequence)
@@ -33,7 +36,7 @@ static void enter_chunk(struct stream *stream, uint32_t sequence)
         stream->decoder.history = (struct format_history){.time_ns = start_ns};
 }
 
-void stream_open(struct stream *stream, struct source *source, const struct chunk *first)
+void stream_open(struct stream *stream, struct source *source, struct chunk *first)
 {
     *stream = (struct stream){.chunk = first, .decoder.source = source};
     enter_chunk(stream, 0);
@@ -50,6 +53,7 @@ static void drop_window(struct stream *stream)
 
 void stream_close(struct stream *stream)
 {
+    stream->chunk->use = CHUNK_READ;
     drop_window(stream);
     decoder_reset(&stream->decoder);
 }
@@ -80,9 +84,15 @@ static void fill_window(struct stream *stream, size_t wanted)
 
 static void leave_chunk(struct stream *stream, bool continued)
 {
-    const struct chunk *chunk = stream->chunk;
+    struct chunk *chunk = stream->chunk;
+    bool is_over = continued ? chunk->next != NULL : chunk->is_last;
+    if (!is_over && stream->decoder.source->is_growing) {
+        stream->state = STREAM_WAITING;
+        return;
+    }
     stream->decoder.source->bytes_read += chunk->offset + chunk->header.size - stream->window_end;
     if (continued && chunk->next) {
+        chunk->use = CHUNK_READ;
         stream->chunk = chunk->next;
         enter_chunk(stream, chunk->header.sequence + 1);
     } else if (continued) {

@@ -2,23 +2,30 @@
 #ifndef CLRACE_TRACE_STREAM_H
 #define CLRACE_TRACE_STREAM_H
 
-#include "trace/chunks.h"
+#include "trace/chunk.h"
 #include "trace/decode.h"
 
-enum stream_state { STREAM_READING, STREAM_ENDED, STREAM_DAMAGED };
+enum stream_state { STREAM_READING, STREAM_WAITING, STREAM_ENDED, STREAM_DAMAGED };
 
 struct stream {
     struct record_bytes unread; /* the rest of the window */
     enum stream_state state;
-    const struct chunk *chunk;
+    struct chunk *chunk;
     uint64_t window_end; /* as an offset in the file */
     uint8_t *window;
     size_t window_size;
     struct decoder decoder;
 };
 
-void stream_open(struct stream *stream, struct source *source, const struct chunk *first);
+void stream_open(struct stream *stream, struct source *source, struct chunk *first);
 void stream_close(struct stream *stream);
+
+/* The file has grown, or has ceased to. */
+static inline void stream_resume(struct stream *stream)
+{
+    if (stream->state == STREAM_WAITING)
+        stream->state = STREAM_READING;
+}
 
 /* Reports a fault in the record just read. Gives false. */
 bool stream_damaged(struct stream *stream, const char *fault);

@@ -4,6 +4,8 @@
 
 #include "trace/capture.h"
 #include "trace/frames.h"
+#include "trace/step.h"
+#include "trace/tail.h"
 
 #include <clrace/format.h>
 #include <clrace/level.h>
@@ -33,27 +35,21 @@ struct trace_info {
     uint32_t unguarded[FORMAT_UNGUARDED_CAUSES];
     /* The program's own threads that were alive at the end and not waiting in a join. */
     uint32_t active_threads;
+    /* Of a trace that is tailed: steps that came after later ones, and whether it has holes. */
+    uint64_t late_steps;
+    bool has_freed_records;
     /* These two are final once trace_next has returned false. */
     enum trace_ending ending;
     const char *damage; /* what was wrong, for TRACE_DAMAGED */
 };
 
-/* A call comes twice, whole both times: at its entry and, if it returned, at its return. An instant
- * comes once. The record stays valid until the trace_next after its last step. */
-struct trace_step {
-    const struct trace_record *record;
-    bool returns;
-};
-
-/* A note, or a set that has one time for its entry and its return. */
-static inline bool trace_is_instant(const struct trace_record *record)
-{
-    return record->kind >= TRACE_FIRST_NOTE ||
-           (record->kind == TRACE_SET_ARG && record->return_ns == record->entry_ns);
-}
-
 /* On failure gives NULL and, in `error`, one line with the cause for the caller to free. */
 struct trace *trace_open(const char *path, char **error);
+/* The same for a trace that is still being written. trace_next and trace_capture then wait for what
+ * is to come, and the counts of trace_info are final only at the end. */
+struct trace *trace_tail(const char *path, const struct tail_options *options, char **error);
+/* `idle` is called again and again while they wait. */
+void trace_call_when_idle(struct trace *trace, void (*idle)(void *context), void *context);
 void trace_close(struct trace *trace);
 
 /* Steps come in order of time. Where recording stopped early they end together for all threads, so

@@ -8,7 +8,9 @@
 #include "record/options.h"
 #include "record/path.h"
 #include "record/space.h"
+#include "record/thread.h"
 
+#include <clrace/brake.h>
 #include <clrace/checksum.h>
 #include <clrace/rank.h>
 #include <clrace/records.h>
@@ -17,10 +19,13 @@
 #include <string.h>
 #include <time.h>
 
+enum { FEW_STREAMS = 8, TAILED_CHUNK_SIZE = 256 << 10, BRAKE_NAP_NS = 5 * 1000 * 1000 };
+
 _Atomic enum file_state file_state;
 
 static struct format_header *_Atomic header;
 static size_t page_size;
+static bool is_tailed;
 static struct spin header_lock;
 static uint64_t signals_before_lock;
 static atomic_int active_threads = 1;
@@ -172,6 +177,7 @@ struct space {
     uint64_t offset;
     size_t size;
     void *pages;
+    uint64_t allowance;
 };
 
 static bool map_new_space(void *context)
@@ -180,6 +186,7 @@ static bool map_new_space(void *context)
     int file = path_reopen(header);
     if (file >= 0)
         space->pages = space_add(file, space->offset, space->size);
+    space->allowance = brake_allowance(file);
     descriptors_close(file);
     return space->pages != NULL;
 }
@@ -189,6 +196,10 @@ static size_t fit(size_t wanted, size_t least_size, uint64_t limit)
 {
     uint64_t offset = header->size, left = limit > offset ? (limit - offset) & -page_size : 0;
     size_t size = (wanted + page_size - 1) & -page_size;
+    /* The analysis cannot free a chunk that is still being filled. */
+    if (is_tailed && header->stream_count > FEW_STREAMS && size > TAILED_CHUNK_SIZE &&
+        least_size <= TAILED_CHUNK_SIZE)
+        size = TAILED_CHUNK_SIZE;
     /* One odd chunk brings those after it to the boundaries of huge pages. */
     size_t to_boundary = SPACE_HUGE_PAGE - offset % SPACE_HUGE_PAGE;
     if (size == SPACE_HUGE_PAGE && to_boundary >= least_size)
@@ -204,13 +215,16 @@ bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t
     uint64_t system_limit = space_largest_file();
     bool is_capped = options.max_size <= system_limit;
     struct space space = {header->size,
-                          fit(size, least_size, is_capped ? options.max_size : system_limit), NULL};
+                          fit(size, least_size, is_capped ? options.max_size : system_limit), NULL,
+                          BRAKE_OFF};
     bool fits = space.size >= least_size;
     if (fits)
         frame_reserve(header, space.size);
     bool has_grown = fits && descriptors_lend(map_new_space, &space);
     if (has_grown)
         frame_add_chunk(header, encoder, space.pages, space.size, time_ns);
+    is_tailed = space.allowance != BRAKE_OFF;
+    this_thread.is_braked = header->size > space.allowance;
     unlock_header();
     if (!fits && is_capped)
         file_stop(FORMAT_CAPPED, "it has reached CLRACE_MAX_SIZE", time_ns);
@@ -229,6 +243,31 @@ void file_count_unguarded(enum format_unguarded cause)
     if (header->unguarded[cause] < INT32_MAX)
         FRAME_SET(header, unguarded[cause], header->unguarded[cause] + 1);
     unlock_header();
+}
+
+static bool read_brake(void *allowance)
+{
+    int file = path_reopen(header);
+    *(uint64_t *)allowance = brake_allowance(file);
+    descriptors_close(file);
+    return file >= 0;
+}
+
+void file_await_analysis(void)
+{
+    int saved_errno = errno;
+    this_thread.is_braked = false;
+    for (uint64_t allowance; file_state == FILE_GROWING &&
+                             descriptors_lend(read_brake, &allowance) &&
+                             __atomic_load_n(&header->size, __ATOMIC_RELAXED) > allowance;) {
+        if (allowance == BRAKE_STOP)
+            file_stop(FORMAT_NO_ROOM,
+                      "a call that does not return holds the analysis up; use --trace",
+                      this_thread.latest_ns + 1);
+        else
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = BRAKE_NAP_NS}, NULL);
+    }
+    errno = saved_errno;
 }
 
 void file_count_unwatched_loan(void)

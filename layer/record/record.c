@@ -178,6 +178,12 @@ static inline bool take_return(struct log_stream *stream)
     return true;
 }
 
+static inline void heed_brake(void)
+{
+    if (__builtin_expect(this_thread.is_braked, false))
+        file_await_analysis();
+}
+
 void record_entry(const struct trace_record *record, uint32_t function)
 {
     struct log_stream *stream = enter_level(function, record->function, record->entry_ns);
@@ -190,6 +196,7 @@ void record_return(const struct trace_record *record, enum format_tag tag)
     struct log_stream *stream = stream_for(--this_thread.level, record->return_ns);
     if (take_return(stream))
         APPEND(stream, encode_return(&stream->encoder, record, tag), record->return_ns);
+    heed_brake();
 }
 
 struct log_stream *record_short_set(const struct encode_set *entry, const char *function_name)
@@ -205,6 +212,7 @@ void record_short_set_done(struct log_stream *stream, const struct trace_set_arg
     this_thread.level--;
     if (take_return(stream))
         encode_short_set_done(&stream->encoder, set);
+    heed_brake();
 }
 
 void record_note(struct trace_record *note)

@@ -19,6 +19,7 @@ struct thread_state {
     bool in_call;
     /* Inside the recorder, whose own munmap and free must not lead back into it. */
     bool in_recorder;
+    bool is_braked; /* the trace has run too far ahead of its analysis */
     struct thread_log *log;
     const struct entrance *entrance; /* the way by which the current call came in */
 };

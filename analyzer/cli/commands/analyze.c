@@ -16,7 +16,7 @@ static int analyze(const struct options *options)
             report_add_gap(&report, (struct gap){.reason = error});
         is_complete &= !complain_of(error);
     }
-    is_complete &= batch_analyze(&traces, &delivery, false, &report);
+    is_complete &= batch_finish(batch_new(&delivery, false), &traces, &report);
     size_t left_out = traces_count_left_out(&traces);
     if (left_out)
         report_add_gap(

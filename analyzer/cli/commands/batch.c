@@ -1,115 +1,167 @@
 #include "cli/commands/batch.h"
 
+#include "cli/commands/job.h"
 #include "cli/commands/progress.h"
 #include "cli/commands/subcommand.h"
-#include "replay/analysis.h"
 #include "replay/programs.h"
-#include "replay/stops.h"
-#include "report/core/symbols.h"
-#include "report/suppress/patterns.h"
-#include "symbols/homes.h"
 
 #include <glib.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <string.h>
+#include <unistd.h>
+
+enum { MOST_TAILS = 256, TAILS_BEGUN_AT_ONCE = 4 };
+/* A run that is shorter and smaller than this is simply analysed afterwards. */
+enum { YOUNGEST_TAILED_US = G_USEC_PER_SEC / 2, SMALLEST_TAILED = 4 << 20 };
 
 struct batch_job {
-    struct batch *batch;
-    const char *path;
-    struct symbols *symbols;
-    struct homes *homes;
-    struct matcher matcher;
-    struct report report;
-    char *error;
-    double share;
+    struct job job;
+    struct stat file;
+    pthread_t thread;
+    bool has_thread, is_listed;
+    atomic_bool is_done;
 };
 
+typedef ARRAY(struct batch_job *) job_list;
+
 struct batch {
-    const struct options *options;
-    struct batch_job *jobs;
-    size_t count;
-    const char *data_folder;
+    struct job_settings settings;
+    int64_t start_us;
+    struct tail_options tail;
+    atomic_bool has_run_ended;
+    job_list tailed, listed;
     atomic_size_t next;
-    struct analysis_options analysis;
-    struct file_search *search;
     pthread_mutex_t progress_lock;
     struct progress progress;
     double shares;
+    size_t job_count; /* 0 while the program runs */
 };
-
-static const struct stack *resolve(void *context, uint32_t stack)
-{
-    const struct batch_job *job = context;
-    return symbols_resolve(job->symbols, stack);
-}
-
-static const char *locate(void *context, const struct kernel_source *source,
-                          enum home_seeking seeking, uint32_t *line)
-{
-    const struct batch_job *job = context;
-    struct source_clues clues = {source->text, source->files_read,
-                                 seeking == SEEK_EVERYWHERE ? resolve(context, source->stack)
-                                                            : NULL};
-    return homes_locate(job->homes, &clues, line);
-}
-
-static bool is_suppressed(void *context, const struct finding *finding)
-{
-    struct batch_job *job = context;
-    return job->matcher.list->lines.count > 0 && matcher_hides(&job->matcher, finding);
-}
 
 static void advance(void *context, double share)
 {
-    struct batch_job *job = context;
-    struct batch *batch = job->batch;
+    struct batch *batch = context;
     pthread_mutex_lock(&batch->progress_lock);
-    batch->shares += share - job->share;
-    job->share = share;
-    progress_show(&batch->progress, batch->shares / (double)batch->count, g_get_monotonic_time());
+    batch->shares += share;
+    if (batch->job_count)
+        progress_show(&batch->progress, batch->shares / (double)batch->job_count,
+                      g_get_monotonic_time());
     pthread_mutex_unlock(&batch->progress_lock);
 }
 
-static void analyze(struct batch_job *job)
+struct batch *batch_new(struct delivery *delivery, bool follows_the_run)
 {
-    struct trace *trace = trace_open(job->path, &job->error);
-    if (!trace)
-        return;
-    trace_set_data_folder(trace, job->batch->data_folder);
-    job->symbols = symbols_new(trace, job->batch->search, &job->report);
-    struct analysis_options analysis = job->batch->analysis;
-    analysis.findings.context = job;
-    analysis.kernels.locator = (struct source_locator){job, locate};
-    job->homes = homes_new(job->batch->search, analysis.kernels.search_paths,
-                           analysis.kernels.search_path_count);
-    struct verdict verdict = analysis_run(trace, &analysis);
-    stops_add(&verdict, job->path);
-    verdict.totals.damaged = trace_is_damaged(trace);
-    const struct trace_info *info = trace_info(trace);
-    char *command = trace_command_line(info, job->batch->options->plan.with_arguments);
-    struct process process = {job->path, info->host, command,
-                              info->pid, info->rank, info->created_unix_ns};
-    report_add_verdict(&job->report, &verdict, &process);
-    free(command);
-    matcher_free(&job->matcher);
-    homes_free(job->homes);
-    symbols_free(job->symbols);
-    trace_close(trace);
-    advance(job, 1);
+    const string_list *paths = &delivery->options->search_paths;
+    struct batch *batch = NEW(struct batch);
+    *batch = (struct batch){.settings = {.delivery = delivery,
+                                         .search = search_new(paths->items, paths->count),
+                                         .follows_the_run = follows_the_run,
+                                         .advance = advance,
+                                         .context = batch},
+                            .start_us = g_get_monotonic_time(),
+                            .tail = {.has_ended = &batch->has_run_ended, .poll_ms = TAIL_POLL_MS},
+                            .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    return batch;
+}
+
+static struct batch_job *new_job(struct batch *batch, const char *path)
+{
+    struct batch_job *job = NEW(struct batch_job);
+    job->job = (struct job){.settings = &batch->settings, .path = alloc_string(path)};
+    stat(path, &job->file);
+    return job;
+}
+
+static void *run_job(void *context)
+{
+    struct batch_job *job = context;
+    job_run(&job->job);
+    job->is_done = true;
+    return NULL;
+}
+
+/* Gives the number of those that are still at work. */
+static size_t join_tails(struct batch *batch, bool waits)
+{
+    size_t busy = 0;
+    ARRAY_FOREACH (job, &batch->tailed) {
+        if ((*job)->has_thread && (waits || (*job)->is_done))
+            (*job)->has_thread = pthread_join((*job)->thread, NULL) != 0;
+        busy += (*job)->has_thread;
+    }
+    return busy;
+}
+
+static bool is_worth_tailing(const struct batch *batch, const char *path)
+{
+    struct stat status;
+    return g_get_monotonic_time() >= batch->start_us + YOUNGEST_TAILED_US ||
+           (stat(path, &status) == 0 && status.st_size >= SMALLEST_TAILED);
+}
+
+void batch_tail(struct batch *batch, const struct recording *recording, bool keeps_traces,
+                struct herald *herald)
+{
+    if (!batch->tailed.count) {
+        batch->settings.data_folder = recording->traces.data_folder;
+        batch->tail.frees = !keeps_traces;
+    }
+    size_t room = MOST_TAILS - join_tails(batch, false);
+    for (size_t i = 0; i < MIN(room, TAILS_BEGUN_AT_ONCE) &&
+                       batch->tailed.count < recording->escapes.traces.count;
+         i++) {
+        const char *path = recording->escapes.traces.items[batch->tailed.count].path;
+        if (!is_worth_tailing(batch, path))
+            return;
+        struct batch_job *job = new_job(batch, path);
+        job->job.tail = &batch->tail;
+        job->job.herald = herald;
+        ARRAY_PUSH(&batch->tailed, job);
+        /* A trace that is out of reach is left to the end, where that gets its complaint. */
+        job->has_thread =
+            access(path, R_OK) == 0 && pthread_create(&job->thread, NULL, run_job, job) == 0;
+        if (!job->has_thread)
+            job->job.tail = NULL;
+    }
+}
+
+static struct batch_job *job_for(struct batch *batch, GHashTable *tailed, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    struct batch_job *job = g_hash_table_lookup(tailed, &status.st_ino);
+    return job && job->file.st_dev == status.st_dev && !job->is_listed ? job : new_job(batch, path);
+}
+
+/* The jobs of the traces in their order, then those whose traces have vanished. */
+static void list_jobs(struct batch *batch, const struct traces *traces)
+{
+    GHashTable *tailed = g_hash_table_new(g_int64_hash, g_int64_equal);
+    ARRAY_FOREACH (job, &batch->tailed)
+        if ((*job)->job.tail)
+            g_hash_table_insert(tailed, &(*job)->file.st_ino, *job);
+    ARRAY_FOREACH (path, &traces->paths) {
+        struct batch_job *job = job_for(batch, tailed, *path);
+        job->is_listed = true;
+        ARRAY_PUSH(&batch->listed, job);
+    }
+    g_hash_table_destroy(tailed);
+    ARRAY_FOREACH (job, &batch->tailed)
+        if (!(*job)->is_listed)
+            ARRAY_PUSH(&batch->listed, *job);
 }
 
 static void *work(void *context)
 {
     struct batch *batch = context;
-    for (size_t index; (index = batch->next++) < batch->count;)
-        analyze(&batch->jobs[index]);
+    for (size_t index; (index = batch->next++) < batch->listed.count;) {
+        struct batch_job *job = batch->listed.items[index];
+        if (job->is_listed && !job->job.tail)
+            job_run(&job->job);
+    }
     return NULL;
 }
 
 static void work_in_parallel(struct batch *batch)
 {
-    size_t wanted = MIN(batch->count, g_get_num_processors()), started = 0;
+    size_t wanted = MIN(batch->listed.count, g_get_num_processors()), started = 0;
     pthread_t *threads = alloc_zeroed(wanted, sizeof *threads);
     while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, batch) == 0)
         started++;
@@ -119,46 +171,33 @@ static void work_in_parallel(struct batch *batch)
     free(threads);
 }
 
-bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool follows_the_run,
-                   struct report *report)
+bool batch_finish(struct batch *batch, const struct traces *traces, struct report *report)
 {
-    const struct options *options = delivery->options;
-    const string_list *paths = &options->search_paths;
-    struct batch batch = {
-        .options = options,
-        .jobs = alloc_zeroed(traces->paths.count, sizeof(struct batch_job)),
-        .count = traces->paths.count,
-        .data_folder = traces->data_folder,
-        .analysis = {.kernels = {.search_paths = paths->items,
-                                 .search_path_count = paths->count,
-                                 .follows_the_run = follows_the_run,
-                                 .asks_drivers = true,
-                                 .caches = true},
-                     .findings = {.resolve = resolve,
-                                  .is_suppressed = is_suppressed,
-                                  .keeps_encounters = options->keeps_encounters,
-                                  .extra_room = delivery->suppressions.finding_count},
-                     .progress = advance},
-        .search = search_new(paths->items, paths->count),
-        .progress_lock = PTHREAD_MUTEX_INITIALIZER,
-        .progress = progress_start(stderr, g_get_monotonic_time()),
-    };
-    memcpy(batch.analysis.findings.disabled, options->disabled, sizeof options->disabled);
-    for (size_t i = 0; i < batch.count; i++)
-        batch.jobs[i] = (struct batch_job){.batch = &batch,
-                                           .path = traces->paths.items[i],
-                                           .matcher.list = &delivery->suppressions};
-    work_in_parallel(&batch);
-    progress_erase(&batch.progress);
+    batch->has_run_ended = true;
+    if (!batch->tailed.count)
+        batch->settings.data_folder = traces->data_folder;
+    list_jobs(batch, traces);
+    pthread_mutex_lock(&batch->progress_lock);
+    batch->progress = progress_start(stderr, g_get_monotonic_time());
+    batch->job_count = batch->listed.count;
+    pthread_mutex_unlock(&batch->progress_lock);
+    work_in_parallel(batch);
+    join_tails(batch, true);
+    progress_erase(&batch->progress);
     bool is_complete = true;
-    for (struct batch_job *job = batch.jobs; job < batch.jobs + batch.count; job++) {
+    ARRAY_FOREACH (listed, &batch->listed) {
+        struct job *job = &(*listed)->job;
         report_absorb(report, &job->report);
         if (job->error)
             report_add_gap(report, (struct gap){.reason = job->error});
         is_complete &= !complain_of(job->error);
+        free(job->path);
+        free(*listed);
     }
-    search_free(batch.search);
-    free(batch.jobs);
+    search_free(batch->settings.search);
+    ARRAY_FREE(&batch->tailed);
+    ARRAY_FREE(&batch->listed);
+    free(batch);
     return is_complete;
 }
 

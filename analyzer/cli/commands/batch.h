@@ -1,14 +1,19 @@
-/* Analyses many traces at once, a thread per processor. */
+/* Analyses many traces at once: a thread for each that still grows, and then one per processor. */
 #ifndef CLRACE_CLI_COMMANDS_BATCH_H
 #define CLRACE_CLI_COMMANDS_BATCH_H
 
-#include "cli/commands/delivery.h"
-#include "cli/process/traces.h"
+#include "cli/commands/herald.h"
+#include "cli/process/recording.h"
 
-/* Adds the verdicts to the report in the order of `traces`. A trace that cannot be read gets a
- * complaint and a gap, and makes the result false. */
-bool batch_analyze(const struct traces *traces, struct delivery *delivery, bool follows_the_run,
-                   struct report *report);
+struct batch *batch_new(struct delivery *delivery, bool follows_the_run);
+/* Call it now and then while the program runs: it begins on the traces that have appeared. Unless
+ * `keeps_traces`, their disk space is freed as they are read. */
+void batch_tail(struct batch *batch, const struct recording *recording, bool keeps_traces,
+                struct herald *herald);
+/* Adds the verdicts to the report in the order of `traces`, and frees the batch. A trace that
+ * cannot be read gets a complaint and a gap, and makes the result false. */
+bool batch_finish(struct batch *batch, const struct traces *traces, struct report *report);
+
 /* Adds the drivers' answers about macros to the traces of a run that has just ended. */
 void batch_keep_answers(const struct traces *traces);
 

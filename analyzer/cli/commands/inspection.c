@@ -1,6 +1,5 @@
 #include "cli/commands/inspection.h"
 
-#include "cli/commands/batch.h"
 #include "cli/process/status.h"
 
 #include <string.h>
@@ -43,22 +42,36 @@ bool inspection_open(struct inspection *inspection, const struct options *option
     return delivery_open(&inspection->delivery, options, stderr);
 }
 
+static void keep_up(void *context)
+{
+    struct inspection *inspection = context;
+    batch_tail(inspection->batch, &inspection->recording, inspection->plan.trace,
+               &inspection->herald);
+}
+
 bool inspection_run(struct inspection *inspection)
 {
     struct recording *recording = &inspection->recording;
     const struct options *options = inspection->delivery.options;
+    inspection->batch = batch_new(&inspection->delivery, true);
+    herald_open(&inspection->herald, &inspection->delivery);
+    if (inspection->reports_early)
+        inspection->plan.chore = (struct chore){keep_up, inspection};
     if (!recording_run(recording, &inspection->plan)) {
+        batch_finish(inspection->batch, &(struct traces){0}, &inspection->report);
+        herald_close(&inspection->herald, &inspection->report);
         delivery_close(&inspection->delivery);
         return false;
     }
     janitor_save_traces(&recording->janitor);
     recording->has_failed |=
-        !batch_analyze(&recording->traces, &inspection->delivery, true, &inspection->report);
+        !batch_finish(inspection->batch, &recording->traces, &inspection->report);
     if (inspection->plan.trace && !recording->ending.survivors)
         batch_keep_answers(&recording->traces);
     recording->has_failed |= inspection->report.totals.damaged;
     describe_ending(recording, options, &inspection->report);
     delivery_sift(&inspection->delivery, &inspection->report);
+    herald_close(&inspection->herald, &inspection->report);
     return true;
 }
 

@@ -2,13 +2,17 @@
 #ifndef CLRACE_CLI_COMMANDS_INSPECTION_H
 #define CLRACE_CLI_COMMANDS_INSPECTION_H
 
-#include "cli/commands/delivery.h"
+#include "cli/commands/batch.h"
 
 struct inspection {
     struct delivery delivery;
     struct recording_plan plan;
     struct recording recording;
     struct report report;
+    /* To be set after inspection_open, unless the traces are needed afterwards. */
+    bool reports_early;
+    struct batch *batch;
+    struct herald herald;
 };
 
 /* Checks the options and makes the plan. After a complaint it gives false, as does the next, and

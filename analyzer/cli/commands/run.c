@@ -4,9 +4,10 @@
 static int run(const struct options *options)
 {
     struct inspection inspection;
-    return inspection_open(&inspection, options) && inspection_run(&inspection)
-               ? inspection_finish(&inspection)
-               : STATUS_FAILED;
+    if (!inspection_open(&inspection, options))
+        return STATUS_FAILED;
+    inspection.reports_early = true;
+    return inspection_run(&inspection) ? inspection_finish(&inspection) : STATUS_FAILED;
 }
 
 const struct subcommand run_command = {

@@ -1,7 +1,6 @@
 #include "cli/process/child.h"
 
 #include "base/array.h"
-#include "base/files.h"
 #include "cli/process/complain.h"
 #include "cli/process/status.h"
 
@@ -16,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_STATUS = 4096, KILL_PAUSE_US = 2000, KILL_PATIENCE_US = 10 * G_USEC_PER_SEC };
+enum { CHORE_PAUSE_MS = 50, KILL_PAUSE_US = 2000, KILL_PATIENCE_US = 10 * G_USEC_PER_SEC };
 
 static const int relayed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
@@ -40,31 +39,22 @@ void child_catch_interrupts(void)
             signal(relayed_signals[i], SIG_IGN);
 }
 
-/* Gives 0 for a process that has ended. */
-static pid_t parent_of(pid_t pid)
+static bool is_child_of_this_thread(pid_t pid)
 {
-    char *path = alloc_format("/proc/%d/stat", pid);
-    size_t size;
-    char *status = files_read(open(path, O_RDONLY | O_CLOEXEC), LONGEST_STATUS, &size);
-    const char *name_end = status ? strrchr(status, ')') : NULL;
-    pid_t parent = name_end && strlen(name_end) > strlen(") S ")
-                       ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10)
-                       : 0;
-    free(status);
-    free(path);
-    return parent;
+    siginfo_t info;
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD) == 0;
 }
 
 /* Sends a signal, which may be 0, to each child but the janitors, and counts them. */
 static size_t signal_children(int number)
 {
-    while (waitpid(-1, NULL, WNOHANG) > 0) {
+    while (waitpid(-1, NULL, WNOHANG | __WNOTHREAD) > 0) {
     }
     size_t count = 0;
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && !janitor_is(pid) && parent_of(pid) == getpid())
+        if (pid > 0 && !janitor_is(pid) && is_child_of_this_thread(pid))
             count += kill(pid, number) == 0;
     }
     if (processes)
@@ -118,12 +108,13 @@ static pid_t start(const struct child_setup *setup, const struct inheritance *wa
 }
 
 /* Gives a signal, 0 once the deadline has passed, or -1 if there is none yet. */
-static int await_signal(int signals, int64_t deadline_us, struct switchboard *board)
+static int await_signal(int signals, int64_t deadline_us, int longest_ms, struct switchboard *board)
 {
     int64_t left_us = deadline_us - g_get_monotonic_time();
     if (deadline_us && left_us <= 0)
         return 0;
-    switchboard_serve(board, signals, deadline_us ? (int)MIN(left_us / 1000 + 1, INT_MAX) : -1);
+    switchboard_serve(board, signals,
+                      deadline_us ? (int)MIN(left_us / 1000 + 1, longest_ms) : longest_ms);
     struct signalfd_siginfo info;
     return read(signals, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : -1;
 }
@@ -135,13 +126,16 @@ static struct ending supervise(pid_t child, int signals, const struct child_setu
     int64_t deadline = timeout > 0 ? g_get_monotonic_time() + (int64_t)(timeout * 1e6) : 0;
     for (;;) {
         int status;
-        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG | __WNOTHREAD)) > 0;)
             if (ended == child)
                 return WIFEXITED(status)
                            ? (struct ending){ENDING_EXITED, .status = WEXITSTATUS(status)}
                            : (struct ending){ENDING_SIGNALLED,
                                              .status = STATUS_SIGNALLED + WTERMSIG(status)};
-        int number = await_signal(signals, deadline, board);
+        if (setup->chore.run)
+            setup->chore.run(setup->chore.context);
+        int number =
+            await_signal(signals, deadline, setup->chore.run ? CHORE_PAUSE_MS : INT_MAX, board);
         note_signal(number);
         /* Nobody would see what a program whose output is taken does about an interrupt. */
         if (number == 0 || (setup->output && was_interrupted)) {

@@ -13,11 +13,19 @@ struct ending {
     pid_t pid;
 };
 
+/* Something to do many times a second while the program runs. The children of threads that it
+ * starts are left alone. */
+struct chore {
+    void (*run)(void *context);
+    void *context;
+};
+
 struct child_setup {
     const char *const *arguments; /* end with NULL */
     char **environment;
     double timeout;    /* after so many seconds the program and its descendants are killed; or 0 */
     int input, output; /* descriptors for its streams; 0 for clrace's own */
+    struct chore chore;
 };
 
 /* Passes on the signals that only clrace got. Complains if the program cannot be started. */

@@ -133,8 +133,8 @@ static void run_program(struct recording *recording, const struct recording_plan
     char **environment = make_environment(layer, board, plan, recording->traces.data_folder);
     uint64_t start_ns = (uint64_t)g_get_real_time() * 1000;
     int64_t start_us = g_get_monotonic_time();
-    struct child_setup setup = {plan->arguments, environment, plan->timeout, plan->input,
-                                plan->output};
+    struct child_setup setup = {plan->arguments, environment,  plan->timeout,
+                                plan->input,     plan->output, plan->chore};
     board->listener = plan->listener;
     recording->ending = child_run(&setup, &recording->janitor, board);
     recording->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;

@@ -18,6 +18,7 @@ struct recording_plan {
     int input, output;    /* as in child_setup */
     const char *schedule; /* in place of the user's CLRACE_FORCE and CLRACE_STOP; or NULL */
     struct news_listener listener;
+    struct chore chore;
 };
 
 struct recording {

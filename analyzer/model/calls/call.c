@@ -7,7 +7,7 @@ struct call *call_open(struct model *model)
     struct call *call = freelist_take(sizeof *call);
     *call = (struct call){.site = site_of(model->record),
                           .kind = model->record->kind,
-                          .return_ns = model->record->return_ns,
+                          .return_ns = &model->record->return_ns,
                           .actor = model->actor,
                           .outer = model->actor->call};
     model->actor->call = call;

@@ -7,7 +7,7 @@
 struct call {
     struct site site;
     enum trace_kind kind;
-    uint64_t return_ns;
+    const uint64_t *return_ns; /* in its record, which may yet be completed */
     struct actor *actor;
     struct event *result;  /* of an enqueue */
     struct event *awaited; /* if it blocks or polls */

@@ -237,6 +237,8 @@ void enqueue_enter(struct model *model, const struct trace_enqueue *record)
 void enqueue_return(struct model *model, struct call *call)
 {
     struct trace_handle handle = {TRACE_OBJECT_EVENT, model->record->enqueue.event};
+    if (model->record->enqueue.blocking)
+        queue_note_return(model, call->result->command->queue);
     if (!handle.address)
         return;
     struct object *object =

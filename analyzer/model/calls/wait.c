@@ -135,8 +135,8 @@ void wait_return(struct model *model, struct call *call)
 bool model_wait_is_imminent(const struct model *model)
 {
     for (const struct call *call = model->waits; call; call = call->next)
-        if (call->site.thread != model->record->thread && call->return_ns != TRACE_NEVER &&
-            call->return_ns < model->now + STAMP_MARGIN_NS)
+        if (call->site.thread != model->record->thread && *call->return_ns != TRACE_NEVER &&
+            *call->return_ns < model->now + STAMP_MARGIN_NS)
             return true;
     return false;
 }

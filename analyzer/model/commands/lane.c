@@ -160,6 +160,19 @@ void queue_commit(struct model *model, struct queue *queue, struct event *end)
         queue->latest_return_ns = lane->return_ns;
 }
 
+void queue_note_return(const struct model *model, struct queue *queue)
+{
+    if (queue->latest_return_ns != TRACE_NEVER)
+        return;
+    queue->latest_return_ns = model->now;
+    ARRAY_FOREACH (lane, &queue->lanes) {
+        if (lane->return_ns == TRACE_NEVER && lane->issuer.timeline == model->actor->stamp.timeline)
+            lane->return_ns = model->now;
+        if (lane->return_ns > queue->latest_return_ns)
+            queue->latest_return_ns = lane->return_ns;
+    }
+}
+
 bool queue_end_is_known(const struct model *model, const struct queue *queue)
 {
     return !queue->gate || queue->lanes.count == 0 ||

@@ -44,5 +44,7 @@ void queue_flush(struct model *model, struct queue *queue);
 void queue_demand(const struct model *model, struct command *command, struct order *order,
                   uint32_t waiter_queue);
 void queue_clear(struct queue *queue);
+/* An enqueue returns, at a time that a tailed trace may not have known at its entry. */
+void queue_note_return(const struct model *model, struct queue *queue);
 
 #endif

@@ -114,15 +114,28 @@ static struct candidate make_candidate(const struct finding *finding, size_t ord
     return (struct candidate){*finding, keys, order, is_open};
 }
 
-/* The candidates with the same callers, or with `by_whole` the same stacks. */
-static struct family *find_family(struct family **families, const struct candidate *candidate,
-                                  bool by_whole, struct arena *scratch)
+static char *name_of_family(const struct candidate *candidate, bool by_whole)
 {
     GString *name = g_string_new(rule_name(candidate->finding.rule));
     for (size_t i = 0; i < candidate->finding.sites.count; i++)
         g_string_append_printf(name, by_whole ? "=%" PRIu32 : " %" PRIu32,
                                by_whole ? candidate->keys[i].whole : candidate->keys[i].caller);
-    char *text = arena_keep(scratch, g_string_free(name, FALSE));
+    return g_string_free(name, FALSE);
+}
+
+char *merge_key(const struct finding *finding)
+{
+    struct candidate candidate = make_candidate(finding, 0);
+    char *key = name_of_family(&candidate, true);
+    free(candidate.keys);
+    return key;
+}
+
+/* The candidates with the same callers, or with `by_whole` the same stacks. */
+static struct family *find_family(struct family **families, const struct candidate *candidate,
+                                  bool by_whole, struct arena *scratch)
+{
+    char *text = arena_keep(scratch, name_of_family(candidate, by_whole));
     struct family *family;
     HASH_FIND_STR(*families, text, family);
     if (!family) {

@@ -6,5 +6,7 @@
 
 /* Joins the findings of one rule at the same sites, and puts errors first. */
 void report_merge_findings(struct report *report);
+/* Equal for findings whose sites have equal stacks. The caller frees it. */
+char *merge_key(const struct finding *finding);
 
 #endif

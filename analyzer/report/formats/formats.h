@@ -8,5 +8,7 @@ report_writer text_write, json_write, sarif_write, timeline_write;
 
 /* The end of the text report alone: what was not checked, and the summary. */
 report_writer text_write_summary;
+/* One finding of the text report, on its own and in one piece. */
+void text_write_finding(const struct finding *finding, const struct process *process, FILE *stream);
 
 #endif

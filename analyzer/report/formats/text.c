@@ -232,6 +232,26 @@ static void print_finding(struct page *page, const struct report *report,
     print_body(page, report, finding, rule_scope(finding->rule) == SCOPE_HOST_CALLS);
 }
 
+void text_write_finding(const struct finding *finding, const struct process *process, FILE *stream)
+{
+    struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
+    struct report report = {.processes = {(struct process *)process, 1}};
+    struct finding own = *finding;
+    own.processes = (process_list){&own.process, 1, 1};
+    char *text;
+    size_t size;
+    /* The program writes to the same stream. */
+    page.out.stream = open_memstream(&text, &size);
+    if (page.out.stream) {
+        print_finding(&page, &report, &own);
+        fclose(page.out.stream);
+        fwrite(text, 1, size, stream);
+        fflush(stream);
+        free(text);
+    }
+    g_free(page.folder);
+}
+
 void text_write_summary(struct report *report, FILE *stream)
 {
     struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
@@ -262,7 +282,8 @@ void text_write(struct report *report, FILE *stream)
 {
     struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
     ARRAY_FOREACH (finding, &report->findings)
-        print_finding(&page, report, finding);
+        if (finding->printed_on != stream)
+            print_finding(&page, report, finding);
     ARRAY_FOREACH (finding, &report->withdrawn)
         print_paragraph(&page, 0, STYLE_GREEN, "withdrawn: ", proofs_withdrawal(finding));
     print_paragraph(&page, 0, STYLE_BOLD, "note: ", proofs_hint(report));

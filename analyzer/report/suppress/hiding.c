@@ -40,6 +40,18 @@ static bool take_line(const line_list *alike, struct signature signature, enum f
     return is_hidden;
 }
 
+bool suppressions_may_know(const struct suppressions *list, const struct finding *finding)
+{
+    if (!list->finding_count)
+        return false;
+    struct signature signature = signature_of(finding);
+    ARRAY_FOREACH (line, &list->lines)
+        if (line->kind == SUPPRESS_FINDING && line->signature.names == signature.names &&
+            signatures_agree(line->signature, signature))
+            return true;
+    return false;
+}
+
 static void free_lines(void *names, void *alike, void *context)
 {
     (void)names, (void)context;

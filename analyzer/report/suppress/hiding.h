@@ -7,5 +7,7 @@
 
 /* Removes and counts the findings and gaps that match, and lists the lines that match none. */
 void suppressions_apply(struct suppressions *list, struct report *report);
+/* Whether a line of a baseline could hide the finding, which only the whole report settles. */
+bool suppressions_may_know(const struct suppressions *list, const struct finding *finding);
 
 #endif

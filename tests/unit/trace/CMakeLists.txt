@@ -6,7 +6,7 @@ add_library(clrace_test_samples STATIC samples.c sample_data.c)
 target_link_libraries(clrace_test_samples PUBLIC clrace_test_writer)
 
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
-foreach(name format merge damage checksums kill capture describe)
+foreach(name format merge damage checksums kill tail capture describe)
   clrace_unit_test(trace_${name} test_${name}.c reading.c USES clrace_trace clrace_test_samples)
   target_compile_definitions(test_trace_${name} PRIVATE FORMATS_FOLDER="${formats}")
 endforeach()

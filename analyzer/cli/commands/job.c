@@ -1,0 +1,110 @@
+#include "cli/commands/job.h"
+
+#include "replay/analysis.h"
+#include "replay/stops.h"
+#include "report/core/symbols.h"
+#include "symbols/homes.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const struct stack *resolve(void *context, uint32_t stack)
+{
+    const struct job *job = context;
+    return symbols_resolve(job->symbols, stack);
+}
+
+static const char *locate(void *context, const struct kernel_source *source,
+                          enum home_seeking seeking, uint32_t *line)
+{
+    const struct job *job = context;
+    struct source_clues clues = {source->text, source->files_read,
+                                 seeking == SEEK_EVERYWHERE ? resolve(context, source->stack)
+                                                            : NULL};
+    return homes_locate(job->homes, &clues, line);
+}
+
+static bool is_suppressed(void *context, const struct finding *finding)
+{
+    struct job *job = context;
+    return job->matcher.list->lines.count > 0 && matcher_hides(&job->matcher, finding);
+}
+
+static void announce(struct job *job, struct verdict *verdict)
+{
+    if (!job->herald || *job->tail->has_ended || !herald_is_ready(job->herald))
+        return;
+    ARRAY_FOREACH (finding, &verdict->findings) {
+        if (finding->was_offered || !finding->message)
+            continue;
+        finding->was_offered = true;
+        if (!is_suppressed(job, finding))
+            herald_announce(job->herald, finding, &job->process);
+    }
+}
+
+static void show_progress(void *context, double share, struct verdict *so_far)
+{
+    struct job *job = context;
+    job->settings->advance(job->settings->context, share - job->share);
+    job->share = share;
+    announce(job, so_far);
+}
+
+static struct verdict analyze(struct job *job, struct trace *trace)
+{
+    struct delivery *delivery = job->settings->delivery;
+    const struct options *options = delivery->options;
+    struct analysis_options analysis = {
+        .kernels = {.search_paths = options->search_paths.items,
+                    .search_path_count = options->search_paths.count,
+                    .follows_the_run = job->settings->follows_the_run,
+                    .asks_drivers = true,
+                    .caches = true,
+                    .locator = {job, locate}},
+        .findings = {.resolve = resolve,
+                     .is_suppressed = is_suppressed,
+                     .context = job,
+                     .keeps_encounters = options->keeps_encounters,
+                     .extra_room = delivery->suppressions.finding_count},
+        .progress = show_progress};
+    memcpy(analysis.findings.disabled, options->disabled, sizeof options->disabled);
+    job->matcher.list = &delivery->suppressions;
+    struct verdict verdict = analysis_run(trace, &analysis);
+    /* A process may end long before the run does. */
+    while (job->herald && !*job->tail->has_ended && !herald_is_ready(job->herald))
+        g_usleep(TAIL_POLL_MS * 100);
+    show_progress(job, 1, &verdict);
+    matcher_free(&job->matcher);
+    return verdict;
+}
+
+void job_run(struct job *job)
+{
+    const struct job_settings *settings = job->settings;
+    struct trace *trace = job->tail ? trace_tail(job->path, job->tail, &job->error)
+                                    : trace_open(job->path, &job->error);
+    if (!trace)
+        return;
+    trace_set_data_folder(trace, settings->data_folder);
+    const struct trace_info *info = trace_info(trace);
+    char *command = trace_command_line(info, settings->delivery->options->plan.with_arguments);
+    job->process = (struct process){job->path, info->host, command,
+                                    info->pid, info->rank, info->created_unix_ns};
+    job->symbols = symbols_new(trace, settings->search, &job->report);
+    const string_list *paths = &settings->delivery->options->search_paths;
+    job->homes = homes_new(settings->search, paths->items, paths->count);
+    struct verdict verdict = analyze(job, trace);
+    stops_add(&verdict, job->path);
+    if (info->has_freed_records && verdict.findings.count)
+        report_note(
+            &job->report,
+            "the trace was freed as it was analysed, so only findings near its beginning have "
+            "drawings and stop texts; --trace keeps it whole");
+    verdict.totals.damaged = trace_is_damaged(trace);
+    report_add_verdict(&job->report, &verdict, &job->process);
+    free(command);
+    homes_free(job->homes);
+    symbols_free(job->symbols);
+    trace_close(trace);
+}

@@ -1,0 +1,124 @@
+#include "trace/tail.h"
+
+#include "trace/header.h"
+
+#include <clrace/brake.h>
+#include <errno.h>
+#include <signal.h>
+#include <time.h>
+
+enum { NAP_MS = 5, SHORT_LAG_POLLS = 5 };
+enum { MOST_UNREAD = 24 << 20, CONCESSION_PER_POLL = 64 << 10, MOST_CONCESSION = 16 << 20 };
+/* The beginning stays, so that most findings can be drawn. */
+enum { KEPT_BEGINNING = 8 << 20 };
+
+static int64_t monotonic_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void await_turn(struct tail *tail)
+{
+    while (!*tail->options.has_ended &&
+           monotonic_us() < tail->polled_us + tail->options.poll_ms * INT64_C(1000))
+        nanosleep(&(struct timespec){.tv_nsec = NAP_MS * 1000000L}, NULL);
+}
+
+/* Neither sign is enough: the id may be from another namespace, and not every file system keeps
+ * the mark of launcher_mark_in_use. */
+static bool process_has_ended(const struct tail *tail)
+{
+    struct flock mark = {.l_type = F_WRLCK, .l_len = 1};
+    return kill((pid_t)tail->header->pid, 0) != 0 && errno == ESRCH &&
+           fcntl(tail->source->file, F_OFD_GETLK, &mark) == 0 && mark.l_type == F_UNLCK;
+}
+
+static void find_new_chunks(struct tail *tail)
+{
+    struct format_header header;
+    char *cause = header_read(tail->source, &header);
+    if (cause)
+        source_damaged(tail->source, "%s", cause);
+    else
+        memcpy(tail->header, &header, offsetof(struct format_header, host));
+    free(cause);
+    chunks_find_new(tail->index, tail->source, tail->header);
+}
+
+/* In this order, every record that is taken has its next chunk and its stack. */
+static void take_news(struct tail *tail)
+{
+    find_new_chunks(tail);
+    chunks_extend_threads(tail->index, tail->source);
+    find_new_chunks(tail);
+    chunks_extend_catalogue(tail->index, tail->source);
+    catalogue_read(tail->catalogue, tail->source, tail->index->catalogue);
+}
+
+static void free_space(void *context, uint64_t offset, uint64_t size)
+{
+    struct tail *tail = context;
+    if (tail->options.frees && offset >= KEPT_BEGINNING)
+        tail->has_freed |= fallocate(tail->source->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                                     (off_t)offset, (off_t)size) == 0;
+}
+
+/* A brake that stayed on while the reader waits for the process would be a deadlock. */
+static void move_brake(struct tail *tail, uint64_t unread_size, enum tail_need need)
+{
+    uint64_t size = tail->header->size;
+    if (need == TAIL_MORE)
+        tail->concession = 0;
+    else if (size > tail->allowance)
+        tail->concession += tail->options.frees ? CONCESSION_PER_POLL : MOST_UNREAD;
+    uint64_t allowance = size - unread_size + MOST_UNREAD + tail->concession;
+    if (allowance > tail->allowance)
+        tail->allowance = allowance;
+    bool gives_up =
+        tail->options.frees && need == TAIL_ANY_END && tail->concession > MOST_CONCESSION;
+    brake_set(tail->source->file, gives_up ? BRAKE_STOP : tail->allowance);
+}
+
+/* A thread stamps a record a moment before it seals it. The lag is counted in polls, which do not
+ * pass while the whole run is suspended. */
+static void advance_safe_time(struct tail *tail, uint64_t unread_size)
+{
+    uint64_t lag = unread_size > MOST_UNREAD / 2 ? SHORT_LAG_POLLS : TAIL_LAG_POLLS;
+    uint64_t *latest_ns = tail->latest_ns, slots = COUNT_OF(tail->latest_ns);
+    latest_ns[++tail->polls % slots] = tail->index->latest_ns;
+    uint64_t safe_ns = latest_ns[(tail->polls + slots - lag) % slots] + 1;
+    if (safe_ns > tail->safe_ns)
+        tail->safe_ns = safe_ns;
+}
+
+void tail_poll(struct tail *tail, enum tail_need need)
+{
+    struct source *source = tail->source;
+    if (!source->is_growing)
+        return;
+    await_turn(tail);
+    tail->polls_since_stop += tail->header->stop != FORMAT_RECORDING;
+    bool is_last = *tail->options.has_ended || process_has_ended(tail) ||
+                   tail->polls_since_stop > TAIL_LAG_POLLS;
+    take_news(tail);
+    tail->polled_us = monotonic_us();
+    uint64_t unread_size = chunks_sweep(tail->index, free_space, tail);
+    advance_safe_time(tail, unread_size);
+    move_brake(tail, unread_size, need);
+    if (is_last || source->damage)
+        tail_end(tail);
+}
+
+void tail_end(struct tail *tail)
+{
+    tail->source->is_growing = false;
+    tail->safe_ns = TRACE_NEVER;
+    brake_set(tail->source->file, BRAKE_OFF);
+}
+
+bool tail_is_pressed(const struct tail *tail)
+{
+    return tail->options.frees && tail->concession > MOST_CONCESSION / 4;
+}

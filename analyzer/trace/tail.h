@@ -1,0 +1,48 @@
+/* Keeps up with a trace that is still being written: finds its new records, says up to which time
+ * none is missing, frees what has been read, and holds the process back when it is far ahead. */
+#ifndef CLRACE_TRACE_TAIL_H
+#define CLRACE_TRACE_TAIL_H
+
+#include "trace/catalogue.h"
+#include "trace/chunks.h"
+
+#include <stdatomic.h>
+
+struct tail_options {
+    bool frees;                   /* gives the disk space of what has been read back */
+    const atomic_bool *has_ended; /* the run: what is on file then is all there will be */
+    unsigned poll_ms;             /* TAIL_POLL_MS, unless it is the idle reader that writes */
+};
+
+/* Why the reader looks again. */
+enum tail_need {
+    TAIL_MORE,     /* it has read all that it may */
+    TAIL_SURE_END, /* it awaits something that no held thread can delay */
+    TAIL_ANY_END,  /* it awaits something that may need the process to go on */
+};
+
+enum { TAIL_POLL_MS = 50, TAIL_LAG_POLLS = 20 };
+
+struct tail {
+    struct tail_options options;
+    struct source *source;
+    struct format_header *header;
+    struct chunk_index *index;
+    struct catalogue *catalogue;
+    uint64_t polls;
+    int64_t polled_us;
+    uint64_t latest_ns[TAIL_LAG_POLLS + 1]; /* the latest time on file, at each recent poll */
+    uint64_t safe_ns;                       /* TRACE_NEVER once the trace has ended */
+    uint64_t allowance, concession;         /* for the brake */
+    uint64_t polls_since_stop;
+    bool has_freed;
+};
+
+/* Waits a moment and looks at the file again. At its end, the source ceases to be growing. */
+void tail_poll(struct tail *tail, enum tail_need need);
+/* Takes the brake off, and reads no more. */
+void tail_end(struct tail *tail);
+/* Whether the process has had to be let run on for a while, though the reader could not. */
+bool tail_is_pressed(const struct tail *tail);
+
+#endif
