@@ -20,8 +20,7 @@ static bool concerns_programs(const struct trace_record *record)
         return record->create.object.type == TRACE_OBJECT_PROGRAM;
     if (record->kind == TRACE_RETAIN || record->kind == TRACE_RELEASE)
         return record->reference.object.type == TRACE_OBJECT_PROGRAM;
-    return record->kind == TRACE_DEVICE || record->kind == TRACE_BUILD ||
-           record->kind == TRACE_QUERY_BINARIES;
+    return record->kind == TRACE_DEVICE || record->kind == TRACE_BUILD;
 }
 
 static void ignore(void *listener, enum notice notice, void *subject)
@@ -64,7 +63,7 @@ static void replay(struct trace *trace, struct kernel_analyzer *kernels,
     model->listen = ignore;
     model->kernels = kernels;
     for (struct trace_step step; trace_next(trace, &step);) {
-        if (concerns_programs(step.record))
+        if (concerns_programs(step.record) || (search && step.record->kind == TRACE_QUERY_BINARIES))
             model_step(model, &step);
         if (search && step.returns && step.record->kind == TRACE_CREATE)
             search_creation(search, model, &step.record->create);

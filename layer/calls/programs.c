@@ -1,4 +1,5 @@
 #include "calls/callback.h"
+#include "calls/kernel_files.h"
 #include "calls/query.h"
 
 #include <clrace/build_variables.h>
@@ -13,6 +14,9 @@ _Static_assert(TRACE_MAX_CODE <= FORMAT_MAX_RECORD / 2, "code leaves room in its
 static void enter_program(struct call *call, cl_context context, enum trace_program_origin origin)
 {
     call->record.create.program.origin = origin;
+    char *files = call_allocate(call, KERNEL_FILES_ROOM);
+    call->record.create.program.files_read =
+        (struct trace_bytes){files, files ? kernel_files_list(files) : 0};
     call_enter_create(call, TRACE_OBJECT_PROGRAM, context);
 }
 

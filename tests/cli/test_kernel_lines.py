@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import unittest
 
 from support import BAD_INPUT, CLRACE, HAS_LLVM, HERE, PATIENCE, CommandTest, marked_line
@@ -52,11 +53,35 @@ class KernelLines(CommandTest):
             self.clrace("analyze", "--suppressions=known.supp", "app.clrace")
 
         twin = shutil.copy(kernel, self.folder / "twin.cl")
+        self.assertEqual(self.source_of(), home, "the program read this one")
+        kernel = kernel.rename(kernel.with_name("renamed.cl"))
         self.assertEqual(self.source_of(), in_string)
-        self.assertEqual(self.source_of("--search-path", kernel.parent), home)
+        self.assertEqual(self.source_of("--search-path", kernel.parent), (str(kernel), home[1]))
         twin.unlink()
         kernel.write_text(RACY.replace("HALF", "0"))
         self.assertEqual(self.source_of(), in_string)
+
+    def test_a_not_checked_line_names_the_file(self):
+        (self.folder / "pick.cl").write_text(RACY.replace("HALF", "winner[20] & 7"))
+        app = self.compile(source=HERE / "joined.c")
+        log = self.clrace("run", "--level=fast", "--", app, "pick.cl").stderr
+        self.assertRegex(" ".join(log.split()), "not checked: .* at pick.cl:4 ")
+
+    def test_files_open_as_without_clrace(self):
+        script = """import errno, os
+os.umask(0)
+os.close(os.open("new.cl", os.O_CREAT | os.O_RDONLY, 0o641))
+print(oct(os.stat("new.cl").st_mode))
+os.makedirs(deep := "d" * 200 + "/" + "e" * 200)
+os.chdir(deep)
+open("k" * 200 + ".cl", "w").close()
+open("k" * 200 + ".cl").close()
+try:
+    open("gone.cl")
+except OSError as error:
+    print(errno.errorcode[error.errno])"""
+        done = self.clrace("run", "--allow-empty", "--", sys.executable, "-c", script)
+        self.assertEqual(done.stdout, "0o100641\nENOENT\n")
 
     def test_a_string_literal(self):
         case = HERE.parent / "cases/kernel-code/barrier-after-early-return.c"

@@ -93,7 +93,9 @@ class Runs(CommandTest):
         self.assertEqual(report["summary"]["launches_without_source"], 1)
         (self.folder / "program.bin").unlink()
         for _ in range(2):
-            self.assertEqual(self.severities(self.report("run", "--", *self.program)), ["error"])
+            report = self.report("run", "--", *self.program)
+            self.assertEqual(self.severities(report), ["error"])
+            self.assertRegex(report["findings"][0]["sites"][0]["source"]["file"], "caching.c$")
         self.clrace("analyze", self.record(*self.program), status=FINDINGS)
 
     def test_an_include_that_changed_is_not_believed(self):

@@ -39,7 +39,7 @@ static struct builds *created(struct model *model, const struct trace_program *r
         builds_set(builds, device_find(model, record->devices.items[i]),
                    kernel_program_create(model->kernels, &one));
     }
-    kernel_program_note_creation(model->kernels, builds_on(builds, NULL), (struct trace_bytes){0},
+    kernel_program_note_creation(model->kernels, builds_on(builds, NULL), record->files_read,
                                  model->record->stack);
     return builds;
 }

@@ -105,6 +105,7 @@ FIELDS fields_of_create(struct coder *coder, struct trace_create *create)
         field_words(coder, &create->program.hashes);
         if (since_format_2(coder)) {
             field_words(coder, &create->program.devices);
+            field_bytes(coder, &create->program.files_read);
             field_flag(coder, &create->program.is_left_out);
         }
         break;

@@ -132,6 +132,8 @@ struct trace_program {
     struct trace_bytes code;    /* the joined source strings, or the SPIR-V */
     struct trace_words hashes;  /* of each binary */
     struct trace_words devices; /* one per hash */
+    /* The kernel files that the process had opened lately: absolute paths, each ended by a NUL. */
+    struct trace_bytes files_read;
     bool is_left_out; /* the code is over TRACE_MAX_CODE, or there was no memory to copy it */
 };
 

@@ -121,11 +121,11 @@ static const struct trace_record *const second_records[] = {
     RECORD(TRACE_ACCESS, "",
            .access = {1, 2400, TRACE_READ_MAPPING, TRACE_STORED, 0x7000, 16, TEXT("read")}),
     RECORD(TRACE_DEVICE, "", .device = {DEVICE, DEVICE, .driver = TEXT("7.1, OpenCL 3.0")}),
-    RECORD(
-        TRACE_CREATE, "clCreateProgramWithBinary",
-        .create = {{TRACE_OBJECT_PROGRAM, PROGRAM},
-                   CONTEXT,
-                   .program = {TRACE_FROM_BINARY, .devices = WORDS(words), .is_left_out = true}}),
+    RECORD(TRACE_CREATE, "clCreateProgramWithBinary",
+           .create = {{TRACE_OBJECT_PROGRAM, PROGRAM},
+                      CONTEXT,
+                      .program = {TRACE_FROM_BINARY, .devices = WORDS(words),
+                                  .files_read = TEXT("/a.cl\0"), .is_left_out = true}}),
     RECORD(
         TRACE_BUILD, "clBuildProgram",
         .build = {TRACE_BUILD_ALL, PROGRAM, .devices = WORDS(words), .environment = TEXT("A=1\0")}),
