@@ -25,6 +25,7 @@ struct kernel_code_state {
     struct unwritten unwritten;
     struct withheld *withheld;
     size_t withheld_count;
+    uint64_t unstarted; /* launches with open questions */
 };
 
 static rule_set wanted_rules(const struct rules *rules, struct kernel_code_state *state)
@@ -54,8 +55,9 @@ static struct memory *memory_of_argument(const struct launch *launch, uint32_t a
 }
 
 /* A launch counts as checked in part from here until a run has answered its questions. */
-static void on_enqueued(struct rules *rules, void *state, const struct event *event)
+static void on_enqueued(struct rules *rules, void *own_state, const struct event *event)
 {
+    struct kernel_code_state *state = own_state;
     struct findings *findings = &rules->findings;
     struct launch *launch = event->command->launch;
     if (event->command->kind != TRACE_LAUNCH)
@@ -81,6 +83,7 @@ static void on_enqueued(struct rules *rules, void *state, const struct event *ev
                                .memory = memory_of_argument(launch, verdict.hazards[i].argument)});
     launch->is_open = open_rules(&verdict) & wanted || verdict.has_weak_warning;
     findings->verdict.totals.launches_partly_checked += (open_rules(&verdict) & wanted) != 0;
+    state->unstarted += (open_rules(&verdict) & wanted) != 0;
 }
 
 static void add_gap(struct findings *findings, struct open_question question, const char *shortfall,
@@ -201,6 +204,7 @@ static void run_on_data(struct rules *rules, struct kernel_code_state *state,
     uint64_t *partly_checked = &rules->findings.verdict.totals.launches_partly_checked;
     struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
     rule_set open = open_rules(&verdict) & state->wanted;
+    state->unstarted -= open != 0;
     *partly_checked += !open && read.operand;
     open |= read.operand ? RULE_BIT(RULE_UNINITIALIZED_READ) : 0;
     struct execution execution = executions_run(&rules->executions, rules->trace, event);
@@ -240,6 +244,13 @@ static void on_end(struct rules *rules, void *own_state)
     struct kernel_code_state *state = own_state;
     while (state->withheld)
         release_oldest(&rules->findings, state);
+    if (state->unstarted)
+        findings_add_gap(
+            &rules->findings,
+            (struct gap){.reason = "it never started, so it could not be checked on its data",
+                         .unit = "launch",
+                         .count = state->unstarted,
+                         .rules = state->wanted});
     unwritten_free(&state->unwritten);
 }
 

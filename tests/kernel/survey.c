@@ -2,7 +2,7 @@
  * Works out the footprint of every launch in the traces, needed or not, and prints the share that
  * is exact and what a footprint costs. The linker hands it the replay's calls of kernel_check. */
 #include "kernel/abstract/code.h"
-#include "kernel/kernel.h"
+#include "model/model.h"
 #include "replay/analysis.h"
 
 #include <inttypes.h>
@@ -83,9 +83,9 @@ static const struct launch_seen *find_or_measure(struct kernel_code *code,
 struct kernel_verdict __wrap_kernel_check(struct kernel_code *code,
                                           const struct kernel_launch *launch)
 {
-    const struct launch_seen *seen = find_or_measure(code, launch);
-    for (int writes = 0; writes < 2; writes++)
-        survey.exact[writes] += seen->is_exact[writes];
+    bool is_asked_again = CONTAINER_OF(launch, struct launch, values)->is_open;
+    for (int writes = 0; writes < 2 && !is_asked_again; writes++)
+        survey.exact[writes] += find_or_measure(code, launch)->is_exact[writes];
     return __real_kernel_check(code, launch);
 }
 
@@ -98,7 +98,8 @@ static bool replay(const char *path)
         free(error);
         return false;
     }
-    struct verdict verdict = analysis_run(trace, &(struct analysis_options){0});
+    struct analysis_options options = {.findings.disabled[RULE_UNINITIALIZED_READ] = true};
+    struct verdict verdict = analysis_run(trace, &options);
     survey.launches += verdict.totals.launches;
     verdict_free(&verdict);
     trace_close(trace);
