@@ -141,20 +141,34 @@ static void apply_footprint(struct unwritten *unwritten, struct launch *launch,
         unwritten->harmless[key % UNWRITTEN_SLOTS] = key;
 }
 
-/* Bytes that were copied before keep their first origin. */
-static uint32_t origin_for(struct unwritten *unwritten, const struct unwritten_run *run,
-                           struct memory *source, struct site copy)
+static uint32_t number_origin(struct unwritten *unwritten, struct unwritten_origin origin)
 {
-    struct unwritten_origin *last =
-        unwritten->origins.count ? &unwritten->origins.items[unwritten->origins.count - 1] : NULL;
-    if (run->origin)
-        return run->origin;
-    if (last && last->source == source && last->copy.stack == copy.stack)
-        return (uint32_t)unwritten->origins.count;
-    if (unwritten->origins.count == UNWRITTEN_MAX_ORIGINS)
+    size_t count = unwritten->origins.count;
+    if (count && unwritten->origins.items[count - 1].source == origin.source &&
+        unwritten->origins.items[count - 1].copy.stack == origin.copy.stack)
+        return (uint32_t)count;
+    if (count == UNWRITTEN_MAX_ORIGINS)
         return 0;
-    ARRAY_PUSH(&unwritten->origins, (struct unwritten_origin){copy, memory_share(source)});
-    return (uint32_t)unwritten->origins.count;
+    memory_share(origin.source);
+    ARRAY_PUSH(&unwritten->origins, origin);
+    return (uint32_t)count + 1;
+}
+
+/* Bytes that were unwritten already keep their origin. */
+void unwritten_spread(struct unwritten *unwritten, struct memory *root, uint64_t first,
+                      uint64_t end, struct unwritten_origin origin)
+{
+    while (first < end && root->only_commands_write && root->unwritten.count < UNWRITTEN_MAX_RUNS) {
+        size_t at = unwritten_seek(root, first);
+        uint64_t stop =
+            at < root->unwritten.count ? MIN(root->unwritten.items[at].first, end) : end;
+        if (first < stop) {
+            ARRAY_INSERT(&root->unwritten, at,
+                         (struct unwritten_run){first, stop, number_origin(unwritten, origin)});
+            unwritten->spreads++;
+        }
+        first = root->unwritten.items[at].end;
+    }
 }
 
 static bool is_plain_copy(const struct work *work, const struct operand **from,
@@ -181,9 +195,11 @@ static void apply_copy(struct unwritten *unwritten, const struct operand *from,
     for (size_t i = unwritten_seek(source, first);
          i < source->unwritten.count && source->unwritten.items[i].first < end; i++) {
         const struct unwritten_run *run = &source->unwritten.items[i];
-        ARRAY_PUSH(&moved, (struct unwritten_run){MAX(run->first, first) + shift,
-                                                  MIN(run->end, end) + shift,
-                                                  origin_for(unwritten, run, from->memory, site)});
+        ARRAY_PUSH(&moved, (struct unwritten_run){
+                               MAX(run->first, first) + shift, MIN(run->end, end) + shift,
+                               run->origin ? run->origin
+                                           : number_origin(unwritten, (struct unwritten_origin){
+                                                                          site, from->memory})});
     }
     write_range(target, first + shift, end + shift);
     size_t at = unwritten_seek(target, first + shift);

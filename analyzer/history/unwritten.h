@@ -36,6 +36,9 @@ struct unwritten_read unwritten_find_read(const struct unwritten *unwritten,
 /* `read` is what unwritten_find_read gave for a launch. */
 void unwritten_apply(struct unwritten *unwritten, const struct event *event,
                      struct unwritten_read read);
+/* Notes that a launch has copied unwritten bytes into a range of a root. */
+void unwritten_spread(struct unwritten *unwritten, struct memory *root, uint64_t first,
+                      uint64_t end, struct unwritten_origin origin);
 
 /* The index of the root's first run that ends after `first`. */
 size_t unwritten_seek(const struct memory *root, uint64_t first);

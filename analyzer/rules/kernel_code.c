@@ -197,8 +197,11 @@ static void leave_open(struct rules *rules, const struct launch *launch, rule_se
     free(subject);
 }
 
-static void run_on_data(struct rules *rules, struct kernel_code_state *state,
-                        const struct event *event, struct unwritten_read read)
+/* Gives the result if the launch was run to its end. */
+static const struct execute_result *run_on_data(struct rules *rules,
+                                                struct kernel_code_state *state,
+                                                const struct event *event,
+                                                struct unwritten_read read)
 {
     const struct launch *launch = event->command->launch;
     uint64_t *partly_checked = &rules->findings.verdict.totals.launches_partly_checked;
@@ -214,6 +217,29 @@ static void run_on_data(struct rules *rules, struct kernel_code_state *state,
         *partly_checked -= open != 0;
     if (execution.result || !execution.shortfall)
         withhold(rules, state, event->command, execution.result, execution.shortfall ? 0 : open);
+    return execution.shortfall ? NULL : execution.result;
+}
+
+/* Where data steers the accesses, the device may have put the bytes elsewhere than the run did. */
+static void follow_copied_bytes(struct rules *rules, struct kernel_code_state *state,
+                                const struct command *command, const struct execute_result *result,
+                                struct memory *source)
+{
+    const struct launch_data *data = &rules->executions.data;
+    if (result->hazard_count || kernel_summary(command->launch->code)->is_steered_by_data)
+        return;
+    for (size_t i = 0; i < data->memories.count; i++) {
+        struct memory *memory = data->memories.items[i];
+        struct execute_spans spans = result->outputs[data->objects[i].storage].uninitialized;
+        uint64_t base = memory->offset - data->objects[i].offset;
+        for (size_t k = 0; k < spans.count && launch_data_keeps_layout(memory); k++)
+            for (uint64_t row = 0; row < spans.items[k].count && row < UNWRITTEN_MAX_RUNS; row++) {
+                uint64_t first = base + spans.items[k].start + row * spans.items[k].stride;
+                unwritten_spread(&state->unwritten, memory->root, first,
+                                 first + spans.items[k].size,
+                                 (struct unwritten_origin){command->site, source});
+            }
+    }
 }
 
 static void on_started(struct rules *rules, void *own_state, const struct event *event)
@@ -225,10 +251,13 @@ static void on_started(struct rules *rules, void *own_state, const struct event 
     struct unwritten_read read = {0};
     if (is_near_unwritten && has_code(launch))
         read = unwritten_find_read(&state->unwritten, event);
+    const struct execute_result *result = NULL;
     if (read.operand || (launch && launch->is_open))
-        run_on_data(rules, state, event, read);
+        result = run_on_data(rules, state, event, read);
     if (is_near_unwritten)
         unwritten_apply(&state->unwritten, event, read);
+    if (result && read.operand)
+        follow_copied_bytes(rules, state, event->command, result, read.operand->memory);
     executions_note_writes(&rules->executions, event);
 }
 

@@ -4,12 +4,6 @@
 
 enum { MAX_STEPS = 5000000, PATIENCE = 64, MAX_PARTS = 16384 };
 
-/* Those that all work-items must give alike. The events of a wait are each one's own. */
-static uint32_t count_arguments(const struct ir_op *barrier)
-{
-    return barrier->flags & IR_ENDS_COPIES ? 0 : barrier->operands.count;
-}
-
 static bool may_vary(const struct ir *ir, const struct ir_op *barrier, uint32_t argument)
 {
     return ir->ops.items[ir_operand(ir, barrier, argument)].traits & IR_VARYING;
@@ -17,7 +11,7 @@ static bool may_vary(const struct ir *ir, const struct ir_op *barrier, uint32_t 
 
 static bool may_differ(const struct ir *ir, const struct ir_op *barrier)
 {
-    for (uint32_t i = 0; i < count_arguments(barrier); i++)
+    for (uint32_t i = 0; i < barrier->operands.count; i++)
         if (may_vary(ir, barrier, i))
             return true;
     return ir->blocks.items[barrier->block].traits & IR_VARYING;
@@ -70,7 +64,7 @@ static bool read_arguments(struct journey *journey, struct machine *machine,
     for (unsigned axis = 0; axis < machine->box.axis_count; axis++)
         local_axes |= (unsigned)(machine->box.axes[axis].id < GROUP_IDS) << axis;
     *key = 1;
-    for (uint32_t i = 0; *key && i < count_arguments(step->op); i++) {
+    for (uint32_t i = 0; *key && i < step->op->operands.count; i++) {
         const struct value *value = machine_operand(machine, step, i);
         if (!may_vary(machine->slice->ir, step->op, i))
             continue;

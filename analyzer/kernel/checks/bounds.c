@@ -247,3 +247,24 @@ bool bounds_place(const struct kernel_code *code, struct machine *machine, const
     report(&placing, &incident);
     return true;
 }
+
+bool bounds_check_index(const struct kernel_code *code, struct machine *machine,
+                        const struct step *step, struct hazards *hazards)
+{
+    const struct value *index = machine_operand(machine, step, 1);
+    uint32_t object = machine_operand(machine, step, 0)->base - 1;
+    struct affine affine;
+    if (machine->is_in_doubt || value_is_vague(index) || object == IR_NONE)
+        return true;
+    if (!operand_read_signed(machine, index, step->operand_width, &affine))
+        return false;
+    if (affine.low >= 0 && affine.high < step->op->number)
+        return true;
+    uint64_t at[AXES];
+    struct box item = find_offender(&machine->box, &affine, (wide)step->op->number - 1, at);
+    struct execute_hazard incident = {.target = target_of(&code->ir, object, step->op->number),
+                                      .events = {event_at(code, &machine->grid, &item, step->op)}};
+    incident.events[0].offset = value_at(&affine, at);
+    incident_report_index(code, &machine->grid, &incident, hazards);
+    return true;
+}

@@ -295,3 +295,20 @@ void incident_report(const struct kernel_code *code, const struct kernel_launch 
     hazards_drop_repeat(hazards);
     free(target);
 }
+
+void incident_report_index(const struct kernel_code *code, const struct grid *grid,
+                           const struct execute_hazard *incident, struct hazards *hazards)
+{
+    const struct execute_event *event = &incident->events[0];
+    char *target = name_target(&incident->target);
+    struct telling telling = {code, NULL, grid, incident, hazards, target};
+    struct kernel_hazard *hazard = add(&telling, RULE_OUT_OF_BOUNDS, past_an_array,
+                                       alloc_format("kernel %s %ss outside an array within %s",
+                                                    code->name, verb_for(event), target));
+    blame_target(&telling, hazard);
+    add_witness(&telling, hazard, name_role(event), event,
+                alloc_format(", %s, index %" PRId64 " of %" PRIu64, target, event->offset,
+                             incident->target.size));
+    hazards_drop_repeat(hazards);
+    free(target);
+}

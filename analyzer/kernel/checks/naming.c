@@ -9,7 +9,7 @@
 
 static enum execute_action action_of(const struct ir_op *op)
 {
-    if (!ir_is_access(op))
+    if (!op->uses)
         return EXECUTE_CALLS;
     if (op->uses & (KERNEL_READS | KERNEL_WRITES))
         return op->uses & KERNEL_WRITES ? EXECUTE_WRITES : EXECUTE_READS;
@@ -57,7 +57,7 @@ uint32_t target_argument(const struct execute_target *target)
 
 uint64_t target_key(const struct execute_target *target)
 {
-    if (target->argument != EXECUTE_NONE || !target->name)
+    if (!target->name)
         return key_with(0, target->argument);
     return XXH3_64bits(target->name, strlen(target->name));
 }

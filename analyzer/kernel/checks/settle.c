@@ -40,7 +40,7 @@ struct slice *settle_slice(const struct ir *ir)
     uint8_t *interests = alloc_zeroed(ir->ops.count, 1);
     ARRAY_FOREACH (op, &ir->ops) {
         bool orders = op->code == IR_BARRIER && !(op->flags & (IR_UNORDERING | IR_MAY_ORDER));
-        bool touches = ir_is_access(op) && !(op->flags & IR_REWRITES);
+        bool touches = (ir_is_access(op) || op->code == IR_INDEX) && !(op->flags & IR_REWRITES);
         if (!ir->blocks.items[op->block].is_dead &&
             (orders || touches || op->flags & IR_MAY_USE_UNSET))
             interests[op - ir->ops.items] = SLICE_WATCHES_UNSET;
@@ -236,12 +236,13 @@ static bool watch_access(struct settler *settler, const struct step *step)
 
 static bool watch(struct observer *observer, struct machine *machine, const struct step *step)
 {
-    (void)machine;
     struct settler *settler = (struct settler *)observer;
     if (step->op->flags & IR_MAY_USE_UNSET)
         watch_unset(settler, step);
     if (step->op->code == IR_BARRIER)
         watch_barrier(settler, step);
+    if (step->op->code == IR_INDEX)
+        return bounds_check_index(settler->code, machine, step, settler->hazards);
     return !ir_is_access(step->op) || step->op->flags & IR_REWRITES || watch_access(settler, step);
 }
 

@@ -71,6 +71,8 @@ enum ir_code {
     /* Which memory is touched. */
     IR_ACCESS,  /* enum ir_access_operand */
     IR_TEXEL,   /* the image and three coordinates, or the image alone for any texel */
+    IR_INDEX,   /* the next access's pointer, and its index in a structure's array of `number`
+                   elements */
     IR_BARRIER, /* enum ir_fence bits, then the arguments or the events of the call */
     IR_BRANCH   /* the condition and a constant per successor but the last, which is the default */
 };

@@ -90,6 +90,7 @@ struct lanes lower_load(struct lowering *to, LLVMValueRef load)
     struct pointer from = pointer_operand(to, load, 0);
     if (is_atomic(load))
         ordering_note_instruction(to, load);
+    emit_member_indexes(to, LLVMGetOperand(load, 0), from, KERNEL_READS);
     from.flags = LLVMGetVolatile(load) ? IR_VOLATILE : 0;
     return emit_read(to, from, LLVMTypeOf(load), lanes_used_of(load),
                      is_atomic(load) ? IR_ATOMIC_READ : IR_PLAIN);
@@ -98,6 +99,7 @@ struct lanes lower_load(struct lowering *to, LLVMValueRef load)
 void lower_store(struct lowering *to, LLVMValueRef store)
 {
     struct pointer into = pointer_operand(to, store, 1);
+    emit_member_indexes(to, LLVMGetOperand(store, 1), into, KERNEL_WRITES);
     into.flags = LLVMGetVolatile(store) ? IR_VOLATILE : 0;
     struct lanes data = lower_operand(to, store, 0);
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));

@@ -22,4 +22,8 @@ void emit_write(struct lowering *to, struct pointer into, LLVMTypeRef type, unsi
                 const struct lanes *data);
 void emit_atomic_store(struct lowering *to, struct pointer into, uint64_t size, uint32_t value);
 
+/* members.c. `address` is the value that `pointer` was lowered from. */
+void emit_member_indexes(struct lowering *to, LLVMValueRef address, struct pointer pointer,
+                         unsigned uses);
+
 #endif

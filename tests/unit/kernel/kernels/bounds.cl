@@ -109,3 +109,14 @@ kernel void flagged_for_some_data(global int *a)
     if (a[GID] < 0)
         a[GID] = 0;
 }
+
+struct record {
+    int counts[2], total, tail[1];
+};
+
+// 2 buffer => silent
+// 3 buffer => bounds error
+kernel void member_array(global struct record *record) { record->counts[GID] = 0; }
+
+// 64 buffer => silent
+kernel void array_that_ends_a_structure(global struct record *record) { record->tail[GID] = 0; }

@@ -166,3 +166,10 @@ kernel void waits_if_asked(global int *flag, int is_asked)
 {
     while (is_asked && !atomic_or(flag, 0)) {}
 }
+
+// 2/2 buffer local => divergence error, copy error
+kernel void each_waits_for_another_copy(global const int *in, local int *tile)
+{
+    event_t e[2] = {async_work_group_copy(tile, in, 1, 0), async_work_group_copy(tile + 1, in, 1, 0)};
+    wait_group_events(1, e + LID);
+}
