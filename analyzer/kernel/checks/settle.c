@@ -119,17 +119,21 @@ static void watch_wait(struct settler *settler, const struct step *step)
     land_copies(settler, step);
 }
 
-static void watch_barrier(struct settler *settler, const struct step *step)
+static bool watch_barrier(struct settler *settler, const struct step *step)
 {
     const struct value *fences = machine_operand(settler->machine, step, 0);
     if (step->op->flags & (IR_UNORDERING | IR_MAY_ORDER))
-        return;
+        return true;
+    for (uint32_t i = 0; i < step->op->operands.count; i++)
+        if (!operand_is_settled(settler->machine, machine_operand(settler->machine, step, i)))
+            return false;
     if (step->op->flags & IR_ENDS_COPIES)
         watch_wait(settler, step);
     if (settler->machine->is_in_doubt || !value_is_constant(fences))
         settler->ledger.doubtful_barrier = step->op;
     settler->phases[0] += (fences->constant & (IR_FENCES_GLOBAL | IR_FENCES_IMAGES)) != 0;
     settler->phases[1] += (fences->constant & IR_FENCES_LOCAL) != 0;
+    return true;
 }
 
 static bool may_race(const struct settler *settler, uint32_t number)
@@ -240,7 +244,7 @@ static bool watch(struct observer *observer, struct machine *machine, const stru
     if (step->op->flags & IR_MAY_USE_UNSET)
         watch_unset(settler, step);
     if (step->op->code == IR_BARRIER)
-        watch_barrier(settler, step);
+        return watch_barrier(settler, step);
     if (step->op->code == IR_INDEX)
         return bounds_check_index(settler->code, machine, step, settler->hazards);
     return !ir_is_access(step->op) || step->op->flags & IR_REWRITES || watch_access(settler, step);
