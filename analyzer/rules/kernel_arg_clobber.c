@@ -20,7 +20,7 @@ struct set {
     struct clock *lineage;
     bool is_pending;       /* its thread has not launched since */
     bool was_launched;     /* by a thread that knew of it and had no value of its own waiting */
-    bool follows_previous; /* for sure, the set that it replaced */
+    bool follows_previous; /* in the guaranteed order, the set that it replaced */
 };
 
 typedef ARRAY(struct set) set_array;
@@ -70,11 +70,11 @@ static struct user *user_for(struct rules *rules, struct kernel_object *kernel, 
 {
     uint64_t actor = rules->model.actor->id;
     size_t count = sets->users.count;
-    for (size_t tries = 0; tries < count; tries++) {
-        if (sets->users.items[sets->last_user].actor == actor)
-            return &sets->users.items[sets->last_user];
-        sets->last_user = sets->last_user + 1 < count ? sets->last_user + 1 : 0;
-    }
+    if (count > 0 && sets->users.items[sets->last_user].actor == actor)
+        return &sets->users.items[sets->last_user];
+    for (size_t i = 0; i < count; i++)
+        if (sets->users.items[i].actor == actor)
+            return &sets->users.items[sets->last_user = i];
     if (count < KEPT_USERS) {
         ARRAY_PUSH(&sets->users, (struct user){0});
         objects_add_weight(&rules->model.objects, &kernel->object,

@@ -4,7 +4,7 @@
 #include "record/record.h"
 #include "record/thread.h"
 
-enum { ITEMS_PER_NOTE = 32, MANY_SLOTS = 24 };
+enum { ITEMS_PER_NOTE = 32, MANY_SLOTS = 10 };
 
 struct slot_points {
     struct point known, lineage;

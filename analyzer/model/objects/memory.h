@@ -43,8 +43,9 @@ struct memory {
     struct kernel_image image;
     uint64_t level_size; /* of a mip level */
     uint64_t shared_ns;  /* when it was last released to another API */
-    /* These two belong to commands/last_use.c. */
-    ARRAY(struct last_use) last_uses; /* by the address of the timeline */
+    /* These three belong to commands/last_use.c. */
+    ARRAY(struct last_use) last_uses;
+    size_t sorted_uses; /* so many come first, by the address of their timeline */
     void (*drop_uses)(struct memory *memory);
     ARRAY(struct device_range) device_ranges; /* never grows once they are in a tree */
     /* Of a root. */

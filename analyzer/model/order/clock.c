@@ -24,15 +24,44 @@ struct stamp clock_stamp_in_branch(const struct clock *branch, uint32_t index)
     return clock_stamp(*child, index);
 }
 
-/* Takes over the children. */
-static struct clock *new_branch(struct clock *const *children)
+/* Follows a branch's children. Most joins are of a clock and one that it has just grown from, and
+ * this tells so without comparing them. */
+struct pedigree {
+    uint64_t id; /* changes whenever the branch does */
+    uint64_t ancestors[3];
+};
+
+static struct pedigree *pedigree_of(const struct clock *branch)
 {
-    struct clock *branch = clock_allocate(CLOCK_FANOUT * sizeof *children / sizeof(struct stamp));
+    return (struct pedigree *)(void *)(clock_children(branch) + CLOCK_FANOUT);
+}
+
+static void take_new_id(struct clock *branch)
+{
+    static _Thread_local uint64_t last_id;
+    pedigree_of(branch)->id = ++last_id;
+}
+
+static bool has_grown_from(const struct clock *branch, const struct clock *other)
+{
+    const uint64_t *ancestors = pedigree_of(branch)->ancestors, id = pedigree_of(other)->id;
+    return ancestors[0] == id || ancestors[1] == id || ancestors[2] == id;
+}
+
+/* Takes over the children, which hold all that `parent` does unless that is NULL. */
+static struct clock *new_branch(struct clock *const *children, const struct clock *parent)
+{
+    struct clock *branch = clock_allocate(
+        (CLOCK_FANOUT * sizeof *children + sizeof(struct pedigree)) / sizeof(struct stamp));
     branch->is_branch = true;
     for (unsigned i = 0; i < CLOCK_FANOUT; i++) {
         clock_children(branch)[i] = children[i];
         branch->count += clock_width(children[i]);
     }
+    struct pedigree above = parent ? *pedigree_of(parent) : (struct pedigree){0};
+    *pedigree_of(branch) =
+        (struct pedigree){.ancestors = {above.id, above.ancestors[0], above.ancestors[1]}};
+    take_new_id(branch);
     return branch;
 }
 
@@ -57,7 +86,7 @@ static __attribute__((noinline)) void split(struct clock **leaf, unsigned depth)
         struct stamp stamp = (*leaf)->stamps[i];
         raise_at(&children[digit_of(stamp.timeline, depth)], stamp, depth + 1);
     }
-    replace(leaf, new_branch(children));
+    replace(leaf, new_branch(children, NULL));
 }
 
 static void split_if_full(struct clock **leaf, unsigned depth)
@@ -72,10 +101,11 @@ static __attribute__((noinline)) void raise_in_branch(struct clock **branch, str
     if ((*branch)->references > 1) {
         struct clock *children[CLOCK_FANOUT];
         share_children(*branch, children);
-        replace(branch, new_branch(children));
+        replace(branch, new_branch(children, *branch));
     }
     struct clock *own = *branch, **child = &clock_children(own)[digit_of(stamp.timeline, depth)];
     own->marks = 0;
+    take_new_id(own);
     own->count -= clock_width(*child);
     raise_at(child, stamp, depth + 1);
     own->count += clock_width(*child);
@@ -104,30 +134,34 @@ void clock_raise(struct clock **clock, struct stamp stamp)
         raise_at(clock, stamp, 0);
 }
 
-/* Takes over the children, and makes no new branch if one of the two has just those. */
-static void settle(struct clock **branch, struct clock *other, struct clock **children)
-{
-    size_t size = CLOCK_FANOUT * sizeof *children;
-    struct clock *same = memcmp(children, clock_children(other), size) == 0     ? other
-                         : memcmp(children, clock_children(*branch), size) == 0 ? *branch
-                                                                                : NULL;
-    for (unsigned i = 0; same && i < CLOCK_FANOUT; i++)
-        clock_drop(children[i]);
-    replace(branch, same ? clock_share(same) : new_branch(children));
-}
-
 static void join_at(struct clock **clock, struct clock *other, const struct timeline *lane,
                     unsigned depth);
 
+/* Makes no new branch if one of the two has just the children of the result. */
 static void join_branches(struct clock **branch, struct clock *other, const struct timeline *lane,
                           unsigned depth)
 {
-    struct clock *children[CLOCK_FANOUT];
-    share_children(*branch, children);
-    for (unsigned i = 0; i < CLOCK_FANOUT; i++)
-        if (children[i] != clock_children(other)[i])
-            join_at(&children[i], clock_children(other)[i], lane, depth + 1);
-    settle(branch, other, children);
+    struct clock *const *own = clock_children(*branch), *const *its = clock_children(other);
+    struct clock *joined[CLOCK_FANOUT];
+    bool is_own = true, is_other = true;
+    for (unsigned i = 0; i < CLOCK_FANOUT; i++) {
+        joined[i] = own[i];
+        if (own[i] == its[i])
+            continue;
+        clock_share(joined[i]);
+        join_at(&joined[i], its[i], lane, depth + 1);
+        is_own &= joined[i] == own[i];
+        is_other &= joined[i] == its[i];
+    }
+    bool is_new = !is_own && !is_other;
+    for (unsigned i = 0; i < CLOCK_FANOUT; i++) {
+        if (is_new && own[i] == its[i])
+            clock_share(joined[i]);
+        else if (!is_new && own[i] != its[i])
+            clock_drop(joined[i]);
+    }
+    if (is_new || is_other)
+        replace(branch, is_new ? new_branch(joined, *branch) : clock_share(other));
 }
 
 static void join_leaves(struct clock **leaf, struct clock *other, unsigned depth)
@@ -161,7 +195,10 @@ static void join_at(struct clock **clock, struct clock *other, const struct time
     if (lane && !clock_may_have_chains(other))
         lane = NULL;
     if (clock_is_branch(own) && other->is_branch) {
-        join_branches(clock, other, lane, depth);
+        if (!lane && has_grown_from(other, own))
+            replace(clock, clock_share(other));
+        else if (!has_grown_from(own, other))
+            join_branches(clock, other, lane, depth);
     } else if (lane || clock_is_branch(own)) {
         raise_each(clock, other, lane, depth);
     } else if (own && !other->is_branch) {
@@ -205,7 +242,7 @@ static void prune(struct clock **clock, const struct timeline *timeline, unsigne
         for (unsigned i = 0; i < CLOCK_FANOUT; i++)
             if (!timeline || i == digit_of(timeline, depth))
                 prune(&children[i], timeline, depth + 1);
-        replace(clock, new_branch(children));
+        replace(clock, new_branch(children, NULL));
     } else if (*clock) {
         leaf_keep_live(clock, timeline);
     }
