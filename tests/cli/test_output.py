@@ -79,7 +79,8 @@ class Output(CommandTest):
         for name in ("same", "r%r"):
             for rank in "01":
                 self.clrace("dump", "--output", name, trace, env={"PMIX_RANK": rank})
-        self.assertEqual(sorted(os.listdir(self.folder)), [trace.name, "r0", "r1", "same", "same.1"])
+        self.assertEqual(sorted(os.listdir(self.folder)),
+                         [trace.name, "r0", "r1", "same", "same.1"])
         inner = f"'{CLRACE}' timeline --output same '{trace}'; '{RACE}' racy"
         done = self.clrace("run", "--output", "same", "sh", "-c", inner, status=FINDINGS)
         [other] = re.findall(r"goes to (\S+)", done.stderr)

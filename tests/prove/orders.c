@@ -74,6 +74,17 @@ static bool last_write(void)
     return true;
 }
 
+/* The order of the calls is the wrong one. */
+static bool read_first(void)
+{
+    static char seen;
+    CHECK(clEnqueueReadBuffer(second, data, CL_FALSE, 0, 1, &seen, 0, NULL, NULL));
+    settle(second);
+    fill(first, data, 7);
+    CHECK(clFinish(second));
+    return seen == 7;
+}
+
 static bool reused_source(void)
 {
     static char block[SIZE] = {7};
@@ -224,7 +235,8 @@ int main(int count, char **arguments)
     } hazards[] = {HAZARD(stale_read), HAZARD(released),      HAZARD(same_bytes),
                    HAZARD(last_write), HAZARD(reused_source), HAZARD(early_map),
                    HAZARD(unflushed),  HAZARD(asks_input),    HAZARD(only_once),
-                   HAZARD(clobber),    HAZARD(shared_kernel), HAZARD(stuck)};
+                   HAZARD(clobber),    HAZARD(shared_kernel), HAZARD(stuck),
+                   HAZARD(read_first)};
     case_start(count < 2 ? count : 2, arguments);
     first = case_queue(0);
     second = case_queue(0);

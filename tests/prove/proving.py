@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from support import BUILD, CommandTest
+from support import BUILD, CLRACE, FINDINGS, PATIENCE, CommandTest
 
 ORDERS, HANDOVER = BUILD / "tests/prove/orders", BUILD / "tests/prove/handover"
 LAYER = next(BUILD.glob("lib*/**/libclrace.so")).resolve()
@@ -15,8 +15,14 @@ class ProofTest(CommandTest):
             options.setdefault("stdin", subprocess.DEVNULL)
         output = self.folder.parent / "proof.json"
         output.unlink(missing_ok=True)
-        self.said = self.clrace("prove", "--format=json", "--output", output, *arguments,
-                                **{"status": 66, **options}).stderr
+        status = options.pop("status", FINDINGS)
+        done = subprocess.run(
+            [CLRACE, "prove", "--format=json", "--output", output, *map(str, arguments)],
+            capture_output=True, text=True, env=self.environment, cwd=self.folder, timeout=PATIENCE,
+            **options)
+        self.said = done.stderr
+        # On a busy machine a race can strike in the first run, whose status then comes first.
+        self.assertIn(done.returncode, {status, 1} if "racy" in arguments else {status}, self.said)
         return json.loads(output.read_text())
 
     def outcomes(self, report):

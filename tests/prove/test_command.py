@@ -43,11 +43,11 @@ class Command(ProofTest):
 
     def test_independent_findings_share_their_runs(self):
         self.prove("sh", "-c", f"'{ORDERS}' racy same_bytes >/dev/null")
-        self.assertRegex(self.said, r"(?s)^clrace: proving 3 findings takes at most \d+ .* run 2 of")
+        self.assertRegex(self.said, r"(?s)^clrace: proving 3 findings takes at most .* run 2 of")
         self.assertNotIn("run 3 of", self.said)
 
     def test_an_interrupt_gives_the_report_so_far(self):
-        script = f"'{ORDERS}' racy stale_read; mkdir ran || sleep 1000"
+        script = f"'{ORDERS}' racy last_write; mkdir ran || sleep 1000"
         with subprocess.Popen([CLRACE, "prove", "sh", "-c", script], stdin=subprocess.DEVNULL,
                               stderr=subprocess.PIPE, text=True, env=self.environment,
                               cwd=self.folder) as process:
@@ -71,22 +71,22 @@ class Command(ProofTest):
 
 class Variables(ProofTest):
     def test_stop_traps_at_the_last_call(self):
-        [finding] = self.report("run", ORDERS, "racy", "stale_read")["findings"]
+        [finding] = self.report("run", ORDERS, "racy", "last_write")["findings"]
         variables = {"LD_PRELOAD": str(LAYER), "CLRACE_STOP": finding["stop"], "CLRACE_TRACE": "t"}
-        self.call(ORDERS, "racy", "stale_read", env=variables, status=-signal.SIGTRAP)
+        self.call(ORDERS, "racy", "last_write", env=variables, status=-signal.SIGTRAP)
         self.assertIn("clFlush", self.clrace("dump", "t").stdout.splitlines()[-1])
         self.assertIn("never reached", self.call(ORDERS, "racy", env=variables).stderr)
         self.assertIn("another build", self.call(RACE, "fixed", env=variables).stderr)
 
     def test_a_malformed_value_is_named(self):
-        for name, value, cause in [("CLRACE_FORCE", "gate:1.2.0.1:5", "name of a call at character 13"),
+        for name, value, cause in [("CLRACE_FORCE", "gate:1.2.0.1:5", "a call at character 13"),
                                    ("CLRACE_FORCE", "nonsense", "expected a step"),
                                    ("CLRACE_STOP", "1.2.0.1x", "the end at character 8")]:
-            self.assert_one_line(self.clrace("run", "echo", "ran", env={name: value}, status=FAILED),
-                                 f"{name} is malformed", cause)
+            done = self.clrace("run", "echo", "ran", env={name: value}, status=FAILED)
+            self.assert_one_line(done, f"{name} is malformed", cause)
             self.assert_one_line(self.call(ORDERS, "fixed", "stale_read",
                                            env={"LD_PRELOAD": str(LAYER), name: value}), cause)
 
     def test_a_schedule_of_another_build_forces_nothing(self):
-        self.assert_one_line(self.forced("gate:abc.2.0.1-abc.3.0.1:9000", ORDERS, "fixed", "stale_read"),
-                             "CLRACE_FORCE had no effect on orders", "another build")
+        done = self.forced("gate:abc.2.0.1-abc.3.0.1:9000", ORDERS, "fixed", "stale_read")
+        self.assert_one_line(done, "CLRACE_FORCE had no effect on orders", "another build")

@@ -25,7 +25,7 @@ class Outcomes(ProofTest):
                 ("released", "memory-race", "exits with 1"),
                 ("reused_source", "host-memory-race", "4096 bytes .* exits with 1"),
                 ("early_map", "mapped-access", "4096 bytes .* exits with 1"),
-                ("shared_kernel", "kernel-arg-race", "^with the launch held, the program exits")]:
+                ("shared_kernel", "kernel-arg-race", "the program exits with 1$")]:
             with self.subTest(hazard):
                 schedule = self.reproduce(hazard, rule, detail)
                 self.assertEqual(self.forced(schedule, ORDERS, "racy", hazard, status=1).stderr
@@ -33,11 +33,15 @@ class Outcomes(ProofTest):
                 self.clrace("run", ORDERS, "racy", hazard, env={"CLRACE_FORCE": schedule}, status=1)
                 self.forced(hurried(schedule), ORDERS, "fixed", hazard)
 
+    def test_the_schedule_is_that_of_the_order_that_fails(self):
+        schedule = self.reproduce("read_first", "memory-race", "read going first, .* exits with 1")
+        self.forced(schedule, ORDERS, "racy", "read_first", status=1)
+
     def test_bytes_that_the_program_never_looks_at(self):
         self.reproduce("last_write", "memory-race", "4096 bytes of the result differ$")
 
     def test_a_clobber_among_calls_that_are_locked_one_by_one(self):
-        [finding] = self.prove(ORDERS, "racy", "clobber", status=1)["findings"]
+        [finding] = self.prove(ORDERS, "racy", "clobber")["findings"]
         self.assertEqual((finding["rule"], finding["proof"]["outcome"]),
                          ("kernel-arg-clobber", "reproduced"))
         self.forced(finding["proof"]["schedule"], ORDERS, "racy", "clobber", status=1)

@@ -18,13 +18,14 @@ class Random(ProofTest):
     def test_just_the_ordered_hand_overs_are_withdrawn(self):
         for seed in SEEDS:
             with self.subTest(seed=seed):
-                truth = [line.split() for line in self.call(HANDOVER, seed).stdout.splitlines()[:-1]]
-                racy = {int(line) for line, word in truth if word == "racy"}
+                told = self.call(HANDOVER, seed).stdout.splitlines()[:-1]
+                racy, ordered = [{int(line.split()[0]) for line in told if line.endswith(word)}
+                                 for word in ("racy", "ordered")]
                 report = self.prove(HANDOVER, seed, status=66 if racy else 0)
                 self.assertEqual(lines_of(report["findings"]), racy)
-                self.assertEqual(lines_of(report["withdrawn"]), {int(line) for line, _ in truth} - racy)
-                self.assertEqual(set(self.outcomes(report)) - {("memory-race", "error", "reproduced")},
-                                 set())
+                self.assertEqual(lines_of(report["withdrawn"]), ordered)
+                self.assertLessEqual(set(self.outcomes(report)),
+                                     {("memory-race", "error", "reproduced")})
 
     def test_no_schedule_breaks_a_correct_program(self):
         # The stops name the reads, and a proof names a fill too.

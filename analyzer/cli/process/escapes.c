@@ -53,7 +53,8 @@ static char *find_opencl_operand(struct escapes *escapes, const char *arguments,
 {
     char *line = alloc_copy(arguments, size + 1), *found = NULL;
     for (size_t i = 0; i < size; i++)
-        line[i] = line[i] ? line[i] : ' ';
+        if (!line[i])
+            line[i] = ' ';
     for (char *rest = line, *word; !found && (word = strsep(&rest, " \t\n;&|()'\""));) {
         char *path = g_find_program_in_path(word);
         if (path && uses_opencl(escapes, path))

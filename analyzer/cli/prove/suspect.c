@@ -26,6 +26,9 @@ static enum suspect_kind kind_of(const struct finding *finding)
     case RULE_MEMORY_RACE:
     case RULE_HOST_MEMORY_RACE:
     case RULE_MAPPED_ACCESS:
+        /* Such as a use of a mapping after its unmap, which no wait would mend. */
+        if (finding->fix.kind == FIX_ADVICE && !to->queue)
+            return SUSPECT_NONE;
         if (from->queue && site_is_call(to) && from->time_ns != to->time_ns)
             return SUSPECT_COMMANDS;
         /* With a second command, that one lies within a mapping or the same command buffer. */

@@ -178,8 +178,11 @@ static void compare(struct trial_bench *bench, struct suspect *suspect, const st
     }
     struct contrast contrast = has_run ? contrast_trials(usuals, others) : (struct contrast){0};
     if (contrast_shows(contrast)) {
-        char *difference = contrast_phrase(contrast, other->ending);
-        suspect_settle(suspect, PROOF_REPRODUCED, step, "with the %s held, %s", suspect->noun,
+        /* The first run may have been the unlucky one, and the schedule is to fail. */
+        bool usual_fails = contrast.ending && !other->ending.status;
+        char *difference = contrast_phrase(contrast, usual_fails ? usual->ending : other->ending);
+        suspect_settle(suspect, PROOF_REPRODUCED, usual_fails ? &usual_step : step,
+                       "with the %s %s, %s", suspect->noun, usual_fails ? "going first" : "held",
                        difference);
         free(difference);
     } else if (has_run) {
