@@ -184,9 +184,10 @@ static bool map_new_space(void *context)
 {
     struct space *space = context;
     int file = path_reopen(header);
-    if (file >= 0)
-        space->pages = space_add(file, space->offset, space->size);
+    if (file < 0)
+        return false;
     space->allowance = brake_allowance(file);
+    space->pages = space_add(file, space->offset, space->size);
     descriptors_close(file);
     return space->pages != NULL;
 }
@@ -248,7 +249,8 @@ void file_count_unguarded(enum format_unguarded cause)
 static bool read_brake(void *allowance)
 {
     int file = path_reopen(header);
-    *(uint64_t *)allowance = brake_allowance(file);
+    if (file >= 0)
+        *(uint64_t *)allowance = brake_allowance(file);
     descriptors_close(file);
     return file >= 0;
 }
