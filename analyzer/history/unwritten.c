@@ -1,5 +1,6 @@
 #include "history/unwritten.h"
 
+#include "base/invariant.h"
 #include "base/sorted.h"
 
 #include <sys/param.h>
@@ -50,6 +51,7 @@ static void write_range(struct memory *root, uint64_t first, uint64_t end)
     size_t at = unwritten_seek(root, first), stop = unwritten_seek(root, end);
     if (at == root->unwritten.count || root->unwritten.items[at].first >= end)
         return;
+    INVARIANT(at <= stop && first < end);
     struct unwritten_run before = root->unwritten.items[at];
     before.end = first;
     if (stop < root->unwritten.count)

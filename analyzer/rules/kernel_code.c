@@ -3,9 +3,8 @@
 #include "kernel/checks/executed.h"
 #include "rules/checker.h"
 #include "rules/kernel_findings.h"
-#include "rules/wording.h"
+#include "rules/kernel_gaps.h"
 
-#include <inttypes.h>
 #include <utlist.h>
 
 enum { MAX_WITHHELD = 4096 };
@@ -25,7 +24,8 @@ struct kernel_code_state {
     struct unwritten unwritten;
     struct withheld *withheld;
     size_t withheld_count;
-    uint64_t unstarted; /* launches with open questions */
+    uint64_t unstarted; /* open launches */
+    struct open_tally *gaps;
 };
 
 static rule_set wanted_rules(const struct rules *rules, struct kernel_code_state *state)
@@ -54,7 +54,6 @@ static struct memory *memory_of_argument(const struct launch *launch, uint32_t a
     return argument < launch->values.argument_count ? launch->memories[argument] : NULL;
 }
 
-/* A launch counts as checked in part from here until a run has answered its questions. */
 static void on_enqueued(struct rules *rules, void *own_state, const struct event *event)
 {
     struct kernel_code_state *state = own_state;
@@ -81,24 +80,8 @@ static void on_enqueued(struct rules *rules, void *own_state, const struct event
         kernel_finding_add(findings, event->command, &verdict.hazards[i],
                            &(struct blamed_memory){
                                .memory = memory_of_argument(launch, verdict.hazards[i].argument)});
-    launch->is_open = open_rules(&verdict) & wanted || verdict.has_weak_warning;
-    findings->verdict.totals.launches_partly_checked += (open_rules(&verdict) & wanted) != 0;
-    state->unstarted += (open_rules(&verdict) & wanted) != 0;
-}
-
-static void add_gap(struct findings *findings, struct open_question question, const char *shortfall,
-                    const char *remedy)
-{
-    if (!question.rules)
-        return;
-    char *open = open_question_phrase(&question), *reason = alloc_format("%s; %s", open, shortfall);
-    findings_add_gap(findings, (struct gap){.reason = reason,
-                                            .remedy = remedy,
-                                            .unit = "launch",
-                                            .count = 1,
-                                            .rules = question.rules});
-    free(reason);
-    free(open);
+    launch->is_open |= open_rules(&verdict) & wanted || verdict.has_weak_warning;
+    state->unstarted += launch->is_open;
 }
 
 static void release_oldest(struct findings *findings, struct kernel_code_state *state)
@@ -109,9 +92,11 @@ static void release_oldest(struct findings *findings, struct kernel_code_state *
     state->withheld_count--;
     if (command->has_raced_data && withheld->settled) {
         char *subject = alloc_format("kernel %s", command->launch->name);
-        add_gap(findings, (struct open_question){withheld->settled, subject},
+        kernel_gaps_add(
+            &state->gaps, (struct open_question){withheld->settled, subject},
+            (struct execution){
                 "another command can write its data while it runs, so the capture proves nothing",
-                "order the two commands");
+                "order the two commands", NULL});
         findings->verdict.totals.launches_partly_checked++;
         free(subject);
     }
@@ -163,40 +148,6 @@ static void withhold(struct rules *rules, struct kernel_code_state *state, struc
         release_oldest(&rules->findings, state);
 }
 
-static char *describe_read(const struct launch *launch, struct unwritten_read read)
-{
-    const struct kernel_parameter *parameter =
-        parameter_of(kernel_summary(launch->code), (size_t)read.operand->argument);
-    char *where = place_phrase(read.place);
-    char *what = !parameter ? alloc_string("through a pointer in memory")
-                 : parameter->name
-                     ? alloc_format("of argument %d '%s'", read.operand->argument, parameter->name)
-                     : alloc_format("of argument %d", read.operand->argument);
-    char *text = alloc_format(
-        "the read %s%s in kernel %s, as it may read bytes that no earlier command has written",
-        what, where, launch->name);
-    free(what);
-    free(where);
-    return text;
-}
-
-static void leave_open(struct rules *rules, const struct launch *launch, rule_set wanted,
-                       struct unwritten_read read, struct execution execution)
-{
-    struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
-    for (size_t i = 0; i < verdict.question_count; i++)
-        add_gap(&rules->findings,
-                (struct open_question){verdict.questions[i].rules & wanted,
-                                       verdict.questions[i].subject},
-                execution.shortfall, execution.remedy);
-    if (!read.operand)
-        return;
-    char *subject = describe_read(launch, read);
-    add_gap(&rules->findings, (struct open_question){RULE_BIT(RULE_UNINITIALIZED_READ), subject},
-            execution.shortfall, execution.remedy);
-    free(subject);
-}
-
 /* Gives the result if the launch was run to its end. */
 static const struct execute_result *run_on_data(struct rules *rules,
                                                 struct kernel_code_state *state,
@@ -204,17 +155,22 @@ static const struct execute_result *run_on_data(struct rules *rules,
                                                 struct unwritten_read read)
 {
     const struct launch *launch = event->command->launch;
-    uint64_t *partly_checked = &rules->findings.verdict.totals.launches_partly_checked;
-    struct kernel_verdict verdict = kernel_check(launch->code, &launch->values);
-    rule_set open = open_rules(&verdict) & state->wanted;
-    state->unstarted -= open != 0;
-    *partly_checked += !open && read.operand;
-    open |= read.operand ? RULE_BIT(RULE_UNINITIALIZED_READ) : 0;
     struct execution execution = executions_run(&rules->executions, rules->trace, event);
-    if (execution.shortfall)
-        leave_open(rules, launch, state->wanted, read, execution);
-    else
-        *partly_checked -= open != 0;
+    struct kernel_verdict verdict = {0};
+    if (launch->is_open) {
+        verdict = kernel_check(launch->code, &launch->values);
+        state->unstarted -= state->unstarted > 0;
+    }
+    rule_set open = (open_rules(&verdict) & state->wanted) |
+                    (read.operand ? RULE_BIT(RULE_UNINITIALIZED_READ) : 0);
+    rules->findings.verdict.totals.launches_partly_checked += open && execution.shortfall;
+    for (size_t i = 0; execution.shortfall && i < verdict.question_count; i++)
+        kernel_gaps_add(
+            &state->gaps,
+            (struct open_question){verdict.questions[i].rules & open, verdict.questions[i].subject},
+            execution);
+    if (execution.shortfall && read.operand)
+        kernel_gaps_add_read(&state->gaps, launch, read, execution);
     if (execution.result || !execution.shortfall)
         withhold(rules, state, event->command, execution.result, execution.shortfall ? 0 : open);
     return execution.shortfall ? NULL : execution.result;
@@ -273,6 +229,8 @@ static void on_end(struct rules *rules, void *own_state)
     struct kernel_code_state *state = own_state;
     while (state->withheld)
         release_oldest(&rules->findings, state);
+    kernel_gaps_finish(&state->gaps, &rules->findings);
+    rules->findings.verdict.totals.launches_partly_checked += state->unstarted;
     if (state->unstarted)
         findings_add_gap(
             &rules->findings,

@@ -10,8 +10,9 @@ enum {
     MODULE_SIZE = 0x10000,
     FIRST_HANDLE = 0x10000000,
     HANDLE_SPACING = 0x140,
-    OUT_OF_ORDER = 1, /* CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE */
-    READ_WRITE = 1,   /* CL_MEM_READ_WRITE */
+    OUT_OF_ORDER = 1,       /* CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE */
+    READ_WRITE = 1,         /* CL_MEM_READ_WRITE */
+    COPY_HOST_PTR = 1 << 5, /* CL_MEM_COPY_HOST_PTR */
 };
 
 /* Each has a stack of its own. */
@@ -98,8 +99,9 @@ uint64_t script_queue(struct script *script, bool out_of_order)
 
 uint64_t script_buffer(struct script *script, uint64_t size)
 {
-    return create(script, "clCreateBuffer", TRACE_OBJECT_MEMORY,
-                  (struct trace_create){.memory = {.flags = READ_WRITE, .size = size}});
+    return create(
+        script, "clCreateBuffer", TRACE_OBJECT_MEMORY,
+        (struct trace_create){.memory = {.flags = READ_WRITE | COPY_HOST_PTR, .size = size}});
 }
 
 uint64_t script_kernel(struct script *script, const char *name)

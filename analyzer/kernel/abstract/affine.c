@@ -1,6 +1,8 @@
 /* Linear functions of a box's axes, and where to split the box so that they stay linear. */
 #include "kernel/abstract/value.h"
 
+#include "base/invariant.h"
+
 void value_accumulate(struct value *sum, const struct value *term, uint64_t factor, unsigned width)
 {
     sum->constant = (sum->constant + factor * term->constant) & ir_mask(width);
@@ -96,6 +98,7 @@ static struct split split_remainders(const struct affine *rest, const struct box
 bool affine_divide(const struct affine *affine, const struct box *box, wide divisor, unsigned width,
                    struct value *quotient, struct value *remainder)
 {
+    INVARIANT(divisor > 0);
     struct affine whole, rest;
     whole.axes = rest.axes = affine->axes;
     whole.origin = affine->origin / divisor - (affine->origin % divisor < 0);

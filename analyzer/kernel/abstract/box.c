@@ -1,5 +1,7 @@
 #include "kernel/abstract/box.h"
 
+#include "base/invariant.h"
+
 #define MAX_WORK_ITEMS (UINT64_C(1) << 48)
 
 void grid_set_local(struct grid *grid, unsigned dimension, uint64_t size)
@@ -34,6 +36,7 @@ uint64_t grid_local_size(const struct grid *grid, unsigned dimension, uint64_t g
 
 static void add_axis(struct box *box, unsigned id, uint64_t count, uint64_t step)
 {
+    INVARIANT(count <= 1 || box->axis_count < AXES);
     if (count > 1)
         box->axes[box->axis_count++] = (struct axis){count, step, id};
 }
@@ -68,6 +71,8 @@ static void set_count(struct box *box, unsigned axis, uint64_t count)
 
 size_t box_split(const struct box *box, struct split split, struct box parts[2])
 {
+    INVARIANT(split.axis < box->axis_count && split.at > 0 &&
+              split.at < box->axes[split.axis].count);
     struct axis axis = box->axes[split.axis];
     uint64_t cut = split.factors ? axis.count - axis.count % split.at : split.at;
     parts[0] = parts[1] = *box;
@@ -81,6 +86,7 @@ size_t box_split(const struct box *box, struct split split, struct box parts[2])
 
 struct split box_halve(const struct box *box, unsigned axes)
 {
+    INVARIANT(axes);
     uint8_t longest = (uint8_t)__builtin_ctz(axes);
     for (uint32_t axis = longest; axis < box->axis_count; axis++)
         if (axes >> axis & 1 && box->axes[axis].count > box->axes[longest].count)

@@ -1,5 +1,7 @@
 #include "kernel/abstract/machine.h"
 
+#include "base/invariant.h"
+
 #include <string.h>
 
 bool machine_load(struct machine *machine, const struct slice *slice,
@@ -69,6 +71,7 @@ static void take_edge(struct machine *machine, uint32_t from, uint32_t to)
     }
     if (machine->observer->edge)
         machine->observer->edge(machine->observer, from, to);
+    INVARIANT(to > from || slice->ir->blocks.items[to].loop == to);
     bool is_first = add_way(machine, way_key(slice->ir, to, to <= from));
     const struct slice_block *block = &slice->blocks[to];
     if (block->first == block->first_plain)

@@ -1,6 +1,8 @@
 /* Integer operations on values that are known for every work-item of the box. */
 #include "kernel/abstract/value.h"
 
+#include "base/invariant.h"
+
 static wide number_of(const struct operation *operation, uint64_t bits)
 {
     return operation->is_signed ? (wide)sign_extended(bits, operation->operand_width) : (wide)bits;
@@ -333,6 +335,7 @@ static bool is_settled_by(const struct operation *operation, const struct value 
 void value_operate(const struct operation *operation, const struct value *a, const struct value *b,
                    struct value *result)
 {
+    INVARIANT(result != a && result != b);
     uint64_t bits;
     if (value_is_constant(a) && value_is_constant(b)) {
         if (compute(operation, a->constant, b->constant, &bits))

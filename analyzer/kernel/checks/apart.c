@@ -101,6 +101,28 @@ static enum solvability meet(struct comparison *comparison, const struct ledger_
     return outcome;
 }
 
+/* The usual case, as with a[id]: both give each work-item the same place, and every axis leaps over
+ * all that the less steep ones reach. */
+static bool keep_to_own_places(const struct box *box, const struct ledger_entry *a,
+                               const struct ledger_entry *b)
+{
+    if (a->box != b->box || a->start != b->start || a->size != b->size ||
+        memcmp(a->slopes, b->slopes, sizeof a->slopes) != 0)
+        return false;
+    for (unsigned level = 0; level < ENTRY_REPEATS; level++)
+        if (a->repeats[level].count > 1 || b->repeats[level].count > 1)
+            return false;
+    for (unsigned axis = 0; axis < box->axis_count; axis++) {
+        int64_t reach = a->size;
+        for (unsigned other = 0; other < box->axis_count; other++)
+            if (other != axis && llabs(a->slopes[other]) <= llabs(a->slopes[axis]))
+                reach += llabs(a->slopes[other]) * (int64_t)(box->axes[other].count - 1);
+        if (llabs(a->slopes[axis]) < reach)
+            return false;
+    }
+    return true;
+}
+
 static void compare(struct comparison *comparison, const struct ledger_entry *a,
                     const struct ledger_entry *b)
 {
@@ -110,6 +132,8 @@ static void compare(struct comparison *comparison, const struct ledger_entry *a,
                       !ledger->doubtful_barrier;
     if ((ir_is_fully_atomic(a->op) && ir_is_fully_atomic(b->op)) ||
         (a->is_local && (are_parted || (has_copy && a == b))))
+        return;
+    if (!has_copy && keep_to_own_places(&ledger->boxes.items[a->box], a, b))
         return;
     enum owner owner = (are_parted && !grid_is_open(&ledger->grid)) || (has_copy && a == b)
                            ? OWNER_GROUP

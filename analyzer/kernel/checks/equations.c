@@ -3,6 +3,8 @@
  * matters most. */
 #include "kernel/checks/equations.h"
 
+#include "base/invariant.h"
+
 enum { MAX_GUESSES = 512, MAX_ROUNDS = 8 };
 
 struct solver {
@@ -153,6 +155,7 @@ static enum solvability search(struct solver *solver, struct ranges *ranges)
 enum solvability equations_solve(const struct equations *equations, uint64_t solution[MAX_UNKNOWNS],
                                  int64_t *steps)
 {
+    INVARIANT(equations->count <= MAX_UNKNOWNS);
     struct solver solver = {.equations = equations, .guesses_left = MAX_GUESSES, .steps = steps};
     struct ranges ranges;
     merge_unknowns(&solver, &ranges);

@@ -2,6 +2,7 @@
  * played through, on a map of the bytes that have been written. */
 #include "kernel/checks/filled.h"
 
+#include "base/invariant.h"
 #include "kernel/abstract/slice.h"
 #include "kernel/checks/groups.h"
 
@@ -62,6 +63,7 @@ static bool play_from(struct filling *filling, const struct ledger_entry *entry,
     while (depth < ENTRY_REPEATS + AXES && leap_at(filling, entry, depth).count == 1)
         depth++;
     if (depth == ENTRY_REPEATS + AXES) {
+        INVARIANT(start >= 0 && start + entry->size <= filling->size);
         *filling->steps -= 1 + entry->size / BYTES_PER_STEP;
         if (!reads(entry))
             memset(filling->is_written + start, true, (size_t)entry->size);

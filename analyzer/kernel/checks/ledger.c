@@ -1,5 +1,7 @@
 #include "kernel/checks/ledger.h"
 
+#include "base/invariant.h"
+
 enum { INNER_TURNS = 1, OUTER_TURNS = 2 };
 
 void ledger_begin_box(struct ledger *ledger, size_t step_count)
@@ -32,6 +34,7 @@ static bool absorb(struct ledger_entry *entry, const struct ledger_entry *later,
 
 void ledger_add(struct ledger *ledger, size_t step, struct ledger_entry entry)
 {
+    INVARIANT(entry.size > 0 && entry.first_phase == entry.last_phase);
     struct open_entries *open = &ledger->open.items[step];
     entry.box = (uint32_t)ledger->boxes.count;
     entry.first_time = entry.last_time = ledger->time++;
