@@ -54,12 +54,12 @@ set(CLRACE_LLVM_TOOLS "${llvm_tools}" CACHE INTERNAL "Where LLVM's programs are"
 
 set(in_helpers "ask|lower|execute/(state|memory|builtins|passes|translate|calls|native|server)")
 clrace_part(kernel EXCEPT "^(${in_helpers})/" USES clrace_finding PkgConfig::XXHASH m)
-file(RELATIVE_PATH lower_installed ${CMAKE_INSTALL_FULL_BINDIR}
+file(RELATIVE_PATH helpers_installed ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/clrace)
 get_filename_component(build_tree ${PROJECT_BINARY_DIR} REALPATH)
 set_property(SOURCE compile/tools.c PROPERTY COMPILE_DEFINITIONS
   CLRACE_LLVM_MAJOR=${llvm_major} CLRACE_LLVM_TOOLS="${llvm_tools}"
-  CLRACE_LOWER_INSTALLED="${lower_installed}" CLRACE_BUILD_TREE="${build_tree}")
+  CLRACE_HELPERS_INSTALLED="${helpers_installed}" CLRACE_BUILD_TREE="${build_tree}")
 
 # It needs no LLVM, as a machine that only records has to ask its driver too.
 add_executable(clrace-ask ../base/alloc.c ../base/files.c ask/main.c)

@@ -75,6 +75,13 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+/* pyopencl and drivers keep copies of whole programs in the cache folder. */
+static bool is_not_the_users(const FTSENT *entry)
+{
+    return entry->fts_name[0] == '.' ||
+           (entry->fts_info == FTS_D && files_are_same(entry->fts_path, g_get_user_cache_dir()));
+}
+
 static GPtrArray *files_at(struct source_shelf *shelf, const char *place)
 {
     GPtrArray *files = g_hash_table_lookup(shelf->places, place);
@@ -86,7 +93,7 @@ static GPtrArray *files_at(struct source_shelf *shelf, const char *place)
         fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, compare_names);
     FTSENT *entry;
     for (size_t seen = 0; tree && seen < SHELF_MAX_ENTRIES && (entry = fts_read(tree)); seen++) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+        if (entry->fts_level > 0 && is_not_the_users(entry))
             fts_set(tree, entry, FTS_SKIP);
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
                  is_source(entry->fts_name))

@@ -57,7 +57,9 @@ class KernelLines(CommandTest):
         kernel = kernel.rename(kernel.with_name("renamed.cl"))
         self.assertEqual(self.source_of(), in_string)
         self.assertEqual(self.source_of("--search-path", kernel.parent), (str(kernel), home[1]))
-        twin.unlink()
+        (self.folder / "cache").mkdir()
+        twin = twin.rename(self.folder / "cache/source.cl")
+        self.environment["XDG_CACHE_HOME"] = str(twin.parent)
         kernel.write_text(RACY.replace("HALF", "0"))
         self.assertEqual(self.source_of(), in_string)
 

@@ -157,6 +157,7 @@ void recipe_drop(struct recipes *recipes, struct kernel_program *program)
     if (!program || --program->references > 0)
         return;
     INVARIANT(!program->unit && !program->compiled && !program->codes);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table holds every recipe */
     HASH_DEL(recipes->table, program);
     ARRAY_FOREACH (input, &program->inputs)
         recipe_drop(recipes, *input);

@@ -27,7 +27,7 @@ char *tools_path(const char *name)
         return NULL;
     *strrchr(self, '/') = '\0';
     strings paths = {0};
-    strings_add(&paths, "%s/%s/%s", self, CLRACE_LOWER_INSTALLED, name);
+    strings_add(&paths, "%s/%s/%s", self, CLRACE_HELPERS_INSTALLED, name);
     strings_add(&paths, "%s/../libexec/clrace/%s", self, name);
     if (g_str_has_prefix(self, CLRACE_BUILD_TREE "/"))
         strings_add(&paths, "%s/libexec/clrace/%s", CLRACE_BUILD_TREE, name);

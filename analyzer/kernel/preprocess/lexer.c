@@ -15,7 +15,7 @@ static char take_letter(const char **at, const char *end)
     }
     if (letter != '?' || end - *at < 2 || **at != '?')
         return (char)(letter ? letter : ' ');
-    const char *trigraph = memchr(trigraphs, (*at)[1], strlen(trigraphs));
+    const char *trigraph = (*at)[1] ? strchr(trigraphs, (*at)[1]) : NULL;
     if (!trigraph)
         return letter;
     *at += 2;
