@@ -34,7 +34,7 @@ add_subdirectory(format)
 
 # The files on the path of a set or a launch are optimised together. The rest cannot be: the hooks
 # give their symbols versions in assembly.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/observers.c calls/repeats.c
                       calls/set_arg.c calls/submit.c live/clobber.c live/race.c loan/lending.c
                       objects/handles.c objects/horizon.c objects/kernels.c objects/order.c
