@@ -41,7 +41,8 @@ void exact_add(struct exact_launches *launches, struct command *command,
 {
     struct exact_launch launch = {.command = command_share(command)};
     for (size_t i = 0; footprints && i < data->memories.count; i++) {
-        struct exact_object object = {.memory = data->memories.items[i]};
+        struct exact_object object = {.memory = data->memories.items[i],
+                                      .is_inexact = footprints[i].is_inexact};
         if (!launch_data_keeps_layout(object.memory))
             continue;
         for (size_t use = 0; use < COUNT_OF(object.touched); use++) {
@@ -139,8 +140,10 @@ struct meeting exact_meet(const struct exact_launches *launches, struct touch *a
             struct meeting meeting = meet_sides(sides, parts);
             if (meeting.kind == REGION_APART)
                 continue;
-            *a = parts[0];
-            *b = parts[1];
+            if (!objects[0] || !objects[0]->is_inexact)
+                *a = parts[0];
+            if (!objects[1] || !objects[1]->is_inexact)
+                *b = parts[1];
             return meeting;
         }
     return (struct meeting){.kind = REGION_APART};

@@ -9,6 +9,7 @@ struct exact_object {
     const struct memory *memory;
     struct execute_spans touched[4]; /* as in struct execute_footprint */
     const struct kernel_place *places[4];
+    bool is_inexact;
 };
 
 struct exact_launch {
@@ -28,7 +29,8 @@ bool exact_is_known(const struct exact_launches *launches, const struct command 
 void exact_add(struct exact_launches *launches, struct command *command,
                const struct launch_data *data, const struct execute_footprint *footprints);
 /* Compares two touches by the exact bytes of each that has a doubt, as far as those are known. If
- * they meet, each such touch becomes the certain part of it that does. */
+ * they meet, each such touch becomes the certain part of it that does, unless its bytes are
+ * inexact. */
 struct meeting exact_meet(const struct exact_launches *launches, struct touch *a, struct touch *b);
 void exact_free(struct exact_launches *launches);
 

@@ -3,7 +3,7 @@ find_package(OpenCL REQUIRED)
 add_executable(tracegen tracegen.c script.c)
 target_link_libraries(tracegen PRIVATE clrace_test_writer)
 
-foreach(load growth programs)
+foreach(load growth kernels programs)
   add_executable(${load} ${load}.c)
   target_include_directories(${load} PRIVATE ${PROJECT_SOURCE_DIR}/tests/cases)
   target_link_libraries(${load} PRIVATE OpenCL::OpenCL Threads::Threads)
@@ -18,5 +18,5 @@ if(CLRACE_LLVM_MAJOR)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME bench/runs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/bench.py
            --build ${PROJECT_BINARY_DIR} --scale 0.005 --repeats 1 set-arg trace-size analysis
-           grow-locked-threads grow-racing-queues compiling)
+           grow-locked-threads grow-racing-queues compiling execute-gather)
 endif()

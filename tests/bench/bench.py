@@ -15,13 +15,15 @@ from pathlib import Path
 
 import analysis
 import compiling
+import executing
 import growth
 import recording
 from measure import Bench, Failed, Unavailable, run
 
 HERE = Path(__file__).resolve().parent
 GROUPS = {"recording": recording.CALL_ROWS, "programs": recording.PROGRAM_ROWS,
-          "analysis": analysis.ROWS, "growth": growth.ROWS, "compiling": compiling.ROWS}
+          "analysis": analysis.ROWS, "growth": growth.ROWS, "compiling": compiling.ROWS,
+          "executing": executing.ROWS}
 ROWS = {name: row for rows in GROUPS.values() for name, row in rows.items()}
 
 

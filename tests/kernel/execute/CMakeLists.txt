@@ -1,5 +1,5 @@
 add_library(execute_oracles STATIC driver.c inventor.c)
-target_link_libraries(execute_oracles PUBLIC execute_trial OpenCL::OpenCL)
+target_link_libraries(execute_oracles PUBLIC execute_sketch OpenCL::OpenCL)
 foreach(name builtins images invented)
   add_executable(execute_${name} ${name}.c)
   target_link_libraries(execute_${name} PRIVATE execute_oracles)

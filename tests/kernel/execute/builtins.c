@@ -89,7 +89,7 @@ static void fill_reals(void *bytes, size_t size, size_t lanes)
     }
 }
 
-static size_t compare(const struct trial_tools *tools, const char *kind, const char *type,
+static size_t compare(const struct sketch_tools *tools, const char *kind, const char *type,
                       size_t size, size_t lanes)
 {
     char *source = text_read(KERNELS, SIZE_MAX).data;
@@ -98,19 +98,19 @@ static size_t compare(const struct trial_tools *tools, const char *kind, const c
     char *launch =
         alloc_format("%d/1 zeros:%zu random:%d", ITEMS, ITEMS * SLOTS * sizeof(struct slot) / 4,
                      ITEMS * OPERANDS * MAX_LANES * 2);
-    struct trial *trial = trial_read(launch);
+    struct sketch *sketch = sketch_read(launch);
     if (!strcmp(kind, "INTEGER"))
-        fill_integers((uint8_t *)trial->words[1], size, lanes);
+        fill_integers((uint8_t *)sketch->words[1], size, lanes);
     else
-        fill_reals(trial->words[1], size, lanes);
+        fill_reals(sketch->words[1], size, lanes);
     struct driver driver = driver_open(source, options);
-    struct slot *theirs = driver_run(&driver, "k", trial, 0, false);
-    const struct execute_result *result = trial_run(tools, source, options, trial);
-    char *hazards = trial_hazards(result);
+    struct slot *theirs = driver_run(&driver, "k", sketch, 0, false);
+    const struct execute_result *result = sketch_run(tools, source, options, sketch);
+    char *hazards = sketch_hazards(result);
     assert_string_equal(hazards, "silent");
     size_t wrong = count_differences(result->outputs->bytes, theirs, options);
     driver_close(&driver);
-    trial_free(trial);
+    sketch_free(sketch);
     free(hazards);
     free(theirs);
     free(launch);
@@ -142,6 +142,6 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && !strcmp(argv[1], "all"))
         variant_count = COUNT_OF(variants);
-    const struct CMUnitTest tests[] = {TRIAL_TEST(results_equal_the_drivers)};
+    const struct CMUnitTest tests[] = {SKETCH_TEST(results_equal_the_drivers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,10 +27,10 @@ void driver_close(const struct driver *driver)
     clReleaseContext(driver->context);
 }
 
-static cl_mem make_memory(const struct driver *driver, const struct trial *trial,
+static cl_mem make_memory(const struct driver *driver, const struct sketch *sketch,
                           const struct execute_object *object, bool has_layers)
 {
-    void *bytes = (void *)trial->storages[object->storage].bytes;
+    void *bytes = (void *)sketch->storages[object->storage].bytes;
     cl_mem_flags flags = bytes ? CL_MEM_COPY_HOST_PTR : 0;
     if (!object->image.channel_order)
         return clCreateBuffer(driver->context, flags, object->size, bytes, NULL);
@@ -73,16 +73,16 @@ static void *read_back(const struct driver *driver, cl_mem memory,
     return bytes;
 }
 
-void *driver_run(const struct driver *driver, const char *kernel, const struct trial *trial,
+void *driver_run(const struct driver *driver, const char *kernel, const struct sketch *sketch,
                  size_t wanted, bool has_layers)
 {
     cl_kernel function = clCreateKernel(driver->program, kernel, NULL);
     cl_mem memory[FIXTURE_MAX_ARGUMENTS];
     cl_sampler sampler = NULL;
-    for (size_t i = 0; i < trial->launch.object_count; i++)
-        memory[i] = make_memory(driver, trial, &trial->objects[i], has_layers);
-    for (cl_uint i = 0; i < trial->launch.argument_count; i++) {
-        const struct execute_argument *argument = &trial->arguments[i];
+    for (size_t i = 0; i < sketch->launch.object_count; i++)
+        memory[i] = make_memory(driver, sketch, &sketch->objects[i], has_layers);
+    for (cl_uint i = 0; i < sketch->launch.argument_count; i++) {
+        const struct execute_argument *argument = &sketch->arguments[i];
         if (argument->form == EXECUTE_OBJECT) {
             MUST(clSetKernelArg(function, i, sizeof(cl_mem), &memory[argument->object]));
         } else if (argument->form == EXECUTE_SAMPLER) {
@@ -92,12 +92,12 @@ void *driver_run(const struct driver *driver, const char *kernel, const struct t
             MUST(clSetKernelArg(function, i, argument->size, argument->value));
         }
     }
-    const struct trace_geometry *shape = &trial->launch.geometry;
+    const struct trace_geometry *shape = &sketch->launch.geometry;
     MUST(clEnqueueNDRangeKernel(driver->queue, function, shape->dimensions, shape->offset,
                                 shape->global, shape->local, 0, NULL, NULL));
-    uint32_t object = trial->arguments[wanted].object;
-    void *bytes = read_back(driver, memory[object], &trial->objects[object]);
-    for (size_t i = 0; i < trial->launch.object_count; i++)
+    uint32_t object = sketch->arguments[wanted].object;
+    void *bytes = read_back(driver, memory[object], &sketch->objects[object]);
+    for (size_t i = 0; i < sketch->launch.object_count; i++)
         clReleaseMemObject(memory[i]);
     if (sampler)
         clReleaseSampler(sampler);

@@ -8,13 +8,13 @@ enum { PLACES = 64, WIDTH = 4, MAX_FORMATS = 512 };
 enum colour_kind { REAL_COLOUR, SIGNED_COLOUR, UNSIGNED_COLOUR };
 
 struct image_rig {
-    const struct trial_tools *tools;
+    const struct sketch_tools *tools;
     struct driver driver;
     struct kernel_program *program;
     size_t wrong;
 };
 
-static struct image_rig open_rig(const struct trial_tools *tools)
+static struct image_rig open_rig(const struct sketch_tools *tools)
 {
     char *source = text_read(KERNELS, SIZE_MAX).data;
     struct image_rig rig = {tools, driver_open(source, "-w"),
@@ -48,11 +48,11 @@ static enum colour_kind kind_of(cl_image_format format)
 }
 
 static const void *execute(const struct image_rig *rig, const char *kernel,
-                           const struct trial *trial)
+                           const struct sketch *sketch)
 {
     const struct execute_result *result =
         executor_run(rig->tools->executor, fixture_code(rig->tools->analyzer, rig->program, kernel),
-                     &trial->launch);
+                     &sketch->launch);
     assert_null(result->unchecked);
     assert_int_equal(result->hazard_count, 0);
     return result->outputs->bytes;
@@ -64,11 +64,11 @@ static void compare_reads(struct image_rig *rig, const char *kernel, cl_image_fo
     char *launch = alloc_format("%d/1 zeros:%d reals:256 reals:%d sampler:%u %s %d", PLACES,
                                 4 * PLACES, 4 * PLACES, sampler,
                                 sampler & EXECUTE_NORMALIZED ? "0.25" : "0.75", kind_of(format));
-    struct trial *trial = trial_read(launch);
+    struct sketch *sketch = sketch_read(launch);
     bool is_solid = !strcmp(kernel, "solid") || !strcmp(kernel, "planes");
-    shape_image(rig, &trial->objects[1], format, strcmp(kernel, "line") ? 3 : 1, is_solid ? 2 : 1);
-    float *theirs = driver_run(&rig->driver, kernel, trial, 0, g_str_has_suffix(kernel, "s"));
-    const float *ours = execute(rig, kernel, trial);
+    shape_image(rig, &sketch->objects[1], format, strcmp(kernel, "line") ? 3 : 1, is_solid ? 2 : 1);
+    float *theirs = driver_run(&rig->driver, kernel, sketch, 0, g_str_has_suffix(kernel, "s"));
+    const float *ours = execute(rig, kernel, sketch);
     /* Devices may weigh texels with eight bits. */
     float tolerance = sampler & EXECUTE_LINEAR ? 0.02F : 0.002F;
     bool lacks_alpha = format.image_channel_order == CL_R; /* PoCL 3.1 gives 0 for integers */
@@ -82,19 +82,19 @@ static void compare_reads(struct image_rig *rig, const char *kernel, cl_image_fo
             break;
         }
     free(theirs);
-    trial_free(trial);
+    sketch_free(sketch);
     free(launch);
 }
 
 static void compare_writes(struct image_rig *rig, cl_image_format format)
 {
     char *launch = alloc_format("16/1 zeros:64 reals:64 %d", kind_of(format));
-    struct trial *trial = trial_read(launch);
-    shape_image(rig, trial->objects, format, 4, 1);
-    uint8_t *theirs = driver_run(&rig->driver, "paint", trial, 0, false);
-    const uint8_t *ours = execute(rig, "paint", trial);
+    struct sketch *sketch = sketch_read(launch);
+    shape_image(rig, sketch->objects, format, 4, 1);
+    uint8_t *theirs = driver_run(&rig->driver, "paint", sketch, 0, false);
+    const uint8_t *ours = execute(rig, "paint", sketch);
     /* Devices may round either way. */
-    for (size_t i = 0; i < trial->objects->size; i++)
+    for (size_t i = 0; i < sketch->objects->size; i++)
         if (abs(ours[i] - theirs[i]) > (kind_of(format) == REAL_COLOUR)) {
             print_error("paint, format %#x %#x, byte %zu: %d and not %d\n",
                         format.image_channel_order, format.image_channel_data_type, i, ours[i],
@@ -103,7 +103,7 @@ static void compare_writes(struct image_rig *rig, cl_image_format format)
             break;
         }
     free(theirs);
-    trial_free(trial);
+    sketch_free(sketch);
     free(launch);
 }
 
@@ -146,6 +146,6 @@ static void every_sampler(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {TRIAL_TEST(every_format), TRIAL_TEST(every_sampler)};
+    const struct CMUnitTest tests[] = {SKETCH_TEST(every_format), SKETCH_TEST(every_sampler)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,31 +13,31 @@ enum finding_kind { BOUNDS = 1, UNSET = 2, RACE = 4, DIVERGENCE = 8 };
 static uint32_t kernel_count = 4;
 static char *self;
 
-static void *run_on_driver(const char *source, const char *options, const struct trial *trial)
+static void *run_on_driver(const char *source, const char *options, const struct sketch *sketch)
 {
     struct driver driver = driver_open(source, options);
-    void *output = driver_run(&driver, "k", trial, 0, false);
+    void *output = driver_run(&driver, "k", sketch, 0, false);
     driver_close(&driver);
     return output;
 }
 
 static void outputs_equal_the_drivers(void **state)
 {
-    struct trial *trial = trial_read(INVENTED_LAUNCH);
+    struct sketch *sketch = sketch_read(INVENTED_LAUNCH);
     for (uint32_t seed = 0; seed < kernel_count; seed++) {
         char *source = invent_kernel(seed, NO_FAULT);
-        void *theirs = run_on_driver(source, "-w", trial);
+        void *theirs = run_on_driver(source, "-w", sketch);
         for (enum execute_pass pass = EXECUTE_CAREFUL; pass < EXECUTE_PASS_COUNT; pass++) {
-            trial->launch.first_pass = pass;
-            const struct execute_result *result = trial_run(*state, source, "", trial);
+            sketch->launch.first_pass = pass;
+            const struct execute_result *result = sketch_run(*state, source, "", sketch);
             if (result->unchecked || result->hazard_count ||
                 memcmp(result->outputs->bytes, theirs, result->outputs->size) != 0)
-                fail_msg("seed %u, pass %d: %s\n%s", seed, pass, trial_hazards(result), source);
+                fail_msg("seed %u, pass %d: %s\n%s", seed, pass, sketch_hazards(result), source);
         }
         free(theirs);
         free(source);
     }
-    trial_free(trial);
+    sketch_free(sketch);
 }
 
 static unsigned findings_of_oclgrind(uint32_t seed, enum invented_fault fault)
@@ -90,12 +90,12 @@ static void findings_equal_oclgrinds(void **state)
     if (!oclgrind)
         skip();
     free(oclgrind);
-    struct trial *trial = trial_read(INVENTED_LAUNCH);
+    struct sketch *sketch = sketch_read(INVENTED_LAUNCH);
     unsigned all = 0, wrong = 0, silent = 0;
     for (uint32_t seed = 0; seed < 5 * kernel_count; seed++) {
         enum invented_fault fault = seed % FAULT_COUNT;
         char *source = invent_kernel(seed, fault);
-        unsigned ours = findings_of(trial_run(*state, source, "", trial));
+        unsigned ours = findings_of(sketch_run(*state, source, "", sketch));
         unsigned theirs = findings_of_oclgrind(seed, fault);
         if (!is_explained(ours, theirs) && ++wrong)
             print_error("seed %u, fault %d: found %#x and not %#x\n", seed, fault, ours, theirs);
@@ -103,7 +103,7 @@ static void findings_equal_oclgrinds(void **state)
         silent += !ours;
         free(source);
     }
-    trial_free(trial);
+    sketch_free(sketch);
     print_message("%u of %u kernels were silent\n", silent, 5 * kernel_count);
     assert_int_equal(wrong, 0);
     assert_int_equal(all, BOUNDS | UNSET | RACE | DIVERGENCE);
@@ -114,16 +114,16 @@ int main(int argc, char **argv)
     if (argc == 4) {
         char *source =
             invent_kernel((uint32_t)strtoul(argv[2], NULL, 10), strtoul(argv[3], NULL, 10));
-        struct trial *trial = trial_read(INVENTED_LAUNCH);
-        free(run_on_driver(source, "-w -cl-opt-disable", trial));
-        trial_free(trial);
+        struct sketch *sketch = sketch_read(INVENTED_LAUNCH);
+        free(run_on_driver(source, "-w -cl-opt-disable", sketch));
+        sketch_free(sketch);
         free(source);
         return 0;
     }
     self = argv[0];
     if (argc == 2)
         kernel_count = (uint32_t)strtoul(argv[1], NULL, 10);
-    const struct CMUnitTest tests[] = {TRIAL_TEST(outputs_equal_the_drivers),
-                                       TRIAL_TEST(findings_equal_oclgrinds)};
+    const struct CMUnitTest tests[] = {SKETCH_TEST(outputs_equal_the_drivers),
+                                       SKETCH_TEST(findings_equal_oclgrinds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,10 +4,10 @@
  *     // LAUNCH => NAME reads SPANS   or writes, loads, updates (both atomic), leaves (unset)
  *     // LAUNCH => NAME holds WORDS   the first of them afterwards
  *
- * The last two also expect no hazard. trial.h describes the parts. Every pass must give the same.
+ * The last two also expect no hazard. sketch.h describes the parts. Every pass must give the same.
  */
 #include "kernel/compile/text.h"
-#include "trial.h"
+#include "sketch.h"
 
 static char *first_words(const struct execute_output *output, const char *expected)
 {
@@ -22,21 +22,21 @@ static char *first_words(const struct execute_output *output, const char *expect
     return g_string_free(text, false);
 }
 
-static char *fact_about(const struct execute_result *result, const struct trial *trial,
+static char *fact_about(const struct execute_result *result, const struct sketch *sketch,
                         size_t argument, const char *verb, const char *expected)
 {
     static const char *const verbs[] = {"reads", "writes", "loads", "updates"};
-    uint32_t object = trial->arguments[argument].object;
+    uint32_t object = sketch->arguments[argument].object;
     for (size_t action = 0; action < COUNT_OF(verbs); action++)
         if (!strcmp(verb, verbs[action]))
-            return trial_spans(result->footprints[object].touched[action]);
-    const struct execute_output *output = &result->outputs[trial->objects[object].storage];
+            return sketch_spans(result->footprints[object].touched[action]);
+    const struct execute_output *output = &result->outputs[sketch->objects[object].storage];
     return strcmp(verb, "leaves") ? first_words(output, expected)
-                                  : trial_spans(output->uninitialized);
+                                  : sketch_spans(output->uninitialized);
 }
 
 static char *outcome_of(const struct execute_result *result, const struct kernel_summary *summary,
-                        const struct trial *trial, const char *expected)
+                        const struct sketch *sketch, const char *expected)
 {
     char name[32], verb[32];
     int size = 0;
@@ -45,26 +45,26 @@ static char *outcome_of(const struct execute_result *result, const struct kernel
         for (size_t i = 0; i < summary->parameter_count; i++) {
             if (strcmp(summary->parameters[i].name, name) != 0)
                 continue;
-            char *fact = fact_about(result, trial, i, verb, expected + size);
+            char *fact = fact_about(result, sketch, i, verb, expected + size);
             char *text = alloc_format("%s %s %s", name, verb, fact);
             free(fact);
             return text;
         }
-    return trial_hazards(result);
+    return sketch_hazards(result);
 }
 
 static bool meets(struct executor *executor, struct kernel_code *code, const char *launch,
                   const char *expected)
 {
-    struct trial *trial = trial_read(launch);
-    assert_int_equal(trial->launch.argument_count, kernel_summary(code)->parameter_count);
+    struct sketch *sketch = sketch_read(launch);
+    assert_int_equal(sketch->launch.argument_count, kernel_summary(code)->parameter_count);
     char *first_digest = NULL;
     bool is_right = true;
     for (enum execute_pass pass = EXECUTE_CAREFUL; is_right && pass <= EXECUTE_OPTIMISED; pass++) {
-        trial->launch.first_pass = pass;
-        const struct execute_result *result = executor_run(executor, code, &trial->launch);
-        char *outcome = outcome_of(result, kernel_summary(code), trial, expected);
-        char *digest = trial_digest(result, &trial->launch);
+        sketch->launch.first_pass = pass;
+        const struct execute_result *result = executor_run(executor, code, &sketch->launch);
+        char *outcome = outcome_of(result, kernel_summary(code), sketch, expected);
+        char *digest = sketch_digest(result, &sketch->launch);
         first_digest = first_digest ? first_digest : alloc_string(digest);
         is_right = strstr(expected, "unchecked: ") ? g_str_has_prefix(outcome, expected)
                                                    : !strcmp(outcome, expected);
@@ -78,11 +78,11 @@ static bool meets(struct executor *executor, struct kernel_code *code, const cha
         free(digest);
     }
     free(first_digest);
-    trial_free(trial);
+    sketch_free(sketch);
     return is_right;
 }
 
-static void check_file(const struct trial_tools *tools, const char *name, const char *option)
+static void check_file(const struct sketch_tools *tools, const char *name, const char *option)
 {
     char *path = alloc_format("%s/%s.cl", KERNELS, name), *error = NULL;
     struct kernel_program *program =
@@ -124,9 +124,9 @@ FILE_TEST(language, "-cl-std=CL2.0")
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {TRIAL_TEST(bounds), TRIAL_TEST(uninitialized),
-                                       TRIAL_TEST(races),  TRIAL_TEST(ordering),
-                                       TRIAL_TEST(groups), TRIAL_TEST(language)};
+    const struct CMUnitTest tests[] = {SKETCH_TEST(bounds), SKETCH_TEST(uninitialized),
+                                       SKETCH_TEST(races),  SKETCH_TEST(ordering),
+                                       SKETCH_TEST(groups), SKETCH_TEST(language)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);

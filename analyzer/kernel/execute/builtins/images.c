@@ -2,6 +2,7 @@
 
 #include "kernel/execute/builtins/texels.h"
 #include "kernel/execute/memory/access.h"
+#include "kernel/execute/memory/quick.h"
 #include "kernel/execute/state/hazards.h"
 #include "kernel/execute/state/stop.h"
 #include "kernel/execute/state/views.h"
@@ -21,7 +22,7 @@ struct image_use {
     const struct run_site *site;
     const struct run_view *view;
     const struct kernel_image *layout;
-    union image_lane lanes[2 * CHANNELS];
+    const struct texel_format *format;
     run_taint taint;
 };
 
@@ -31,18 +32,24 @@ struct image_reach {
     double second_weight;
 };
 
-static struct image_use open_image(struct run_item *item, const struct run_site *site,
-                                   uint64_t image)
+static inline struct image_use open_image(struct run_item *item, const struct run_site *site,
+                                          uint64_t image)
 {
     const struct run_view *view = views_locate(item->worker->run, site, image).view;
-    if (!view || !view->image || !texels_is_known(view->image)) {
+    const struct texel_format *format = view && view->image ? texels_format(view->image) : NULL;
+    if (!format) {
         stop_explained(item->worker->run, STOP_UNCHECKED, stop_other_means,
                        "the kernel uses an image whose format clrace does not know");
         stop_item(item, STOP_UNCHECKED);
     }
-    struct image_use use = {item, site, view, &view->image->layout, {{0}}, 0};
-    memcpy(use.lanes, item->value, sizeof use.lanes);
-    return use;
+    return (struct image_use){item, site, view, &view->image->layout, format, 0};
+}
+
+static union image_lane lane_of(const struct image_use *use, unsigned index)
+{
+    union image_lane lane;
+    memcpy(&lane, (const char *)use->item->value + index * sizeof lane, sizeof lane);
+    return lane;
 }
 
 static int64_t extent(const struct image_use *use, unsigned axis)
@@ -67,14 +74,20 @@ static struct run_access access_of(const struct image_use *use, const int64_t *a
                                use->site->action, SCOPE_DEVICE,        NULL};
 }
 
-static struct texel_colour fetch(struct image_use *use, const int64_t *at)
+static inline void fetch(struct image_use *use, const int64_t *at, struct texel_colour *colour)
 {
-    if (!is_inside(use, at))
-        return texels_border(use->view->image);
+    if (!is_inside(use, at)) {
+        *colour = texels_border(use->format);
+        return;
+    }
+    struct run_item *item = use->item;
     struct run_access read = access_of(use, at);
-    const uint8_t *bytes = access_load(use->item, &read, read.size);
-    use->taint = run_worse_taint(use->taint, use->item->taints[0]);
-    return texels_decode(use->view->image, bytes);
+    if (!run_is_careful(item)) {
+        texels_decode(use->format, quick_touch(item, read.spot, read.size, EXECUTE_READS), colour);
+        return;
+    }
+    texels_decode(use->format, access_load(item, &read, read.size), colour);
+    use->taint = run_worse_taint(use->taint, item->taints[0]);
 }
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
@@ -100,7 +113,7 @@ static int64_t address(struct image_use *use, int64_t at, int64_t size, unsigned
 
 static struct image_reach sample_axis(struct image_use *use, unsigned axis, unsigned sampler)
 {
-    union image_lane lane = use->lanes[IMAGE_COORDINATES + axis];
+    union image_lane lane = lane_of(use, IMAGE_COORDINATES + axis);
     unsigned addressing = sampler & ADDRESSING;
     int64_t size = extent(use, axis);
     if (!use->site->has_real_coordinates)
@@ -122,19 +135,10 @@ static struct image_reach sample_axis(struct image_use *use, unsigned axis, unsi
         isfinite(place) ? place - floorf(place) : 0};
 }
 
-static struct texel_colour sample(struct image_use *use, unsigned sampler)
+static void blend(struct image_use *use, const struct image_reach *reaches,
+                  struct texel_colour *sum)
 {
-    unsigned axes = use->site->axes;
-    struct image_reach reaches[3] = {0};
-    for (unsigned axis = 0; axis < axes; axis++)
-        reaches[axis] = sample_axis(use, axis, sampler);
-    if (use->site->has_layers) {
-        union image_lane lane = use->lanes[IMAGE_COORDINATES + axes];
-        int64_t layer = use->site->has_real_coordinates ? whole_part(rintf(lane.real)) : lane.whole;
-        reaches[axes].at[0] = clamp(layer, 0, extent(use, axes) - 1);
-    }
-    struct texel_colour sum = {{0}};
-    for (unsigned corner = 0; corner < 1U << axes; corner++) {
+    for (unsigned corner = 0; corner < 1U << use->site->axes; corner++) {
         int64_t at[3];
         double weight = 1;
         for (unsigned axis = 0; axis < 3; axis++) {
@@ -142,13 +146,29 @@ static struct texel_colour sample(struct image_use *use, unsigned sampler)
             at[axis] = reaches[axis].at[side];
             weight *= side ? reaches[axis].second_weight : 1 - reaches[axis].second_weight;
         }
-        if (weight == 1)
-            return fetch(use, at);
-        struct texel_colour colour = weight ? fetch(use, at) : (struct texel_colour){{0}};
+        struct texel_colour colour = {{0}};
+        if (weight != 0)
+            fetch(use, at, &colour);
         for (unsigned channel = 0; channel < CHANNELS; channel++)
-            sum.channels[channel] += weight * colour.channels[channel];
+            sum->channels[channel] += weight * colour.channels[channel];
     }
-    return sum;
+}
+
+static void sample(struct image_use *use, unsigned sampler, struct texel_colour *colour)
+{
+    unsigned axes = use->site->axes;
+    struct image_reach reaches[3] = {0};
+    for (unsigned axis = 0; axis < axes; axis++)
+        reaches[axis] = sample_axis(use, axis, sampler);
+    if (use->site->has_layers) {
+        union image_lane lane = lane_of(use, IMAGE_COORDINATES + axes);
+        int64_t layer = use->site->has_real_coordinates ? whole_part(rintf(lane.real)) : lane.whole;
+        reaches[axes].at[0] = clamp(layer, 0, extent(use, axes) - 1);
+    }
+    if (sampler & EXECUTE_LINEAR && use->site->has_real_coordinates)
+        blend(use, reaches, colour);
+    else
+        fetch(use, (int64_t[]){*reaches[0].at, *reaches[1].at, *reaches[2].at}, colour);
 }
 
 /* Without a sampler, a texel outside the image is a hazard. A layer is always clamped. */
@@ -156,9 +176,9 @@ static bool find_texel(const struct image_use *use, int64_t *at)
 {
     unsigned axes = use->site->axes;
     for (unsigned axis = 0; axis < axes; axis++)
-        at[axis] = use->lanes[IMAGE_COORDINATES + axis].whole;
+        at[axis] = lane_of(use, IMAGE_COORDINATES + axis).whole;
     if (use->site->has_layers)
-        at[axes] = clamp(use->lanes[IMAGE_COORDINATES + axes].whole, 0, extent(use, axes) - 1);
+        at[axes] = clamp(lane_of(use, IMAGE_COORDINATES + axes).whole, 0, extent(use, axes) - 1);
     if (is_inside(use, at))
         return true;
     struct run_hazard hazard = {EXECUTE_OUT_OF_BOUNDS, .target = use->view->target,
@@ -176,20 +196,19 @@ void images_read(struct run_item *item, const struct run_site *site, uint64_t im
     struct texel_colour colour = {{0}};
     int64_t at[3] = {0};
     if (sampler != IMAGE_NO_SAMPLER)
-        colour = sample(&use, (unsigned)sampler);
+        sample(&use, (unsigned)sampler, &colour);
     else if (find_texel(&use, at))
-        colour = fetch(&use, at);
+        fetch(&use, at, &colour);
     else
         use.taint = TAINT_INEXACT;
     for (unsigned channel = 0; channel < CHANNELS; channel++) {
         double value = colour.channels[channel];
-        if (site->number.is_real)
-            use.lanes[channel].real = (float)value;
-        else
-            use.lanes[channel].natural = fabs(value) < 0x1p40 ? (uint32_t)(int64_t)value : 0;
+        union image_lane lane = {(float)value};
+        if (!site->number.is_real)
+            lane.natural = fabs(value) < 0x1p40 ? (uint32_t)(int64_t)value : 0;
+        memcpy((char *)item->value + (IMAGE_COLOUR + channel) * sizeof lane, &lane, sizeof lane);
         item->taints[channel] = use.taint;
     }
-    memcpy(item->value, use.lanes, CHANNELS * sizeof *use.lanes);
 }
 
 void images_write(struct run_item *item, const struct run_site *site, uint64_t image)
@@ -199,17 +218,17 @@ void images_write(struct run_item *item, const struct run_site *site, uint64_t i
     if (!find_texel(&use, at))
         return;
     struct texel_colour colour;
-    unsigned kept = texels_channels(use.view->image);
+    unsigned kept = texels_channels(use.format);
     run_taint taint = TAINT_UNSET; /* a texel with any sound channel is sound */
     for (unsigned channel = 0; channel < CHANNELS; channel++) {
-        union image_lane lane = use.lanes[channel];
+        union image_lane lane = lane_of(&use, IMAGE_COLOUR + channel);
         colour.channels[channel] = site->number.is_real     ? (double)lane.real
                                    : site->number.is_signed ? (double)lane.whole
                                                             : (double)lane.natural;
         if (kept & 1U << channel && item->taints[channel] < taint)
             taint = item->taints[channel];
     }
-    texels_encode(use.view->image, colour, (uint8_t *)item->value);
+    texels_encode(use.format, &colour, (uint8_t *)item->value);
     item->taints[0] = taint;
     access_store(item, access_of(&use, at), use.layout->pixel_size);
 }

@@ -113,18 +113,31 @@ static uint64_t saturate(struct run_number number, long double value)
     return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
+/* What images are made of needs no long double. */
+static uint64_t saturate_narrowly(struct run_number number, double value)
+{
+    double most = (double)(uint32_t)greatest(number), fewest = number.is_signed ? -most - 1 : 0;
+    return isnan(value) ? 0
+                        : (uint64_t)(int64_t)(value > most     ? most
+                                              : value < fewest ? fewest
+                                                               : value);
+}
+
 uint64_t numbers_convert(const struct run_conversion *conversion, uint64_t bits)
 {
     static double (*const roundings[])(double) = {rint, trunc, ceil, floor};
     if (conversion->to.is_real)
         return numbers_from_real(conversion->to, exact_value(conversion->from, bits),
                                  conversion->rounding);
+    bool is_narrow = conversion->to.bits < 64;
+    if (!conversion->from.is_real && is_narrow && conversion->from.bits < 64)
+        return saturate_narrowly(conversion->to, (double)numbers_extend(conversion->from, bits));
     if (!conversion->from.is_real)
         return saturate(conversion->to, exact_value(conversion->from, bits));
     double whole = roundings[conversion->rounding](numbers_real(conversion->from, bits));
     if (!conversion->saturates && fabs(whole) < 0x1p63)
         return (uint64_t)(int64_t)whole;
-    return saturate(conversion->to, whole);
+    return is_narrow ? saturate_narrowly(conversion->to, whole) : saturate(conversion->to, whole);
 }
 
 static uint64_t combine_reals(enum run_operation operation, struct run_number number, double a,

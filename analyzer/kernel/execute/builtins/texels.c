@@ -6,7 +6,7 @@
 #include <CL/cl.h>
 #include <math.h>
 
-enum { ALPHA = 3 };
+enum { ALPHA = 3, MAX_TEXEL = 16, RECENT_FORMATS = 8 };
 
 /* `fields` names what is stored, in order: a channel, l for luminance, i for intensity or x. */
 static const struct texel_order {
@@ -52,12 +52,19 @@ struct texel_field {
     unsigned channels; /* that it stands for */
     unsigned first_bit;
     struct run_number number;
+    double largest;
+    bool is_srgb;
 };
 
 struct texel_format {
+    uint32_t order, type, pixel_size;
     struct texel_field fields[4];
     unsigned field_count;
-    bool is_normalized, is_srgb, has_clear_border;
+    bool is_normalized, has_clear_border;
+    /* By channel: its field or NULL, and for fields of a byte what each byte stands for. */
+    const struct texel_field *sources[4];
+    bool has_bytes;
+    double byte_values[4][256];
 };
 
 static unsigned channels_of(char field)
@@ -66,108 +73,124 @@ static unsigned channels_of(char field)
     return field == 'i' ? 15 : field == 'l' ? 7 : channel ? 8U >> (strlen(channel) - 1) : 0;
 }
 
-static struct texel_format describe(const struct texel_order *order, const struct texel_type *type,
-                                    uint32_t pixel_size)
+static double decode_field(const struct texel_format *format, const struct texel_field *field,
+                           uint64_t bits)
 {
-    struct texel_format format = {.is_normalized = type->is_normalized,
-                                  .is_srgb = order->is_srgb,
-                                  .has_clear_border = strpbrk(order->fields, "aix")};
+    double value = field->number.is_real ? numbers_real(field->number, bits)
+                                         : (double)numbers_extend(field->number, bits);
+    if (format->is_normalized)
+        value = value < -field->largest ? -1 : value / field->largest;
+    if (field->is_srgb)
+        value = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+    return value;
+}
+
+static uint32_t encode_field(const struct texel_format *format, const struct texel_field *field,
+                             double value)
+{
+    if (field->number.is_real)
+        return (uint32_t)numbers_from_real(field->number, value, ROUND_NEAREST);
+    if (field->is_srgb)
+        value = value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
+    if (format->is_normalized)
+        value = isnan(value) ? 0 : rintf((float)value * (float)field->largest);
+    double least = field->number.is_signed ? -field->largest - 1 : 0;
+    value = value > field->largest ? field->largest : value > least ? value : least;
+    return (uint32_t)(int64_t)value & UINT32_MAX >> (32 - field->number.bits);
+}
+
+static void add_field(struct texel_format *format, struct texel_field field)
+{
+    field.largest = (double)(numbers_mask(field.number) >> field.number.is_signed);
+    format->fields[format->field_count] = field;
+    for (unsigned channel = 0; channel < 4; channel++) {
+        if (!(field.channels & 1U << channel))
+            continue;
+        format->sources[channel] = &format->fields[format->field_count];
+        for (unsigned byte = 0; format->has_bytes && byte <= UINT8_MAX; byte++)
+            format->byte_values[channel][byte] = decode_field(format, &field, byte);
+    }
+    format->field_count++;
+}
+
+/* Leaves it without fields if they do not fit a texel. */
+static void describe(struct texel_format *format, const struct texel_order *order,
+                     const struct texel_type *type)
+{
+    format->is_normalized = type->is_normalized;
+    format->has_clear_border = strpbrk(order->fields, "aix");
+    format->has_bytes = type->number.bits == 8;
     const uint8_t *packed = type->packed;
     unsigned bits_below = (unsigned)(packed[0] + packed[1] + packed[2] + packed[3]);
     for (unsigned i = 0; order->fields[i] && order->fields[i] != 'x'; i++) {
         struct texel_field field = {channels_of(order->fields[i]), i * type->number.bits,
-                                    type->number};
+                                    type->number, 0, order->is_srgb && order->fields[i] != 'a'};
         if (*packed) {
             field.first_bit = bits_below -= packed[i];
             field.number.bits = packed[i];
         }
-        if (!field.number.bits || field.first_bit + field.number.bits > 8 * pixel_size)
-            return (struct texel_format){0};
-        format.fields[format.field_count++] = field;
+        if (!field.number.bits || field.first_bit + field.number.bits > 8 * format->pixel_size) {
+            format->field_count = 0;
+            return;
+        }
+        add_field(format, field);
     }
-    return format;
 }
 
-/* It has no fields if it is unknown. */
-static const struct texel_format *format_of(const struct execute_image *image)
+const struct texel_format *texels_format(const struct execute_image *image)
 {
-    static _Thread_local struct texel_format formats[COUNT_OF(orders)][COUNT_OF(types)];
-    static const struct texel_format unknown;
-    size_t order = image->channel_order - CL_R, type = 0;
-    if (order >= COUNT_OF(orders) || orders[order].order != image->channel_order)
-        for (order = 0; order < COUNT_OF(orders) && orders[order].order != image->channel_order;)
-            order++;
-    while (type < COUNT_OF(types) && types[type].type != image->channel_type)
-        type++;
-    if (order == COUNT_OF(orders) || type == COUNT_OF(types) || image->layout.pixel_size > 16)
-        return &unknown;
-    struct texel_format *format = &formats[order][type];
-    if (!format->field_count)
-        *format = describe(&orders[order], &types[type], image->layout.pixel_size);
-    return format;
+    static _Thread_local struct texel_format recent[RECENT_FORMATS];
+    static _Thread_local unsigned oldest;
+    uint32_t size = image->layout.pixel_size;
+    for (const struct texel_format *at = recent; at < recent + RECENT_FORMATS; at++)
+        if (at->order == image->channel_order && at->type == image->channel_type &&
+            at->pixel_size == size)
+            return at->field_count ? at : NULL;
+    struct texel_format *format = &recent[oldest++ % RECENT_FORMATS];
+    *format = (struct texel_format){image->channel_order, image->channel_type, .pixel_size = size};
+    for (const struct texel_order *order = orders; order < orders + COUNT_OF(orders); order++)
+        for (const struct texel_type *type = types; type < types + COUNT_OF(types); type++)
+            if (order->order == format->order && type->type == format->type && size <= MAX_TEXEL)
+                describe(format, order, type);
+    return format->field_count ? format : NULL;
 }
 
-bool texels_is_known(const struct execute_image *image)
+void texels_decode(const struct texel_format *format, const uint8_t *bytes,
+                   struct texel_colour *colour)
 {
-    return format_of(image)->field_count;
-}
-
-static double largest(struct run_number number)
-{
-    return (double)(numbers_mask(number) >> number.is_signed);
-}
-
-struct texel_colour texels_decode(const struct execute_image *image, const uint8_t *bytes)
-{
-    const struct texel_format *format = format_of(image);
-    uint32_t words[4] = {0};
-    memcpy(words, bytes, image->layout.pixel_size);
-    struct texel_colour colour = {{0, 0, 0, 1}};
-    for (unsigned i = 0; i < format->field_count; i++) {
-        struct texel_field field = format->fields[i];
-        uint64_t bits = words[field.first_bit / 32] >> field.first_bit % 32;
-        double value = field.number.is_real ? numbers_real(field.number, bits)
-                                            : (double)numbers_extend(field.number, bits);
-        if (format->is_normalized)
-            value = value < -largest(field.number) ? -1 : value / largest(field.number);
-        if (format->is_srgb && field.channels != 1 << ALPHA)
-            value = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-        for (unsigned left = field.channels; left; left &= left - 1)
-            colour.channels[__builtin_ctz(left)] = value;
+    uint32_t words[MAX_TEXEL / sizeof(uint32_t)] = {0};
+    if (!format->has_bytes)
+        memcpy(words, bytes, format->pixel_size);
+    for (unsigned channel = 0; channel < 4; channel++) {
+        const struct texel_field *field = format->sources[channel];
+        colour->channels[channel] =
+            !field ? channel == ALPHA
+            : format->has_bytes
+                ? format->byte_values[channel][bytes[field->first_bit / 8]]
+                : decode_field(format, field,
+                               words[field->first_bit / 32] >> field->first_bit % 32);
     }
-    return colour;
 }
 
-void texels_encode(const struct execute_image *image, struct texel_colour colour, uint8_t *bytes)
+void texels_encode(const struct texel_format *format, const struct texel_colour *colour,
+                   uint8_t *bytes)
 {
-    const struct texel_format *format = format_of(image);
-    uint32_t words[4] = {0};
-    for (unsigned i = 0; i < format->field_count; i++) {
-        struct texel_field field = format->fields[i];
-        double value = colour.channels[__builtin_ctz(field.channels)], most = largest(field.number);
-        if (format->is_srgb && field.channels != 1 << ALPHA)
-            value = value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
-        if (format->is_normalized)
-            value = isnan(value) ? 0 : rintf((float)value * (float)most);
-        double least = field.number.is_signed ? -most - 1 : 0;
-        uint64_t bits = field.number.is_real ? numbers_from_real(field.number, value, ROUND_NEAREST)
-                                             : (uint64_t)(int64_t)(value > most    ? most
-                                                                   : value > least ? value
-                                                                                   : least);
-        words[field.first_bit / 32] |= (uint32_t)(bits & numbers_mask(field.number))
-                                       << field.first_bit % 32;
-    }
-    memcpy(bytes, words, image->layout.pixel_size);
+    uint32_t words[MAX_TEXEL / sizeof(uint32_t)] = {0};
+    for (const struct texel_field *field = format->fields;
+         field < format->fields + format->field_count; field++)
+        words[field->first_bit / 32] |=
+            encode_field(format, field, colour->channels[__builtin_ctz(field->channels)])
+            << field->first_bit % 32;
+    memcpy(bytes, words, format->pixel_size);
 }
 
-struct texel_colour texels_border(const struct execute_image *image)
+struct texel_colour texels_border(const struct texel_format *format)
 {
-    return (struct texel_colour){{0, 0, 0, !format_of(image)->has_clear_border}};
+    return (struct texel_colour){{0, 0, 0, !format->has_clear_border}};
 }
 
-unsigned texels_channels(const struct execute_image *image)
+unsigned texels_channels(const struct texel_format *format)
 {
-    const struct texel_format *format = format_of(image);
     unsigned channels = 0;
     for (unsigned i = 0; i < format->field_count; i++)
         channels |= 1U << __builtin_ctz(format->fields[i].channels);

@@ -9,8 +9,8 @@
 
 enum { NULL_REACH = 1 << 16 }; /* nothing is mapped below */
 
-static void report(struct run_item *item, enum execute_hazard_kind kind,
-                   const struct run_access *access)
+__attribute__((cold, noinline)) static void
+report(struct run_item *item, enum execute_hazard_kind kind, const struct run_access *access)
 {
     struct run_hazard hazard = {kind, .target = hazards_no_target,
                                 .witnesses = {{access->site, access->action, run_item_number(item),
@@ -21,7 +21,7 @@ static void report(struct run_item *item, enum execute_hazard_kind kind,
     hazards_add_for(item, hazard);
 }
 
-static void refuse(struct run_item *item, struct run_access access)
+__attribute__((cold, noinline)) static void refuse(struct run_item *item, struct run_access access)
 {
     const struct run_view *view = access.spot.view;
     uint64_t pointer = access.spot.offset + (view ? view->address : 0);
@@ -144,13 +144,15 @@ static struct run_access access_at(const struct run_item *item, const struct run
                                SCOPE_DEVICE, NULL};
 }
 
-const void *access_read(struct run_item *item, const struct run_site *site, uint64_t pointer)
+__attribute__((flatten)) const void *access_read(struct run_item *item, const struct run_site *site,
+                                                 uint64_t pointer)
 {
     struct run_access read = access_at(item, site, pointer, site->size);
     return access_load(item, &read, site->lane_size);
 }
 
-void access_write(struct run_item *item, const struct run_site *site, uint64_t pointer)
+__attribute__((flatten)) void access_write(struct run_item *item, const struct run_site *site,
+                                           uint64_t pointer)
 {
     access_store(item, access_at(item, site, pointer, site->size), site->lane_size);
 }

@@ -29,7 +29,8 @@ static uint64_t sub_group_of(const struct run_group *group, struct race_record r
     return (record.item - group->first_item) / group->sub_group_size;
 }
 
-static bool is_in_flight(const struct race_probe *probe, struct race_record past)
+__attribute__((noinline)) static bool is_in_flight(const struct race_probe *probe,
+                                                   struct race_record past)
 {
     ARRAY_FOREACH (copy, &probe->item->group->copies)
         if (copy->time == past.time && site_of(probe, past)->is_copy)
@@ -126,7 +127,7 @@ static struct run_witness recall(const struct race_probe *probe, struct race_rec
     return witness;
 }
 
-static void judge(struct race_probe *probe, struct race_record past)
+__attribute__((noinline)) static void judge(struct race_probe *probe, struct race_record past)
 {
     struct run_item *item = probe->item;
     const struct run_access *access = probe->access;

@@ -147,6 +147,7 @@ static const struct run_site *site_for(const struct run *run, uint32_t object, u
 static void collect_footprint(struct run *run, uint32_t index, struct execute_footprint *footprint)
 {
     const struct execute_object *object = &run->launch->objects[index];
+    footprint->is_inexact = run->program->is_steered_inexactly || run->is_size_guessed;
     for (unsigned action = 0; action < RUN_ACCESS_ACTIONS; action++) {
         const struct run_site *site = site_for(run, index, action);
         span_list list = {0};

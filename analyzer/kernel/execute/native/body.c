@@ -226,6 +226,7 @@ static void translate_kernel(struct jit *jit)
         for (LLVMValueRef at = LLVMGetFirstInstruction(*block); LLVMIsAPHINode(at);
              at = LLVMGetNextInstruction(at))
             finish_phi(jit, at);
+    survey_inexactness(jit);
     /* No instruction needs more of the stack than room for its result. */
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(jit->function); block;
          block = LLVMGetNextBasicBlock(block))
@@ -268,6 +269,7 @@ LLVMModuleRef body_translate(LLVMValueRef kernel, const char *name, struct run_p
     LLVMDisposeBuilder(jit.builder);
     TABLE_CLEAR(jit.entries, free);
     ARRAY_FREE(&jit.blocks);
+    ARRAY_FREE(&jit.inexact_values);
     ARRAY_FREE(&jit.swapped_pointers);
     arena_free(&jit.scratch);
     return jit.module;

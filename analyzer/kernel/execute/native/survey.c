@@ -1,6 +1,7 @@
 #include "kernel/execute/native/survey.h"
 
 #include "kernel/execute/native/prepare.h"
+#include "kernel/execute/translate/types.h"
 
 struct survey_step {
     LLVMBasicBlockRef block;
@@ -126,4 +127,53 @@ void survey_kernel(struct jit *jit)
     read_attribute(jit, "intel_reqd_sub_group_size", &jit->program->required_sub_group_size, 1);
     jit->is_spirv = LLVMGetNamedMetadata(LLVMGetGlobalParent(jit->kernel), "spirv.Source",
                                          strlen("spirv.Source"));
+}
+
+static bool is_in_global_memory(LLVMValueRef pointer)
+{
+    enum execute_space space;
+    return jit_space_of(LLVMTypeOf(pointer), &space) &&
+           (space == EXECUTE_GLOBAL || space == EXECUTE_CONSTANT);
+}
+
+static bool steers(LLVMValueRef user, LLVMValueRef value)
+{
+    const char *callee = callee_of(user);
+    if (callee && strstr(callee, "write_image"))
+        return LLVMGetOperand(user, 1) == value;
+    if (callee && strstr(callee, "vstore"))
+        return LLVMGetOperand(user, 0) != value;
+    return LLVMIsATerminatorInst(user) || LLVMIsAGetElementPtrInst(user) ||
+           LLVMIsAIntToPtrInst(user) || LLVMGetTypeKind(LLVMTypeOf(user)) == LLVMPointerTypeKind ||
+           (callee && (strstr(callee, "vload") || strstr(callee, "read_image")));
+}
+
+static void add_loads_of_own_memory(struct jit *jit)
+{
+    ARRAY_FOREACH (block, &jit->blocks)
+        for (LLVMValueRef at = LLVMGetFirstInstruction(*block); at; at = LLVMGetNextInstruction(at))
+            if (LLVMIsALoadInst(at) && !is_in_global_memory(LLVMGetOperand(at, 0)))
+                ARRAY_PUSH(&jit->inexact_values, at);
+}
+
+/* A value that is stored in private or local memory may come back from any load there. */
+void survey_inexactness(struct jit *jit)
+{
+    bool is_stored = false;
+    while (jit->inexact_values.count) {
+        LLVMValueRef value = jit->inexact_values.items[--jit->inexact_values.count];
+        struct jit_entry *entry = jit_entry(jit, value);
+        if (entry->may_be_inexact)
+            continue;
+        entry->may_be_inexact = true;
+        if (LLVMIsAStoreInst(value) && !is_stored &&
+            !is_in_global_memory(LLVMGetOperand(value, 1))) {
+            is_stored = true;
+            add_loads_of_own_memory(jit);
+        }
+        for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+            jit->program->is_steered_inexactly |= steers(LLVMGetUser(use), value);
+            ARRAY_PUSH(&jit->inexact_values, LLVMGetUser(use));
+        }
+    }
 }

@@ -1,4 +1,4 @@
-/* What a translation must know before it starts. */
+/* What holds of a kernel as a whole. */
 #ifndef CLRACE_KERNEL_EXECUTE_NATIVE_SURVEY_H
 #define CLRACE_KERNEL_EXECUTE_NATIVE_SURVEY_H
 
@@ -7,5 +7,7 @@
 /* Orders the blocks, and finds the loops, the values that may be tainted, the compare-and-swaps
  * and the sizes that the kernel asks for. */
 void survey_kernel(struct jit *jit);
+/* After the translation, which finds the inexact calls. */
+void survey_inexactness(struct jit *jit);
 
 #endif

@@ -95,6 +95,7 @@ struct execute_footprint {
     /* By the first four of enum execute_action. Spans ascend, from the object's start. */
     struct execute_spans touched[4];
     const struct kernel_place *places[4]; /* a line that makes such an access, or NULL */
+    bool is_inexact; /* it may rest on an inexact built-in, or on a guessed size */
 };
 
 struct execute_output {

@@ -24,8 +24,10 @@ LLVMValueRef jit_convert(struct jit *jit, LLVMValueRef lane, struct run_number f
         return jit_resize(jit, lane, to.bits, from.is_signed);
     if (!from.is_real) {
         LLVMTypeRef real = to.bits == 16 ? LLVMDoubleType() : lane_type;
-        lane =
-            LLVMBuildCast(jit->builder, from.is_signed ? LLVMSIToFP : LLVMUIToFP, lane, real, "");
+        /* LLVM's fast instruction selection knows only the signed conversion. */
+        lane = LLVMBuildCast(
+            jit->builder, from.is_signed || from.bits < 64 ? LLVMSIToFP : LLVMUIToFP,
+            from.bits < 64 ? jit_resize(jit, lane, 64, from.is_signed) : lane, real, "");
         return jit_close_real(jit, lane, lane_type);
     }
     LLVMValueRef real = jit_open_real(jit, lane);
@@ -33,13 +35,10 @@ LLVMValueRef jit_convert(struct jit *jit, LLVMValueRef lane, struct run_number f
         return jit_close_real(jit, real, lane_type);
     /* LLVM leaves a result out of range undefined, and it must be the same in every pass. */
     LLVMOpcode opcode = to.is_signed || to.bits < 64 ? LLVMFPToSI : LLVMFPToUI;
-    LLVMValueRef fits =
-        LLVMBuildFCmp(jit->builder, LLVMRealOLT, jit_intrinsic(jit, "llvm.fabs", &real, 1),
-                      LLVMConstReal(LLVMTypeOf(real), opcode == LLVMFPToSI ? 0x1p63 : 0x1p64), "");
-    if (opcode == LLVMFPToUI)
-        fits = jit_binary(
-            jit, LLVMAnd, fits,
-            jit_real_compare(jit, LLVMRealOGT, real, LLVMConstReal(LLVMTypeOf(real), 0)));
+    LLVMValueRef least = LLVMConstReal(LLVMTypeOf(real), opcode == LLVMFPToSI ? -0x1p63 : 0);
+    LLVMValueRef end = LLVMConstReal(LLVMTypeOf(real), opcode == LLVMFPToSI ? 0x1p63 : 0x1p64);
+    LLVMValueRef fits = jit_real_compare(jit, LLVMRealOGE, real, least);
+    fits = jit_binary(jit, LLVMAnd, fits, jit_real_compare(jit, LLVMRealOLT, real, end));
     LLVMValueRef whole = LLVMBuildCast(jit->builder, opcode, real, LLVMInt64Type(), "");
     return jit_resize(jit, jit_select(jit, fits, whole, jit_word(0)), to.bits, false);
 }

@@ -48,6 +48,7 @@ LLVMValueRef jit_derived_taint(struct jit *jit, LLVMValueRef a, LLVMValueRef b)
 
 LLVMValueRef jit_inexact_taint(struct jit *jit, LLVMValueRef taint)
 {
+    ARRAY_PUSH(&jit->inexact_values, jit->instruction);
     return jit_derived_taint(jit, taint,
                              jit->program->is_careful ? jit_taint(TAINT_INEXACT) : NULL);
 }

@@ -27,7 +27,7 @@ struct jit_entry {
     UT_hash_handle hh;
     uint64_t key;
     struct jit_value value;
-    bool may_be_tainted;
+    bool may_be_tainted, may_be_inexact;
     bool has_root;
     uint32_t root;
     uint32_t visit;
@@ -48,6 +48,7 @@ struct jit {
     struct jit_entry *entries;
     ARRAY(LLVMBasicBlockRef) blocks;      /* each before all that it dominates */
     ARRAY(LLVMValueRef) swapped_pointers; /* of the compare-and-swaps */
+    ARRAY(LLVMValueRef) inexact_values;
     uint32_t visits;
     LLVMValueRef instruction;  /* that is being translated */
     struct kernel_place place; /* of the last one that had any */

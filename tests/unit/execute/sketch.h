@@ -1,11 +1,11 @@
 /* Launches for the executor's tests, written as text. */
-#ifndef CLRACE_TESTS_EXECUTE_TRIAL_H
-#define CLRACE_TESTS_EXECUTE_TRIAL_H
+#ifndef CLRACE_TESTS_EXECUTE_SKETCH_H
+#define CLRACE_TESTS_EXECUTE_SKETCH_H
 
 #include "fixture.h"
 #include "kernel/execute/execute.h"
 
-struct trial {
+struct sketch {
     struct execute_launch launch;
     struct execute_argument arguments[FIXTURE_MAX_ARGUMENTS];
     struct execute_object objects[FIXTURE_MAX_ARGUMENTS];
@@ -14,15 +14,15 @@ struct trial {
     uint32_t *words[FIXTURE_MAX_ARGUMENTS]; /* by argument */
 };
 
-struct trial_tools {
+struct sketch_tools {
     struct kernel_analyzer *analyzer;
     struct executor *executor;
 };
 
-/* cmocka's setup and teardown. The state is a struct trial_tools. */
-int trial_setup(void **state);
-int trial_teardown(void **state);
-#define TRIAL_TEST(test) cmocka_unit_test_setup_teardown(test, trial_setup, trial_teardown)
+/* cmocka's setup and teardown. The state is a struct sketch_tools. */
+int sketch_setup(void **state);
+int sketch_teardown(void **state);
+#define SKETCH_TEST(test) cmocka_unit_test_setup_teardown(test, sketch_setup, sketch_teardown)
 
 /* Reads "GLOBAL[/LOCAL][+OFFSET] ARGUMENT...", with sizes such as 64 or 16x16. Memory is counted in
  * 32-bit words. An argument is one of
@@ -39,17 +39,17 @@ int trial_teardown(void **state);
  * A buffer may end in /ro, /wo, /svm (at address 0x10000000 times its number from 1) or /WxH, for
  * an image of four bytes a texel. The words steps=N and sub=N set the limit and the sub-group size.
  */
-struct trial *trial_read(const char *text);
-void trial_free(struct trial *trial);
-const struct execute_result *trial_run(const struct trial_tools *tools, const char *source,
-                                       const char *options, const struct trial *trial);
+struct sketch *sketch_read(const char *text);
+void sketch_free(struct sketch *sketch);
+const struct execute_result *sketch_run(const struct sketch_tools *tools, const char *source,
+                                        const char *options, const struct sketch *sketch);
 
 /* Such as "race out no-fence, bounds in (inexact)", "silent" or "unchecked: WHY". The caller frees
  * each of these. */
-char *trial_hazards(const struct execute_result *result);
+char *sketch_hazards(const struct execute_result *result);
 /* Such as "0..15 32..35+8x4", in bytes; "nothing" for none. */
-char *trial_spans(struct execute_spans spans);
+char *sketch_spans(struct execute_spans spans);
 /* All of the result, as text that is equal for equal results. */
-char *trial_digest(const struct execute_result *result, const struct execute_launch *launch);
+char *sketch_digest(const struct execute_result *result, const struct execute_launch *launch);
 
 #endif

@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "sketch.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -8,17 +8,18 @@
 
 enum { SVM_SPACING = 0x10000000 };
 
-int trial_setup(void **state)
+int sketch_setup(void **state)
 {
-    struct trial_tools *tools = NEW(struct trial_tools);
-    *tools = (struct trial_tools){kernel_analyzer_new(&(struct kernel_options){0}), executor_new()};
+    struct sketch_tools *tools = NEW(struct sketch_tools);
+    *tools =
+        (struct sketch_tools){kernel_analyzer_new(&(struct kernel_options){0}), executor_new()};
     *state = tools;
     return 0;
 }
 
-int trial_teardown(void **state)
+int sketch_teardown(void **state)
 {
-    struct trial_tools *tools = *state;
+    struct sketch_tools *tools = *state;
     executor_free(tools->executor);
     kernel_analyzer_free(tools->analyzer);
     free(tools);
@@ -61,16 +62,16 @@ static uint64_t make_words(const char *word, uint32_t seed, uint32_t **words)
     return count * sizeof **words;
 }
 
-static struct execute_object read_buffer(struct trial *trial, size_t index, const char *word)
+static struct execute_object read_buffer(struct sketch *sketch, size_t index, const char *word)
 {
-    uint32_t **words = &trial->words[index], number = (uint32_t)trial->launch.storage_count++;
+    uint32_t **words = &sketch->words[index], number = (uint32_t)sketch->launch.storage_count++;
     uint64_t size = *word == '[' ? read_list(word + 1, words) : make_words(word, number, words);
     bool is_unset = g_str_has_prefix(word, "unset");
-    trial->unset[number] = (struct execute_span){0, size, size, 1};
-    trial->storages[number] =
+    sketch->unset[number] = (struct execute_span){0, size, size, 1};
+    sketch->storages[number] =
         (struct execute_storage){is_unset || g_str_has_prefix(word, "absent") ? NULL : *words,
                                  size,
-                                 {&trial->unset[number], is_unset}};
+                                 {&sketch->unset[number], is_unset}};
     return (struct execute_object){.storage = number, .size = size};
 }
 
@@ -89,42 +90,43 @@ static void read_flags(struct execute_object *object, const char *word)
             CL_RGBA, CL_UNORM_INT8, {4, {width, strtoull(end + 1, NULL, 10), 1}, {4 * width, 0}}};
 }
 
-static struct execute_argument read_argument(struct trial *trial, size_t index, const char *word)
+static struct execute_argument read_argument(struct sketch *sketch, size_t index, const char *word)
 {
     uint64_t numbers[3] = {0};
     char *at = strchr(word, ':');
     for (size_t i = 0; at && *at == ':' && i < COUNT_OF(numbers); i++)
         numbers[i] = strtoull(at + 1, &at, 0);
     if (g_str_has_prefix(word, "same"))
-        return trial->arguments[*numbers];
+        return sketch->arguments[*numbers];
     if (g_str_has_prefix(word, "local") || !strcmp(word, "null"))
         return (struct execute_argument){EXECUTE_NULL, .size = 4 * *numbers};
     if (g_str_has_prefix(word, "sampler"))
         return (struct execute_argument){EXECUTE_SAMPLER, .sampler = (uint32_t)*numbers};
     if (!at && *word != '[') {
-        uint64_t size = read_list(word, &trial->words[index]);
-        return (struct execute_argument){EXECUTE_VALUE, trial->words[index], .size = size};
+        uint64_t size = read_list(word, &sketch->words[index]);
+        return (struct execute_argument){EXECUTE_VALUE, sketch->words[index], .size = size};
     }
-    struct execute_object *object = &trial->objects[trial->launch.object_count];
+    struct execute_object *object = &sketch->objects[sketch->launch.object_count];
     if (g_str_has_prefix(word, "part"))
-        *object = (struct execute_object){trial->objects[trial->arguments[*numbers].object].storage,
-                                          4 * numbers[1], .size = 4 * numbers[2]};
+        *object =
+            (struct execute_object){sketch->objects[sketch->arguments[*numbers].object].storage,
+                                    4 * numbers[1], .size = 4 * numbers[2]};
     else
-        *object = read_buffer(trial, index, word);
+        *object = read_buffer(sketch, index, word);
     read_flags(object, word);
     return (struct execute_argument){EXECUTE_OBJECT,
-                                     .object = (uint32_t)trial->launch.object_count++};
+                                     .object = (uint32_t)sketch->launch.object_count++};
 }
 
-struct trial *trial_read(const char *text)
+struct sketch *sketch_read(const char *text)
 {
-    struct trial *trial = NEW(struct trial);
+    struct sketch *sketch = NEW(struct sketch);
     char **words = g_strsplit(text, " ", 0);
     struct fixture_launch shape;
-    struct execute_launch *launch = &trial->launch;
+    struct execute_launch *launch = &sketch->launch;
     *launch = (struct execute_launch){fixture_launch(&shape, *words)->geometry,
-                                      .arguments = trial->arguments, .objects = trial->objects,
-                                      .storages = trial->storages};
+                                      .arguments = sketch->arguments, .objects = sketch->objects,
+                                      .storages = sketch->storages};
     for (char **word = words + 1; *word; word++) {
         size_t index = launch->argument_count;
         if (g_str_has_prefix(*word, "steps="))
@@ -132,25 +134,25 @@ struct trial *trial_read(const char *text)
         else if (g_str_has_prefix(*word, "sub="))
             launch->sub_group_size = word_of(*word + strlen("sub="));
         else
-            trial->arguments[launch->argument_count++] = read_argument(trial, index, *word);
+            sketch->arguments[launch->argument_count++] = read_argument(sketch, index, *word);
     }
     g_strfreev(words);
-    return trial;
+    return sketch;
 }
 
-void trial_free(struct trial *trial)
+void sketch_free(struct sketch *sketch)
 {
-    for (size_t i = 0; i < COUNT_OF(trial->words); i++)
-        free(trial->words[i]);
-    free(trial);
+    for (size_t i = 0; i < COUNT_OF(sketch->words); i++)
+        free(sketch->words[i]);
+    free(sketch);
 }
 
-const struct execute_result *trial_run(const struct trial_tools *tools, const char *source,
-                                       const char *options, const struct trial *trial)
+const struct execute_result *sketch_run(const struct sketch_tools *tools, const char *source,
+                                        const char *options, const struct sketch *sketch)
 {
     struct kernel_program *program = fixture_build(tools->analyzer, source, options);
     return executor_run(tools->executor, fixture_code(tools->analyzer, program, "k"),
-                        &trial->launch);
+                        &sketch->launch);
 }
 
 static void describe_hazard(GString *text, const struct execute_hazard *hazard)
@@ -169,7 +171,7 @@ static void describe_hazard(GString *text, const struct execute_hazard *hazard)
     g_string_append(text, doubts[hazard->doubt]);
 }
 
-char *trial_hazards(const struct execute_result *result)
+char *sketch_hazards(const struct execute_result *result)
 {
     GString *text = g_string_new("");
     for (size_t i = 0; i < result->hazard_count; i++)
@@ -181,7 +183,7 @@ char *trial_hazards(const struct execute_result *result)
     return g_string_free(text, false);
 }
 
-char *trial_spans(struct execute_spans spans)
+char *sketch_spans(struct execute_spans spans)
 {
     GString *text = g_string_new(spans.count ? "" : "nothing");
     for (size_t i = 0; i < spans.count; i++) {
@@ -200,10 +202,10 @@ static void append_owned(GString *text, char *part)
     free(part);
 }
 
-char *trial_digest(const struct execute_result *result, const struct execute_launch *launch)
+char *sketch_digest(const struct execute_result *result, const struct execute_launch *launch)
 {
     GString *text = g_string_new("");
-    append_owned(text, trial_hazards(result));
+    append_owned(text, sketch_hazards(result));
     for (size_t i = 0; i < result->hazard_count; i++)
         for (size_t k = 0; k < result->hazards[i].event_count; k++) {
             const struct execute_event *event = &result->hazards[i].events[k];
@@ -212,12 +214,12 @@ char *trial_digest(const struct execute_result *result, const struct execute_lau
         }
     for (size_t i = 0; result->footprints && i < launch->object_count; i++)
         for (size_t action = 0; action < COUNT_OF(result->footprints->touched); action++)
-            append_owned(text, trial_spans(result->footprints[i].touched[action]));
+            append_owned(text, sketch_spans(result->footprints[i].touched[action]));
     for (size_t i = 0; i < result->output_count; i++) {
         const struct execute_output *output = &result->outputs[i];
         append_owned(text,
                      g_compute_checksum_for_data(G_CHECKSUM_MD5, output->bytes, output->size));
-        append_owned(text, trial_spans(output->uninitialized));
+        append_owned(text, sketch_spans(output->uninitialized));
     }
     if (!result->unchecked)
         g_string_append_printf(text, "%" PRIu64 " steps", result->steps);
