@@ -13,10 +13,11 @@
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
-/* A small room is part of a block, and a large one is a mapping of its own. */
+/* A small room is part of a block, and a large one is a mapping of its own. Blocks grow with the
+ * file, up to a limit. */
 enum { LARGEST_SMALL_ROOM = 32 << 10, BLOCK_SIZE = 256 << 10 };
 enum { SPARE_BITS = 8, CONTENTS_BITS = 16, PROBES = 8 };
-enum { STANDARD_SPARE_SIZE = 16 << 20, FULL_SPARE_SIZE = 256 << 20, DISK_RESERVE = 256 << 20 };
+enum { STANDARD_SPARE_SIZE = 8 << 20, FULL_SPARE_SIZE = 256 << 20, DISK_RESERVE = 256 << 20 };
 
 struct spare_room {
     struct spare_room *next;
@@ -109,8 +110,8 @@ static struct room extend(uint64_t size)
 static struct room carve(uint64_t size)
 {
     if (data.block_used + size > data.block.size) {
-        struct room block =
-            extend(size > BLOCK_SIZE / 2 ? size + CAPTURE_FIRST_OFFSET : BLOCK_SIZE);
+        uint64_t usual = data.end < BLOCK_SIZE ? data.end : BLOCK_SIZE;
+        struct room block = extend(size > usual ? size + CAPTURE_FIRST_OFFSET : usual);
         if (!block.memory)
             return block;
         /* The old block stays mapped for its heads and spare rooms, but need not stay resident. */

@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from observed import CLRACE, PROGRAMS, ObservedTest
+from observed import BUILD, CLRACE, PROGRAMS, ObservedTest
 
 MIB = 1 << 20
 UNSUPPORTED = 77
@@ -144,6 +144,17 @@ class DataFile(CaptureTest):
         self.launch("gated_in_order", "--level", "full")
         shutil.copy(data_of(moved), data_of(self.trace))
         self.assertIn("belongs to another trace", captures(self.trace, status=2)[0])
+
+    @unittest.skipUnless((BUILD / "libexec/clrace/clrace-lower").exists(), "needs LLVM")
+    def test_damaged_data_gives_neither_a_finding_nor_a_pass(self):
+        self.launch("crash", "--level", "standard", status=128 + signal.SIGSEGV)
+        analyze = [CLRACE, "analyze", self.trace]
+        self.assertIn("error: out-of-bounds", subprocess.run(analyze, capture_output=True,
+                                                             text=True).stdout)
+        os.truncate(data_of(self.trace), data_of(self.trace).stat().st_size // 2)
+        done = subprocess.run(analyze, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("the data file is damaged", " ".join(done.stdout.split()))
 
 
 if __name__ == "__main__":

@@ -54,7 +54,8 @@ foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OP
                $<TARGET_PROPERTY:clrace_layer,${property}>)
 endforeach()
 # These run while the sanitizer is still setting itself up.
-list(FILTER layer_sources INCLUDE REGEX "/(entry/dlsym|entry/loader|loan/free_hooks|base/next)\\.c$")
+list(FILTER layer_sources INCLUDE REGEX
+     "/(entry/dlsym|entry/loader|loan/free_hooks|loan/guard/.*|base/next)\\.c$")
 set_source_files_properties(${layer_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 set_target_properties(observed.libclrace_tsan PROPERTIES C_VISIBILITY_PRESET hidden
                                                      EXPORT_COMPILE_COMMANDS OFF)

@@ -2,7 +2,7 @@
 
 import unittest
 
-from observed import PROGRAMS, STAND_IN, ObservedTest
+from observed import LAYER, PROGRAMS, STAND_IN, ObservedTest
 
 
 class Sanitizers(ObservedTest):
@@ -16,6 +16,10 @@ class Sanitizers(ObservedTest):
 
     def test_the_layer_under_tsan(self):
         self.check_silent("stress_tsan", preload=PROGRAMS / "libclrace_tsan.so", **STAND_IN)
+
+    def test_captures_under_and_beside_tsan(self):
+        for layer in PROGRAMS / "libclrace_tsan.so", LAYER:
+            self.check_silent("stress_tsan", preload=layer, CLRACE_LEVEL="standard", **STAND_IN)
 
     def test_beside_tsan(self):
         self.check_silent("stress_tsan", **STAND_IN)
