@@ -120,7 +120,7 @@ def guards(bench: Bench) -> Iterator[Result]:
                               ("64 MiB", "transfer", 2 * ROUNDS)):
         ns = loop_ns(levels, name, count)
         times = statistics.median(map(operator.truediv, ns["standard"], ns["clrace"]))
-        yield Result(f"guarded write and read of {size}",
+        yield Result(f"guarded transfers, {size}",
                      f"fast {statistics.median(ns['clrace']) / 1e3:.1f} us, standard {times:.3f}",
                      "<= 1.25x", times <= 1.25)
 

@@ -26,16 +26,19 @@ static struct {
     _Atomic uint64_t starts[MOST_GUARDS], ends[MOST_GUARDS];
 } hulls;
 
+/* The flag covers more than the lock, as a trap can come at any instruction. */
 void guards_lock(void)
 {
-    spin_lock(&lock);
     is_holder = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    spin_lock(&lock);
 }
 
 void guards_unlock(void)
 {
-    is_holder = false;
     spin_unlock(&lock);
+    atomic_signal_fence(memory_order_seq_cst);
+    is_holder = false;
 }
 
 bool guards_is_holder(void)

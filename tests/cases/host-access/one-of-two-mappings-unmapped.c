@@ -14,7 +14,7 @@ int main(int argc, char **argv)
     cl_command_queue queue = case_queue(IN_ORDER);
     cl_mem data = buffer_with(CL_MEM_USE_HOST_PTR, sizeof array, (void *)array);
     void *first = blocking_map(queue, data, CL_MAP_READ, 0, sizeof array);
-    volatile cl_int *second = blocking_map(queue, data, CL_MAP_READ, 0, sizeof array);
+    volatile cl_int *second = blocking_map(queue, data, CL_MAP_READ, SIZE, sizeof array - SIZE);
     unmap(queue, data, first);
     if (!racy)
         (void)second[2000];

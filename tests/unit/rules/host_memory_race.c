@@ -36,6 +36,62 @@ SCENE_TEST(each_fate_is_an_error_only_while_the_command_is_pending)
     }
 }
 
+static void note_access(struct scene *scene, uint64_t enqueue_ns, enum trace_deed deed)
+{
+    scene_call(
+        scene, "",
+        (struct trace_record){.kind = TRACE_ACCESS,
+                              .access = {1, enqueue_ns, TRACE_LENT, deed, HEAP + 8, 1, {0}}});
+}
+
+SCENE_TEST(an_access_is_an_error_only_if_it_conflicts_with_a_pending_command)
+{
+    for (enum trace_deed deed = 0; deed <= TRACE_CHANGED; deed++) {
+        for (int way = 0; way < 4; way++) {
+            bool downloads = way % 2, has_waited = way / 2;
+            struct stage s = stage_new();
+            handle event = transfer(s, s.first, HEAP, downloads, 0);
+            uint64_t lent = s.scene->entry_ns;
+            s.scene->actor = 2;
+            if (has_waited)
+                scene_wait(s.scene, event);
+            s.scene->actor = 1;
+            note_access(s.scene, lent, deed);
+            scene_finish(s.scene, s.first);
+            bool conflicts = downloads || deed == TRACE_STORED || deed == TRACE_CHANGED;
+            scene_expect(s.scene, conflicts && !has_waited ? "host-memory-race error" : "");
+        }
+    }
+}
+
+SCENE_TEST(an_access_is_shown_once_with_the_wait_that_ended_its_command)
+{
+    struct stage s = stage_new();
+    handle event = transfer(s, s.first, HEAP, false, 0);
+    uint64_t lent = s.scene->entry_ns;
+    note_access(s.scene, lent, TRACE_STORED);
+    scene_finish(s.scene, s.second);
+    note(s.scene, lent, TRACE_LOAN_CHANGED);
+    scene_wait(s.scene, event);
+    uint32_t wait = s.scene->site;
+    scene_finish(s.scene, s.first);
+    const struct finding *finding = scene_analyse(s.scene)->findings.items;
+    assert_int_equal(finding->sites.count, 3);
+    assert_int_equal(finding->sites.items[2].stack->id, wait);
+    scene_expect(s.scene, "host-memory-race error");
+}
+
+SCENE_TEST(an_access_after_an_unknown_call_is_a_warning)
+{
+    struct stage s = stage_new();
+    transfer(s, s.first, HEAP, true, 0);
+    uint64_t lent = s.scene->entry_ns;
+    scene_call(s.scene, "clWaitSomehowVENDOR", (struct trace_record){.kind = TRACE_UNMODELLED});
+    note_access(s.scene, lent, TRACE_LOADED);
+    scene_finish(s.scene, s.first);
+    scene_expect(s.scene, "host-memory-race warning");
+}
+
 SCENE_TEST(a_change_is_excused_by_a_download_that_was_pending)
 {
     for (int finished_before = 0; finished_before < 2; finished_before++) {
@@ -248,6 +304,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fate_is_an_error_only_while_the_command_is_pending),
+        cmocka_unit_test(an_access_is_an_error_only_if_it_conflicts_with_a_pending_command),
+        cmocka_unit_test(an_access_is_shown_once_with_the_wait_that_ended_its_command),
+        cmocka_unit_test(an_access_after_an_unknown_call_is_a_warning),
         cmocka_unit_test(a_change_is_excused_by_a_download_that_was_pending),
         cmocka_unit_test(a_pending_native_kernel_may_have_made_a_change_but_not_a_free),
         cmocka_unit_test(no_fix_blocks_on_a_command_that_the_host_holds_back),
