@@ -4,9 +4,9 @@
 
 #include "rules/rules.h"
 
-/* A checker leaves out the notices that it does not take; model/model.h says what they mean. Each
- * gets the checker's own state, and the call that caused it is rules->model.record. No checker may
- * depend on running before or after another. */
+/* A checker leaves out the notices that it does not take; model/state/state.h says what they mean.
+ * Each gets the checker's own state, and the call that caused it is rules->model.record. No checker
+ * may depend on running before or after another. */
 struct checker {
     size_t state_size; /* zeroed at the start */
 

@@ -8,13 +8,13 @@
 /* Each comes with a subject. The call that caused it is model->record. */
 enum notice {
     NOTICE_STALE_HANDLE,   /* struct object: used after its last release */
-    NOTICE_STALE_ARGUMENT, /* struct stale_argument */
+    NOTICE_STALE_ARGUMENT, /* struct stale_argument: released before its launch */
     NOTICE_KERNEL_CALL,    /* struct kernel_object: set, launched or cloned */
     NOTICE_BATCH_CHANGED,  /* struct batch_change: the one before this call */
     NOTICE_ENQUEUED,       /* struct event: a command, with its work */
     NOTICE_STARTED,        /* struct event: the same, once all that precedes it is known */
-    NOTICE_FLUSHED,        /* struct queue */
-    NOTICE_POLLED,         /* struct event */
+    NOTICE_FLUSHED,        /* struct queue: by clFlush, or implicitly */
+    NOTICE_POLLED,         /* struct event: the host asks for its status */
     NOTICE_LET_GO, /* struct call: it returns although something still holds what it awaits */
     NOTICE_WAITED, /* struct call: it returns, and its actor has not learnt from it yet */
     NOTICE_FREED   /* struct memory: the host frees an allocation */

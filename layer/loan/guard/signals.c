@@ -74,7 +74,7 @@ static void handle(int number, siginfo_t *info, void *context)
     errno = saved_errno;
     if (is_claimed)
         return;
-    struct shared_signal *shared = shared_signal(number);
+    struct shared_signal *shared = number == SIGSEGV ? &faults : &traps;
     struct sigaction action = *action_at(shared, shared->version);
     if (!has_handler(&action)) {
         if (action.sa_handler == SIG_DFL || info->si_code > 0)
@@ -92,7 +92,7 @@ static void handle(int number, siginfo_t *info, void *context)
 /* The layer's handler gets the program's mask and flags, so the kernel still applies them. */
 static int stand_in_for(int number, const struct sigaction *action)
 {
-    struct shared_signal *shared = shared_signal(number);
+    struct shared_signal *shared = number == SIGSEGV ? &faults : &traps;
     *action_at(shared, shared->version + 1) = *action;
     shared->version++;
     struct sigaction own =

@@ -26,7 +26,8 @@ static void assert_doubt(const char *obstacle, const char *doubt, const char *so
 {
     char *words = alloc_format("what the driver made of %s, and", doubt ? doubt : "");
     if (doubt ? !obstacle || !strstr(obstacle, words) : obstacle != NULL)
-        fail_msg("expected %s, found '%s' for\n%s", doubt, obstacle, source);
+        fail_msg("expected %s, found '%s' for\n%s", doubt ? doubt : "no doubt",
+                 obstacle ? obstacle : "", source);
     free(words);
 }
 
