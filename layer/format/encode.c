@@ -293,7 +293,8 @@ size_t encode_stack(struct encoder *encoder, const struct catalogue_stack *stack
 size_t encode_attachment(struct encoder *encoder, struct trace_bytes bytes)
 {
     struct coder coder;
-    begin(&coder, encoder, encoder->history.time_ns);
+    if (bytes.size > FORMAT_MAX_RECORD || !begin(&coder, encoder, encoder->history.time_ns))
+        return chunk_size_for(FIXED_FIELDS_SIZE + bytes.size);
     if (reserve(&coder, bytes.size, FORMAT_MAX_RECORD, 1))
         coder.at = mempcpy(coder.at, bytes.data, bytes.size);
     return commit(&coder, encoder, FORMAT_ATTACHMENT);

@@ -42,7 +42,8 @@ class Early(CommandTest):
 
     def test_each_finding_is_printed_once_and_the_summary_counts_all(self):
         twice = '"$0" early early; "$0" block early serve late'
-        run = self.start("--trace", "kept/", "--also", "json=early.json", "sh", "-c", twice, SERVICE)
+        run = self.start("--trace", "kept/", "--also", "json=early.json",
+                         "sh", "-c", twice, SERVICE)
         self.assertIn("race_early", self.await_finding(run))
         rest = self.finish(run)
         self.assertEqual(rest.count(RACE), 1, rest)

@@ -10,7 +10,8 @@ enum { SAMPLE_CAPTURE = CAPTURE_FIRST_OFFSET, SAMPLE_PIECES = 3, SAMPLE_CONTENTS
 /* One capture of a sampler, a buffer, and an image with the same contents. */
 struct sample_data {
     struct capture_file_header header;
-    _Alignas(CAPTURE_ALIGNMENT) struct capture_head head;
+    char unused[SAMPLE_CAPTURE - sizeof(struct capture_file_header)];
+    struct capture_head head;
     struct capture_piece pieces[SAMPLE_PIECES];
     struct capture_contents contents[SAMPLE_PIECES];
     char kept[SAMPLE_CONTENTS_SIZE], given_back[SAMPLE_CONTENTS_SIZE];

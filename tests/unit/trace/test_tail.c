@@ -182,7 +182,9 @@ static void a_thread_that_waits_for_long_holds_up_no_other(void **state)
     leave(&process.threads[1]);
     struct trace *trace = tail_with(count_turn, false);
     struct trace_step wait, step;
-    assert_true(trace_next(trace, &wait) && trace_next(trace, &step) && trace_next(trace, &step));
+    assert_true(trace_next(trace, &wait));
+    assert_true(trace_next(trace, &step));
+    assert_true(trace_next(trace, &step));
     assert_int_equal(wait.record->return_ns, TRACE_NEVER);
     assert_true(step.returns && step.record->kind == TRACE_FLUSH);
     assert_in_range(process.turns * TAIL_POLL_MS, 1, 2500);
