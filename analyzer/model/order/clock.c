@@ -1,7 +1,8 @@
 #include "model/order/clock.h"
 
-/* A root may be longer, since the usual clocks are quickest as plain arrays. */
-enum { MAX_ROOT_STAMPS = 128, MAX_LEAF_STAMPS = 32 };
+/* A root may be longer, since the usual clocks are quickest as plain arrays. Chains come and go by
+ * the hundred, which leaves the versions of a clock little to share. */
+enum { MAX_ROOT_STAMPS = 128, MAX_ROOT_STAMPS_WITH_CHAINS = 1024, MAX_LEAF_STAMPS = 32 };
 
 static unsigned digit_of(const struct timeline *timeline, unsigned depth)
 {
@@ -91,7 +92,10 @@ static __attribute__((noinline)) void split(struct clock **leaf, unsigned depth)
 
 static void split_if_full(struct clock **leaf, unsigned depth)
 {
-    if (clock_width(*leaf) > (depth ? MAX_LEAF_STAMPS : MAX_ROOT_STAMPS))
+    uint32_t width = clock_width(*leaf);
+    if (width <= (depth ? MAX_LEAF_STAMPS : MAX_ROOT_STAMPS))
+        return;
+    if (depth || width > MAX_ROOT_STAMPS_WITH_CHAINS || !clock_may_have_chains(*leaf))
         split(leaf, depth);
 }
 
@@ -271,7 +275,7 @@ void clock_join_except(struct clock **clock, struct clock *other, const struct t
 void clock_compact(struct clock **clock)
 {
     prune(clock, NULL, 0);
-    if (!clock_is_branch(*clock) || (*clock)->count > MAX_ROOT_STAMPS)
+    if (!clock_is_branch(*clock) || (*clock)->count > MAX_ROOT_STAMPS_WITH_CHAINS / 2)
         return;
     struct clock *leaf = NULL;
     raise_each(&leaf, *clock, NULL, 0);
