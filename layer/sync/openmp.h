@@ -1,10 +1,10 @@
 /* What the hooks on libgomp and on libomp share. Both runtimes wait on futexes and atomics, so
  * their own entry points are the place to see order. */
-#ifndef CLRACE_SYNC_HOOK_OPENMP_H
-#define CLRACE_SYNC_HOOK_OPENMP_H
+#ifndef CLRACE_SYNC_OPENMP_H
+#define CLRACE_SYNC_OPENMP_H
 
-#include "sync/hook/tasks.h"
 #include "sync/sync.h"
+#include "sync/tasks.h"
 
 /* A parallel region, on the stack of the thread that starts it. */
 struct team {

@@ -1,4 +1,4 @@
-#include "sync/hook/openmp.h"
+#include "sync/openmp.h"
 
 #include "sync/threads.h"
 

@@ -1,8 +1,8 @@
 /* Jobs that a runtime's own scheduler hands to threads: OpenMP tasks and the jobs of GLib's pools.
  * They all share one cell, so a job follows every job that was submitted or had ended before it
  * began. That covers whatever dependences they declare. */
-#ifndef CLRACE_SYNC_HOOK_TASKS_H
-#define CLRACE_SYNC_HOOK_TASKS_H
+#ifndef CLRACE_SYNC_TASKS_H
+#define CLRACE_SYNC_TASKS_H
 
 #include "sync/runtime.h"
 

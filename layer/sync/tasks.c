@@ -1,4 +1,4 @@
-#include "sync/hook/tasks.h"
+#include "sync/tasks.h"
 
 #include "base/hash.h"
 #include "sync/sync.h"

@@ -1,7 +1,7 @@
 /* GLib's futex-based mutexes, conditions, queues and pools. Its recursive mutexes, read-write locks
  * and threads are those of pthreads. */
-#include "sync/hook/tasks.h"
 #include "sync/sync.h"
+#include "sync/tasks.h"
 
 #define HOOK(name, before, after)                           \
     UNVERSIONED_HOOK(name, SIX_PARAMETERS)                  \

@@ -1,5 +1,5 @@
 /* The calls that GCC makes for OpenMP. libomp offers them too, under the same versions. */
-#include "sync/hook/openmp.h"
+#include "sync/openmp.h"
 
 static void run_member(const struct team *team)
 {

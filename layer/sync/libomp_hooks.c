@@ -1,5 +1,5 @@
 /* The calls that Clang and Intel's compilers make for OpenMP. */
-#include "sync/hook/openmp.h"
+#include "sync/openmp.h"
 
 #include <stdarg.h>
 

@@ -1,7 +1,7 @@
 /* Creating and joining threads, and one-time initialisation, in POSIX and in C11. */
-#include "sync/threads.h"
 #include "base/next.h"
 #include "sync/sync.h"
+#include "sync/threads.h"
 
 #include <threads.h>
 
