@@ -3,7 +3,7 @@
 #ifndef CLRACE_STACK_TRAILS_H
 #define CLRACE_STACK_TRAILS_H
 
-#include "stack/unwind.h"
+#include "stack/walk.h"
 
 /* Enough for the deepest stack that is recorded, with a frame pointer in each frame. */
 enum { TRAIL_MOST_WORDS = 288 };

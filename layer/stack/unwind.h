@@ -3,24 +3,11 @@
 #ifndef CLRACE_STACK_UNWIND_H
 #define CLRACE_STACK_UNWIND_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "stack/walk.h"
 
 /* In a signal handler, a walk can start at the instruction that faulted, or the one that trapped.
  */
 enum walk_start { WALK_FROM_CALLER, WALK_FROM_FAULT, WALK_FROM_TRAP };
-
-/* The frames of clrace and of the ICD loader are left out. */
-struct walk {
-    uint64_t *addresses; /* may be NULL, which is much quicker */
-    size_t limit;
-    /* Results. */
-    size_t count;
-    uint64_t first_address;
-    uint64_t hash;                  /* of the addresses and of the modules that hold them */
-    uint64_t first_sp, farthest_sp; /* the stack pointers of the first and the last frame */
-};
 
 void unwind_stack(struct walk *walk);
 /* Always through libgcc. */
