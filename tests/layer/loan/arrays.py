@@ -30,10 +30,9 @@ def save_result():
         file.write(result)  # save
 
 
-for start, use in ((lambda: cl.enqueue_copy(queue, buffer, source, is_blocking=False), change_source),
-                   (lambda: cl.enqueue_copy(queue, result, buffer, is_blocking=False), sum_result),
-                   (lambda: cl.enqueue_copy(queue, result, buffer, is_blocking=False), save_result)):
-    event = start()
+for target, origin, use in ((buffer, source, change_source), (result, buffer, sum_result),
+                            (result, buffer, save_result)):
+    event = cl.enqueue_copy(queue, target, origin, is_blocking=False)
     faulthandler.enable()
     if mode == "crash":
         ctypes.string_at(0)

@@ -128,8 +128,9 @@ class Python(GuardTest):
         run = self.guarded("/usr/bin/python3", ARRAYS, "racy", PYOPENCL_CTX="0")
         self.assertEqual(run.stderr, "")
         lines = ARRAYS.read_text().splitlines()
-        marks = [[lines[frame["line"] - 1].partition("  # ")[2] for frame in finding["sites"][1]["stack"]
-                  if frame["script"] and frame["file"] == str(ARRAYS)][0] for finding in run.findings()]
+        places = [next(frame for frame in finding["sites"][1]["stack"]
+                       if frame["file"] == str(ARRAYS)) for finding in run.findings()]
+        marks = [lines[place["line"] - 1].partition("  # ")[2] for place in places]
         self.assertEqual(sorted(marks), ["load", "save", "store"])
 
     def test_its_fault_handler_still_reports(self):
