@@ -55,6 +55,7 @@ struct finding_site *finding_add_site(struct finding *finding, struct finding_si
     site.detail = finding_text(finding, site.detail);
     site.call = finding_text(finding, site.call);
     site.kernel = finding_text(finding, site.kernel);
+    site.spot.access.object = finding_text(finding, site.spot.access.object);
     site.stack = site.stack ? site.stack : &stack_empty;
     site.nearby_stack = site.nearby_stack ? site.nearby_stack : &stack_empty;
     ARRAY_PUSH(&finding->sites, site);

@@ -5,9 +5,11 @@
 #ifndef CLRACE_FINDING_FINDING_H
 #define CLRACE_FINDING_FINDING_H
 
+#include "base/region.h"
 #include "finding/fix.h"
 #include "finding/proof.h"
 #include "finding/rule.h"
+#include "finding/spot.h"
 
 /* The file of a kernel's line while only its place in a program's string is known. */
 #define SOURCE_STRING_NAME "<source>"
@@ -26,7 +28,9 @@ struct finding_site {
     const struct stack *nearby_stack;
     struct frame source;  /* in the kernel's code, if it has a line */
     uint32_t string_line; /* in the string that the program gave, if `source` names its home */
-    uint64_t first_byte, end_byte; /* the hull of its bytes in the finding's storage */
+    struct region bytes;  /* in the finding's storage, if it has one; of size 0 for none */
+    bool has_doubtful_bytes;
+    struct spot spot;
 };
 
 /* Where an object of the finding was made. */
@@ -51,8 +55,11 @@ struct finding {
     ARRAY(struct finding_origin) origins;
     /* For conflicts over bytes; storage_size is 0 otherwise. */
     uint64_t storage_size, overlap_first, overlap_end;
-    uint64_t storage_handle; /* the object that holds them, or 0 for host memory */
-    uint64_t storage_start;  /* where the storage begins: in that object, or as an address */
+    bool has_doubtful_overlap;
+    const char *storage_name;  /* "buffer 3" */
+    uint64_t storage_handle;   /* the object that holds them, or 0 for host memory */
+    uint64_t storage_start;    /* where the storage begins: in that object, or as an address */
+    struct launch_shape shape; /* for the spots of its sites */
 
     /* The missing order: sites[edge_from] before sites[edge_to]. Equal if it lacks no such edge. */
     size_t edge_from, edge_to;
@@ -64,6 +71,7 @@ struct finding {
     const char *stop;          /* for CLRACE_STOP; NULL if it has no call */
     encounter_list encounters; /* only if findings_options asks for them */
     struct finding_proof proof;
+    struct forced_order forced; /* by proof.schedule, if there is one */
 
     /* While the program runs: it has been looked at for printing, and the stream that has it. */
     bool was_offered;

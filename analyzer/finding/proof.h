@@ -14,6 +14,12 @@ enum proof_outcome {
     PROOF_UNDECIDED
 };
 
+/* Indices of sites, in the order that a proof forces; it holds back the last. One past the
+ * finding's last site stands for a deed of the host that has none. */
+struct forced_order {
+    size_t count, sites[3];
+};
+
 struct finding_proof {
     enum proof_outcome outcome;
     const char *detail;

@@ -15,13 +15,15 @@ void kernel_finding_describe(struct finding *finding, const struct kernel_hazard
 {
     finding->rule = hazard->rule;
     finding->severity = severity_of(hazard);
+    finding->shape = hazard->shape;
     finding_explain(finding, hazard->message, hazard->explanation,
                     (struct fix){.kind = FIX_ADVICE, .subject = hazard->fix});
     for (size_t i = 0; i < hazard->witness_count; i++) {
         const struct kernel_witness *witness = &hazard->witnesses[i];
         finding_add_site(finding, (struct finding_site){.role = witness->role,
                                                         .detail = witness->detail,
-                                                        .kernel = kernel});
+                                                        .kernel = kernel,
+                                                        .spot = witness->spot});
         finding_set_place(finding, witness->place);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -227,8 +228,28 @@ void finding_add_touch(struct findings *findings, struct finding *finding,
     struct finding_site *site =
         finding_add_command(findings, finding, role, touch->command, detail);
     finding_set_place(finding, touch->place);
-    site->first_byte = touch->region.start;
-    site->end_byte = region_end(&touch->region);
+    region_copy(&site->bytes, &touch->region);
+    site->has_doubtful_bytes = touch->doubt != NULL;
+}
+
+/* The object that holds both touches, or else the stretch of host memory that spans them. */
+static void choose_storage(struct findings *findings, struct finding *finding,
+                           const struct touch *a, const struct touch *b)
+{
+    uint64_t first = MIN(a->region.start, b->region.start);
+    uint64_t end = MAX(region_end(&a->region), region_end(&b->region));
+    const struct memory *root =
+        a->memory && b->memory && a->memory->root == b->memory->root ? a->memory->root : NULL;
+    if (root) {
+        first = MIN(root->offset, first);
+        end = MAX(root->offset + root->size, end);
+        finding->storage_handle = root->is_on_host ? 0 : root->object.address;
+    }
+    finding->storage_start = first;
+    finding->storage_size = end - first;
+    finding->storage_name =
+        finding_text(finding, root ? phrase_object(findings, &root->object)
+                                   : phrase(findings, "host memory at 0x%" PRIx64, first));
 }
 
 void finding_add_conflict(struct findings *findings, struct finding *finding, const struct touch *a,
@@ -238,24 +259,12 @@ void finding_add_conflict(struct findings *findings, struct finding *finding, co
     finding_add_touch(findings, finding, b);
     add_recording(findings, finding, a->command);
     add_recording(findings, finding, b->command);
-    struct finding_site *sites = finding->sites.items;
-    uint64_t first = sites[0].first_byte, end = sites[0].end_byte;
-    first = sites[1].first_byte < first ? sites[1].first_byte : first;
-    end = sites[1].end_byte > end ? sites[1].end_byte : end;
-    if (a->memory && b->memory && a->memory->root == b->memory->root) {
-        const struct memory *root = a->memory->root;
-        first = root->offset < first ? root->offset : first;
-        end = root->offset + root->size > end ? root->offset + root->size : end;
-        finding->storage_handle = root->is_on_host ? 0 : root->object.address;
-    }
-    for (int i = 0; i < 2; i++) {
-        sites[i].first_byte -= first;
-        sites[i].end_byte -= first;
-    }
-    finding->storage_start = first;
-    finding->storage_size = end - first;
+    choose_storage(findings, finding, a, b);
+    for (int i = 0; i < 2; i++)
+        finding->sites.items[i].bytes.start -= finding->storage_start;
     if (meeting.kind != REGION_APART) {
-        finding->overlap_first = meeting.first - first;
-        finding->overlap_end = meeting.end - first;
+        finding->overlap_first = meeting.first - finding->storage_start;
+        finding->overlap_end = meeting.end - finding->storage_start;
+        finding->has_doubtful_overlap = meeting.doubt != NULL;
     }
 }

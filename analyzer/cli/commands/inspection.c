@@ -1,22 +1,47 @@
 #include "cli/commands/inspection.h"
 
+#include "base/words.h"
 #include "cli/process/status.h"
 
+#include <glib.h>
 #include <string.h>
 
-static void describe_ending(const struct recording *recording, const struct options *options,
-                            struct report *report)
+static char *phrase_ending(const struct ending *ending, double timeout)
+{
+    int signal = ending->status - STATUS_SIGNALLED;
+    switch (ending->kind) {
+    case ENDING_TIMED_OUT:
+        return alloc_format("was killed after the timeout of %g s", timeout);
+    case ENDING_SIGNALLED:
+        return alloc_format("was ended by signal %d (%s)", signal, strsignal(signal));
+    case ENDING_NOT_STARTED:
+        return alloc_string("could not be started");
+    default:
+        return alloc_format("exited with status %d", ending->status);
+    }
+}
+
+static void describe_run(const struct recording *recording, const struct options *options,
+                         struct report *report)
+{
+    const struct recording_plan *plan = &options->plan;
+    char *program = plan->with_arguments ? g_strjoinv(" ", (char **)plan->arguments)
+                                         : g_strdup(words_file_name(plan->arguments[0]));
+    char *ending = phrase_ending(&recording->ending, plan->timeout);
+    struct arena *arena = &report->arena;
+    report->run =
+        (struct run_facts){arena_text(arena, program), arena_text(arena, g_get_host_name()),
+                           arena_text(arena, ending), recording->ending.status};
+    free(ending);
+    g_free(program);
+}
+
+static void add_gaps_of_ending(const struct recording *recording, struct report *report)
 {
     const struct ending *ending = &recording->ending;
     char *reason = NULL;
-    if (ending->kind == ENDING_TIMED_OUT)
-        reason = alloc_format("the rest of the run, as the program was killed after the timeout of "
-                              "%g s",
-                              options->plan.timeout);
-    else if (ending->kind == ENDING_SIGNALLED)
-        reason = alloc_format("the rest of the run, as the program was ended by signal %d (%s)",
-                              ending->status - STATUS_SIGNALLED,
-                              strsignal(ending->status - STATUS_SIGNALLED));
+    if (ending->kind == ENDING_TIMED_OUT || ending->kind == ENDING_SIGNALLED)
+        reason = alloc_format("the rest of the run, as the program %s", report->run.ending);
     if (reason)
         report_add_gap(report, (struct gap){.reason = reason});
     free(reason);
@@ -69,7 +94,8 @@ bool inspection_run(struct inspection *inspection)
     if (inspection->plan.trace && !recording->ending.survivors)
         batch_keep_answers(&recording->traces);
     recording->has_failed |= inspection->report.totals.damaged;
-    describe_ending(recording, options, &inspection->report);
+    describe_run(recording, options, &inspection->report);
+    add_gaps_of_ending(recording, &inspection->report);
     delivery_sift(&inspection->delivery, &inspection->report);
     herald_close(&inspection->herald, &inspection->report);
     return true;

@@ -79,6 +79,13 @@ static struct verdict analyze(struct job *job, struct trace *trace)
     return verdict;
 }
 
+/* A trace does not hold the exit status. */
+static const char *const endings[] = {[TRACE_EXITED] = "exited",
+                                      [TRACE_KILLED] = "ended by a signal, _exit or exec",
+                                      [TRACE_CAPPED] = "outlasted its trace",
+                                      [TRACE_NO_ROOM] = "outlasted its trace",
+                                      [TRACE_DAMAGED] = "left a damaged trace"};
+
 void job_run(struct job *job)
 {
     const struct job_settings *settings = job->settings;
@@ -89,8 +96,13 @@ void job_run(struct job *job)
     trace_set_data_folder(trace, settings->data_folder);
     const struct trace_info *info = trace_info(trace);
     char *command = trace_command_line(info, settings->delivery->options->plan.with_arguments);
-    job->process = (struct process){job->path, info->host, command,
-                                    info->pid, info->rank, info->created_unix_ns};
+    job->process = (struct process){job->path,
+                                    info->host,
+                                    command,
+                                    info->pid,
+                                    info->rank,
+                                    info->created_unix_ns,
+                                    .level = level_names()[info->level]};
     job->symbols = symbols_new(trace, settings->search, &job->report);
     const string_list *paths = &settings->delivery->options->search_paths;
     job->homes = homes_new(settings->search, paths->items, paths->count);
@@ -101,6 +113,7 @@ void job_run(struct job *job)
             &job->report,
             "the trace was freed as it was analysed, so only findings near its beginning have "
             "drawings and stop texts; --trace keeps it whole");
+    job->process.ending = endings[info->ending];
     verdict.totals.damaged = trace_is_damaged(trace);
     report_add_verdict(&job->report, &verdict, &job->process);
     free(command);

@@ -76,6 +76,27 @@ static const char *noun_of(const struct finding *finding, const struct finding_s
     return site->role;
 }
 
+/* `held` and `other` are the earlier and the later side of the suspect's example. */
+static struct forced_order order_to_force(const struct suspect *suspect,
+                                          const struct finding_site *held,
+                                          const struct finding_site *other)
+{
+    const struct finding *finding = suspect->finding;
+    size_t earlier = (size_t)(held - finding->sites.items);
+    size_t later = (size_t)(other - finding->sites.items);
+    switch (suspect->kind) {
+    case SUSPECT_NONE:
+    case SUSPECT_HANG:
+        return (struct forced_order){0};
+    case SUSPECT_CLOBBER:
+        return (struct forced_order){3, {earlier, finding->edge_to, later}};
+    case SUSPECT_HOST:
+        return (struct forced_order){2, {1, earlier}};
+    default:
+        return (struct forced_order){2, {later, earlier}};
+    }
+}
+
 struct suspect suspect_of(struct finding *finding)
 {
     char *place = summary_place(finding, 0);
@@ -100,6 +121,7 @@ struct suspect suspect_of(struct finding *finding)
     struct moment later = suspect.kind == SUSPECT_HOST ? deed_of_host(finding) : moment_of(b);
     suspect.example =
         pair_of(finding->rule, (struct encounter){finding->process, moment_of(a), later});
+    finding->forced = order_to_force(&suspect, a, b);
     suspect.noun = noun_of(finding, suspect.kind == SUSPECT_CLOBBER ? b : a);
     if (suspect.kind == SUSPECT_COMMANDS)
         choose_bytes(&suspect, a, b);

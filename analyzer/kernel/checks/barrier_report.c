@@ -1,6 +1,7 @@
 #include "kernel/checks/barrier_report.h"
 
 #include "kernel/checks/groups.h"
+#include "kernel/checks/spots.h"
 
 #define UNDEFINED                                                                                \
     "Every work-item of a group must reach a barrier if any does, and equally often. Otherwise " \
@@ -64,6 +65,16 @@ static char *name_in_box(const struct barrier_check *check, const struct box *bo
     return name(&check->machine->grid, &event);
 }
 
+/* A trial's grid is made up. */
+static void place_item(const struct barrier_check *check, struct kernel_hazard *hazard,
+                       const struct box *box, const char *deed)
+{
+    const struct grid *grid = &check->machine->grid;
+    struct execute_event event = event_at(check->code, grid, box, check->code->ir.ops.items);
+    if (!check->is_trial)
+        spot_add_item(hazard, grid, &event, deed);
+}
+
 static const struct kernel_place *branch_place(const struct barrier_check *check, uint32_t block)
 {
     const struct ir *ir = &check->code->ir;
@@ -101,6 +112,20 @@ static char *describe_counts(const struct barrier_check *check, const struct jou
     free(group);
     free(where);
     return text;
+}
+
+static void place_pair(const struct barrier_check *check, struct kernel_hazard *hazard,
+                       const struct journey *pair, const struct ir_op *barrier,
+                       bool is_about_arguments)
+{
+    size_t counts[] = {times_passed(&pair[0], barrier), times_passed(&pair[1], barrier)};
+    size_t more = counts[1] > counts[0];
+    place_item(check, hazard, &pair[more].box, "reaches the call");
+    place_item(check, hazard, &pair[!more].box,
+               is_about_arguments       ? "gives other arguments"
+               : counts[0] == counts[1] ? "reaches it at another point"
+               : counts[!more]          ? "reaches it less often"
+                                        : "does not reach it");
 }
 
 struct difference {
@@ -153,6 +178,7 @@ void barrier_report_difference(const struct barrier_check *check, const struct j
                                 ir->bytes.items + barrier->object, check->code->name));
     hazard_add_witness(hazard, "barrier", code_place(check->code, barrier),
                        describe_counts(check, pair, barrier, is_about_arguments));
+    place_pair(check, hazard, pair, barrier, is_about_arguments);
     bool *controls = alloc_zeroed(ir->blocks.count, sizeof *controls);
     barrier_mark_controllers(ir, barrier->block, controls);
     for (uint32_t block = 0;
@@ -194,6 +220,8 @@ void barrier_report_doubt(const struct barrier_check *check, const struct journe
     hazard_add_witness(hazard, "barrier", code_place(check->code, barrier), NULL);
     hazard_add_witness(hazard, "branch", branch_place(check, unsure->unsure_branch),
                        alloc_format("%s and %s can go different ways", first, second));
+    place_item(check, hazard, other, "may go one way");
+    place_item(check, hazard, &unsure->box, "may go the other");
     free(first);
     free(second);
 }

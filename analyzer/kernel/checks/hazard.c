@@ -23,14 +23,17 @@ void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
     INVARIANT(hazard->witness_count < COUNT_OF(hazard->witnesses));
     if (!hazard->bug && place)
         hazard->bug = place->line;
-    hazard->witnesses[hazard->witness_count++] = (struct kernel_witness){role, detail, place};
+    hazard->witnesses[hazard->witness_count++] =
+        (struct kernel_witness){role, detail, .place = place};
 }
 
 static void free_hazard(const struct kernel_hazard *hazard)
 {
     free((char *)hazard->message);
-    for (size_t i = 0; i < hazard->witness_count; i++)
+    for (size_t i = 0; i < hazard->witness_count; i++) {
         free((char *)hazard->witnesses[i].detail);
+        free((char *)hazard->witnesses[i].spot.access.object);
+    }
 }
 
 void hazards_drop(struct hazards *hazards, size_t index)

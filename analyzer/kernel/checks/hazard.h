@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "finding/rule.h"
+#include "finding/spot.h"
 #include "kernel/ir/summary.h"
 
 #define NO_HAZARD_ARGUMENT UINT32_MAX
@@ -18,8 +19,10 @@ struct kernel_hazard {
         const char *role;   /* a word: "barrier", "branch", "loop", "read", "write" */
         const char *detail; /* the work-items and bytes, or NULL */
         const struct kernel_place *place;
+        struct spot spot;
     } witnesses[4];
     size_t witness_count;
+    struct launch_shape shape;
     uint32_t argument; /* the memory argument that it is about, or NO_HAZARD_ARGUMENT */
     /* For one that the executor found: its object, or EXECUTE_NONE, and the first byte there. */
     uint32_t object;
@@ -33,7 +36,7 @@ struct open_question {
     const char *subject; /* "the read of argument 1 'x' at a.cl:7 in kernel k, as ..." */
 };
 
-/* It owns each subject, message and witness's detail. The other strings are static. */
+/* It owns each subject, message, and witness's detail and object. The other strings are static. */
 struct hazards {
     ARRAY(struct kernel_hazard) list;
     ARRAY(struct open_question) questions; /* no rule is in two */

@@ -2,6 +2,7 @@
 
 #include "kernel/checks/groups.h"
 #include "kernel/checks/race_report.h"
+#include "kernel/checks/spots.h"
 
 #include <inttypes.h>
 
@@ -98,6 +99,7 @@ static void add_witness(const struct telling *telling, struct kernel_hazard *haz
 {
     char *actor = name_actor(telling->grid, event);
     hazard_add_witness(hazard, role, event->place, alloc_format("%s%s", actor, rest ? rest : ""));
+    spot_set_actor(hazard, telling->grid, event);
     free(actor);
     free(rest);
 }
@@ -160,6 +162,10 @@ static void tell_overrun(const struct telling *telling)
     blame_target(telling, hazard);
     add_witness(telling, hazard, name_role(event), event,
                 image ? describe_texel(telling, image) : describe_bytes(telling, event));
+    if (image)
+        spot_set_texel(hazard, &telling->incident->target, event, image);
+    else
+        spot_set_bytes(hazard, &telling->incident->target, event);
 }
 
 static void tell_null_pointer(const struct telling *telling)
@@ -186,6 +192,8 @@ static void tell_violation(const struct telling *telling)
     add_witness(telling, hazard, name_role(event), event,
                 event->size ? describe_bytes(telling, event)
                             : alloc_format(", %s", telling->target));
+    if (event->size)
+        spot_set_bytes(hazard, &telling->incident->target, event);
 }
 
 static void tell_unwritten(const struct telling *telling)
@@ -209,6 +217,7 @@ static void tell_unwritten(const struct telling *telling)
         hazard->offset = incident->events[1].offset;
         add_witness(telling, hazard, name_role(&incident->events[1]), &incident->events[1],
                     describe_bytes(telling, &incident->events[1]));
+        spot_set_bytes(hazard, &incident->target, &incident->events[1]);
     }
     add_witness(telling, hazard, "use", &incident->events[0], alloc_string(use));
 }
@@ -236,6 +245,7 @@ static void tell_of_group(const struct telling *telling, struct kernel_hazard *h
     const struct execute_event *event = &telling->incident->events[0];
     hazard_add_witness(hazard, role, event->place,
                        grid_is_open(telling->grid) ? NULL : name_group(telling->grid, event));
+    spot_set_group(hazard, telling->grid, event);
 }
 
 static void tell(const struct telling *telling)
@@ -309,6 +319,7 @@ void incident_report_index(const struct kernel_code *code, const struct grid *gr
     add_witness(&telling, hazard, name_role(event), event,
                 alloc_format(", %s, index %" PRId64 " of %" PRIu64, target, event->offset,
                              incident->target.size));
+    spot_set_index(hazard, &incident->target, event->offset);
     hazards_drop_repeat(hazards);
     free(target);
 }

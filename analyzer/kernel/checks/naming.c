@@ -90,9 +90,7 @@ char *name_group(const struct grid *grid, const struct execute_event *event)
 
 char *name_actor(const struct grid *grid, const struct execute_event *event)
 {
-    bool is_copy =
-        event->function && strstr(event->function, "async_") && event->action < EXECUTE_BRANCHES;
-    char *actor = is_copy ? alloc_string("the copy") : name_item(grid, event);
+    char *actor = event_is_of_copy(event) ? alloc_string("the copy") : name_item(grid, event);
     if (grid_is_open(grid))
         return actor;
     char *group = name_group(grid, event), *text = alloc_format("%s in %s", actor, group);

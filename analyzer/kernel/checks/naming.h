@@ -21,6 +21,11 @@ static inline bool event_writes(const struct execute_event *event)
     return event->action == EXECUTE_WRITES || event->action == EXECUTE_WRITES_ATOMICALLY;
 }
 
+static inline bool event_is_of_copy(const struct execute_event *event)
+{
+    return event->function && strstr(event->function, "async_") && event->action < EXECUTE_BRANCHES;
+}
+
 /* "read", "write" or "atomic". */
 const char *name_role(const struct execute_event *access);
 

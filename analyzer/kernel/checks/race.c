@@ -270,6 +270,17 @@ static enum slice_interest watch_global_memory(const struct ir *ir, const struct
     return ir_is_access(op) && op->space == IR_IN_LOCAL ? SLICE_IGNORES : SLICE_WATCHES;
 }
 
+/* 0 if it is unknown. */
+static uint64_t size_of_object(const struct race *race, uint32_t object)
+{
+    const struct kernel_launch *launch = race->request->launch;
+    if (object >= race->code->ir.header.parameter_count)
+        return race->code->ir.objects.items[object].size;
+    if (!launch || object >= launch->argument_count || launch->arguments[object].has_unknown_bounds)
+        return 0;
+    return launch->arguments[object].size + launch->arguments[object].slack;
+}
+
 static void report(const struct race *race, const struct conflict *conflict,
                    struct hazards *hazards)
 {
@@ -280,7 +291,8 @@ static void report(const struct race *race, const struct conflict *conflict,
     for (int side = 0; side < 2; side++) {
         const struct kernel_argument *buffer =
             sides[side].is_buffer ? &race->request->launch->arguments[sides[side].object] : NULL;
-        story.targets[side] = target_of(&race->code->ir, sides[side].object, 0);
+        story.targets[side] = target_of(&race->code->ir, sides[side].object,
+                                        size_of_object(race, sides[side].object));
         story.events[side] =
             event_at(race->code, &race->sample.grid, &conflict->items[side], sides[side].op);
         story.events[side].offset =

@@ -1,6 +1,7 @@
 #include "kernel/checks/race_report.h"
 
 #include "kernel/checks/groups.h"
+#include "kernel/checks/spots.h"
 
 #define ONE_WRITER                                                                           \
     "let one work-item make the store, by a guard on its id; give each its own element; or " \
@@ -201,6 +202,10 @@ static void add_side(struct kernel_hazard *hazard, const struct grid *grid,
     hazard_add_witness(hazard, name_role(event), event->place,
                        alloc_format("%s, %s, %s%s", actor, target, bytes,
                                     is_ahead ? ", in the loop's next turn" : ""));
+    spot_set_actor(hazard, grid, event);
+    /* The object's size is not always known. */
+    if ((uint64_t)event->offset + event->size <= story->targets[side].size)
+        spot_set_bytes(hazard, &story->targets[side], event);
     free(actor);
     free(target);
     free(bytes);

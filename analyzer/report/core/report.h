@@ -11,8 +11,16 @@ struct process {
     const char *trace_path; /* not inert: it is there to be opened */
     const char *host, *command;
     uint32_t pid;
-    int32_t rank;             /* under MPI, else -1 */
-    uint64_t created_unix_ns; /* when its times begin; 0 if unknown */
+    int32_t rank;               /* under MPI, else -1 */
+    uint64_t created_unix_ns;   /* when its times begin; 0 if unknown */
+    const char *level, *ending; /* static: "standard", "exited" */
+};
+
+/* Of the program that clrace itself started; all NULL if it only read files. */
+struct run_facts {
+    const char *program, *host;
+    const char *ending; /* "exited with status 1" */
+    int status;         /* as a shell would give it */
 };
 
 struct unused_suppression {
@@ -25,6 +33,7 @@ struct report {
     finding_list findings, remarks;
     finding_list withdrawn; /* by a proof */
     const char *rerun;      /* the command that runs the program again, if proofs were sought */
+    struct run_facts run;
     ARRAY(struct process) processes;
     gap_list gaps;             /* what was not checked */
     ARRAY(const char *) notes; /* why sites lack lines */

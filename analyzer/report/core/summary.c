@@ -102,18 +102,17 @@ static void append_runs(GString *text, int64_t *numbers, size_t count)
     }
 }
 
-/* "ranks 0-3, 6" or "processes 12, 13"; NULL if the report is about one process without a rank. */
-static char *name_processes(const struct report *report, const struct finding *finding)
+char *summary_processes(const struct report *report, const process_list *processes)
 {
-    size_t count = finding->processes.count;
+    size_t count = processes->count;
     bool has_ranks = true;
-    ARRAY_FOREACH (index, &finding->processes)
+    ARRAY_FOREACH (index, processes)
         has_ranks &= report->processes.items[*index].rank >= 0;
-    if (count == 0 || (!has_ranks && report->processes.count == 1))
+    if (count == 0)
         return NULL;
     int64_t *numbers = alloc_zeroed(count, sizeof *numbers);
     for (size_t i = 0; i < count; i++) {
-        const struct process *process = &report->processes.items[finding->processes.items[i]];
+        const struct process *process = &report->processes.items[processes->items[i]];
         numbers[i] = has_ranks ? (int64_t)process->rank : (int64_t)process->pid;
     }
     const char *noun = has_ranks ? "rank" : "process";
@@ -127,7 +126,8 @@ static char *name_processes(const struct report *report, const struct finding *f
 char *summary_explanation(const struct report *report, const struct finding *finding)
 {
     GString *text = g_string_new(finding->explanation);
-    char *processes = name_processes(report, finding);
+    bool is_alone = report->processes.count == 1 && report->processes.items->rank < 0;
+    char *processes = is_alone ? NULL : summary_processes(report, &finding->processes);
     if (finding->count > 1 || processes) {
         g_string_append(text, text->len ? " Seen" : "Seen");
         if (finding->count > 1)

@@ -8,6 +8,8 @@
 char *summary_line(const struct report *report);
 /* "3 launches: the reason; the remedy" */
 char *summary_gap(const struct gap *gap);
+/* "ranks 0-3, 6" or "process 12"; NULL for none. */
+char *summary_processes(const struct report *report, const process_list *processes);
 /* "Nothing orders the two queues. Seen 40 times in ranks 0-3, 6."; may be empty. */
 char *summary_explanation(const struct report *report, const struct finding *finding);
 /* "known.supp:3: deadlock:main" */

@@ -223,17 +223,23 @@ static json_t *make_main_location(const struct project *project, const struct re
     return make_location(project, best ? best : &program);
 }
 
-static json_t *make_result(struct project *project, const struct report *report,
-                           const struct finding *finding)
+static json_t *make_site_locations(const struct project *project, const struct finding *finding)
 {
-    json_t *related = json_array(), *stacks = json_array();
+    json_t *locations = json_array();
     for (size_t i = 0; i < finding->sites.count; i++) {
         const struct finding_site *site = &finding->sites.items[i];
-        const struct frame *frame = frame_of_site(project, finding, site);
-        json_t *location = make_location(project, frame);
+        json_t *location = make_location(project, frame_of_site(project, finding, site));
         json_object_set_new(location, "id", json_from_unsigned(i + 1));
         json_object_set_new(location, "message", make_message(describe_site(site)));
-        json_array_append_new(related, location);
+        json_array_append_new(locations, location);
+    }
+    return locations;
+}
+
+static json_t *make_stacks(const struct project *project, const struct finding *finding)
+{
+    json_t *stacks = json_array();
+    ARRAY_FOREACH (site, &finding->sites) {
         /* The schema wants the stacks of a result to differ. */
         json_t *stack = make_stack(project, site);
         bool is_wanted = site->stack->count > 0;
@@ -243,11 +249,18 @@ static json_t *make_result(struct project *project, const struct report *report,
             json_array_append(stacks, stack);
         json_decref(stack);
     }
+    return stacks;
+}
+
+static json_t *make_result(struct project *project, const struct report *report,
+                           const struct finding *finding)
+{
     return json_pack(
         "{ss si ss so s[o] so so so s{so} s{ss* so*}}", "ruleId", rule_name(finding->rule),
         "ruleIndex", (int)finding->rule, "level", severity_name(finding->severity), "message",
         make_message(describe_finding(report, finding)), "locations",
-        make_main_location(project, report, finding), "relatedLocations", related, "stacks", stacks,
+        make_main_location(project, report, finding), "relatedLocations",
+        make_site_locations(project, finding), "stacks", make_stacks(project, finding),
         "occurrenceCount", json_from_unsigned(MAX(finding->count, 1)), "partialFingerprints",
         "clrace/v1", make_fingerprint(project->occurrences, finding), "properties", "stop",
         finding->stop, "proof", json_from_proof(&finding->proof));
@@ -276,7 +289,16 @@ static void notify(json_t *notifications, const char *level, const char *label, 
     free(text);
 }
 
-static json_t *make_invocation(const struct report *report)
+/* A notification has no field for stacks. */
+static json_t *make_remark(const struct project *project, const struct finding *remark)
+{
+    return json_pack("{ss so so s{so}}", "level", "note", "message",
+                     make_message(summary_remark(remark)), "locations",
+                     make_site_locations(project, remark), "properties", "stacks",
+                     make_stacks(project, remark));
+}
+
+static json_t *make_invocation(const struct project *project, const struct report *report)
 {
     json_t *notifications = json_array();
     ARRAY_FOREACH (gap, &report->gaps)
@@ -286,7 +308,7 @@ static json_t *make_invocation(const struct report *report)
     ARRAY_FOREACH (finding, &report->withdrawn)
         notify(notifications, "note", "Withdrawn: ", proofs_withdrawal(finding));
     ARRAY_FOREACH (remark, &report->remarks)
-        notify(notifications, "note", "", summary_remark(remark));
+        json_array_append_new(notifications, make_remark(project, remark));
     ARRAY_FOREACH (note, &report->notes)
         notify(notifications, "note", "", alloc_string(*note));
     notify(notifications, "note", "", summary_line(report));
@@ -307,7 +329,7 @@ void sarif_write(struct report *report, FILE *stream)
                          "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
                          "runs", "tool", "driver", make_driver(), "originalUriBaseIds", root_id,
                          "uri", make_uri("file://", project.root, slash), "invocations",
-                         make_invocation(report), "results", results),
+                         make_invocation(&project, report), "results", results),
                stream);
     json_decref(project.occurrences);
     search_free(project.search);

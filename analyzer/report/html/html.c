@@ -2,51 +2,52 @@
 
 #include "report/core/embedded.h"
 #include "report/core/manual.h"
-#include "report/core/proofs.h"
 #include "report/core/summary.h"
 #include "report/html/kernel_sources.h"
 #include "report/html/neighbourhood.h"
+#include "report/suppress/baseline.h"
 
 #include <glib.h>
 #include <string.h>
 
-static void name_places(const struct finding *finding, json_t *sites)
+static json_t *describe_rules(const page_entries *entries)
 {
-    for (size_t i = 0; i < finding->sites.count; i++)
-        json_object_set_new(json_array_get(sites, i), "place",
-                            json_from_text(summary_place(finding, i)));
+    json_t *rules = json_object();
+    ARRAY_FOREACH (entry, entries) {
+        enum rule rule = entry->finding->rule;
+        if (!entry->is_note && !json_object_get(rules, rule_name(rule)))
+            json_object_set_new(rules, rule_name(rule), json_from_text(manual_summary(rule)));
+    }
+    return rules;
 }
 
-/* The sentences are made here so that they read as in the other formats. */
+static void describe_gaps(const struct report *report, json_t *values)
+{
+    for (size_t i = 0; i < report->gaps.count; i++) {
+        const struct gap *gap = &report->gaps.items[i];
+        json_object_update_new(json_array_get(values, i),
+                               json_pack("{so so so}", "text", json_from_text(summary_gap(gap)),
+                                         "processes",
+                                         json_from_text(summary_processes(report, &gap->processes)),
+                                         "suppression", json_from_text(baseline_line_of_gap(gap))));
+    }
+}
+
 static json_t *make_data(struct report *report)
 {
     kernel_sources_quote(report);
-    json_t *data = json_from_report(report, true), *findings = json_object_get(data, "findings");
-    neighbourhood_attach(report, findings);
-    json_t *rules = json_object(), *gaps = json_array();
-    for (size_t i = 0; i < report->findings.count; i++) {
-        const struct finding *finding = &report->findings.items[i];
-        json_object_update_new(json_array_get(findings, i),
-                               json_pack("{so so s{so so} sb}", "explanation",
-                                         json_from_text(summary_explanation(report, finding)),
-                                         "created", json_from_text(summary_origins(finding)),
-                                         "missing_edge", "from",
-                                         json_from_unsigned(finding->edge_from), "to",
-                                         json_from_unsigned(finding->edge_to), "in_kernel",
-                                         rule_scope(finding->rule) == SCOPE_KERNEL_CODE));
-        name_places(finding, json_object_get(json_array_get(findings, i), "sites"));
-        if (!json_object_get(rules, rule_name(finding->rule)))
-            json_object_set_new(rules, rule_name(finding->rule),
-                                json_from_text(manual_summary(finding->rule)));
-    }
-    ARRAY_FOREACH (gap, &report->gaps)
-        json_array_append_new(gaps, json_from_text(summary_gap(gap)));
-    json_t *withdrawals = json_array();
-    ARRAY_FOREACH (finding, &report->withdrawn)
-        json_array_append_new(withdrawals, json_from_text(proofs_withdrawal(finding)));
-    json_object_set_new(data, "withdrawn", withdrawals);
-    json_object_update_new(data, json_pack("{so so so}", "rules", rules, "gaps", gaps, "headline",
+    json_t *data = json_from_report(report, true), *summary = json_object_get(data, "summary");
+    page_entries entries = entries_of(report, data);
+    ARRAY_FOREACH (entry, &entries)
+        entry_describe(report, entry);
+    neighbourhood_attach(report, &entries);
+    describe_gaps(report, json_object_get(summary, "not_checked"));
+    /* Notes with sites are entries, and reading the traces again may have added others. */
+    json_object_set_new(summary, "notes",
+                        json_from_texts(report->notes.items, report->notes.count));
+    json_object_update_new(data, json_pack("{so so}", "rules", describe_rules(&entries), "headline",
                                            json_from_text(summary_line(report))));
+    ARRAY_FREE(&entries);
     return data;
 }
 

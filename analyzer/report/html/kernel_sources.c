@@ -15,12 +15,19 @@ static void quote_file(struct report *report, const struct file_search *search,
     free(path);
 }
 
-void kernel_sources_quote(struct report *report)
+static void quote_list(struct report *report, const struct file_search *search, finding_list *list)
 {
-    struct file_search *search = search_new(report->search_paths, report->search_path_count);
-    ARRAY_FOREACH (finding, &report->findings)
+    ARRAY_FOREACH (finding, list)
         ARRAY_FOREACH (site, &finding->sites)
             if (site->source.excerpt)
                 quote_file(report, search, site);
+}
+
+void kernel_sources_quote(struct report *report)
+{
+    struct file_search *search = search_new(report->search_paths, report->search_path_count);
+    quote_list(report, search, &report->findings);
+    quote_list(report, search, &report->withdrawn);
+    quote_list(report, search, &report->remarks);
     search_free(search);
 }

@@ -301,11 +301,23 @@ static void plan_drawing(struct drawing_walk *walk, struct drawing *drawing)
 {
     for (size_t i = 0; i < drawing->finding->sites.count && i < MOST_SITES; i++) {
         const struct finding_site *site = &drawing->finding->sites.items[i];
+        if (!site->thread)
+            continue;
         struct kept_node *kept =
             draw(walk, drawing, (struct graph_name){site->thread, site->queue, site->time_ns});
         if (!kept->site_of.count || kept->site_of.items[kept->site_of.count - 1] != drawing)
             ARRAY_PUSH(&kept->site_of, drawing);
     }
+}
+
+/* A trace that was freed as it was analysed lacks them. A deed of the host is no call. */
+static bool has_found_calls(const struct drawing_walk *walk, const struct drawing *drawing)
+{
+    uint64_t last_ns = walk->seen ? remembered(walk, walk->seen - 1)->graph.name.time_ns : 0;
+    ARRAY_FOREACH (site, &drawing->finding->sites)
+        if (site_is_call(site) && site->time_ns > last_ns)
+            return false;
+    return drawing->nodes.count > 0;
 }
 
 static void free_walk(struct drawing_walk *walk)
@@ -321,34 +333,56 @@ static void free_walk(struct drawing_walk *walk)
     free(walk->history);
 }
 
-static void attach_process(struct report *report, size_t process, json_t *findings)
+static void attach_process(struct report *report, size_t process, const page_entries *entries)
 {
-    size_t count = MIN(report->findings.count, NEIGHBOURHOOD_MOST_FINDINGS);
-    struct drawing *drawings = alloc_zeroed(count, sizeof *drawings);
+    struct drawing *drawings = alloc_zeroed(entries->count, sizeof *drawings);
     struct drawing_walk walk = {.history = alloc_zeroed(HISTORY, sizeof(struct node)),
                                 .names = g_string_chunk_new(BUFSIZ)};
-    for (size_t i = 0; i < count; i++) {
-        drawings[i].finding = &report->findings.items[i];
+    for (size_t i = 0; i < entries->count; i++) {
+        drawings[i].finding = entries->items[i].finding;
         if (drawings[i].finding->process == process)
             plan_drawing(&walk, &drawings[i]);
     }
     struct revisit revisit;
     if (walk.kept && revisit_open(&revisit, report, process)) {
         graph_walk(revisit.trace, &(struct graph_visitor){&walk, visit_node, visit_edge});
-        for (size_t i = 0; i < count; i++)
-            if (drawings[i].nodes.count)
-                json_object_set_new(json_array_get(findings, i), "graph",
+        for (size_t i = 0; i < entries->count; i++)
+            if (has_found_calls(&walk, &drawings[i]))
+                json_object_set_new(entries->items[i].value, "graph",
                                     describe_drawing(&walk, &revisit, &drawings[i]));
         revisit_close(&revisit);
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < entries->count; i++)
         ARRAY_FREE(&drawings[i].nodes);
     free(drawings);
     free_walk(&walk);
 }
 
-void neighbourhood_attach(struct report *report, json_t *findings)
+static bool lies_among_calls(const struct page_entry *entry)
 {
+    return entry->finding->sites.count > 0 &&
+           (entry->is_note || rule_scope(entry->finding->rule) != SCOPE_KERNEL_CODE);
+}
+
+void neighbourhood_attach(struct report *report, const page_entries *entries)
+{
+    page_entries chosen = {0};
+    ARRAY_FOREACH (entry, entries) {
+        if (lies_among_calls(entry) && chosen.count < NEIGHBOURHOOD_MOST_FINDINGS)
+            ARRAY_PUSH(&chosen, *entry);
+        else if (lies_among_calls(entry))
+            json_object_set_new(entry->value, "undrawn",
+                                json_sprintf("Only the first %d findings have their calls drawn, "
+                                             "to keep the page small. Fix or suppress earlier ones "
+                                             "to see these.",
+                                             NEIGHBOURHOOD_MOST_FINDINGS));
+    }
     for (size_t process = 0; process < report->processes.count; process++)
-        attach_process(report, process, findings);
+        attach_process(report, process, &chosen);
+    ARRAY_FOREACH (entry, &chosen)
+        if (!json_object_get(entry->value, "graph"))
+            json_object_set_new(entry->value, "undrawn",
+                                json_string("These calls are not drawn, as that part of the trace "
+                                            "was gone; the run's notes say why."));
+    ARRAY_FREE(&chosen);
 }

@@ -2,13 +2,13 @@
 #ifndef CLRACE_REPORT_HTML_NEIGHBOURHOOD_H
 #define CLRACE_REPORT_HTML_NEIGHBOURHOOD_H
 
-#include "report/formats/json.h"
+#include "report/html/entries.h"
 
-/* Only this many findings get a drawing, which bounds time, memory and the file. */
+/* Only this many entries get a drawing, which bounds time, memory and the file. */
 enum { NEIGHBOURHOOD_MOST_FINDINGS = 500 };
 
-/* Gives each of `findings`, which are those of json_from_report, a "graph" of nodes and edges.
- * Reads each trace once. */
-void neighbourhood_attach(struct report *report, json_t *findings);
+/* Gives each entry that lies among calls a "graph" of nodes and edges, or else says in "undrawn"
+ * why it has none. Reads each trace once. */
+void neighbourhood_attach(struct report *report, const page_entries *entries);
 
 #endif

@@ -47,6 +47,31 @@ static char *pattern_for(const char *reason)
     return pattern;
 }
 
+char *baseline_line_of_finding(const struct finding *finding)
+{
+    char *signature = signature_format(signature_of(finding));
+    char *line = alloc_format("finding:%s:%s", rule_name(finding->rule), signature);
+    free(signature);
+    return line;
+}
+
+char *baseline_line_of_gap(const struct gap *gap)
+{
+    if (gap->is_intended)
+        return NULL;
+    char *pattern = pattern_for(gap->reason), *line = alloc_format("unchecked:%s", pattern);
+    free(pattern);
+    return line;
+}
+
+/* Takes over `line`, which may be NULL. */
+static void print_line(FILE *stream, char *line)
+{
+    if (line)
+        fprintf(stream, "%s\n", line);
+    free(line);
+}
+
 void baseline_write(struct report *report, FILE *stream)
 {
     fputs("# Suppressions for clrace --suppressions. Delete a line once its finding is fixed.\n",
@@ -55,17 +80,11 @@ void baseline_write(struct report *report, FILE *stream)
     ARRAY_FOREACH (finding, &report->findings) {
         fputc('\n', stream);
         print_comment(stream, describe(finding));
-        char *signature = signature_format(signature_of(finding));
-        fprintf(stream, "finding:%s:%s\n", rule_name(finding->rule), signature);
-        free(signature);
+        print_line(stream, baseline_line_of_finding(finding));
     }
     ARRAY_FOREACH (gap, &report->gaps) {
         fputs("\n# not checked:\n", stream);
         print_comment(stream, summary_gap(gap));
-        if (gap->is_intended)
-            continue;
-        char *pattern = pattern_for(gap->reason);
-        fprintf(stream, "unchecked:%s\n", pattern);
-        free(pattern);
+        print_line(stream, baseline_line_of_gap(gap));
     }
 }

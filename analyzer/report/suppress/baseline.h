@@ -6,4 +6,8 @@
 
 report_writer baseline_write;
 
+/* The line that hides it, for the caller to free. A gap that the user asked for has none: NULL. */
+char *baseline_line_of_finding(const struct finding *finding);
+char *baseline_line_of_gap(const struct gap *gap);
+
 #endif

@@ -84,7 +84,8 @@ static void the_neighbourhood_stays_small_however_far_apart_the_sites_are(void *
     for (size_t i = 0; i < COUNT_OF(distances); i++) {
         struct report report = make_report(distances[i]);
         json_t *findings = json_pack("[{}]");
-        neighbourhood_attach(&report, findings);
+        struct page_entry entry = {report.findings.items, json_array_get(findings, 0), false};
+        neighbourhood_attach(&report, &(page_entries){&entry, 1, 1});
         const json_t *graph = json_object_get(json_array_get(findings, 0), "graph");
         const json_t *nodes = json_object_get(graph, "nodes");
         assert_in_range(json_array_size(nodes), 4, 8);

@@ -73,7 +73,8 @@ void fixture_add(struct report *report, struct finding finding, int32_t rank)
 {
     struct verdict verdict = {0};
     ARRAY_PUSH(&verdict.findings, finding);
-    struct process process = {"absent.clrace", "host", "./app", (uint32_t)(100 + rank), rank, 0};
+    struct process process = {"absent.clrace", "host", "./app", (uint32_t)(100 + rank),
+                              .rank = rank};
     struct report alone = {0};
     report_add_verdict(&alone, &verdict, &process);
     report_absorb(report, &alone);
