@@ -131,6 +131,8 @@ struct sketch *sketch_read(const char *text)
         size_t index = launch->argument_count;
         if (g_str_has_prefix(*word, "steps="))
             launch->limits.steps = strtoull(*word + strlen("steps="), NULL, 10);
+        else if (g_str_has_prefix(*word, "turns="))
+            launch->limits.turns = word_of(*word + strlen("turns="));
         else if (g_str_has_prefix(*word, "sub="))
             launch->sub_group_size = word_of(*word + strlen("sub="));
         else

@@ -37,8 +37,8 @@ int sketch_teardown(void **state);
  *     local:N null sampler:BITS
  *
  * A buffer may end in /ro, /wo, /svm (at address 0x10000000 times its number from 1) or /WxH, for
- * an image of four bytes a texel. The words steps=N and sub=N set the limit and the sub-group size.
- */
+ * an image of four bytes a texel. The words steps=N, turns=N and sub=N set two limits and the
+ * sub-group size. */
 struct sketch *sketch_read(const char *text);
 void sketch_free(struct sketch *sketch);
 const struct execute_result *sketch_run(const struct sketch_tools *tools, const char *source,

@@ -9,7 +9,7 @@
 #include "kernel/execute/state/stop.h"
 #include "kernel/execute/state/views.h"
 
-enum { PATIENCE = 3, TURNS_PER_POLL = 64 };
+enum { FIRST_PATIENCE = 4, PATIENCE = 256 }; /* polls */
 
 static uint64_t peek(const uint8_t *data, uint32_t size)
 {
@@ -73,7 +73,8 @@ static void follow_taints(struct run_item *item, const struct run_access *access
     item->taints[0] = old;
 }
 
-/* An item that keeps finding the same value, and changes nothing, is waiting for another. */
+/* An item that keeps finding the same value, and changes nothing, may be waiting for another. It
+ * yields seldom, as it may also be a search that looks whether to go on. */
 static void notice_polling(struct run_item *item, const struct run_site *site, uint64_t pointer,
                            uint64_t value)
 {
@@ -81,8 +82,10 @@ static void notice_polling(struct run_item *item, const struct run_site *site, u
     uint64_t polled = pointer ^ value << 32;
     history->repeats = history->polled == polled ? history->repeats + 1 : 0;
     history->polled = polled;
-    if (history->repeats >= PATIENCE)
-        items_wait(item, site, TURNS_PER_POLL);
+    if (history->repeats == FIRST_PATIENCE)
+        items_wait(item, site, FIRST_PATIENCE);
+    else if (history->repeats % PATIENCE == PATIENCE - 1)
+        items_wait(item, site, PATIENCE);
 }
 
 uint64_t atomics_apply(struct run_item *item, const struct run_site *site, uint64_t pointer,

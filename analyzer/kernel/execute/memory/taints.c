@@ -69,27 +69,23 @@ void taints_use(struct run_item *item, const struct run_site *site, uint64_t tai
     item->history.is_lost = site->action == EXECUTE_ADDRESSES;
 }
 
-/* A result is a hazard when it leaves the kernel, unless it is the spare part of a vector or
- * structure. Origins end with their group, so global memory only keeps that its bytes are unset. */
+/* A result of arithmetic is a hazard when it leaves the kernel. Origins end with their group, so of
+ * a copy global memory only keeps that its bytes are unset. */
 static void store_globally(struct run_item *item, const struct run_access *write, run_taint *bytes,
                            const run_taint *lanes, size_t lane_size)
 {
     run_taint result = 0;
-    bool has_sound_part = false;
-    for (size_t i = 0; i < write->size / lane_size; i++) {
-        has_sound_part |= lanes[i] < TAINT_FIRST_ORIGIN;
+    for (size_t i = 0; i < write->size / lane_size; i++)
         if (lanes[i] >= TAINT_FIRST_ORIGIN && !(lanes[i] & TAINT_COPIED))
             result = lanes[i];
-    }
-    bool is_hazard = result && !has_sound_part;
-    if (is_hazard)
+    if (result)
         taints_report(item,
                       (struct run_witness){write->site, write->action, run_item_number(item),
                                            write->spot.offset, write->size},
                       result);
     for (size_t i = 0; i < write->size; i++)
         if (bytes[i] >= TAINT_FIRST_ORIGIN) {
-            bytes[i] = is_hazard ? TAINT_INEXACT : TAINT_UNSET;
+            bytes[i] = result ? TAINT_INEXACT : TAINT_UNSET;
             item->worker->run->global_banks.items[write->spot.view->bank].has_new_garbage = true;
         }
 }

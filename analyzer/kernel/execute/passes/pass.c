@@ -8,7 +8,12 @@
 #include "kernel/execute/state/stop.h"
 #include "kernel/execute/state/views.h"
 
-enum { QUANTUM = 4095, WAITING_QUANTUM = 1023, MAX_TURNS = 1 << 30, MAX_LOCAL_MEMORY = 256 << 20 };
+enum {
+    QUANTUM = 4095,
+    WAITING_QUANTUM = 1023,
+    DEFAULT_TURNS = 1 << 30,
+    MAX_LOCAL_MEMORY = 256 << 20
+};
 
 static bool fits(struct run *run)
 {
@@ -44,7 +49,7 @@ void pass_run(struct run *run, struct pass_plan plan, const struct execute_launc
                         .launch = launch,
                         .quantum = plan.program->may_wait ? WAITING_QUANTUM : QUANTUM,
                         .step_limit = steps,
-                        .turn_limit = steps / 2 < MAX_TURNS ? steps / 2 : MAX_TURNS};
+                        .turn_limit = launch->limits.turns ? launch->limits.turns : DEFAULT_TURNS};
     if (geometry_plan(run) && views_bind(run, storages, plan.is_bytewise) && fits(run)) {
         shadows_make_global(run);
         run->patience = plan.patience;

@@ -65,9 +65,10 @@ struct execute_argument {
 };
 
 /* 0 chooses the default. A step is a work-item, or one turn of a loop in one work-item; most take
- * 5 to 50 ns. Only the limit on steps stops a launch at the same point every time. */
+ * 5 to 50 ns. Only the limits on steps and turns stop a launch at the same point every time. */
 struct execute_limits {
     uint64_t steps;   /* default: none */
+    uint64_t turns;   /* after which a loop counts as endless; default: 2^30 */
     uint64_t memory;  /* bytes; default: half of the machine's */
     uint32_t seconds; /* of processor time; default: an hour */
     uint32_t threads; /* default: one a core */

@@ -137,22 +137,33 @@ kernel void scoped(global atomic_int *counter, int scope)
     atomic_fetch_add_explicit(counter, 1, memory_order_relaxed, scope);
 }
 
-// 4/2 zeros:1 steps=200000 => endless (limit), unchecked: a loop has not ended
+// 4/2 zeros:1 turns=100000 => endless (limit), unchecked: a loop has not ended
 kernel void waits_for_nobody(global atomic_int *flag)
 {
     while (!atomic_load(flag))
         ;
 }
 
-// 1 zeros:1 1 steps=200000 => a holds 10
-// 1 zeros:1 0 steps=200000 => endless (limit), unchecked: a loop has not ended
+// 1 zeros:1 1 turns=100000 => a holds 10
+// 1 zeros:1 0 turns=100000 => endless (limit), unchecked: a loop has not ended
+// 1 zeros:1 0 steps=100000 => unchecked: the launch takes over 100000 steps
 kernel void never_arrives(global int *a, int step)
 {
     for (int i = 0; i < 10; i += step)
         ++*a;
 }
 
-// 4/4 steps=200000 => endless (limit), unchecked: a loop has not ended
+// 64/8 zeros:1 zeros:64 300 turns=100000 => tries holds 300 300
+// 8/2 zeros:1 zeros:8 4000 turns=100000 => tries holds 4000 4000
+kernel void searches_until_found(global atomic_int *found, global int *tries, int most)
+{
+    int count = 0;
+    while (count < most && !atomic_load(found))
+        count++;
+    tries[GID] = count;
+}
+
+// 4/4 turns=100000 => endless (limit), unchecked: a loop has not ended
 kernel void meets_for_ever(void)
 {
     for (;;)

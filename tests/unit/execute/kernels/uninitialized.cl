@@ -133,12 +133,19 @@ kernel void padding(global padded *out)
     *out = own;
 }
 
-// 1 zeros:4 => out leaves 8..15
-kernel void spare_lanes(global float4 *out)
+// 1 zeros:4 0 => out leaves 8..15
+// 1 zeros:4 1 => out holds 2.00 2.00 0.00 0.00
+// 1 zeros:4 2 => unset v
+kernel void spare_lanes(global float4 *out, int way)
 {
     float4 v;
     v.xy = 1;
-    *out = v * 2;
+    if (way == 0)
+        *out = v;
+    else if (way == 1)
+        out->xy = (v * 2).xy;
+    else
+        *out = v * 2;
 }
 
 // 1 zeros:1 => out holds 2
