@@ -140,8 +140,22 @@ static bool start_keeper(struct gate *gate)
     return has_started;
 }
 
+/* PoCL's one-threaded device lets a wait return before a gated command has run, and then hangs when
+ * the event is set. */
+static bool mishandles_user_events(cl_command_queue queue)
+{
+    cl_device_id device;
+    char name[256] = "";
+    if (!DRIVER(clGetCommandQueueInfo)(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL))
+        return !DRIVER(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL) &&
+               (strstr(name, "basic-") == name || strstr(name, "cpu-minimal-") == name);
+    return false;
+}
+
 static cl_event make_event(cl_command_queue queue)
 {
+    if (mishandles_user_events(queue))
+        return NULL;
     cl_context context;
     cl_int status =
         DRIVER(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);

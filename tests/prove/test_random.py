@@ -27,6 +27,11 @@ class Random(ProofTest):
                 self.assertLessEqual(set(self.outcomes(report)),
                                      {("memory-race", "error", "reproduced")})
 
+    def test_a_device_that_mishandles_user_events_gives_no_false_error(self):
+        self.environment["POCL_DEVICES"] = "basic"
+        report = self.prove("--finding=1", "--max-runs=2", HANDOVER, 1, "sound", status=0)
+        self.assertEqual(len(report["withdrawn"]), 1)
+
     def test_no_schedule_breaks_a_correct_program(self):
         # The stops name the reads, and a proof names a fill too.
         names = {finding["stop"] for finding in self.report("run", HANDOVER, 1, "sound", status=0)
