@@ -211,7 +211,6 @@ static void apply_copy(struct unwritten *unwritten, const struct operand *from,
     ARRAY_FREE(&moved);
 }
 
-/* The host may store through any mapping. */
 void unwritten_apply(struct unwritten *unwritten, const struct event *event,
                      struct unwritten_read read)
 {
@@ -224,7 +223,7 @@ void unwritten_apply(struct unwritten *unwritten, const struct event *event,
         struct memory *root = root_with_runs(operand);
         if (root && operand->needs_footprint)
             apply_footprint(unwritten, event->command->launch, operand, read.operand);
-        else if (root && (operand->uses & USES_WRITING || event->command->kind == TRACE_MAP))
+        else if (root && operand->uses & USES_WRITING)
             write_region(root, operand->region, UNWRITTEN_MAX_RUNS);
     }
 }

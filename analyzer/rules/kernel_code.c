@@ -30,7 +30,7 @@ struct kernel_code_state {
 
 static rule_set wanted_rules(const struct rules *rules, struct kernel_code_state *state)
 {
-    for (size_t rule = state->wanted ? RULE_COUNT : 0; rule < RULE_COUNT; rule++)
+    for (unsigned rule = state->wanted ? RULE_COUNT : 0; rule < RULE_COUNT; rule++)
         if (rule_scope(rule) == SCOPE_KERNEL_CODE && !rules->findings.options->disabled[rule])
             state->wanted |= RULE_BIT(rule);
     return state->wanted;

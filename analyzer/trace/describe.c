@@ -15,6 +15,7 @@ static void describe_memory(struct printer *to, const struct trace_memory *memor
     print_number_if_any(to, "origin", memory->origin);
     print_address_if_any(to, "host_pointer", memory->host_pointer);
     print_address_if_any(to, "copied_pointer", memory->copied_pointer);
+    print_number_if_any(to, "has_properties", memory->has_properties);
     print_address_if_any(to, "image_type", memory->image_type);
     print_number_if_any(to, "pixel_size", memory->pixel_size);
     print_number_if_any(to, "width", memory->width);

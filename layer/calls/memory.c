@@ -30,6 +30,7 @@ cl_mem on_create_buffer_with_properties(cl_context context, const cl_mem_propert
                                         cl_int *errcode)
 {
     CALL(TRACE_CREATE);
+    call.record.create.memory.has_properties = properties && *properties;
     enter_memory(&call, context, TRACE_BUFFER, flags, size, host_pointer);
     cl_mem buffer = NEXT(clCreateBufferWithProperties)(context, properties, flags, size,
                                                        host_pointer, call_errcode(&call, errcode));
@@ -85,6 +86,7 @@ cl_mem on_create_image_with_properties(cl_context context, const cl_mem_properti
                                        cl_int *errcode)
 {
     CALL(TRACE_CREATE);
+    call.record.create.memory.has_properties = properties && *properties;
     enter_memory(&call, context, TRACE_IMAGE, flags, 0, host_pointer);
     cl_mem image =
         NEXT(clCreateImageWithProperties)(context, properties, flags, format, description,

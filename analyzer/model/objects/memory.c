@@ -154,16 +154,21 @@ static struct memory *create_allocation(struct model *model, const struct trace_
     return memory;
 }
 
-/* The other functions, and the flags of extensions, may import an object from elsewhere. */
+/* The other functions, properties and the flags of extensions may import an object from elsewhere.
+ */
 static bool only_commands_write(const struct memory *memory, const struct trace_record *record)
 {
-    static const char *const plain[] = {"clCreateBuffer", "clCreateImage", "clCreateImage2D",
-                                        "clCreateImage3D"};
+    static const char *const plain[] = {"clCreateBuffer",
+                                        "clCreateImage",
+                                        "clCreateImage2D",
+                                        "clCreateImage3D",
+                                        "clCreateBufferWithProperties",
+                                        "clCreateImageWithProperties"};
     if (memory_is_allocation(memory))
         return memory->kind == MEMORY_SVM_COARSE || memory->kind == MEMORY_USM_DEVICE;
-    if (record->create.memory.parent || record->create.memory.mip_levels > 1 ||
-        memory->is_on_host || memory->parent || memory->flags & CL_MEM_USE_HOST_PTR ||
-        memory->flags > UINT16_MAX)
+    if (record->create.memory.parent || record->create.memory.has_properties ||
+        record->create.memory.mip_levels > 1 || memory->is_on_host || memory->parent ||
+        memory->flags & CL_MEM_USE_HOST_PTR || memory->flags > UINT16_MAX)
         return false;
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         if (!strcmp(record->function, plain[i]))

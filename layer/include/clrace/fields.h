@@ -66,8 +66,10 @@ FIELDS fields_of_memory(struct coder *coder, struct trace_memory *memory)
     field_word(coder, &memory->parent);
     field_word(coder, &memory->origin);
     field_word(coder, &memory->host_pointer);
-    if (since_format_2(coder))
+    if (since_format_2(coder)) {
         field_word(coder, &memory->copied_pointer);
+        field_flag(coder, &memory->has_properties);
+    }
     if (memory->kind != TRACE_IMAGE)
         return;
     field_number(coder, &memory->image_type);

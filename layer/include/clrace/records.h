@@ -102,6 +102,7 @@ struct trace_memory {
     uint64_t width, height, depth, layers, row_pitch, slice_pitch;
     /* With CL_MEM_COPY_HOST_PTR, else 0. The pitches are then those of the bytes there. */
     uint64_t copied_pointer;
+    bool has_properties; /* which may import its contents from elsewhere */
 };
 
 enum trace_allocation_kind {

@@ -49,7 +49,7 @@ static void agrees_with_trying_all(void **state)
     unsigned solvable = 0;
     for (unsigned round = 0; round < 20000; round++) {
         struct equations equations = make_equations(&random);
-        uint64_t values[MAX_UNKNOWNS];
+        uint64_t values[MAX_UNKNOWNS] = {0};
         bool is_solvable = can_hold(&equations, values, 0);
         assert_int_equal(equations_solve(&equations, values, &(int64_t){INT32_MAX}),
                          is_solvable ? SOLVABLE : UNSOLVABLE);

@@ -68,7 +68,7 @@ static void play_round(struct play *play)
         struct trace_create create = {
             .object = {TRACE_OBJECT_MEMORY, play->buffers[i]},
             .memory = {.size = BYTES, .flags = i ? 0 : CL_MEM_COPY_HOST_PTR}};
-        scene_call(play->scene, "clCreateBuffer",
+        scene_call(play->scene, i % 2 ? "clCreateBufferWithProperties" : "clCreateBuffer",
                    (struct trace_record){.kind = TRACE_CREATE, .create = create});
         memset(play->is_written[i], !i, BYTES);
     }

@@ -133,7 +133,7 @@ static const struct trace_record *const second_records[] = {
            .query_binaries = {PROGRAM, .devices = WORDS(words)}),
     RECORD(TRACE_CREATE, "clCreateBuffer",
            .create = {{TRACE_OBJECT_MEMORY, 0x9100},
-                      .memory = {.size = 64, .copied_pointer = 0x7000}}),
+                      .memory = {.size = 64, .copied_pointer = 0x7000, .has_properties = true}}),
     RECORD(TRACE_CREATE, "clSVMAlloc",
            .create = {{TRACE_OBJECT_ALLOCATION, 0x9200}, .allocation = {TRACE_SVM_FINE, 64, true}}),
     RECORD(TRACE_ENQUEUE, "clEnqueueMapImage",
