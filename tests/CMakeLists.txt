@@ -1,6 +1,7 @@
 # Tests link the plain code of objects that are also fit for link-time optimisation.
 add_link_options(-fno-lto)
 
+add_subdirectory(layout)
 add_subdirectory(unit)
 add_subdirectory(driver)
 add_subdirectory(cases)
