@@ -68,15 +68,34 @@ static char *restore(const char *entry)
     return NULL;
 }
 
-static void hide(const char *names)
+/* Gives the first entry that is left; the hidden ones move in front of it. */
+static char **set_aside(const char *names)
 {
-    char **kept = environ;
-    for (char **entry = environ; *entry; entry++) {
+    char **end = environ;
+    while (*end)
+        end++;
+    char **kept = end;
+    for (char **entry = end; entry > environ;) {
+        entry--;
         char *original = is_named_in(names, *entry) ? restore(*entry) : *entry;
-        if (original)
-            *kept++ = original;
+        if (original) {
+            *entry = *--kept;
+            *kept = original;
+        }
     }
-    *kept = NULL;
+    return kept;
+}
+
+/* The kernel's array must keep its end, behind which some runtimes, such as Go's, look for the
+ * auxiliary vector. One that setenv made must keep its start, which the next setenv reallocates. */
+static void hide(const char *names, bool is_from_kernel)
+{
+    char **kept = set_aside(names);
+    if (is_from_kernel)
+        environ = kept;
+    else
+        for (char **slot = environ; (*slot = *kept); slot++)
+            kept++;
 }
 
 static void remember(void)
@@ -95,13 +114,13 @@ static void remember(void)
             variable_count++;
 }
 
-bool heritage_receive(void)
+bool heritage_receive(char *const *first_environment)
 {
     if (options.trace)
         remember();
     const char *names = value_in(environ, MARKER);
     if (names)
-        hide(names);
+        hide(names, environ == first_environment);
     return names != NULL;
 }
 

@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 /* Once the options are read: remembers the variables, and removes those that a parent's layer
- * added. Says whether there were any of those. */
-bool heritage_receive(void);
+ * added. Says whether there were any of those. `first_environment` is the kernel's array. */
+bool heritage_receive(char *const *first_environment);
 /* The file that children preload; NULL if this process writes no trace. */
 const char *heritage_layer(void);
 

@@ -44,12 +44,12 @@ static void prepare(void)
         pthread_atfork(modules_before_fork, modules_resume_in_parent, restart_in_child);
 }
 
-__attribute__((constructor)) static void load(void)
+__attribute__((constructor)) static void load(int count, char **arguments)
 {
     int saved_errno = errno;
     prepare();
     /* An environment that the parent chose stays as it was chosen. */
-    if (!heritage_receive() && !options.disabled)
+    if (!heritage_receive(arguments + count + 1) && !options.disabled)
         loader_offer_layer();
     errno = saved_errno;
 }

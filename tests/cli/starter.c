@@ -1,11 +1,13 @@
 /* starter WAY PROGRAM ARGUMENT: starts the program that way, with an environment of two variables,
- * and exits with its status. It is also built statically. */
+ * and exits with its status. It is also built statically.
+ * starter vector: fails unless the auxiliary vector follows the environment. */
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,8 +54,21 @@ static int start_with_own_environment(char **words)
     return output ? pclose(output) : -1;
 }
 
+/* The way in which Go's runtime learns the page size. */
+static bool leads_to_page_size(char **environment)
+{
+    while (*environment)
+        environment++;
+    for (const unsigned long *pair = (void *)(environment + 1); pair[0] != AT_NULL; pair += 2)
+        if (pair[0] == AT_PAGESZ)
+            return pair[1] == getauxval(AT_PAGESZ);
+    return false;
+}
+
 int main(int count, char **arguments)
 {
+    if (count == 2 && strcmp(arguments[1], "vector") == 0)
+        return !leads_to_page_size(arguments + count + 1) || !leads_to_page_size(environ);
     if (count != 4)
         return 2;
     way = arguments[1];

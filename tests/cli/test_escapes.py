@@ -48,6 +48,19 @@ class Children(StandInTest):
         self.assertEqual(self.clrace("run", "--allow-empty", "sh", "-c", script).stdout,
                          self.call("sh", "-c", script).stdout)
 
+    def test_the_childs_auxiliary_vector_still_follows_its_environment(self):
+        # Whether stale entries would pass for pairs depends on how many variables are hidden.
+        for given in ([], ["ASAN_OPTIONS="]):
+            self.clrace("run", "--allow-empty", "env", "-i", *given, STARTER, "vector")
+
+    def test_a_child_that_sets_variables_before_and_after_the_layer_starts(self):
+        spoil_freed = "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165"
+        command = ["env", "-i", spoil_freed, *(f"W{i}=" for i in range(20)),
+                   f"LD_PRELOAD={BUILD}/tests/cli/libearly_variable.so", "env",
+                   *(f"V{i}=" for i in range(100))]
+        self.assertEqual(sorted(self.clrace("run", "--allow-empty", *command).stdout.split()),
+                         sorted(self.call(*command).stdout.split()))
+
     def test_grandchildren_of_python_and_a_large_environment(self):
         code = (f"import subprocess; subprocess.run(['sh', '-c', '\"$0\" racy', '{RACE}'], env="
                 f"{{'OCL_ICD_VENDORS': '{STAND_IN}/', **{{f'V{{i}}': '' for i in range(5000)}}}})")
