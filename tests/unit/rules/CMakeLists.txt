@@ -5,7 +5,8 @@ target_link_libraries(clrace_test_scene PUBLIC clrace_replay clrace_report clrac
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM sources scene.c)
 if(NOT CLRACE_LLVM_MAJOR)
-  list(REMOVE_ITEM sources repeated_launches.c unlike_devices.c unwritten.c variables.c)
+  list(REMOVE_ITEM sources repeated_launches.c sampled_launches.c unlike_devices.c unwritten.c
+                           variables.c)
 endif()
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
