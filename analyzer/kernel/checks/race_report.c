@@ -166,7 +166,8 @@ static const struct advice *advice_for(const struct grid *grid, const struct rac
         return &doubtful[story->doubt];
     if (target_key(&story->targets[0]) != target_key(&story->targets[1]))
         return &aliased;
-    if (story->gap == EXECUTE_NO_WAIT)
+    bool has_copy = event_is_of_copy(&story->events[0]) || event_is_of_copy(&story->events[1]);
+    if (story->gap == EXECUTE_NO_WAIT || (has_copy && story->gap == EXECUTE_NO_BARRIER))
         return &during_a_copy;
     if (by_gap[story->gap].explanation)
         return &by_gap[story->gap];
@@ -184,6 +185,8 @@ static const char *headline_for(const struct advice *advice, bool both_write)
         return "two work-items store different values in the same bytes";
     if (advice == &by_gap[EXECUTE_NO_FENCE])
         return "work-items share bytes across a barrier that does not fence that memory";
+    if (advice == &during_a_copy)
+        return "an asynchronous copy races with another access to its bytes";
     if (advice == &in_the_next_turn)
         return "one turn of a loop races with the next, with no barrier between,";
     if (both_write)
