@@ -41,6 +41,8 @@ static bool flushes(const struct trace_record *record, cl_command_queue queue)
 
 void part_follow(struct forced_step *step, const struct trace_record *record)
 {
+    if (step->viewer == &self)
+        step->viewer = NULL;
     if (step->unflushed && !step->is_flushed && flushes(record, step->unflushed))
         step->is_flushed = true;
     bool counts = record->kind == TRACE_RETAIN || record->kind == TRACE_RELEASE;
@@ -108,6 +110,9 @@ void part_submit(const struct force_part *part, const struct trace_enqueue *enqu
         [STEP_GATE] = step_has_turn, [STEP_REACH] = has_gone_on, [STEP_FLUSH] = has_been_flushed};
     struct forced_step *step = part->step;
     submission->wants_event |= needs_completion(part);
+    if (part->role == 0 && needs_completion(part) && !is_held(part) &&
+        enqueue->command == TRACE_MAP && enqueue->blocking)
+        step->viewer = &self;
     if (!is_held(part) || !openers[step->plan->kind] || !enqueue->queue)
         return;
     if (step->plan->kind == STEP_FLUSH)

@@ -24,7 +24,7 @@ bool step_is_done(const struct forced_step *step, unsigned role)
 
 bool step_has_turn(const struct forced_step *step, unsigned role)
 {
-    return step_is_done(step, role - 1);
+    return step_is_done(step, role - 1) && !step->viewer;
 }
 
 bool step_never(const struct forced_step *step, unsigned role)

@@ -16,6 +16,9 @@ struct forced_step {
     /* A bit for each role. A command is done when it is complete, any other call on its return. */
     _Atomic uint32_t reached, done;
     atomic_bool has_met, is_submitted, is_flushed;
+    /* The thread whose blocking map went first. It has its turn until its next call, since it reads
+     * the mapping only after the command is complete. */
+    _Atomic(const void *) viewer;
     _Atomic(cl_command_queue) unflushed;
     _Atomic(cl_mem) buffer;
     _Atomic int buffer_references; /* the program's */

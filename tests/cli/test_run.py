@@ -22,7 +22,8 @@ class Statuses(CommandTest):
         report = self.report("run", "--disable", "deadlock,memory-race", RACE, "racy", status=0)
         self.assertEqual(report["findings"], [])
         self.assertEqual(report["summary"]["not_checked"],
-                         [{"reason": "switched off by --disable", "unit": "rule", "count": 2}])
+                         [{"reason": "switched off by --disable", "unit": "rule", "count": 2,
+                           "rules": ["memory-race", "deadlock"], "pids": []}])
 
     def test_the_programs_status_wins_and_the_report_still_comes(self):
         for command, status in [(["sh", "-c", f"'{RACE}' racy; exit 7"], 7),
