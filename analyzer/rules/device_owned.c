@@ -227,8 +227,10 @@ void device_owned_judge(struct device_owned *owned, struct host_accesses *access
     const struct trace_access *note = &rules->model.record->access;
     const struct hand_over *hand_over;
     struct touch owner = {0};
-    if (!find_owner(owned, &rules->model, &hand_over, &owner))
+    if (!find_owner(owned, &rules->model, &hand_over, &owner)) {
+        owned->lifted_in_vain += note->custody == TRACE_DEVICE_RESULT;
         return;
+    }
     bool is_early = note->custody == TRACE_MAP_PENDING ||
                     (note->custody == TRACE_DEVICE_RESULT && !command_has_ended(owner.command));
     struct host_access access = host_access_of_note(accesses, rules, &owner, is_early);

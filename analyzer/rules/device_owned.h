@@ -10,6 +10,7 @@ struct device_owned {
     ARRAY(struct hand_over) hand_overs; /* the latest, in order of enqueue */
     /* Stores to a CL_MEM_USE_HOST_PTR array, which a write from that array may yet make good. */
     ARRAY(struct host_access) stores;
+    uint64_t lifted_in_vain; /* guards of results that an allowed access has ended */
 };
 
 void device_owned_note_command(struct device_owned *owned, struct host_accesses *accesses,

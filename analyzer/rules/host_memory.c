@@ -66,7 +66,7 @@ static void on_polled(struct rules *rules, void *state, struct event *event)
         host_accesses_note_wait(&((struct host_memory *)state)->accesses, rules, site_of(record));
 }
 
-static void add_gaps(struct rules *rules, uint64_t unguarded_commands)
+static void add_gaps(struct rules *rules, const struct host_memory *host)
 {
     static const struct {
         const char *reason, *remedy;
@@ -85,8 +85,8 @@ static void add_gaps(struct rules *rules, uint64_t unguarded_commands)
             {"the host's own accesses were not watched to the end of a command, as a callback, a "
              "semaphore or shared memory may have told that it had ended",
              NULL},
-        [FORMAT_TOO_MANY] = {"too many ranges were in the device's hands at once to watch the "
-                             "host's own accesses to all",
+        [FORMAT_TOO_MANY] = {"the host's own accesses were not watched in every byte: four words "
+                             "were, and the pages that hold only forbidden bytes",
                              NULL}};
     struct gap gap = {.rules = RULE_BIT(RULE_HOST_MEMORY_RACE) | RULE_BIT(RULE_MAPPED_ACCESS),
                       .unit = "range"};
@@ -94,16 +94,18 @@ static void add_gaps(struct rules *rules, uint64_t unguarded_commands)
         gap.reason = causes[cause].reason;
         gap.remedy = causes[cause].remedy;
         gap.count = trace_info(rules->trace)->unguarded[cause];
+        if (cause == FORMAT_TOO_MANY && !gap.count)
+            gap.count = host->owned.lifted_in_vain;
         if (gap.count)
             findings_add_gap(&rules->findings, gap);
     }
-    if (unguarded_commands)
+    if (host->unguarded_commands)
         findings_add_gap(
             &rules->findings,
             (struct gap){.reason = "the level fast does not watch the host's own accesses",
                          .remedy = "use --level standard",
                          .unit = "command",
-                         .count = unguarded_commands,
+                         .count = host->unguarded_commands,
                          .rules = gap.rules});
 }
 
@@ -113,7 +115,7 @@ static void on_end(struct rules *rules, void *state)
     device_owned_finish(&host->owned, &host->accesses, rules);
     host_accesses_finish(&host->accesses, rules);
     host_loans_finish(&host->loans, rules);
-    add_gaps(rules, host->unguarded_commands);
+    add_gaps(rules, host);
 }
 
 const struct checker host_memory_checker = {

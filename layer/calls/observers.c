@@ -196,8 +196,8 @@ void observers_callback_enter(struct observed_callback *callback, const struct t
 
 void observers_callback_leave(struct observed_callback *callback)
 {
-    if (callback->has_suspended_guards)
-        custody_after_callback();
+    if (custody_is_on)
+        custody_after_callback(callback->has_suspended_guards);
     self.clock = callback->outer;
     self.muted = callback->outer_muted;
 }

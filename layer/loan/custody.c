@@ -105,8 +105,12 @@ static void prepare_command(struct custody_call *call, const struct trace_record
         lift_pending_guards();
         quiet_expect_host();
     }
-    if (!follows_ownership)
+    if (!follows_ownership) {
+        if (enqueue->command == TRACE_MAP ||
+            (kernel && (backing_has_objects || backing_has_device_blocks)))
+            file_count_unguarded(FORMAT_TOO_MANY);
         return;
+    }
     if (kernel && (backing_has_objects || backing_has_device_blocks))
         ownership_before_launch(record, kernel);
     if (enqueue->command == TRACE_UNMAP)
@@ -217,6 +221,7 @@ bool custody_before_callback(const struct trace_callback *callback)
                                     (callback->kind == TRACE_ON_EVENT && order_is_partial);
     if (follows_unknown_commands)
         lift_pending_guards();
+    quiet_count_callbacks(1);
     bool is_deaf = threads_self_blocks_faults();
     if (is_deaf)
         raising_suspend();
@@ -224,9 +229,11 @@ bool custody_before_callback(const struct trace_callback *callback)
     return is_deaf;
 }
 
-void custody_after_callback(void)
+void custody_after_callback(bool has_suspended)
 {
-    raising_resume();
+    quiet_count_callbacks(-1);
+    if (has_suspended)
+        raising_resume();
 }
 
 void custody_after_fork(void)

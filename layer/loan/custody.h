@@ -36,9 +36,9 @@ void custody_after_driver(struct custody_call *call, struct order_call *order,
 /* Last of all, as it may wait for the device. */
 void custody_end_call(struct custody_call *call, const struct trace_record *record);
 
-/* If the first gives true, call the second when the callback has returned. */
+/* Around a callback. The second takes what the first gave. */
 bool custody_before_callback(const struct trace_callback *callback);
-void custody_after_callback(void);
+void custody_after_callback(bool has_suspended);
 void custody_after_fork(void);
 
 #endif

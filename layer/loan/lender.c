@@ -127,6 +127,8 @@ static void end_thread(struct lender *lender)
 {
     if (lender->lowest_lent)
         report_below(lender, lender->outermost_sp);
+    /* The next thread may get the same stack. */
+    guards_forget(lender->stack_start, lender->stack_end - lender->stack_start);
 }
 
 static void free_lender(struct lender *lender)

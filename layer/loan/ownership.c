@@ -6,19 +6,22 @@
 #include "loan/lender.h"
 #include "loan/views.h"
 #include "record/file.h"
+#include "record/options.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 enum { MOST_ARGUMENT_GUARDS = 16 };
 
-/* Another rank may read this one's memory, and fails if that is protected. */
+/* Another rank may fill this one's array, and fails if that is protected. */
 static bool has_mpi;
 
 static struct arena arena = {.limit = 1 << 20};
 
 void ownership_start(void)
 {
-    has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") != NULL;
+    /* An interpreter loads the library later, but its launcher has named the rank. */
+    has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") || getenv("PMIX_RANK") || getenv("PMI_RANK");
     dlerror();
 }
 
@@ -63,6 +66,14 @@ static void cut(uint64_t start, uint64_t end)
     guards_unlock();
 }
 
+static bool wraps_array(uint64_t object)
+{
+    spin_lock(&order_lock);
+    bool wraps = object && backing_find(object);
+    spin_unlock(&order_lock);
+    return wraps;
+}
+
 /* Raised before the driver can free the memory, which would then lift it. */
 uint64_t ownership_before_unmap(const struct trace_record *record)
 {
@@ -82,6 +93,8 @@ uint64_t ownership_before_unmap(const struct trace_record *record)
         return 0;
     struct guard guard = guard_of(record, is_svm ? TRACE_DEVICE_MEMORY : TRACE_UNMAPPED,
                                   area_of_range(view.start, view.end - view.start), view.object);
+    guard.is_wrapped = wraps_array(view.object);
+    guard.spares_pages = guard.is_wrapped && (has_mpi || options.level < LEVEL_FULL);
     return raise_unless_mapped(&guard);
 }
 
@@ -99,6 +112,9 @@ static void raise_once(const struct trace_record *record, struct guard guard)
         return;
     struct guard placed = guard_of(record, guard.custody, guard.area, guard.object);
     placed.needs_change = guard.needs_change;
+    placed.needs_proof = guard.needs_proof;
+    placed.is_wrapped = guard.custody == TRACE_DEVICE_RESULT;
+    placed.spares_pages = placed.is_wrapped && has_mpi;
     raise_unless_mapped(&placed);
 }
 
@@ -119,7 +135,8 @@ static bool draft_argument(struct guard *draft, struct value value)
         return false;
     *draft = (struct guard){
         area_of_range(object->start, object->size), TRACE_DEVICE_RESULT, .object = value.word,
-        .needs_change = !object->is_write_only && (has_mpi || quiet_has_only_processors())};
+        .needs_change = !object->is_write_only && quiet_has_only_processors(),
+        .needs_proof = options.level < LEVEL_FULL && quiet_has_only_processors()};
     return true;
 }
 
@@ -127,14 +144,24 @@ void ownership_before_launch(const struct trace_record *record, struct live_kern
 {
     struct guard drafts[MOST_ARGUMENT_GUARDS];
     size_t count = 0;
+    bool has_more = false;
     spin_lock(&order_lock);
     spin_lock(&kernel->lock);
-    for (uint32_t i = 0; i < kernel->argument_capacity && count < MOST_ARGUMENT_GUARDS; i++)
-        count += draft_argument(&drafts[count], kernel->arguments[i].value);
+    for (uint32_t i = 0; i < kernel->argument_capacity; i++) {
+        struct guard draft;
+        if (!draft_argument(&draft, kernel->arguments[i].value))
+            continue;
+        if (count < MOST_ARGUMENT_GUARDS)
+            drafts[count++] = draft;
+        else
+            has_more = true;
+    }
     spin_unlock(&kernel->lock);
     spin_unlock(&order_lock);
     for (size_t i = 0; i < count; i++)
         raise_once(record, drafts[i]);
+    if (has_more)
+        file_count_unguarded(FORMAT_TOO_MANY);
 }
 
 /* Any release may be the last, after which the memory can be anyone's. */

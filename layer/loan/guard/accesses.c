@@ -1,6 +1,7 @@
 #include "loan/guard/accesses.h"
 
 #include "loan/guard/overreach.h"
+#include "loan/guard/results.h"
 #include "loan/guard/signals.h"
 #include "record/record.h"
 #include "record/thread.h"
@@ -129,7 +130,7 @@ static bool may_serve_driver(void)
            modules_find((uintptr_t)self.thread->routine).serves_drivers;
 }
 
-static void ignore_trap(size_t slot, struct watch watch)
+static void ignore_trap(size_t slot, struct watch watch, bool is_programs)
 {
     static struct {
         struct watch watch;
@@ -138,6 +139,10 @@ static void ignore_trap(size_t slot, struct watch watch)
     guards_lock();
     ignored[slot].count = watch_equals(ignored[slot].watch, watch) ? ignored[slot].count + 1 : 1;
     ignored[slot].watch = watch;
+    for (size_t i = 0; i < guard_count; i++)
+        if ((is_programs || ignored[slot].count > MOST_IGNORED_TRAPS) &&
+            area_meets(&guards[i].area, watch.address, watch.size))
+            guard_count_unwatched(&guards[i]);
     if (ignored[slot].count > MOST_IGNORED_TRAPS && watch_equals(watchpoints_get(slot), watch)) {
         ignored[slot].count = 0;
         watchpoints_set(slot, (struct watch){0});
@@ -145,6 +150,25 @@ static void ignore_trap(size_t slot, struct watch watch)
             guards[i].is_armed &= !area_meets(&guards[i].area, watch.address, watch.size);
     }
     guards_unlock();
+}
+
+/* A result may be overwritten, but not loaded. Gives false where that cannot be told: clearing
+ * leaves a word of zeros as it was. */
+static bool tell_deed(struct watch watch, enum trace_deed *deed)
+{
+    *deed = watch.sees_loads ? TRACE_TOUCHED : TRACE_STORED;
+    bool is_result = false;
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++) {
+        if (guard->needs_change || !area_meets(&guard->area, watch.address, watch.size))
+            continue;
+        if (guard->custody != TRACE_DEVICE_RESULT)
+            return true;
+        is_result = true;
+        if (guard->is_sealed && results_digest_words(guard) != guard->words_digest)
+            *deed = TRACE_STORED;
+    }
+    return !is_result || *deed == TRACE_STORED ||
+           memcmp((void *)watch.address, &(uint64_t){0}, watch.size) != 0;
 }
 
 static bool claim_trap(const siginfo_t *info, const ucontext_t *context)
@@ -157,14 +181,13 @@ static bool claim_trap(const siginfo_t *info, const ucontext_t *context)
     guards_lock();
     struct watch watch =
         watchpoints_slot_of(info) == slot ? watchpoints_get((size_t)slot) : (struct watch){0};
+    struct trace_access access = {.address = watch.address, .size = watch.size};
+    bool is_clear = watch.size && is_programs && tell_deed(watch, &access.deed);
     guards_unlock();
-    if (watch.size && is_programs && !overreach_is_possible(context, watch) && !may_serve_driver())
-        catch_access((struct trace_access){.deed = watch.sees_loads ? TRACE_TOUCHED : TRACE_STORED,
-                                           .address = watch.address,
-                                           .size = watch.size},
-                     WALK_FROM_TRAP);
+    if (is_clear && !overreach_is_possible(context, watch) && !may_serve_driver())
+        catch_access(access, WALK_FROM_TRAP);
     else if (watch.size)
-        ignore_trap((size_t)slot, watch);
+        ignore_trap((size_t)slot, watch, is_programs);
     self_unmute();
     return true;
 }
@@ -190,8 +213,15 @@ void accesses_before_transfer(const void *start, size_t size, bool stores)
     self_mute();
     guards_lock();
     bool would_fail = false;
-    for (size_t i = 0; i < guard_count; i++)
+    for (size_t i = 0; i < guard_count; i++) {
         would_fail |= guards[i].is_sealed && forbids(&guards[i], &access);
+        /* Another thread's call could seal it again while this one blocks. */
+        if (area_meets(&guards[i].area, access.address, size) &&
+            (stores || guards[i].forbids_loads)) {
+            guards[i].spares_pages = true;
+            guards[i].is_armed = false;
+        }
+    }
     if (would_fail)
         guards_unseal();
     guards_unlock();

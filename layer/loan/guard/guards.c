@@ -1,6 +1,7 @@
 #include "loan/guard/guards.h"
 
 #include "base/arena.h"
+#include "loan/guard/results.h"
 #include "loan/guard/watchpoints.h"
 #include "record/options.h"
 #include "record/record.h"
@@ -142,6 +143,7 @@ static void append(const struct guard *guard)
         if (guards[i].custody == TRACE_UNMAPPED && ++unmapped)
             oldest_unmapped = &guards[i];
     if (unmapped > MOST_UNMAPPED || (unmapped && guard_count == MOST_GUARDS)) {
+        guard_count_unwatched(oldest_unmapped);
         guards_remove(oldest_unmapped);
     } else if (guard_count == MOST_GUARDS) {
         guard_count_gap(guards, FORMAT_TOO_MANY);
@@ -151,25 +153,11 @@ static void append(const struct guard *guard)
     set_count(guard_count + 1, guard_count);
 }
 
-/* Enough of a large area to show that a kernel has written to it. */
-static uint64_t digest_of_samples(const struct area *area)
-{
-    enum { SAMPLES = 256, SAMPLE_SIZE = 1024, SAMPLED_SIZE = SAMPLES * SAMPLE_SIZE };
-    struct area samples = {area->start,
-                           SAMPLED_SIZE,
-                           SAMPLE_SIZE,
-                           SAMPLES,
-                           (area->size - SAMPLE_SIZE) / (SAMPLES - 1),
-                           0};
-    return protection_digest(area->size > SAMPLED_SIZE ? &samples : area, false);
-}
-
 uint64_t guards_add(const struct guard *guard)
 {
     struct guard added = *guard;
     added.serial = ++last_serial;
-    if (added.needs_change)
-        added.digest = digest_of_samples(&added.area);
+    results_remember(&added);
     append(&added);
     return added.serial;
 }
@@ -179,6 +167,7 @@ static void append_piece(struct guard piece, uint64_t start, uint64_t end)
     if (start >= end)
         return;
     piece.area = area_of_range(start, end - start);
+    piece.spares_pages |= piece.needs_proof; /* its probes were the whole's */
     piece.is_armed = piece.is_sealed = piece.is_protected = false;
     append(&piece);
 }
@@ -253,7 +242,7 @@ static bool can_be_hashed(const struct guard *guard)
 void guard_seal(struct guard *guard, bool may_protect)
 {
     guard->is_sealed = true;
-    if (guard->needs_change && digest_of_samples(&guard->area) == guard->digest)
+    if (guard->needs_change && !results_have_changed(guard))
         return;
     guard->is_armed &= !guard->needs_change;
     guard->needs_change = false;
@@ -278,6 +267,29 @@ void guards_unseal(void)
         open_pages(&guards[i]);
 }
 
+void guards_spare_arrays(void)
+{
+    if (is_holder || self.muted)
+        return;
+    int saved_errno = errno;
+    self_mute();
+    guards_lock();
+    for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
+        if (!guard->is_wrapped || guard->spares_pages)
+            continue;
+        bool was_protected = guard->is_protected;
+        guard->spares_pages = true;
+        if (was_protected) {
+            guard_count_unwatched(guard);
+            open_pages(guard);
+            protect_within(guard->area.start, area_end(&guard->area));
+        }
+    }
+    guards_unlock();
+    self_unmute();
+    errno = saved_errno;
+}
+
 bool guards_open_page(uint64_t address)
 {
     bool was_guarded = false;
@@ -293,6 +305,12 @@ void guard_count_gap(struct guard *guard, enum format_unguarded cause)
     if (!(guard->counted & 1 << cause))
         file_count_unguarded(cause);
     guard->counted |= (uint8_t)(1 << cause);
+}
+
+void guard_count_unwatched(struct guard *guard)
+{
+    if (!guard->counted)
+        guard_count_gap(guard, FORMAT_TOO_MANY);
 }
 
 void guard_note_access(const struct guard *guard, struct trace_access access, uint32_t stack)

@@ -12,13 +12,16 @@
 #include <clrace/format.h>
 #include <stdatomic.h>
 
-enum { MOST_GUARDS = 64 };
+enum { MOST_GUARDS = 64, PROBES = 8 };
 
 struct guard {
     struct area area;
     enum trace_custody custody;
     bool forbids_loads;
     bool needs_change; /* it sleeps until the bytes are seen to have changed */
+    bool is_wrapped;   /* the array of a CL_MEM_USE_HOST_PTR object, which may be refilled */
+    bool spares_pages; /* a correct program may touch them, so they are never protected */
+    bool needs_proof;  /* it spares them until the bytes are seen to have changed throughout */
     uint32_t actor;    /* these two name the call that raised it */
     uint64_t enqueue_ns;
     uint64_t object; /* the memory object whose release ends it, or 0 */
@@ -33,6 +36,9 @@ struct guard {
     bool is_armed, is_sealed, is_protected;
     uint8_t counted; /* a bit for each enum format_unguarded */
     uint64_t digest; /* 0 for none */
+    /* For a result: how it was before the kernel, and its watched words when it was sealed. */
+    uint32_t probes[PROBES];
+    uint64_t words_digest;
 };
 
 /* The table, oldest first. Each function here that does not take the lock needs it. */
@@ -60,6 +66,8 @@ void guards_forget(uint64_t start, uint64_t size);
 void guard_seal(struct guard *guard, bool may_protect);
 /* Notes the guards whose hashed bytes have changed, and lifts them. */
 void guards_unseal(void);
+/* Opens the wrapped arrays for good, before a system call that may fill one. Takes the lock. */
+void guards_spare_arrays(void);
 /* Grows whenever a page is opened. */
 extern _Atomic uint64_t guards_openings;
 /* For a fault of the lock's own holder, which must leave the table as it is. */
@@ -67,6 +75,8 @@ bool guards_open_page(uint64_t address);
 
 /* Says in the trace, once for each guard and cause, that accesses may have gone unseen. */
 void guard_count_gap(struct guard *guard, enum format_unguarded cause);
+/* The same for bytes that no means reaches, unless the guard has another cause already. */
+void guard_count_unwatched(struct guard *guard);
 void guard_note_access(const struct guard *guard, struct trace_access access, uint32_t stack);
 void guards_after_fork(void);
 

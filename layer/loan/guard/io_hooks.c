@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -22,6 +23,7 @@ ssize_t __pread_chk(int file, void *to, size_t size, off_t offset, size_t room);
 ssize_t __pread64_chk(int file, void *to, size_t size, off64_t offset, size_t room);
 ssize_t __recv_chk(int file, void *to, size_t size, size_t room, int flags);
 size_t __fread_chk(void *to, size_t room, size_t size, size_t count, FILE *stream);
+size_t __fread_unlocked_chk(void *to, size_t room, size_t size, size_t count, FILE *stream);
 
 static inline bool has_guards(void)
 {
@@ -90,6 +92,7 @@ BYTES_HOOK(__recv_chk, STORES, (int file, void *bytes, size_t size, size_t room,
 BYTES_HOOK(recvfrom, STORES,
            (int file, void *bytes, size_t size, int flags, __SOCKADDR_ARG peer, socklen_t *length),
            file, bytes, size, flags, peer, length)
+BYTES_HOOK(getrandom, STORES, (void *bytes, size_t size, unsigned flags), bytes, size, flags)
 BYTES_HOOK(write, LOADS, (int file, const void *bytes, size_t size), file, bytes, size)
 BYTES_HOOK(pwrite, LOADS, (int file, const void *bytes, size_t size, off_t at),
            file, bytes, size, at)
@@ -107,6 +110,11 @@ PIECES_HOOK(preadv, STORES, (int file, const struct iovec *pieces, int count, of
             file, pieces, count, at)
 PIECES_HOOK(preadv64, STORES, (int file, const struct iovec *pieces, int count, off64_t at),
             file, pieces, count, at)
+PIECES_HOOK(preadv2, STORES, (int file, const struct iovec *pieces, int count, off_t at, int flags),
+            file, pieces, count, at, flags)
+PIECES_HOOK(preadv64v2, STORES,
+            (int file, const struct iovec *pieces, int count, off64_t at, int flags),
+            file, pieces, count, at, flags)
 PIECES_HOOK(writev, LOADS, (int file, const struct iovec *pieces, int count), file, pieces, count)
 PIECES_HOOK(pwritev, LOADS, (int file, const struct iovec *pieces, int count, off_t at),
             file, pieces, count, at)
@@ -129,6 +137,9 @@ STREAM_HOOK(fread, STORES, (void *items, size_t size, size_t count, FILE *stream
 STREAM_HOOK(fread_unlocked, STORES, (void *items, size_t size, size_t count, FILE *stream),
             items, size, count, stream)
 STREAM_HOOK(__fread_chk, STORES, (void *items, size_t room, size_t size, size_t count, FILE *stream),
+            items, room, size, count, stream)
+STREAM_HOOK(__fread_unlocked_chk, STORES,
+            (void *items, size_t room, size_t size, size_t count, FILE *stream),
             items, room, size, count, stream)
 STREAM_HOOK(fwrite, LOADS, (const void *items, size_t size, size_t count, FILE *stream),
             items, size, count, stream)

@@ -31,6 +31,7 @@ static struct {
 
 static atomic_bool is_marking; /* the listed queues must stay alive */
 static atomic_uint loose_markers;
+static atomic_int running_callbacks;
 static atomic_bool has_other_devices, is_given_up;
 
 static struct used_queue *find_queue(uint64_t handle)
@@ -258,10 +259,12 @@ static enum quiet list_busy_queues(size_t *count)
     return quiet;
 }
 
-/* By polling, since a driver may run the program's callbacks inside a wait. */
+/* By polling, since a driver may run the program's callbacks inside a wait. One that runs
+ * may hold up the driver while it waits for a lock of this thread's. */
 static bool have_ended(size_t count, uint64_t deadline)
 {
     size_t done = 0;
+    uint64_t last_without_callback = stopwatch_now_roughly();
     for (unsigned round = 0; done < count || loose_markers;) {
         cl_int status = CL_QUEUED;
         if (done < count &&
@@ -269,9 +272,12 @@ static bool have_ended(size_t count, uint64_t deadline)
              DRIVER(clGetEventInfo)(awaited[done].marker, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                     sizeof status, &status, NULL) != CL_SUCCESS))
             return false;
+        uint64_t now = stopwatch_now_roughly();
+        if (running_callbacks <= 0)
+            last_without_callback = now;
         if (status == CL_COMPLETE)
             done++;
-        else if (status < 0 || stopwatch_now_roughly() > deadline)
+        else if (status < 0 || now > deadline || now > last_without_callback + short_patience_ns)
             return false;
         else
             spin_pause(round++);
@@ -325,6 +331,11 @@ void quiet_expect_host(void)
     spin_unlock(&state.lock);
 }
 
+void quiet_count_callbacks(int change)
+{
+    running_callbacks += change;
+}
+
 void quiet_give_up(void)
 {
     is_given_up = true;
@@ -340,4 +351,5 @@ void quiet_after_fork(void)
     wipe(&state, sizeof state);
     is_marking = is_awaiting = false;
     loose_markers = 0;
+    running_callbacks = 0;
 }

@@ -24,6 +24,8 @@ enum quiet { QUIET_NO, QUIET_ENDED, QUIET_HELD };
 enum quiet quiet_await(bool may_wait);
 /* A command may be waiting for the host, which keeps all later waits short. */
 void quiet_expect_host(void);
+/* +1 when one of the program's callbacks begins, and -1 when it ends. */
+void quiet_count_callbacks(int change);
 /* The layer holds commands back for a forced order, which waiting for them would spoil. */
 void quiet_give_up(void);
 /* Whether no device so far keeps buffers in a memory of its own. */

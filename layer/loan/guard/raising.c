@@ -3,8 +3,10 @@
 #include "base/next.h"
 #include "loan/guard/guards.h"
 #include "loan/guard/quiet.h"
+#include "loan/guard/results.h"
 #include "loan/guard/signals.h"
 #include "loan/guard/watchpoints.h"
+#include "loan/sample.h"
 #include "record/options.h"
 #include "sync/threads.h"
 
@@ -41,7 +43,8 @@ void raising_resume(void)
 
 static bool has_pages(const struct guard *guard)
 {
-    return protection_reach(&guard->area) > 0 && guard->pages != PAGES_CONSTANT;
+    return protection_reach(&guard->area) > 0 && guard->pages != PAGES_CONSTANT &&
+           !guard->spares_pages;
 }
 
 /* A seal adds nothing to a range that watchpoints cover, or to a small source, which has a sample.
@@ -50,7 +53,7 @@ static bool wants_seal(const struct guard *guard)
 {
     bool can_be_hashed = guard->custody == TRACE_READ_MAPPING ||
                          (guard->custody == TRACE_LENT && guard->forbids_loads);
-    return !guard->is_sealed && (has_pages(guard) || guard->needs_change ||
+    return !guard->is_sealed && (has_pages(guard) || guard->custody == TRACE_DEVICE_RESULT ||
                                  (can_be_hashed && !guard->stack_thread &&
                                   guard->area.size > sizeof(uint64_t) * WATCHPOINTS));
 }
@@ -115,13 +118,28 @@ static bool set_watchpoints(const struct candidate *best)
     return has_worked;
 }
 
-static bool has_watchpoint(const struct guard *guard)
+static uint64_t watched_size(const struct guard *guard)
 {
-    for (size_t slot = 0; slot < WATCHPOINTS; slot++)
-        if (watchpoints_get(slot).size &&
-            area_meets(&guard->area, watchpoints_get(slot).address, 1))
-            return true;
-    return false;
+    uint64_t size = guard->is_protected ? protection_reach(&guard->area) : 0;
+    for (size_t slot = 0; slot < WATCHPOINTS && !watchpoints_have_missed_threads(); slot++) {
+        struct watch watch = watchpoints_get(slot);
+        if ((watch.sees_loads || !guard->forbids_loads) &&
+            area_meets(&guard->area, watch.address, 1) &&
+            !(guard->is_protected && protection_covers(&guard->area, watch.address)))
+            size += watch.size;
+    }
+    return size;
+}
+
+/* Whether every forbidden access would come to light, at its line or afterwards. */
+static bool is_watched_throughout(const struct guard *guard)
+{
+    if (guard->needs_change)
+        return guard->is_sealed && !results_exceed_sample(guard);
+    bool is_sampled = guard->custody == TRACE_LENT && guard->area.size <= SAMPLE_SPANS * SPAN_BYTES;
+    if (!guard->forbids_loads && (is_sampled || (guard->is_sealed && guard->digest)))
+        return true;
+    return guard->pages == PAGES_CONSTANT || watched_size(guard) >= guard->area.size;
 }
 
 static void arm(void)
@@ -133,13 +151,12 @@ static void arm(void)
     bool is_refused = best[0].watch.size && !(watchpoints_are_available() && set_watchpoints(best));
     for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
         guard->is_armed = true;
-        uint64_t reach = protection_reach(&guard->area);
-        if (guard->needs_change || guard->pages == PAGES_CONSTANT || reach == guard->area.size)
+        if (is_watched_throughout(guard))
             continue;
-        if (is_refused)
+        if (is_refused && !guard->needs_change)
             guard_count_gap(guard, FORMAT_NO_WATCHPOINTS);
-        else if (!reach && !has_watchpoint(guard) && guard->custody != TRACE_UNMAPPED)
-            guard_count_gap(guard, FORMAT_TOO_MANY);
+        else
+            guard_count_unwatched(guard);
     }
 }
 
@@ -175,6 +192,13 @@ static bool pages_suit(const struct guard *guard)
     return guard->pages == PAGES_PLAIN;
 }
 
+/* A debugger would stop at a store that is allowed. */
+static bool may_meet_correct_program(struct guard *guard)
+{
+    guard->needs_proof = guard->needs_proof && !results_have_changed_throughout(guard);
+    return guard->needs_proof || (guard->is_wrapped && watchpoints_have_debugger());
+}
+
 static void seal(enum quiet quiet)
 {
     /* Before any is protected, which would change the answer. */
@@ -185,10 +209,14 @@ static void seal(enum quiet quiet)
     for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
         if (!wants_seal(guard))
             continue;
-        guard_seal(guard, is_safe && has_pages(guard) && pages_suit(guard));
-        if (has_pages(guard) && !guard->is_protected && !guard->needs_change)
+        bool wants_pages = has_pages(guard) && !may_meet_correct_program(guard);
+        guard_seal(guard, is_safe && wants_pages && pages_suit(guard));
+        if (wants_pages && !guard->is_protected && !guard->needs_change)
             guard_count_gap(guard, FORMAT_NO_PROTECTION);
     }
+    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (guard->custody == TRACE_DEVICE_RESULT)
+            guard->words_digest = results_digest_words(guard);
 }
 
 uint64_t raising_due(void)
@@ -257,6 +285,9 @@ static void begin_thread(const struct host_thread *thread)
     self_mute();
     guards_lock();
     watchpoints_join();
+    for (size_t i = 0; i < guard_count && watchpoints_have_missed_threads(); i++)
+        if (!is_watched_throughout(&guards[i]))
+            guard_count_unwatched(&guards[i]);
     guards_unlock();
     self_unmute();
 }

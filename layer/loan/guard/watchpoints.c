@@ -32,7 +32,7 @@ static struct slot {
     } events[MOST_THREADS];
 } slots[WATCHPOINTS];
 
-static bool is_refused;
+static bool is_refused, has_missed_threads;
 
 /* The largest aligned word that starts at the byte `offset`, and ends within its row. */
 static struct watch word_at(const struct area *area, uint64_t offset)
@@ -97,19 +97,28 @@ static bool read_tracer(void *has_tracer)
     return true;
 }
 
-bool watchpoints_are_available(void)
+bool watchpoints_have_debugger(void)
 {
     static uint64_t checked_ns;
     static bool has_tracer;
-    if (is_refused || !(options.guards & GUARD_WATCHPOINTS))
-        return false;
     uint64_t now = stopwatch_now_roughly();
     if (!checked_ns || now - checked_ns > TRACER_CHECK_NS) {
         checked_ns = now | 1;
         is_refused = !system_suits();
         descriptors_lend(read_tracer, &has_tracer);
     }
-    return !is_refused && !has_tracer && signals_take(SIGTRAP);
+    return has_tracer;
+}
+
+bool watchpoints_are_available(void)
+{
+    return options.guards & GUARD_WATCHPOINTS && !watchpoints_have_debugger() && !is_refused &&
+           signals_take(SIGTRAP);
+}
+
+bool watchpoints_have_missed_threads(void)
+{
+    return has_missed_threads;
 }
 
 struct opening {
@@ -153,6 +162,7 @@ static bool watch_thread(size_t index, pid_t thread)
         if (slot->events[i].thread == thread)
             return true;
     struct opening opening = {index, thread, NULL};
+    has_missed_threads |= slot->count == MOST_THREADS;
     if (slot->count == MOST_THREADS || !descriptors_lend(open_event, &opening))
         return false;
     slot->events[slot->count].thread = thread;
@@ -168,6 +178,7 @@ struct thread_list {
 static void list_thread(const struct host_thread *thread, void *context)
 {
     struct thread_list *list = context;
+    has_missed_threads |= !thread->is_drivers && list->count == MOST_THREADS;
     if (!thread->is_drivers && list->count < MOST_THREADS)
         list->threads[list->count++] = thread->kernel_id;
 }

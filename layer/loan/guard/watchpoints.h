@@ -25,11 +25,14 @@ static inline bool watch_equals(struct watch a, struct watch b)
 size_t watchpoints_choose(const struct area *area, bool sees_loads,
                           struct watch watches[WATCHPOINTS]);
 
+bool watchpoints_have_debugger(void);
 /* False if the system refuses them, or a debugger would stop at each. */
 bool watchpoints_are_available(void);
 /* Replaces what the slot watches. */
 bool watchpoints_set(size_t slot, struct watch watch);
 struct watch watchpoints_get(size_t slot);
+/* Whether a slot has ever had to leave out one of the program's threads. */
+bool watchpoints_have_missed_threads(void);
 /* For a thread that has just begun. */
 void watchpoints_join(void);
 void watchpoints_after_fork(void);

@@ -3,6 +3,7 @@
  *
  * expect: mapped-access error
  * needs: guards
+ * level: full
  */
 #include "steps.h"
 

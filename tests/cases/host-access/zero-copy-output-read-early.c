@@ -3,6 +3,7 @@
  *
  * expect: host-memory-race error
  * needs: guards
+ * level: full
  */
 #include "steps.h"
 

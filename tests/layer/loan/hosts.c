@@ -6,7 +6,9 @@
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -205,6 +207,129 @@ static void behind_a_waiting_command(void)
     use_and_finish();
 }
 
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void CL_CALLBACK take_mutex(cl_event event, cl_int status, void *unused)
+{
+    (void)event, (void)status, (void)unused;
+    pthread_mutex_lock(&mutex);
+    pthread_mutex_unlock(&mutex);
+}
+
+/* A driver may start no later command until the callback has returned. */
+static void behind_a_waiting_callback(void)
+{
+    cl_event gate = user_event(), done = fill_part(queue, buffer, 0, LARGE, gate);
+    CHECK(clSetEventCallback(done, CL_COMPLETE, take_mutex, NULL));
+    pthread_mutex_lock(&mutex);
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    start_read(result);
+    pthread_mutex_unlock(&mutex);
+    use_and_finish();
+}
+
+static _Alignas(4096) char array[LARGE];
+
+/* A kernel adds 1 to the array's first `written` bytes. */
+static cl_mem wrap_and_write(size_t size, size_t written)
+{
+    cl_mem wrapper = buffer_with(CL_MEM_USE_HOST_PTR, size, array);
+    cl_kernel bump = case_kernel(case_program("kernel void bump(global char *a) { a[get_global_id(0)]++; }", ""), "bump");
+    CHECK(clSetKernelArg(bump, 0, sizeof wrapper, &wrapper));
+    CHECK(clEnqueueNDRangeKernel(queue, bump, 1, NULL, &written, NULL, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+    return wrapper;
+}
+
+static void upload_and_release(cl_mem wrapper)
+{
+    CHECK(clEnqueueWriteBuffer(queue, wrapper, CL_TRUE, 0, LARGE, array, 0, NULL, NULL));
+    CHECK(clReleaseMemObject(wrapper));
+}
+
+static void refilled_array(void)
+{
+    int ends[2];
+    CHECK(pipe(ends));
+    for (int way = 0; way < 5; way++) {
+        cl_mem wrapper = wrap_and_write(LARGE, LARGE);
+        char *to = array + MIDDLE;
+        if (racy)
+            printf("%d\n", *(volatile char *)to);
+        printf("%ld\n", way == 0   ? getrandom(to, 8, 0)
+                        : way == 1 ? getentropy(to, 8)
+                        : way == 2 ? ioctl(ends[0], FIONREAD, to)
+                        : way == 3 ? syscall(SYS_getrandom, to, 8, 0)
+                                   : (*to = 1));
+        upload_and_release(wrapper);
+    }
+}
+
+/* These two use calls that have no hook. */
+static void half_written_array(void)
+{
+    cl_mem wrapper = wrap_and_write(LARGE, MIDDLE);
+    printf("%d\n", access(array + MIDDLE + 5000, F_OK) ? errno : 0);
+    CHECK(clReleaseMemObject(wrapper));
+}
+
+static void unmapped_array(void)
+{
+    cl_mem wrapper = buffer_with(CL_MEM_USE_HOST_PTR, LARGE, array);
+    unmap(queue, wrapper, blocking_map(queue, wrapper, CL_MAP_READ, 0, LARGE));
+    CHECK(clFinish(queue));
+    printf("%d\n", getcwd(array + MIDDLE, 4096) != NULL);
+    upload_and_release(wrapper);
+}
+
+static void overwritten_result(void)
+{
+    cl_mem wrapper = wrap_and_write(8, 8);
+    if (racy)
+        printf("%d\n", *(volatile char *)array);
+    *(volatile char *)array = 7;
+    CHECK(clReleaseMemObject(wrapper));
+}
+
+static void *use_stack_array(void *wraps)
+{
+    _Alignas(128) volatile char local[LARGE]; /* its start is deeper than the thread's destructors go */
+    local[0] = 1;
+    if (wraps) {
+        cl_mem wrapper = buffer_with(CL_MEM_USE_HOST_PTR, 128, (char *)local);
+        unmap(queue, wrapper, blocking_map(queue, wrapper, CL_MAP_READ, 0, 128));
+        CHECK(clFinish(queue));
+    }
+    return NULL;
+}
+
+/* The first thread leaks its object, and the second gets the same stack. */
+static void inherited_stack(void)
+{
+    CHECK(pthread_join(start_thread(use_stack_array, &queue), NULL));
+    CHECK(pthread_join(start_thread(use_stack_array, NULL), NULL));
+}
+
+static void read_part(size_t offset, size_t size)
+{
+    CHECK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, size, array + offset, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+}
+
+static void covered_ranges(void)
+{
+    read_part(0, MIDDLE);
+    read_part(8, 32);
+    CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, MIDDLE, array + 100, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+}
+
+static void partial_pages(void)
+{
+    read_part(100, MIDDLE);
+    read_part(8, 40);
+}
+
 static void repeats(void)
 {
     for (int round = 0; round < REPEATS; round++) {
@@ -234,6 +359,14 @@ int main(int argc, char **argv)
                      NAMED(constant_source),
                      NAMED(left_with_the_device),
                      NAMED(behind_a_waiting_command),
+                     NAMED(refilled_array),
+                     NAMED(half_written_array),
+                     NAMED(unmapped_array),
+                     NAMED(overwritten_result),
+                     NAMED(covered_ranges),
+                     NAMED(partial_pages),
+                     NAMED(behind_a_waiting_callback),
+                     NAMED(inherited_stack),
                      NAMED(repeats)};
     CHECK(argc != 3);
     CHECK(setrlimit(RLIMIT_CORE, &(struct rlimit){0}));

@@ -11,6 +11,7 @@ from observed import LAYER, PROGRAMS, ObservedTest
 
 NO_WATCHPOINTS = "no hardware watchpoints"
 NO_PROTECTION = "could not be protected"
+NOT_EVERY_BYTE = "not watched in every byte"
 ARRAYS = Path(__file__).resolve().with_name("arrays.py")
 EPISODES = "60"
 
@@ -86,6 +87,42 @@ class Hosts(GuardTest):
             with self.subTest(scenario):
                 self.assertIn(NO_PROTECTION, gaps(self.guarded("hosts", "racy", scenario)))
 
+    def test_system_calls_may_use_a_wrapped_array(self):
+        for scenario in "refilled_array", "half_written_array", "unmapped_array":
+            with self.subTest(scenario):
+                self.assertEqual(verdicts(self.check_unchanged("hosts", "fixed", scenario)), [])
+        run = self.guarded("hosts", "racy", "refilled_array")
+        self.assertEqual(set(verdicts(run)), {"mapped-access error"})
+
+    def test_a_rank_protects_no_wrapped_array(self):
+        run = self.guarded("hosts", "racy", "refilled_array", PMIX_RANK="0")
+        self.assertEqual(verdicts(run), [])
+        self.assertRegex(gaps(run), f"{NOT_EVERY_BYTE}|{NO_WATCHPOINTS}")
+
+    def with_watchpoints(self, *arguments):
+        run = self.guarded("hosts", *arguments)
+        if NO_WATCHPOINTS in gaps(run):
+            self.skipTest("this machine refuses watchpoints, and the report says so")
+        return run
+
+    def test_a_small_result_may_be_overwritten(self):
+        self.assertEqual(verdicts(self.with_watchpoints("fixed", "overwritten_result")), [])
+        self.assertEqual(verdicts(self.with_watchpoints("racy", "overwritten_result")),
+                         ["mapped-access error"])
+
+    def test_only_unwatched_bytes_are_listed(self):
+        self.assertNotIn("host's own", gaps(self.with_watchpoints("fixed", "covered_ranges")))
+        listed = gaps(self.with_watchpoints("fixed", "partial_pages"))
+        self.assertIn(NOT_EVERY_BYTE, listed)
+        self.assertEqual(listed.count("host's own"), 1)
+
+    def test_a_callback_may_wait_for_the_lender(self):
+        run = self.check_unchanged("hosts", "fixed", "behind_a_waiting_callback")
+        self.assertEqual(run.notes("access"), [])
+
+    def test_guards_end_with_the_thread_whose_stack_they_are_on(self):
+        self.assertEqual(self.guarded("hosts", "fixed", "inherited_stack").notes("access"), [])
+
     def test_constant_memory_stays_so(self):
         self.assertEqual(self.check_unchanged("hosts", "fixed", "constant_source").stdout, "-1 1\n")
 
@@ -112,11 +149,12 @@ class Hosts(GuardTest):
 
     @unittest.skipUnless(shutil.which("gdb"), "needs gdb")
     def test_a_debugger_does_not_stop_a_correct_program(self):
-        run = self.guarded(shutil.which("gdb"), "-nx", "-readnever", "-batch", "-ex",
-                           f"set environment LD_PRELOAD {LAYER}", "-ex", "run", "--args",
-                           PROGRAMS / "hosts", "fixed", "left_with_the_device", preload=None)
-        self.assertIn("exited normally", run.stdout)
-        self.assertIn(NO_WATCHPOINTS, gaps(run))
+        for scenario in "left_with_the_device", "refilled_array":
+            run = self.guarded(shutil.which("gdb"), "-nx", "-readnever", "-batch", "-ex",
+                               f"set environment LD_PRELOAD {LAYER}", "-ex", "run", "--args",
+                               PROGRAMS / "hosts", "fixed", scenario, preload=None)
+            self.assertIn("exited normally", run.stdout)
+            self.assertIn(NO_WATCHPOINTS, gaps(run))
 
 
 class Python(GuardTest):
