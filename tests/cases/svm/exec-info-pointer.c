@@ -1,7 +1,8 @@
 /* A kernel writes through a pointer that it loads, to a block that only exec-info names, while
  * another queue fills that block. The fix fills a block that the kernel was not given.
  *
- * expect: memory-race warning
+ * expect: memory-race error
+ * needs: data
  */
 #include "steps.h"
 

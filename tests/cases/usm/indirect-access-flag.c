@@ -2,6 +2,7 @@
  * fills one of them. The fix fills a host allocation, which the flag does not cover.
  *
  * expect: memory-race warning
+ * level: fast
  * stand-in: only
  */
 #include "steps.h"

@@ -11,6 +11,8 @@ int main(int argc, char **argv)
     case_start(argc, argv);
     cl_command_queue first = case_queue(IN_ORDER), second = case_queue(IN_ORDER);
     char *block = device_usm(2 * SIZE);
+    fill_usm(first, block, 2 * SIZE, NULL);
+    CHECK(clFinish(first));
     cl_kernel bump = bump_kernel();
     CHECK(LOAD(clSetKernelArgMemPointerINTEL)(bump, 0, block + SIZE));
 
