@@ -86,11 +86,19 @@ class Order(PageTest):
         self.assertEqual(self.texts(".proof b"), ["ordered"])
         self.assertEqual((len(self.texts(".edge.unseen")), self.texts(".edge.missing")), (1, []))
 
-    def test_a_finding_without_a_drawing_says_why(self):
+    def test_a_finding_without_its_neighbourhood_says_why(self):
         self.browser.open(pages.of_many_findings(), "#finding-500")
-        self.assertEqual(len(self.texts(".order svg")), 1)
+        self.assertGreater(len(self.texts(".node")), 2)
+        self.assertEqual(self.texts(".order .quiet"), [])
         self.browser.press("j")
-        self.assertIn("Only the first 500", self.texts(".order p")[0])
+        self.assertIn("the first 500 findings", self.texts(".order .quiet")[0])
+        self.assertEqual(self.texts(".node .name"), ["FillBuffer"] * 2)
+        self.assertEqual(self.texts(".legend .missing"), ["missing: A before B"])
+
+    def test_a_change_without_a_line_is_drawn_all_the_same(self):
+        self.browser.open(pages.of_filter(level="fast"), "#?search=changed")
+        self.assertEqual(self.texts(".node.deed .name"), ["changing the memory"])
+        self.assertEqual(self.texts(".legend .missing"), ["missing: a wait for A"])
 
 
 class Bytes(PageTest):

@@ -48,8 +48,8 @@ def compile_program(source):
 
 
 @functools.cache
-def of_filter(variant="racy"):
-    return make(variant, "run", FILTER, variant)
+def of_filter(variant="racy", level="standard"):
+    return make(f"{variant}-{level}", "run", f"--level={level}", FILTER, variant)
 
 
 @functools.cache

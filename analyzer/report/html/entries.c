@@ -5,7 +5,8 @@
 
 /* What a fix supplies, so that the page can draw its absence: see FAULTS in page/calls.js. Fixes
  * that order two sites need no word, as the finding has their edge. */
-static const char *const lacks[FIX_KIND_COUNT] = {[FIX_WAIT] = "wait",
+static const char *const lacks[FIX_KIND_COUNT] = {[FIX_ADVICE] = "removal",
+                                                  [FIX_WAIT] = "wait",
                                                   [FIX_WAIT_OR_BLOCK] = "wait",
                                                   [FIX_WAIT_OR_MAP] = "wait",
                                                   [FIX_WAIT_AND_MAP] = "wait",

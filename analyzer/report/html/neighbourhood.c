@@ -371,18 +371,19 @@ void neighbourhood_attach(struct report *report, const page_entries *entries)
         if (lies_among_calls(entry) && chosen.count < NEIGHBOURHOOD_MOST_FINDINGS)
             ARRAY_PUSH(&chosen, *entry);
         else if (lies_among_calls(entry))
-            json_object_set_new(entry->value, "undrawn",
-                                json_sprintf("Only the first %d findings have their calls drawn, "
-                                             "to keep the page small. Fix or suppress earlier ones "
-                                             "to see these.",
-                                             NEIGHBOURHOOD_MOST_FINDINGS));
+            json_object_set_new(
+                entry->value, "undrawn",
+                json_sprintf("Only its own calls are drawn, and no order among them: to keep the "
+                             "page small, the calls around are kept for the first %d findings.",
+                             NEIGHBOURHOOD_MOST_FINDINGS));
     }
     for (size_t process = 0; process < report->processes.count; process++)
         attach_process(report, process, &chosen);
     ARRAY_FOREACH (entry, &chosen)
         if (!json_object_get(entry->value, "graph"))
-            json_object_set_new(entry->value, "undrawn",
-                                json_string("These calls are not drawn, as that part of the trace "
-                                            "was gone; the run's notes say why."));
+            json_object_set_new(
+                entry->value, "undrawn",
+                json_string("Only its own calls are drawn, and no order among them: that part of "
+                            "the trace was gone. The run's notes say why."));
     ARRAY_FREE(&chosen);
 }

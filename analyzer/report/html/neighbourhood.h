@@ -4,7 +4,7 @@
 
 #include "report/html/entries.h"
 
-/* Only this many entries get a drawing, which bounds time, memory and the file. */
+/* Only this many entries get their neighbourhood, which bounds time, memory and the file. */
 enum { NEIGHBOURHOOD_MOST_FINDINGS = 500 };
 
 /* Gives each entry that lies among calls a "graph" of nodes and edges, or else says in "undrawn"

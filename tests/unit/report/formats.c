@@ -222,6 +222,23 @@ static void a_verdict_needs_no_trace(void **state)
     }
 }
 
+static void a_note_has_its_stack_in_every_report(void **state)
+{
+    (void)state;
+    report_writer *const reports[] = {text_write, json_write, sarif_write, html_write};
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        struct verdict verdict = {0};
+        struct finding *remark = verdict_add_remark(&verdict);
+        const struct stack *stack = fixture_stack("submit queue.c:9, outer_caller main.c:4");
+        finding_add_site(remark, (struct finding_site){.role = "failed", .stack = stack});
+        finding_explain(remark, "an enqueue failed", NULL, (struct fix){0});
+        struct report report = {.subject = "1 kernel"};
+        report_add_verdict(&report, &verdict, NULL);
+        assert_holds(fixture_write(reports[i], &report), "outer_caller");
+        report_free(&report);
+    }
+}
+
 static void every_rule_has_a_page(void **state)
 {
     (void)state;
@@ -249,6 +266,7 @@ int main(void)
         cmocka_unit_test(every_format_shows_what_was_not_checked),
         cmocka_unit_test(hostile_text_stays_inert_in_every_format),
         cmocka_unit_test(a_verdict_needs_no_trace),
+        cmocka_unit_test(a_note_has_its_stack_in_every_report),
         cmocka_unit_test(every_rule_has_a_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -99,12 +99,22 @@ const FAULTS = {
   },
 };
 
+/* For a finding whose neighbourhood was not kept. */
+function graphOfSites(sites) {
+  const calls = new Map(sites.filter((site) => site.thread)
+    .map((site) => [`${site.thread} ${site.time_ns}`, site]).reverse());
+  return {edges: [], nodes: [...calls.values()].map(({thread, queue = 0, time_ns, role}) =>
+    ({kind: 'unknown', thread, queue, time_ns, returned: role !== 'blocked',
+      commands_before: null}))};
+}
+
 /* Gives the nodes from top to bottom, the edges, and captions for those that are missing. */
 function chooseCalls(finding) {
-  const all = finding.graph.nodes.map((node) => ({...node}));
+  const graph = finding.graph || graphOfSites(finding.sites);
+  const all = graph.nodes.map((node) => ({...node}));
   const sites = markSites(finding, all);
   const scene = {captions: new Set(), ...prune(all,
-    finding.graph.edges.map(({kind, from, to}) => ({kind, from: all[from], to: all[to]})))};
+    graph.edges.map(({kind, from, to}) => ({kind, from: all[from], to: all[to]})))};
   const [from, to] = [sites[finding.missing_edge.from], sites[finding.missing_edge.to]];
   const hasEdge = from && to && from !== to;
   if (finding.proof && finding.proof.outcome === 'ordered') {

@@ -7,7 +7,7 @@
 /* exported drawCells */
 'use strict';
 
-const CELL_WIDTH = 44, MOST_WHOLE_ROWS = 8, ELLIPSIS = null;
+const CELL_WIDTH = 44, MOST_WHOLE_ROWS = 8, MOST_NAMED_GROUPS = 3, ELLIPSIS = null;
 
 /* The numbers to draw, with an ELLIPSIS wherever some are left out. */
 function chooseNumbers({first, count}, marked, most) {
@@ -40,8 +40,9 @@ function drawGroupHeadings(axis, numbers, label) {
     if (last && last.block === block) last.count++;
     else spans.push({block, count: 1});
   });
-  return spans.map(({block, count}) => block === null ? html('td') :
-    html('th', {class: 'group', colspan: count}, `${count > 1 ? label : ''}${block}`));
+  const isCrowded = spans.filter(({block}) => block !== null).length > MOST_NAMED_GROUPS;
+  return spans.map(({block, count}, index) => block === null ? html('td') :
+    html('th', {class: 'group', colspan: count}, `${index && isCrowded ? '' : label}${block}`));
 }
 
 function drawCell(axes, point, marks) {
@@ -69,7 +70,7 @@ function drawPlane(axes, marks, [columns, rows], depth) {
   return html('table', {},
     depth.length > 0 && html('caption', {}, `z = ${depth[0]}`),
     axes[0].block && html('tr', {}, corner(),
-      drawGroupHeadings(axes[0], columns, rows ? 'group x = ' : 'group ')),
+      drawGroupHeadings(axes[0], columns, rows ? 'group x=' : 'group ')),
     html('tr', {}, corner('y \\ x'), columns.map(heading)),
     (rows || [0]).map((y) => html('tr', {}, rows && heading(y),
       columns.map((x) => drawCell(axes, [x, y, ...depth].slice(0, axes.length), marks)))));

@@ -12,8 +12,7 @@ function labelOf({kind, number, finding}) {
 
 function drawFinding(finding, room) {
   return [
-    finding.graph && drawOrder(finding, room),
-    finding.undrawn && section('order', 'Order', html('p', {class: 'quiet'}, finding.undrawn)),
+    (finding.graph || finding.undrawn) && drawOrder(finding, room),
     finding.storage && drawBytes(finding, room),
     drawAccesses(finding, room),
     finding.grid && drawGrid(finding, room),
@@ -30,7 +29,8 @@ function describeFinding(entry, room) {
         finding.suppression && copyButton('suppression', finding.suppression, 'Copy suppression'))),
     html('h2', {}, finding.message),
     html('p', {}, finding.explanation),
-    finding.fix && html('p', {class: 'fix'}, html('b', {}, 'Fix'), html('span', {}, finding.fix)),
+    finding.fix && entry.kind !== 'withdrawn' &&
+      html('p', {class: 'fix'}, html('b', {}, 'Fix'), html('span', {}, finding.fix)),
     finding.proof && describeProof(finding),
     drawFinding(finding, room),
     finding.sites.length > 0 &&

@@ -7,7 +7,8 @@ const DOT = 5, SITE_DOT = 10, LINE = 14, PADDING = 8, ROW_GAP = 12, SLIM_ROW = 2
 /* From the widest to the narrowest. */
 const STYLES = [{box: 216, gutter: 60, slimLane: 120}, {box: 184, gutter: 44, slimLane: 110},
   ...[88, 56, 40, 28].map((gutter) => ({box: 0, gutter, slimLane: gutter}))];
-const HEAD = 34, SLANTED_LETTER = 4.6, LEAST_SCALE = 0.95, LEAST_WORDS_WIDTH = 210;
+const HEAD = 34, SLANTED_LETTER = 4.6, LEAST_SCALE = 0.95;
+const WORDS_WIDTH = 230, LEAST_WORDS_WIDTH = 150;
 
 function titleOf(node) {
   if (node.kind === 'command' && node.kernel) return `kernel ${node.kernel}`;
@@ -71,7 +72,7 @@ function layOutRows(nodes, lanes, style, head) {
 
 function fits(nodes, style, room) {
   const {width} = layOutLanes(nodes, style);
-  return style.box ? width * LEAST_SCALE <= room : width + LEAST_WORDS_WIDTH + 20 <= room;
+  return style.box ? width * LEAST_SCALE <= room : width + WORDS_WIDTH <= room;
 }
 
 /* Gives each node its words and its position. `wordsX` is 0 if the words are in boxes. */

@@ -4,7 +4,7 @@
 /* exported drawOrder */
 'use strict';
 
-const LETTER_WIDTHS = {name: 7.4, place: 6.7, state: 6.4, alarm: 6.9};
+const LETTER_WIDTHS = {name: 7.9, place: 6.7, state: 6.4, alarm: 6.9};
 
 /* Of a long place it is the end, with the line, that matters. */
 function shorten(kind, text, width) {
@@ -73,6 +73,7 @@ function drawLegend({nodes, edges, captions}) {
 /* `room` is the width that it may take, in pixels. */
 function drawOrder(finding, room) {
   const scene = chooseCalls(finding), {nodes, edges} = scene;
+  if (!nodes.length) return null;
   const layout = layOut(nodes, room), {lanes, width, height} = layout;
   const picture = svg('svg', {viewBox: `0 0 ${width} ${height}`, role: 'img',
     width: layout.wordsX ? width : Math.min(width, room),
@@ -84,5 +85,6 @@ function drawOrder(finding, room) {
   edges.map((edge) => drawEdge(edge, nodes, layout.gutter)),
   layout.breaks.map((gap) => drawBreak(gap, layout)),
   nodes.map((node) => drawNode(node, layout)));
-  return section('order', 'Order', html('div', {class: 'diagram'}, picture), drawLegend(scene));
+  return section('order', 'Order', finding.undrawn && html('p', {class: 'quiet'}, finding.undrawn),
+    html('div', {class: 'diagram'}, picture), drawLegend(scene));
 }
