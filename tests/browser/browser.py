@@ -16,10 +16,18 @@ CLICK = "/element/{id}/click", "ElementClick"
 
 
 class Browser:
+    path = None
+
     def open(self, path, address=""):
         """A query of its own makes the browser load the page afresh."""
         self.send(NAVIGATE, url=f"{path.as_uri()}?{next(VISITS)}{address}")
+        self.path = path
         self.evaluate("window.addEventListener('error', ({message}) => window.failure = message)")
+
+    def go(self, address):
+        """Within the open page."""
+        self.evaluate("location.hash = arguments[0]", address)
+        self.await_frame()
 
     def evaluate(self, expression, *arguments):
         return self.send(EXECUTE, script=f"return {expression}", args=arguments)

@@ -2,7 +2,7 @@
 
 import pages
 from browser import NARROW, WIDE
-from page_test import PageTest
+from page_test import PageTest, showing
 from support import ROOT
 
 ROWS = "side0", "side1", "overlap"
@@ -28,8 +28,8 @@ SURVEY = """[...document.querySelectorAll('#findings li')].map((entry) => {
 
 
 class Order(PageTest):
+    @showing(pages.of_filter)
     def test_lanes_sites_and_edges(self):
-        self.browser.open(pages.of_filter())
         self.assertEqual(self.texts(".lane.queue text"), ["queue 1", "queue 2"])
         self.assertEqual(len(self.texts(".lane.thread")), 1)
         self.assertEqual(self.texts(".node.site .name"), ["kernel scale", "ReadBuffer"])
@@ -42,8 +42,8 @@ class Order(PageTest):
         self.assertTrue(launch["top"] < edge["top"] < launch["bottom"] <= read["top"]
                         < edge["bottom"] < read["bottom"])
 
+    @showing(pages.of_every_rule)
     def test_the_fault_itself_is_drawn(self):
-        self.browser.open(pages.of_every_rule())
         signal = "clSetUserEventStatus"
         for words, missing, added, alarms in [
                 ("was freed", ["A before B"], [], []),
@@ -67,27 +67,27 @@ class Order(PageTest):
                 self.assertEqual(self.texts(".node .alarm"), alarms)
                 self.assertEqual(len(self.texts(".hang")), alarms.count("never returned"))
 
+    @showing(pages.of_every_rule)
     def test_a_lock_follows_the_enqueue_and_not_the_command(self):
-        self.browser.open(pages.of_every_rule())
         self.choose("another thread's")
         launch = self.box(".node.side2 rect")
         [edge] = [box for box in self.browser.boxes(".edge.host")
                   if launch["top"] < box["top"] < launch["bottom"]]
         self.assertAlmostEqual(edge["left"], self.box(".enqueue circle")["right"], delta=8)
 
+    @showing(pages.of_a_proof)
     def test_a_proof_shows_the_forced_order(self):
-        self.browser.open(pages.of_a_proof())
         first, second = self.texts(".forced li")
         self.assertRegex(first, r"^Bread at orders.c:\d+$")
         self.assertRegex(second, r"^Awrite at orders.c:\d+, held back$")
 
+    @showing(pages.of_a_withdrawal, "#withdrawn-1")
     def test_a_withdrawn_finding_misses_nothing(self):
-        self.browser.open(pages.of_a_withdrawal(), "#withdrawn-1")
         self.assertEqual(self.texts(".proof b"), ["ordered"])
         self.assertEqual((len(self.texts(".edge.unseen")), self.texts(".edge.missing")), (1, []))
 
+    @showing(pages.of_many_findings, "#finding-500")
     def test_a_finding_without_its_neighbourhood_says_why(self):
-        self.browser.open(pages.of_many_findings(), "#finding-500")
         self.assertGreater(len(self.texts(".node")), 2)
         self.assertEqual(self.texts(".order .quiet"), [])
         self.browser.press("j")
@@ -95,8 +95,8 @@ class Order(PageTest):
         self.assertEqual(self.texts(".node .name"), ["FillBuffer"] * 2)
         self.assertEqual(self.texts(".legend .missing"), ["missing: A before B"])
 
+    @showing(pages.of_the_unwatched_filter, "#?search=changed")
     def test_a_change_without_a_line_is_drawn_all_the_same(self):
-        self.browser.open(pages.of_filter(level="fast"), "#?search=changed")
         self.assertEqual(self.texts(".node.deed .name"), ["changing the memory"])
         self.assertEqual(self.texts(".legend .missing"), ["missing: a wait for A"])
 
@@ -108,19 +108,19 @@ class Bytes(PageTest):
                       for end in ("left", "right"))
                 for span in self.browser.boxes(f"{view} .{row} .span")]
 
+    @showing(pages.of_filter)
     def test_solid_ranges_and_their_overlap(self):
-        self.browser.open(pages.of_filter())
         self.assertEqual([self.spans(".storage", row, 64) for row in ROWS],
                          [[(0, 32)], [(16, 48)], [(16, 32)]])
 
+    @showing(pages.of_interleaved_rows)
     def test_interleaved_rows_are_drawn_one_by_one(self):
-        self.browser.open(pages.of_interleaved_rows())
         self.assertEqual(self.spans(".storage:not(.close-up)", "side0", 32),
                          [(row, row + 1) for row in range(0, 32, 2)])
         self.assertEqual(self.texts(".overlap .range")[0], "16 runs, from byte 63")
 
+    @showing(pages.of_every_rule)
     def test_strides_too_fine_to_draw_get_a_close_up(self):
-        self.browser.open(pages.of_every_rule())
         self.choose("even-and-odd")
         self.assertEqual(len(self.texts(".span.striped")), 3)
         self.assertEqual(self.texts(".close-up > p"), ["Close-up of bytes 0..47"])
@@ -128,8 +128,8 @@ class Bytes(PageTest):
         self.assertEqual([self.spans(".close-up", row, 48) for row in ROWS],
                          [evens, evens[1:], evens[1:]])
 
+    @showing(pages.of_filter)
     def test_runs_agree_with_a_list_of_every_byte(self):
-        self.browser.open(pages.of_filter())
         region = {"first": 5, "end": 5 + 2 * 40 + 3 * 7 + 3, "run": 3,
                   "strides": [{"stride": 7, "count": 4}, {"stride": 40, "count": 3}]}
         held = {5 + 40 * i + 7 * j + k for i in range(3) for j in range(4) for k in range(3)}
@@ -145,8 +145,8 @@ class Launches(PageTest):
     def marks(self, selector):
         return dict(self.browser.each(selector, "[it.dataset.at, it.textContent]"))
 
+    @showing(pages.of_every_rule)
     def test_work_items_and_indexes_are_those_of_the_text(self):
-        self.browser.open(pages.of_every_rule())
         for kernel, words, items, inside, outside in [
                 ("overrun", "work-item 1023 in group 15", {"1023": "A"}, {}, {"1024": "A"}),
                 ("underrun", "index -1 of 1024", {"2": "A"}, {}, {"-1": "A"}),
@@ -166,8 +166,8 @@ class Launches(PageTest):
 
 
 class Layout(PageTest):
+    @showing(pages.of_every_rule)
     def test_every_rule_reads_at_both_widths(self):
-        self.browser.open(pages.of_every_rule())
         rules = {page.stem for page in (ROOT / "docs/rules").glob("*.md")} - {"README"}
         self.assertEqual(set(self.texts("#rule option:not(:first-child)")), rules)
         for width in WIDE, NARROW:

@@ -7,13 +7,30 @@ from browser import WIDE
 SELECTED = "#findings [aria-selected=true]"
 
 
+def showing(page, address="#"):
+    """A test begins on this page of pages.py."""
+    def mark(test):
+        test.page, test.address = page, address
+        return test
+    return mark
+
+
 class PageTest(unittest.TestCase):
     browser = None
+
+    def method(self):
+        return getattr(self, self.id().rpartition(".")[2])
 
     def setUp(self):
         self.texts = self.browser.texts
         if self.browser.evaluate("window.innerWidth") != WIDE:
             self.browser.resize(WIDE)
+        test = self.method()
+        if self.browser.path == test.page():
+            self.browser.evaluate("document.activeElement.blur()")
+            self.browser.go(test.address)
+        else:
+            self.browser.open(test.page(), test.address)
 
     def tearDown(self):
         self.assertEqual(self.browser.complaints(), [])

@@ -48,8 +48,18 @@ def compile_program(source):
 
 
 @functools.cache
-def of_filter(variant="racy", level="standard"):
-    return make(f"{variant}-{level}", "run", f"--level={level}", FILTER, variant)
+def of_filter():
+    return make("filter", "run", FILTER, "racy")
+
+
+@functools.cache
+def of_the_fixed_filter():
+    return make("fixed", "run", FILTER, "fixed")
+
+
+@functools.cache
+def of_the_unwatched_filter():
+    return make("unwatched", "run", "--level=fast", FILTER, "racy")
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """The HTML report: every check, in Chromium and in Firefox."""
 
+import unittest
+
 import drawings
 import reading
 from chromium import Chromium
@@ -25,3 +27,9 @@ class InChromium(Checks, *PARTS):
 
 class InFirefox(Checks, *PARTS):
     kind = Firefox
+
+
+def load_tests(loader, suites, pattern):
+    """Loading a page costs more than most checks, so those of one page follow each other."""
+    return unittest.TestSuite(test for suite in suites for test in sorted(
+        suite, key=lambda test: test.method().page.__name__))

@@ -1,6 +1,6 @@
 /* Where things go in the drawing of order: a column per thread and per queue, and a row per call.
  * Where the lanes have no room for boxes, the calls are dots and their words stand to the right. */
-/* exported layOut, DOT */
+/* exported layOut, DOT, LINE */
 'use strict';
 
 const DOT = 5, SITE_DOT = 10, LINE = 14, PADDING = 8, ROW_GAP = 12, SLIM_ROW = 24;

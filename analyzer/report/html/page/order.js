@@ -1,16 +1,22 @@
 /* The drawing of order: the calls around a finding on their threads and queues. */
-/* global html, svg, plural, section, chooseCalls, layOut, DOT, drawEdge, drawArrowheads,
-   EDGE_NAMES */
+/* global html, svg, plural, section, chooseCalls, layOut, DOT, LINE, drawEdge,
+   drawArrowheads, EDGE_NAMES */
 /* exported drawOrder */
 'use strict';
 
-const LETTER_WIDTHS = {name: 7.9, place: 6.7, state: 6.4, alarm: 6.9};
+const FONTS = {name: '12px system-ui, sans-serif', place: '11px monospace',
+  state: '11px system-ui, sans-serif', alarm: 'bold 11px system-ui, sans-serif'};
+const RULER = html('canvas').getContext('2d');
 
 /* Of a long place it is the end, with the line, that matters. */
-function shorten(kind, text, width) {
-  const most = Math.floor(width / LETTER_WIDTHS[kind]);
-  if (text.length <= most) return text;
-  return kind === 'place' ? `…${text.slice(1 - most)}` : `${text.slice(0, most - 1)}…`;
+function shorten(text, font, width, keepsEnd) {
+  RULER.font = font;
+  const fits = (part) => RULER.measureText(part).width <= width;
+  if (fits(text)) return text;
+  const cut = (count) => keepsEnd ? `…${text.slice(-count)}` : `${text.slice(0, count)}…`;
+  let count = 1;
+  while (fits(cut(count + 1))) count++;
+  return cut(count);
 }
 
 function drawLane(lane, {wordsX, head, height}) {
@@ -41,10 +47,12 @@ function drawHang(node, {height}) {
   return svg('path', {class: 'hang', d: `M${node.callerX},${node.y} V${height - 10} m-8,0 h16`});
 }
 
-function drawWords(node, x, width) {
-  return node.words.map(([kind, text], line) =>
-    svg('text', {class: kind, x, y: node.y + 14 * (line - node.words.length / 2) + 11},
-      shorten(kind, text, width)));
+function drawWords({words, side, y}, x, width) {
+  return words.map(([kind, text], line) => {
+    const font = `${side && kind === 'name' ? 'bold ' : ''}${FONTS[kind]}`;
+    return svg('text', {class: kind, style: `font: ${font}`, x,
+      y: y + LINE * (line + 0.8 - words.length / 2)}, shorten(text, font, width, kind === 'place'));
+  });
 }
 
 function drawNode(node, {wordsX, width}) {
@@ -57,8 +65,8 @@ function drawNode(node, {wordsX, width}) {
       rx: 6}),
     (side || !isBox) && svg('circle', {cx: dotX, cy: y, r: side ? 10 : DOT}),
     side && svg('text', {class: 'letter', x: dotX, y: y + 4}, side.letter),
-    isBox ? drawWords(node, left + indent, 2 * node.reach - indent - 2) :
-      drawWords(node, wordsX, width - wordsX));
+    isBox ? drawWords(node, left + indent, 2 * node.reach - indent - 5) :
+      drawWords(node, wordsX, width - wordsX - 3));
 }
 
 function drawLegend({nodes, edges, captions}) {
