@@ -1,10 +1,12 @@
 """What the tests ask of a browser. Each subclass supplies `send` for these WebDriver commands."""
 
 import itertools
+import time
 
+PATIENCE = 120
 VISITS = itertools.count()
 DOWN, END, HOME, ESCAPE, TAB, CONTROL = "\ue015", "\ue010", "\ue011", "\ue00c", "\ue004", "\ue009"
-WIDE, NARROW, HEIGHT = 1280, 400, 900
+WIDE, NARROW, HEIGHT = 1280, 400, 600
 # Each is in both protocols: its path for ChromeDriver, and its name for Marionette.
 NAVIGATE = "/url", "Navigate"
 BACK = "/back", "Back"
@@ -20,9 +22,21 @@ class Browser:
 
     def open(self, path, address=""):
         """A query of its own makes the browser load the page afresh."""
-        self.send(NAVIGATE, url=f"{path.as_uri()}?{next(VISITS)}{address}")
+        self.travel(NAVIGATE, url=f"{path.as_uri()}?{next(VISITS)}{address}")
         self.path = path
         self.evaluate("window.addEventListener('error', ({message}) => window.failure = message)")
+
+    def travel(self, command, **parameters):
+        """Firefox may answer such a command while the old page is still there."""
+        visit = ("document.readyState === 'complete' && "
+                 "[window.performance.timeOrigin, location.href]")
+        before = self.evaluate(visit)
+        self.send(command, **parameters)
+        deadline = time.monotonic() + PATIENCE
+        while self.evaluate(visit) in (before, False, None):
+            assert time.monotonic() < deadline, "the page did not load"
+            time.sleep(0.05)
+        self.await_frame()
 
     def go(self, address):
         """Within the open page."""

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import urllib.request
 
-from browser import HEIGHT, Browser
+from browser import HEIGHT, PATIENCE, Browser
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
@@ -36,7 +36,7 @@ class Chromium(Browser):
     def request(self, path, method="POST", **body):
         data = json.dumps(body).encode() if method == "POST" else None
         request = urllib.request.Request(self.address + path, data, method=method)
-        with self.opener.open(request, timeout=120) as response:
+        with self.opener.open(request, timeout=PATIENCE) as response:
             return json.load(response)["value"]
 
     def send(self, command, **parameters):

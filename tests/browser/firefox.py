@@ -8,9 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from browser import HEIGHT, Browser
+from browser import HEIGHT, PATIENCE, Browser
 
-PATIENCE = 120
 PREFERENCES = {
     "marionette.port": 0,
     "network.dns.disabled": True,

@@ -45,13 +45,12 @@ class Navigation(PageTest):
         unfiltered = self.state()
         self.browser.press("/memset")
         filtered = ("finding-2", ["", "memset"], ["#2"], "1 of 3 findings")
-        self.browser.send(REFRESH)
+        self.browser.travel(REFRESH)
         self.assertEqual(self.state(), filtered)
         self.browser.open(pages.of_an_early_exit())
         self.addCleanup(setattr, self.browser, "path", None)
         for expected in filtered, unfiltered:
-            self.browser.send(BACK)
-            self.browser.await_frame()
+            self.browser.travel(BACK)
             self.assertEqual(self.state(), expected)
 
     @showing(pages.of_filter, "#finding-99?rule=deadlock&severity=%zz")
@@ -74,7 +73,7 @@ class Navigation(PageTest):
 
         self.assertEqual(theme(), self.browser.system_theme)
         self.browser.click("#theme")
-        self.browser.send(REFRESH)
+        self.browser.travel(REFRESH)
         self.assertNotEqual(theme(), self.browser.system_theme)
         self.browser.press("t")
         self.assertEqual(theme(), self.browser.system_theme)
