@@ -28,20 +28,26 @@ void kernel_finding_describe(struct finding *finding, const struct kernel_hazard
     }
 }
 
-/* By the kernel's name, so that one built again with other options stays one finding. */
-static struct finding_key key_of(const struct command *command, const struct kernel_hazard *hazard)
+/* By the kernel's name, so that one built again with other options stays one finding. Contents and
+ * flags belong to the object, whichever launch it is given to. */
+static struct finding_key key_of(const struct command *command, const struct kernel_hazard *hazard,
+                                 const struct memory *memory)
 {
     const char *kernel = command->launch->name;
-    return (struct finding_key){hazard->rule,
-                                {hazard->blames_launch ? command->site.stack : 0},
-                                XXH3_64bits_withSeed(kernel, strlen(kernel), hazard->bug)};
+    bool blames_object = memory && (hazard->rule == RULE_UNINITIALIZED_READ ||
+                                    hazard->rule == RULE_ACCESS_VIOLATION);
+    uint32_t stack = blames_object           ? memory->object.created.stack
+                     : hazard->blames_launch ? command->site.stack
+                                             : 0;
+    return (struct finding_key){
+        hazard->rule, {stack}, XXH3_64bits_withSeed(kernel, strlen(kernel), hazard->bug)};
 }
 
 void kernel_finding_add(struct findings *findings, const struct command *command,
                         const struct kernel_hazard *hazard, const struct blamed_memory *blamed)
 {
     const char *kernel = command->launch->name;
-    struct finding_key key = key_of(command, hazard);
+    struct finding_key key = key_of(command, hazard, blamed->memory);
     struct finding *finding =
         findings_add(findings, key, severity_of(hazard), command->site.time_ns);
     if (!finding)

@@ -50,7 +50,8 @@ def piglit_tests():
 
 
 PROGRAMS = [
-    Program("clpeak", ["clpeak"], [["clpeak", "--kernel-latency"]], r"Kernel launch latency"),
+    Program("clpeak", ["clpeak"], [["clpeak", "--kernel-latency"]], r"Kernel launch latency",
+            real_bugs={"clpeak": ["uninitialized-read error"]}),
     pyopencl("pyopencl-demo", ["demo"]),
     pyopencl("pyopencl", ["demo_array", "demo_array_svm", "demo_elementwise", "demo-struct-reduce",
                           "demo_meta_template", "narray", "svm"]),
