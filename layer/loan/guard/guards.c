@@ -130,8 +130,11 @@ void guards_remove(struct guard *guard)
 {
     lower(guard);
     size_t index = (size_t)(guard - guards), count = guard_count - 1;
-    for (size_t i = index; i < count; i++)
+    for (size_t i = index; i < count; i++) {
         guards[i] = guards[i + 1];
+        /* Keeps this from becoming a memmove, which a program's ThreadSanitizer would see. */
+        atomic_signal_fence(memory_order_seq_cst);
+    }
     set_count(count, index);
 }
 

@@ -91,9 +91,11 @@ static bool is_settled(const struct examination *examination)
     return examination->left.start >= examination->left.end || examination->kind == PAGES_SPECIAL;
 }
 
+/* The text is not static: a program's ThreadSanitizer sees the string functions, but not the
+ * guards' lock. A line that does not fit leaves the examination unsettled. */
 static bool read_maps(void *context)
 {
-    static char text[8192];
+    char text[2048];
     struct examination *examination = context;
     int file = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
     size_t kept = 0;

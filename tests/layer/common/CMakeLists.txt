@@ -53,7 +53,7 @@ foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OP
   set_property(TARGET observed.libclrace_tsan APPEND PROPERTY ${property}
                $<TARGET_PROPERTY:clrace_layer,${property}>)
 endforeach()
-# These run while the sanitizer is still setting itself up.
+# These run while the sanitizer is still setting itself up, or in the handlers of faults and traps.
 list(FILTER layer_sources INCLUDE REGEX
      "/(entry/dlsym|entry/loader|loan/free_hooks|loan/guard/.*|base/next)\\.c$")
 set_source_files_properties(${layer_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
