@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "base/ranges.h"
-#include "loan/sample.h"
+#include "loan/guard/sample.h"
 #include "objects/order.h"
 
 enum loan_kind {

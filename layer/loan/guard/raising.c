@@ -4,9 +4,9 @@
 #include "loan/guard/guards.h"
 #include "loan/guard/quiet.h"
 #include "loan/guard/results.h"
+#include "loan/guard/sample.h"
 #include "loan/guard/signals.h"
 #include "loan/guard/watchpoints.h"
-#include "loan/sample.h"
 #include "record/options.h"
 #include "sync/threads.h"
 

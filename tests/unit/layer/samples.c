@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "loan/sample.h"
+#include "loan/guard/sample.h"
 
 #include <errno.h>
 #include <sys/mman.h>

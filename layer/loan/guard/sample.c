@@ -1,4 +1,4 @@
-#include "loan/sample.h"
+#include "loan/guard/sample.h"
 
 #include "record/thread.h"
 

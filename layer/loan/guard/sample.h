@@ -1,6 +1,6 @@
 /* Checksums of host memory, read through the kernel so that memory that is gone cannot fault. */
-#ifndef CLRACE_LOAN_SAMPLE_H
-#define CLRACE_LOAN_SAMPLE_H
+#ifndef CLRACE_LOAN_GUARD_SAMPLE_H
+#define CLRACE_LOAN_GUARD_SAMPLE_H
 
 #include "base/area.h"
 
