@@ -3,7 +3,7 @@
 #ifndef CLRACE_LOAN_GUARD_RESULTS_H
 #define CLRACE_LOAN_GUARD_RESULTS_H
 
-#include "loan/guard/guards.h"
+#include "loan/guard/guard.h"
 
 /* Before the command can run. */
 void results_remember(struct guard *guard);

@@ -1,0 +1,43 @@
+/* A guard: a range of host memory that the program may not touch, or may only read, just now.
+ *
+ * A guard is *armed* with watchpoints on a few of its words, and *sealed* while the device is
+ * quiet: its whole pages are then protected, and its other bytes hashed. The first access lifts it.
+ */
+#ifndef CLRACE_LOAN_GUARD_GUARD_H
+#define CLRACE_LOAN_GUARD_GUARD_H
+
+#include "loan/guard/protection.h"
+#include "stack/unwind.h"
+
+#include <clrace/format.h>
+
+enum { PROBES = 8 };
+
+struct guard {
+    struct area area;
+    enum trace_custody custody;
+    bool forbids_loads;
+    bool needs_change; /* it sleeps until the bytes are seen to have changed */
+    bool is_wrapped;   /* the array of a CL_MEM_USE_HOST_PTR object, which may be refilled */
+    bool spares_pages; /* a correct program may touch them, so they are never protected */
+    bool needs_proof;  /* it spares them until the bytes are seen to have changed throughout */
+    uint32_t actor;    /* these two name the call that raised it */
+    uint64_t enqueue_ns;
+    uint64_t object; /* the memory object whose release ends it, or 0 */
+    /* If it lies in the stack of the thread that raised it. */
+    uint32_t stack_thread;
+    bool has_signal_stack;
+    struct frame_mark frame;
+
+    /* The rest belongs to this folder. */
+    uint64_t serial; /* shared by the pieces of a guard that was cut */
+    enum page_kind pages;
+    bool is_armed, is_sealed, is_protected;
+    uint8_t counted; /* a bit for each enum format_unguarded */
+    uint64_t digest; /* 0 for none */
+    /* For a result: how it was before the kernel, and its watched words when it was sealed. */
+    uint32_t probes[PROBES];
+    uint64_t words_digest;
+};
+
+#endif
