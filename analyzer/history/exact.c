@@ -106,7 +106,8 @@ static struct touch part_of(const struct exact_side *side, size_t index)
                                   {{span->stride, span->count}}};
     region_normalize(&part.region);
     part.use = side->use;
-    part.doubt = NULL;
+    if (!kernel_summary(part.command->launch->code)->is_steered_inexactly)
+        part.doubt = NULL;
     part.place = part.place ? part.place : side->place;
     return part;
 }

@@ -14,14 +14,13 @@ static void list_variables(const struct ir *ir, struct kernel_summary *summary)
     summary->variable_count = variables.count;
 }
 
-static bool is_steered_by_data(const struct ir *ir)
+static bool is_steered_by(const struct ir *ir, enum ir_trait trait)
 {
     ARRAY_FOREACH (op, &ir->ops)
         if (ir_is_access(op) && op->space != IR_IN_PRIVATE && op->space != IR_IN_LOCAL)
             IR_FOREACH (operand, ir, op->operands)
                 if ((op->code == IR_TEXEL || operand_at != IR_DATA) &&
-                    (ir->ops.items[operand].traits | ir->blocks.items[op->block].traits) &
-                        IR_LOADED)
+                    (ir->ops.items[operand].traits | ir->blocks.items[op->block].traits) & trait)
                     return true;
     return false;
 }
@@ -41,7 +40,8 @@ void summary_from_ir(struct kernel_code *code)
     code->summary = (struct kernel_summary){.parameters = parameters,
                                             .parameter_count = count,
                                             .indirect_uses = ir->objects.items[count].uses,
-                                            .is_steered_by_data = is_steered_by_data(ir),
+                                            .is_steered_by_data = is_steered_by(ir, IR_LOADED),
+                                            .is_steered_inexactly = is_steered_by(ir, IR_INEXACT),
                                             .releases = ir->header.releases,
                                             .acquires = ir->header.acquires};
     list_variables(ir, &code->summary);

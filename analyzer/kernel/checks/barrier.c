@@ -113,7 +113,8 @@ static void watch_branch(struct observer *observer, uint32_t block, uint32_t tak
         return;
     /* A branch on data is the likelier culprit. */
     if (journey->unsure_branch == IR_NONE ||
-        ir_branch_traits(ir, block) > ir_branch_traits(ir, journey->unsure_branch)) {
+        (ir_branch_traits(ir, block) & ~(unsigned)IR_INEXACT) >
+            (ir_branch_traits(ir, journey->unsure_branch) & ~(unsigned)IR_INEXACT)) {
         journey->unsure_branch = block;
         journey->unsure_barrier = NULL;
     }

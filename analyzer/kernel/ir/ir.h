@@ -122,7 +122,8 @@ enum ir_atomic {
 enum ir_trait {
     IR_VARYING = 1, /* may differ within a work-group */
     IR_LOADED = 2,  /* memory that work-items share */
-    IR_POLLED = 4   /* an atomic or volatile read */
+    IR_POLLED = 4,  /* an atomic or volatile read */
+    IR_INEXACT = 8  /* a built-in function that each device may round in its own way */
 };
 
 enum ir_space { IR_IN_PRIVATE, IR_IN_GLOBAL, IR_IN_CONSTANT, IR_IN_LOCAL, IR_IN_ANY };

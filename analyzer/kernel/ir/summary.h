@@ -42,8 +42,9 @@ struct kernel_summary {
     const char *obstacle, *remedy;
     const struct kernel_parameter *parameters;
     size_t parameter_count;
-    unsigned indirect_uses;  /* through pointers loaded from memory */
-    bool is_steered_by_data; /* what it loads may decide which bytes it touches */
+    unsigned indirect_uses;    /* through pointers loaded from memory */
+    bool is_steered_by_data;   /* what it loads may decide which bytes it touches */
+    bool is_steered_inexactly; /* and so may the rounding of a built-in function */
     /* The widest scopes at which it may release and acquire. Relaxed atomics do neither. */
     enum kernel_scope releases, acquires;
     const struct kernel_variable *variables;

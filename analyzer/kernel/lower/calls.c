@@ -79,6 +79,15 @@ static bool lower_collective(struct lowering *to, const struct builtin_call *cal
     return true;
 }
 
+static bool is_inexact(const struct builtin_call *call)
+{
+    static const char *const exact[] = {"floor",    "ceil",   "trunc",     "round",   "rint",
+                                        "fabs",     "fmin",   "fmax",      "fmod",    "min",
+                                        "max",      "clamp",  "step",      "sign",    "copysign",
+                                        "convert_", "select", "bitselect", "shuffle", NULL};
+    return type_is_float(LLVMTypeOf(call->instruction)) && !is_one_of(call->name, exact);
+}
+
 static struct lanes lower_other(struct lowering *to, const struct builtin_call *call)
 {
     static const char *const inert[] = {"llvm.",
@@ -108,6 +117,7 @@ static struct lanes lower_other(struct lowering *to, const struct builtin_call *
         op = OP(.code = IR_OPAQUE, .traits = IR_VARYING, .flags = IR_IMPURE);
     if (starts_with(name, "get_sub_group_"))
         op.traits = IR_VARYING;
+    op.traits |= is_inexact(call) ? IR_INEXACT : 0;
     for (unsigned i = 0; !is_inert && i < call->count; i++)
         if (type_is_pointer(LLVMTypeOf(LLVMGetOperand(call->instruction, i)))) {
             op.traits |= IR_LOADED;

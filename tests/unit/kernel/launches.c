@@ -222,6 +222,23 @@ static void knows_how_far_atomics_order(void **state)
     }
 }
 
+static void knows_what_steers_its_accesses(void **state)
+{
+    struct kernel_program *program =
+        fixture_build(*state,
+                      "kernel void fixed(global float *a) { a[1] = sin(a[0]); }\n"
+                      "kernel void loaded(global float *a) { a[(int)floor(a[0])] = 1; }\n"
+                      "kernel void rounded(global float *a) { if (sin(a[0]) > 0) a[1] = 1; }\n",
+                      "");
+    const char *const names[] = {"fixed", "loaded", "rounded"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const struct kernel_summary *summary =
+            kernel_summary(fixture_code(*state, program, names[i]));
+        assert_int_equal(summary->is_steered_by_data, i > 0);
+        assert_int_equal(summary->is_steered_inexactly, i > 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {FIXTURE_TEST(names_the_work_items_at_a_barrier),
@@ -234,6 +251,7 @@ int main(void)
                                        FIXTURE_TEST(keeps_a_huge_launch_to_a_few_regions),
                                        FIXTURE_TEST(has_no_doubt_once_every_component_is_assigned),
                                        FIXTURE_TEST(knows_how_far_atomics_order),
+                                       FIXTURE_TEST(knows_what_steers_its_accesses),
                                        FIXTURE_TEST(takes_impossible_launches_calmly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
