@@ -16,6 +16,8 @@ target_include_directories(clrace_layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_compile_options(clrace_layer PRIVATE -fexceptions -ftls-model=initial-exec)
 # For a record's size the compiler's own memset is a string instruction, which is slow to start.
 set_source_files_properties(calls/call.c PROPERTIES COMPILE_OPTIONS -fno-builtin-memset)
+# Its loops must not become memmove: a program's ThreadSanitizer sees that, but not the layer's lock.
+set_source_files_properties(sync/news.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 # Lazy binding would run the dynamic linker on small stacks, and calls arrive after any dlclose.
 target_link_options(clrace_layer PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,noexecstack)
 # Keeps the small variables that each call reads together, and not between the large tables.

@@ -12,7 +12,7 @@ static const struct subcommand *const commands[] = {
 
 static void print_overview(FILE *stream)
 {
-    fputs("clrace finds races and ordering hazards in OpenCL programs, with no rebuild.\n\n"
+    fputs("clrace finds races and memory errors in OpenCL programs, with no rebuild.\n\n"
           "usage: clrace COMMAND [OPTIONS] ...\n"
           "       clrace run -- ./app arguments\n\n"
           "commands:\n",

@@ -55,7 +55,6 @@ struct finding {
     ARRAY(struct finding_origin) origins;
     /* For conflicts over bytes; storage_size is 0 otherwise. */
     uint64_t storage_size, overlap_first, overlap_end;
-    bool has_doubtful_overlap;
     const char *storage_name;  /* "buffer 3" */
     uint64_t storage_handle;   /* the object that holds them, or 0 for host memory */
     uint64_t storage_start;    /* where the storage begins: in that object, or as an address */
@@ -63,8 +62,6 @@ struct finding {
 
     /* The missing order: sites[edge_from] before sites[edge_to]. Equal if it lacks no such edge. */
     size_t edge_from, edge_to;
-    /* A warning that would be an error if the other order were seen to happen. */
-    bool doubts_only_order;
     struct fix fix;
     struct fix return_fix; /* in a loop, for the race of one round with the next */
 
@@ -72,6 +69,10 @@ struct finding {
     encounter_list encounters; /* only if findings_options asks for them */
     struct finding_proof proof;
     struct forced_order forced; /* by proof.schedule, if there is one */
+
+    bool has_doubtful_overlap;
+    /* A warning that would be an error if the other order were seen to happen. */
+    bool doubts_only_order;
 
     /* While the program runs: it has been looked at for printing, and the stream that has it. */
     bool was_offered;

@@ -137,7 +137,7 @@ static void add_finding(struct rules *rules, struct host_access *access, const s
                               VARIANT_OF_ACCESS};
     struct finding *finding = findings_add(
         findings, key, access->doubt ? SEVERITY_WARNING : SEVERITY_ERROR, access->site.time_ns);
-    if (access->is_early)
+    if (command && access->is_early)
         findings_note_encounter(findings, command->site, access->site);
     if (finding) {
         if (command)

@@ -54,6 +54,13 @@ static __attribute__((noinline)) void compact(struct pending_list *list)
     list->next_compaction = 2 * list->commands.count + FIRST_COMPACTION;
 }
 
+/* Without an event, a command can be seen to end only together with its lane. */
+static bool stands_for(const struct command *later, const struct command *earlier)
+{
+    return earlier->place.timeline == later->place.timeline &&
+           (later->is_in_order || (!later->has_event && !earlier->has_event));
+}
+
 static void on_enqueued(struct rules *rules, void *state, const struct event *event)
 {
     (void)rules;
@@ -62,15 +69,9 @@ static void on_enqueued(struct rules *rules, void *state, const struct event *ev
     if (!does_work(event))
         return;
     struct pending fresh = {command_share(command), is_read(&event->work)};
-    struct pending *last =
-        list->commands.count ? &list->commands.items[list->commands.count - 1] : NULL;
-    /* Without an event, a command can be seen to end only together with its lane. */
-    if (last && last->command->place.timeline == command->place.timeline &&
-        (command->is_in_order || (!command->has_event && !last->command->has_event))) {
-        command_drop(last->command);
-        *last = fresh;
-        return;
-    }
+    size_t count = list->commands.count;
+    if (count > 0 && stands_for(command, list->commands.items[count - 1].command))
+        command_drop(list->commands.items[--list->commands.count].command);
     ARRAY_PUSH(&list->commands, fresh);
     if (list->commands.count > list->next_compaction)
         compact(list);

@@ -127,7 +127,7 @@ void observers_before_driver(struct observed_call *call, struct trace_record *re
     /* Before the driver can hand the address out again. */
     if (record->kind == TRACE_RELEASE && record->reference.object.type == TRACE_OBJECT_KERNEL)
         kernels_release(record->reference.object.address);
-    if (call->kernel)
+    if (clock && call->kernel)
         record->overlapped =
             live_begin_use(call->kernel, record->actor,
                            record->kind == TRACE_SET_EXEC_INFO ? USER_CHANGING : USER_READING,

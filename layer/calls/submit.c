@@ -77,7 +77,7 @@ uint64_t submit(struct call *call, uint64_t words[SUBMIT_MOST_WORDS], size_t ope
 
     if (submission->added_wait_count)
         grow_wait_list(call);
-    cl_event hidden_event, *event = submission->program_event;
+    cl_event hidden_event = NULL, *event = submission->program_event;
     if (!event && submission->wants_event && submission->gives_event)
         event = &hidden_event;
     uint64_t *tail = &words[operand_count];

@@ -162,7 +162,7 @@ def program(name: str, bench: Bench) -> Iterator[Result]:
 CALL_ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "set-arg": set_arg, "launch": launch, "threads": threads, "trace-size": trace_size,
     "mutex": mutex, "malloc": malloc, "transfer": transfer, "guards": guards,
-    "growth": growth, "memory": memory,
+    "trace-growth": growth, "memory": memory,
 }
 PROGRAM_ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     name: partial(program, name) for name in PROGRAMS

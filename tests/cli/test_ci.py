@@ -21,7 +21,8 @@ class Baselines(CommandTest):
         self.assertEqual(report["summary"]["suppressed"], 1)
         (finding,) = report["findings"]
         self.assertEqual(finding["sites"][0]["stack"][1]["function"], "race_elsewhere")
-        (unused,) = report["summary"]["unused_suppressions"]
+        (unused,) = [line for line in report["summary"]["unused_suppressions"]
+                     if not line["text"].startswith("unchecked:")]
         self.assertTrue(unused["text"].startswith("finding:host-memory-race:"))
 
     def test_a_baseline_survives_moved_lines_and_a_moved_checkout(self):

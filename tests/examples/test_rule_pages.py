@@ -57,4 +57,5 @@ class RulePages(CommandTest):
             with self.subTest(page.stem):
                 # The fix goes first, which leaves the driver's cache warm for the timed example.
                 self.assertEqual(self.findings(page, "Fix"), set())
-                self.assertIn((page.stem, severity_of_example(page)), self.findings(page, "Example"))
+                self.assertIn((page.stem, severity_of_example(page)),
+                              self.findings(page, "Example"))

@@ -196,9 +196,9 @@ void leaf_join_outside_lane(struct clock **clock, const struct clock *other,
         struct stamp stamp = other->stamps[i];
         if (stamp.timeline->lane == lane || stamp.at <= stamp.timeline->floor)
             continue;
-        for (; left > 0 && sorts_before(mine->timeline, stamp.timeline); left--)
+        for (; mine && left > 0 && sorts_before(mine->timeline, stamp.timeline); left--)
             mine++;
-        if (left > 0 && mine->timeline == stamp.timeline && mine->at >= stamp.at)
+        if (mine && left > 0 && mine->timeline == stamp.timeline && mine->at >= stamp.at)
             continue;
         leaf_raise(clock, stamp);
         uint32_t index = find(*clock, stamp.timeline);

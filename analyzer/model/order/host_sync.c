@@ -1,5 +1,7 @@
 #include "model/order/host_sync.h"
 
+#include "base/invariant.h"
+
 static const struct snapshot *snapshot_at(const struct actor *actor, uint64_t time)
 {
     const struct snapshot *snapshot = actor_latest(actor);
@@ -97,6 +99,7 @@ static struct learner open_digest(struct actors *actors, uint64_t number)
 
 bool actors_synchronise(struct actors *actors, struct actor *actor, const struct trace_sync *sync)
 {
+    INVARIANT(actor != NULL);
     struct learner learner =
         sync->defines ? open_digest(actors, sync->defines)
                       : (struct learner){&actor->order.guaranteed, &actor->lineage, actor, 0};

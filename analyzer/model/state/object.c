@@ -1,5 +1,7 @@
 #include "model/state/object.h"
 
+#include "base/invariant.h"
+
 #include <string.h>
 #include <utlist.h>
 
@@ -13,6 +15,7 @@ static void move_to(struct object *object, struct object_list *list)
     if (object->list) {
         object->list->count--;
         object->list->weight -= object->weight;
+        INVARIANT(object->prev == object || object != object->list->oldest || object->next);
         DL_DELETE(object->list->oldest, object);
     }
     object->list = list;

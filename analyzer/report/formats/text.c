@@ -235,7 +235,7 @@ static void print_finding(struct page *page, const struct report *report,
 void text_write_finding(const struct finding *finding, const struct process *process, FILE *stream)
 {
     struct page page = {.out = terminal_for(stream), .folder = g_get_current_dir()};
-    struct report report = {.processes = {(struct process *)process, 1}};
+    struct report report = {.processes = {.items = (struct process *)process, .count = 1}};
     struct finding own = *finding;
     own.processes = (process_list){&own.process, 1, 1};
     char *text;

@@ -417,8 +417,8 @@ struct trace_name {
 
 struct trace_record {
     enum trace_kind kind;
-    const char *function; /* lives as long as the trace; "" for notes and callbacks */
     uint32_t actor;       /* from 1, never reused */
+    const char *function; /* lives as long as the trace; "" for notes and callbacks */
     uint32_t thread;      /* the kernel's thread id */
     uint32_t stack;       /* 0 for none */
     uint64_t entry_ns;    /* since the trace began; above 0 */

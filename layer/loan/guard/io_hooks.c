@@ -53,7 +53,8 @@ static void note_pieces(const struct iovec *pieces, size_t count, ssize_t moved,
     }
 }
 
-/* `unit` is how many bytes each one of the result stands for. */
+/* `unit` is how many bytes each one of the result stands for. `arguments` brings its brackets. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define HOOK(type, name, parameters, arguments, stores, pieces, count, unit)         \
     DECLARE_NEXT(name);                                                              \
     EXPORTED type name parameters                                                    \
@@ -64,6 +65,7 @@ static void note_pieces(const struct iovec *pieces, size_t count, ssize_t moved,
         note_pieces(pieces, count, (ssize_t)result *(ssize_t)(unit), stores, #name); \
         return result;                                                               \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define PIECE(start, size) (&(struct iovec){(void *)(start), size})
 #define BYTES_HOOK(name, stores, parameters, ...) \

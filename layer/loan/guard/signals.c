@@ -119,7 +119,7 @@ bool signals_take(int number)
     if (is_ours && shared->is_taken)
         is_ours = current.sa_sigaction == handle;
     else if (is_ours)
-        is_ours = shared->is_taken = stand_in_for(number, &current) == 0;
+        shared->is_taken = is_ours = stand_in_for(number, &current) == 0;
     unlock_actions(mask);
     return is_ours;
 }

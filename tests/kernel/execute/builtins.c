@@ -60,6 +60,8 @@ static size_t count_differences(const struct slot *ours, const struct slot *thei
 /* The first items have every pair of edge values as their first two operands. */
 static size_t edge_for(size_t index, size_t lanes, size_t edges)
 {
+    if (lanes == 0 || edges == 0)
+        return edges;
     size_t item = index / lanes / OPERANDS, operand = index / lanes % OPERANDS;
     return item >= edges * edges
                ? edges

@@ -77,7 +77,7 @@ void *driver_run(const struct driver *driver, const char *kernel, const struct s
                  size_t wanted, bool has_layers)
 {
     cl_kernel function = clCreateKernel(driver->program, kernel, NULL);
-    cl_mem memory[FIXTURE_MAX_ARGUMENTS];
+    cl_mem memory[FIXTURE_MAX_ARGUMENTS] = {0};
     cl_sampler sampler = NULL;
     for (size_t i = 0; i < sketch->launch.object_count; i++)
         memory[i] = make_memory(driver, sketch, &sketch->objects[i], has_layers);

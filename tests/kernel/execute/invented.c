@@ -112,8 +112,8 @@ static void findings_equal_oclgrinds(void **state)
 int main(int argc, char **argv)
 {
     if (argc == 4) {
-        char *source =
-            invent_kernel((uint32_t)strtoul(argv[2], NULL, 10), strtoul(argv[3], NULL, 10));
+        char *source = invent_kernel((uint32_t)strtoul(argv[2], NULL, 10),
+                                     (enum invented_fault)strtoul(argv[3], NULL, 10));
         struct sketch *sketch = sketch_read(INVENTED_LAUNCH);
         free(run_on_driver(source, "-w -cl-opt-disable", sketch));
         sketch_free(sketch);

@@ -51,8 +51,8 @@ static const char *const blocks[] = {
 static const char *const exchanges[] = {
     "tile[lid] = E;\nbarrier(1);\nV += tile[E % 8];\nbarrier(1);\n",
     "barrier(2);\nV += out[4 * (gid - lid) + E % 32];\nbarrier(2);\n",
-    "for (uint turn = 0; turn < p % 3; turn++) {\ntile[lid] = E;\nbarrier(1);\nV ^= tile[7 - "
-    "lid];\nbarrier(1);\n}\n"};
+    ("for (uint turn = 0; turn < p % 3; turn++) {\ntile[lid] = E;\nbarrier(1);\n"
+     "V ^= tile[7 - lid];\nbarrier(1);\n}\n")};
 
 static const char *const faults[] = {
     [NO_FAULT] = "",
@@ -64,8 +64,8 @@ static const char *const faults[] = {
     [FAULT_PLAIN_COUNTER] = "if ((in[gid] + E) % 20 == 0)\nout[128]++;\n",
     [FAULT_NO_BARRIER] =
         "tile[lid] = gid + 1;\nif ((in[gid] + E) % 20 == 0)\nv0 += tile[7 - lid];\nbarrier(1);\n",
-    [FAULT_WRONG_FENCE] = "tile[lid] = gid + 1;\nbarrier(2);\nif ((in[gid] + E) % 20 == 0)\nv0 += "
-                          "tile[7 - lid];\nbarrier(1);\n",
+    [FAULT_WRONG_FENCE] = ("tile[lid] = gid + 1;\nbarrier(2);\nif ((in[gid] + E) % 20 == 0)\n"
+                           "v0 += tile[7 - lid];\nbarrier(1);\n"),
     [FAULT_DIVERGENCE] = "if ((in[gid] + E) % 20)\nbarrier(1);\n",
     [FAULT_UNSET_LOCAL] =
         "if ((in[gid] + E) % 20)\nspare[lid] = 1;\nbarrier(1);\nout[4 * gid] += spare[7 - lid];\n",

@@ -72,6 +72,7 @@ static void *use_neighbours(void *argument)
 static void open_own_page(int number)
 {
     (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): a bare system call, as collectors make it */
     checksum += mprotect((void *)own_page, PAGE, PROT_READ) == 0;
 }
 

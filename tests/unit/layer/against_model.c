@@ -74,7 +74,8 @@ static void set_user_events(struct script *script)
     uint32_t waiter = script->scene->actor;
     ARRAY_FOREACH (event, &script->unset) {
         script->scene->actor = 1 + pick(script, THREADS);
-        act(script, (struct trace_record){.kind = TRACE_SET_USER_EVENT, .event_status = {*event}});
+        act(script,
+            (struct trace_record){.kind = TRACE_SET_USER_EVENT, .event_status = {.event = *event}});
     }
     script->unset.count = 0;
     script->scene->actor = waiter;

@@ -260,7 +260,7 @@ handle scene_host_buffer(struct scene *scene, uint64_t address, uint64_t size)
 handle scene_allocation(struct scene *scene, enum trace_allocation_kind kind, uint64_t size)
 {
     return scene_create(scene, (struct trace_create){.object.type = TRACE_OBJECT_ALLOCATION,
-                                                     .allocation = {kind, size}});
+                                                     .allocation = {.kind = kind, .size = size}});
 }
 
 handle scene_user_event(struct scene *scene)

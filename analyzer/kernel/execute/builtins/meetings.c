@@ -121,7 +121,8 @@ static void check_agreement(const struct meeting_party *party, const struct run_
     for (uint32_t i = party->count; i-- > 0;) {
         const struct run_item *item = party->items[i];
         is_consequence |= item && item->history.is_derailed;
-        if (attends(party, i) ? !has_same_operands(first, item) : !party->site->allows_absentees)
+        if (item && attends(party, i) ? !has_same_operands(first, item)
+                                      : !party->site->allows_absentees)
             odd = i;
     }
     if (odd == party->count)

@@ -10,17 +10,17 @@ enum { ALPHA = 3, MAX_TEXEL = 16, RECENT_FORMATS = 8 };
 
 /* `fields` names what is stored, in order: a channel, l for luminance, i for intensity or x. */
 static const struct texel_order {
-    uint32_t order;
     const char *fields;
+    uint32_t order;
     bool is_srgb;
 } orders[] = {
-    {CL_R, "r", false},         {CL_A, "a", false},       {CL_RG, "rg", false},
-    {CL_RA, "ra", false},       {CL_RGB, "rgb", false},   {CL_RGBA, "rgba", false},
-    {CL_BGRA, "bgra", false},   {CL_ARGB, "argb", false}, {CL_INTENSITY, "i", false},
-    {CL_LUMINANCE, "l", false}, {CL_Rx, "rx", false},     {CL_RGx, "rgx", false},
-    {CL_RGBx, "rgbx", false},   {CL_DEPTH, "r", false},   {CL_sRGB, "rgb", true},
-    {CL_sRGBx, "rgbx", true},   {CL_sRGBA, "rgba", true}, {CL_sBGRA, "bgra", true},
-    {CL_ABGR, "abgr", false},
+    {"r", CL_R, false},         {"a", CL_A, false},       {"rg", CL_RG, false},
+    {"ra", CL_RA, false},       {"rgb", CL_RGB, false},   {"rgba", CL_RGBA, false},
+    {"bgra", CL_BGRA, false},   {"argb", CL_ARGB, false}, {"i", CL_INTENSITY, false},
+    {"l", CL_LUMINANCE, false}, {"rx", CL_Rx, false},     {"rgx", CL_RGx, false},
+    {"rgbx", CL_RGBx, false},   {"r", CL_DEPTH, false},   {"rgb", CL_sRGB, true},
+    {"rgbx", CL_sRGBx, true},   {"rgba", CL_sRGBA, true}, {"bgra", CL_sBGRA, true},
+    {"abgr", CL_ABGR, false},
 };
 
 /* A packed type has the widths of its fields, from the highest bits down. */
@@ -60,10 +60,9 @@ struct texel_format {
     uint32_t order, type, pixel_size;
     struct texel_field fields[4];
     unsigned field_count;
-    bool is_normalized, has_clear_border;
+    bool is_normalized, has_clear_border, has_bytes;
     /* By channel: its field or NULL, and for fields of a byte what each byte stands for. */
     const struct texel_field *sources[4];
-    bool has_bytes;
     double byte_values[4][256];
 };
 

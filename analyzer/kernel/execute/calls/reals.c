@@ -1,4 +1,5 @@
 /* Functions of reals that work lane by lane. */
+#include "base/invariant.h"
 #include "kernel/execute/builtins/maths.h"
 #include "kernel/execute/calls/call.h"
 #include "kernel/execute/translate/arithmetic.h"
@@ -178,6 +179,7 @@ static LLVMValueRef call_library(struct jit *jit, const struct jit_operands *x)
     const struct maths_function *function = maths_find(x->call->name);
     LLVMValueRef operands[] = {x->a, x->b, x->c};
     unsigned count = (unsigned)strlen(function->signature) - 1;
+    INVARIANT(count <= sizeof operands / sizeof *operands);
     for (unsigned i = 0; i < count; i++)
         if (function->signature[i + 1] == 'r')
             operands[i] = jit_to_double(jit, operands[i]);

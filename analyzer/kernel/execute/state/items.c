@@ -123,7 +123,7 @@ void items_count_steps(struct run_worker *worker)
     if (steps > run->step_limit)
         stop_explained(run, STOP_OVER_LIMIT, "run with --level full",
                        "the launch takes over %" PRIu64 " steps", run->step_limit);
-    if (!run->patience)
+    if (run->patience == 0)
         return;
     /* The first groups also pay for fresh pages, and say little about the rest. */
     double spent = run_seconds() - run->start_seconds;

@@ -1,5 +1,6 @@
 #include "kernel/execute/translate/arithmetic.h"
 
+#include "base/invariant.h"
 #include "kernel/execute/translate/emit.h"
 #include "kernel/execute/translate/tainting.h"
 #include "kernel/execute/translate/types.h"
@@ -218,6 +219,7 @@ static struct jit_lane shuffle_lane(struct jit *jit, LLVMValueRef source,
     int from = LLVMGetMaskValue(source, i);
     if (from < 0)
         return (struct jit_lane){LLVMConstNull(LLVMTypeOf(operands->lanes->bits)), NULL};
+    INVARIANT(operands->count > 0);
     return operands[(unsigned)from / operands->count].lanes[(unsigned)from % operands->count];
 }
 
