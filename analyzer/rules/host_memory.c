@@ -85,8 +85,8 @@ static void add_gaps(struct rules *rules, const struct host_memory *host)
             {"the host's own accesses were not watched to the end of a command, as a callback, a "
              "semaphore or shared memory may have told that it had ended",
              NULL},
-        [FORMAT_TOO_MANY] = {"the host's own accesses were not watched in every byte: four words "
-                             "were, and the pages that hold only forbidden bytes",
+        [FORMAT_TOO_MANY] = {"the host's own accesses were not watched in every byte: clrace can "
+                             "watch only whole pages, and four words besides",
                              NULL}};
     struct gap gap = {.rules = RULE_BIT(RULE_HOST_MEMORY_RACE) | RULE_BIT(RULE_MAPPED_ACCESS),
                       .unit = "range"};
