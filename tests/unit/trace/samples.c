@@ -10,7 +10,7 @@
     {                          \
         array, COUNT_OF(array) \
     }
-#define RECORD(...) (&(const struct trace_record){__VA_ARGS__})
+#define RECORD(kind, ...) (&(const struct trace_record){kind, .function = __VA_ARGS__})
 #define REGIONS(array) .regions = (array), .region_count = COUNT_OF(array)
 
 enum { CONTEXT = 0x100, QUEUE, BUFFER, IMAGE, PROGRAM, KERNEL, EVENT, RECORDING, DEVICE };
