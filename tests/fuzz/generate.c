@@ -198,7 +198,7 @@ static void add_objects(struct trace_writer *writer, struct coder *coder)
             {{TRACE_OBJECT_COMMAND_BUFFER, handle}, .queues = {&queue, 1}},
             {.object = {TRACE_OBJECT_SEMAPHORE, handle}}};
         for (size_t i = 0; i < COUNT_OF(creations); i++) {
-            struct trace_record record = {TRACE_CREATE,          "create", 1, 1, 1, ++coder->now_ns,
+            struct trace_record record = {TRACE_CREATE,          1, "create", 1, 1, ++coder->now_ns,
                                           .create = creations[i]};
             place_handles(&record);
             writer_add(writer, &record);
@@ -237,7 +237,8 @@ void generate_trace(const char *path, const uint8_t *recipe, size_t size)
     add_objects(writer, &coder);
     uint64_t in_call_until[ACTORS] = {0}, in_callback_until[ACTORS] = {0};
     for (coder.now_ns = 30000; coder.at < coder.end; coder.now_ns += 1000) {
-        struct trace_record record = {next_kind(&coder), "call", .entry_ns = coder.now_ns};
+        struct trace_record record = {next_kind(&coder), .function = "call",
+                                      .entry_ns = coder.now_ns};
         uint8_t actor = next_byte(&coder) % ACTORS, length = next_byte(&coder);
         record.actor = actor + 1U;
         record.thread = 1 + actor % 3U;

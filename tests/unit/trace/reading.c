@@ -85,7 +85,7 @@ struct reading read_scratch(void)
 
 void add_finish(struct trace_writer *writer, uint32_t actor, uint64_t entry_ns, uint64_t return_ns)
 {
-    writer_add(writer, &(struct trace_record){TRACE_FINISH, "clFinish", actor, 100 + actor, 0,
+    writer_add(writer, &(struct trace_record){TRACE_FINISH, actor, "clFinish", 100 + actor, 0,
                                               entry_ns, return_ns, .queue = entry_ns});
 }
 

@@ -94,14 +94,14 @@ static void write_after_one_call(struct trace_record record)
 static void impossible_records_end_the_trace(void **state)
 {
     (void)state;
-    write_after_one_call((struct trace_record){TRACE_RETAIN, "f", 1, 101, .entry_ns = 30,
+    write_after_one_call((struct trace_record){TRACE_RETAIN, 1, "f", 101, .entry_ns = 30,
                                                .reference.object.type = TRACE_OBJECT_COUNT});
     assert_int_equal(assert_damaged("bad field").returns, 1);
-    write_after_one_call((struct trace_record){TRACE_FLUSH, "f", 0, .entry_ns = 30});
+    write_after_one_call((struct trace_record){TRACE_FLUSH, 0, "f", .entry_ns = 30});
     assert_damaged("no actor");
-    write_after_one_call((struct trace_record){TRACE_FLUSH, "f", 1, .entry_ns = TRACE_NEVER - 1});
+    write_after_one_call((struct trace_record){TRACE_FLUSH, 1, "f", .entry_ns = TRACE_NEVER - 1});
     assert_damaged("no valid time");
-    write_after_one_call((struct trace_record){TRACE_FLUSH, "f", 1, .entry_ns = 15});
+    write_after_one_call((struct trace_record){TRACE_FLUSH, 1, "f", .entry_ns = 15});
     assert_int_equal(assert_damaged("overlap").entries, 1);
 }
 
@@ -116,7 +116,7 @@ static void memory_is_limited(void **state)
     for (uint32_t actor = 1; actor <= 12; actor++)
         writer_add(writer,
                    &(struct trace_record){
-                       TRACE_ENQUEUE, "f", actor, .entry_ns = actor, .return_ns = 100,
+                       TRACE_ENQUEUE, actor, "f", .entry_ns = actor, .return_ns = 100,
                        .enqueue = {.regions = regions, .region_count = FORMAT_MAX_ITEMS / 2}});
     writer_close(writer);
     free(regions);

@@ -22,19 +22,19 @@ static void a_line_has_time_thread_arguments_and_result(void **state)
 {
     (void)state;
     assert_described(
-        (struct trace_record){TRACE_SET_ARG, "clSetKernelArg", 2, 4711, 0, 1000000042, 1000000050,
+        (struct trace_record){TRACE_SET_ARG, 2, "clSetKernelArg", 4711, 0, 1000000042, 1000000050,
                               -49, .set_arg = {0xabc, 1, TRACE_ARG_VALUE, 4, {"\1\2\0\0", 4}}},
         "1.000000042 thread 4711 actor 2 clSetKernelArg(kernel=0xabc, index=1, size=4, "
         "value=0x201) = -49 in 8 ns\n");
     assert_described(
-        (struct trace_record){TRACE_FINISH, "clFinish", 1, 7, 0, 5, TRACE_NEVER, .queue = 0x10},
+        (struct trace_record){TRACE_FINISH, 1, "clFinish", 7, 0, 5, TRACE_NEVER, .queue = 0x10},
         "0.000000005 thread 7 actor 1 clFinish(queue=0x10) did not return\n");
 }
 
 static void text_from_a_trace_stays_inert(void **state)
 {
     (void)state;
-    assert_described((struct trace_record){TRACE_BUILD, "f\033[2J", 1, 7, 0, 5, 5,
+    assert_described((struct trace_record){TRACE_BUILD, 1, "f\033[2J", 7, 0, 5, 5,
                                            .build.options = {"\"\\\n\0\233", 5}},
                      "0.000000005 thread 7 actor 1 f\\x1b[2J(program=0, device=0, blocking=0, "
                      "options=\"\\\"\\\\\\n\\x00\\x9b\") = 0 in 0 ns\n");

@@ -103,7 +103,7 @@ static void strings_of_any_size_survive(void **state)
         text[i] = (char)(i % 251);
     struct trace_writer *writer = writer_open(scratch_path());
     for (size_t i = 0; i < COUNT; i++)
-        writer_add(writer, &(struct trace_record){TRACE_SPECIALIZE, "f", 1, .entry_ns = i + 1,
+        writer_add(writer, &(struct trace_record){TRACE_SPECIALIZE, 1, "f", .entry_ns = i + 1,
                                                   .specialize.value = {text, sizes[i]}});
     writer_close(writer);
     struct trace *trace = open_trace(scratch_path());

@@ -27,10 +27,10 @@ static void a_call_is_whole_before_and_after_what_nests_in_it(void **state)
     (void)state;
     enum { NESTED = 20000, END_NS = 10 * NESTED };
     struct trace_writer *writer = writer_open(scratch_path());
-    writer_add(writer, &(struct trace_record){TRACE_BUILD, "clBuildProgram", 1, 100, 0, 1, END_NS,
+    writer_add(writer, &(struct trace_record){TRACE_BUILD, 1, "clBuildProgram", 100, 0, 1, END_NS,
                                               -11, .build.options = writer_text("-w")});
     writer_add(writer,
-               &(struct trace_record){TRACE_CALLBACK, "", 2, 102, 0, 2, END_NS, .status = 0});
+               &(struct trace_record){TRACE_CALLBACK, 2, "", 102, 0, 2, END_NS, .status = 0});
     for (uint64_t i = 1; i <= NESTED; i++)
         add_finish(writer, 2, 10 * i - 5, 10 * i);
     writer_close(writer);
@@ -74,7 +74,7 @@ static void a_set_comes_once_unless_it_took_time(void **state)
     struct trace_writer *writer = writer_open(scratch_path());
     for (uint64_t i = 0; i < 3; i++)
         writer_add(writer,
-                   &(struct trace_record){TRACE_SET_ARG, "clSetKernelArg", 1, .entry_ns = 10 + i,
+                   &(struct trace_record){TRACE_SET_ARG, 1, "clSetKernelArg", .entry_ns = 10 + i,
                                           .return_ns = i < 2 ? 10 + i : 20,
                                           .set_arg = {.size = sizeof i, .value = {&i, sizeof i}}});
     writer_close(writer);
