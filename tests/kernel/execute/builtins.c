@@ -60,8 +60,6 @@ static size_t count_differences(const struct slot *ours, const struct slot *thei
 /* The first items have every pair of edge values as their first two operands. */
 static size_t edge_for(size_t index, size_t lanes, size_t edges)
 {
-    if (lanes == 0 || edges == 0)
-        return edges;
     size_t item = index / lanes / OPERANDS, operand = index / lanes % OPERANDS;
     return item >= edges * edges
                ? edges
@@ -96,7 +94,7 @@ static size_t compare(const struct sketch_tools *tools, const char *kind, const 
 {
     char *source = text_read(KERNELS, SIZE_MAX).data;
     char *options = alloc_format("-w -DSLOTS=%d -D%s=%s -DLANES=%.0zu", SLOTS, kind, type,
-                                 lanes > 1 ? lanes : 0);
+                                 lanes == 1 ? 0 : lanes);
     char *launch =
         alloc_format("%d/1 zeros:%zu random:%d", ITEMS, ITEMS * SLOTS * sizeof(struct slot) / 4,
                      ITEMS * OPERANDS * MAX_LANES * 2);
