@@ -17,8 +17,8 @@ static inline cl_kernel signal_kernel(const char *name, bool is_relaxed, void *d
         "    data[1] = atomic_load_explicit(flag, ACQUIRE, memory_scope_device);\n"
         "    data[2] = data[0];\n"
         "}\n";
-    const char *options = is_relaxed ? "-cl-std=CL2.0 -DRELEASE=memory_order_relaxed -DACQUIRE=memory_order_relaxed"
-                                     : "-cl-std=CL2.0 -DRELEASE=memory_order_release -DACQUIRE=memory_order_acquire";
+    const char *options = is_relaxed ? "-cl-std=CL3.0 -DRELEASE=memory_order_relaxed -DACQUIRE=memory_order_relaxed"
+                                     : "-cl-std=CL3.0 -DRELEASE=memory_order_release -DACQUIRE=memory_order_acquire";
     cl_kernel kernel = case_kernel(case_program(source, options), name);
     CHECK(clSetKernelArgSVMPointer(kernel, 0, data));
     CHECK(clSetKernelArgSVMPointer(kernel, 1, flag));
