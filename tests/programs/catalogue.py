@@ -74,5 +74,6 @@ PROGRAMS = [
             r"Computation is correct|TEST PASSED",
             {"STARPU_OPENCL_ON_CPUS": "1", "STARPU_NCPU": "0", "STARPU_NOPENCL": "1"}),
     Program("piglit", ["piglit"], piglit_tests(), r'PIGLIT: \{"result": "\w+"', may_fail=True,
-            real_bugs={"cl-custom-flush-after-enqueue-kernel": ["work-item-race warning"]}),
+            real_bugs={"cl-custom-flush-after-enqueue-kernel": ["work-item-race warning"],
+                       "cl-api-enqueue-migrate-mem-objects": ["pending-at-exit warning"]}),
 ]
