@@ -79,6 +79,11 @@ class Children(StandInTest):
         self.assertNotIn("not checked", self.said("run", STATIC, "keeping", RACE, "fixed"))
         self.clrace("run", "sh", "-c", f"'{STATIC}' keeping '{RACE}' racy", status=FINDINGS)
 
+    def test_a_static_helper_that_may_hide_a_child_is_listed(self):
+        said = self.said("run", "sh", "-c", f"'{RACE}' fixed; '{STATIC}' execve '{RACE}' racy")
+        self.assertRegex(said, r"not checked: .*with a new environment cannot be traced, as it is "
+                               r"linked statically")
+
     def test_a_static_user_of_opencl_is_named(self):
         user = self.folder / "user"
         user.write_bytes(STATIC.read_bytes() + b"libOpenCL.so.1")

@@ -71,13 +71,16 @@ void escapes_note_program(struct escapes *escapes, const struct launcher_message
     char *path = alloc_format("/proc/%d/fd/%d", getpid(), file);
     struct preload_obstacle obstacle = executable_obstacle(path, from);
     bool is_user = obstacle.cause && uses_opencl(escapes, path);
-    if (is_user || obstacle.hides_children) {
-        char *operand = is_user ? NULL : find_opencl_operand(escapes, arguments, size);
+    if (obstacle.cause) {
+        /* Any other hides a child only by giving it a new environment, which cannot be seen. */
+        bool hides_all = !is_user && obstacle.hides_children;
+        char *operand = hides_all ? find_opencl_operand(escapes, arguments, size) : NULL;
         char *target = g_file_read_link(path, NULL);
         char *cause = alloc_format("%s%s%s cannot be traced, as %s",
-                                   is_user   ? "it"
-                                   : operand ? "it and "
-                                             : "it and what it starts",
+                                   is_user     ? "it"
+                                   : operand   ? "it and "
+                                   : hides_all ? "it and what it starts"
+                                               : "it and what it starts with a new environment",
                                    operand ? operand : "", operand ? ", which it is given," : "",
                                    obstacle.cause);
         add(escapes, from->pid, words_file_name(target ? target : arguments), cause);

@@ -197,7 +197,10 @@ char *advice_for(const struct finding *finding)
         return NULL;
     GString *text = g_string_new(NULL);
     append_fix(text, &finding->fix);
-    if (finding->return_fix.kind != FIX_NONE) {
+    if (finding->return_fix.kind == FIX_MEET) {
+        g_string_append(text, " They also race the other way round: ");
+        append_fix(text, &finding->return_fix);
+    } else if (finding->return_fix.kind != FIX_NONE) {
         g_string_append_printf(text, " They also race the other way round, so for the next %s ",
                                finding->return_fix.second.noun);
         append_fix(text, &finding->return_fix);
