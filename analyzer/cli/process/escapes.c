@@ -65,29 +65,36 @@ static char *find_opencl_operand(struct escapes *escapes, const char *arguments,
     return found;
 }
 
+static char *name_untraced(bool is_user, const char *operand, bool hides_children)
+{
+    if (is_user)
+        return alloc_string("it");
+    if (operand)
+        return alloc_format("it and %s, which it is given,", operand);
+    /* Any other hides a child only by giving it a new environment, which cannot be seen. */
+    return alloc_string(hides_children ? "it and what it starts"
+                                       : "it and what it starts with a new environment");
+}
+
 void escapes_note_program(struct escapes *escapes, const struct launcher_message *from, int file,
                           const char *arguments, size_t size)
 {
     char *path = alloc_format("/proc/%d/fd/%d", getpid(), file);
     struct preload_obstacle obstacle = executable_obstacle(path, from);
-    bool is_user = obstacle.cause && uses_opencl(escapes, path);
     if (obstacle.cause) {
-        /* Any other hides a child only by giving it a new environment, which cannot be seen. */
-        bool hides_all = !is_user && obstacle.hides_children;
-        char *operand = hides_all ? find_opencl_operand(escapes, arguments, size) : NULL;
+        bool is_user = uses_opencl(escapes, path);
+        char *operand = !is_user && obstacle.hides_children
+                            ? find_opencl_operand(escapes, arguments, size)
+                            : NULL;
         char *target = g_file_read_link(path, NULL);
-        char *cause = alloc_format("%s%s%s cannot be traced, as %s",
-                                   is_user     ? "it"
-                                   : operand   ? "it and "
-                                   : hides_all ? "it and what it starts"
-                                               : "it and what it starts with a new environment",
-                                   operand ? operand : "", operand ? ", which it is given," : "",
-                                   obstacle.cause);
+        char *untraced = name_untraced(is_user, operand, obstacle.hides_children);
+        char *cause = alloc_format("%s cannot be traced, as %s", untraced, obstacle.cause);
         add(escapes, from->pid, words_file_name(target ? target : arguments), cause);
         struct escape *escape = &escapes->list.items[escapes->list.count - 1];
         escape->unix_ns = from->unix_ns;
         escape->uses_opencl = is_user || operand;
         free(cause);
+        free(untraced);
         g_free(target);
         free(operand);
     }
