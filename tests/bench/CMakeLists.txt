@@ -3,10 +3,10 @@ find_package(OpenCL REQUIRED)
 add_executable(tracegen tracegen.c script.c)
 target_link_libraries(tracegen PRIVATE clrace_test_writer)
 
-foreach(load growth kernels programs)
+foreach(load growth kernels pipeline programs solver)
   add_executable(${load} ${load}.c)
   target_include_directories(${load} PRIVATE ${PROJECT_SOURCE_DIR}/tests/cases)
-  target_link_libraries(${load} PRIVATE OpenCL::OpenCL Threads::Threads)
+  target_link_libraries(${load} PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
 # bench.py compiles its own, so as to need no build tree. This one gets the strict warnings.

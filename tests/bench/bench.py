@@ -18,12 +18,13 @@ import compiling
 import executing
 import growth
 import recording
+import whole_run
 from measure import Bench, Failed, Unavailable, run
 
 HERE = Path(__file__).resolve().parent
 GROUPS = {"recording": recording.CALL_ROWS, "programs": recording.PROGRAM_ROWS,
-          "analysis": analysis.ROWS, "growth": growth.ROWS, "compiling": compiling.ROWS,
-          "executing": executing.ROWS}
+          "whole-run": whole_run.ROWS, "analysis": analysis.ROWS, "growth": growth.ROWS,
+          "compiling": compiling.ROWS, "executing": executing.ROWS}
 ROWS = {name: row for rows in GROUPS.values() for name, row in rows.items()}
 
 

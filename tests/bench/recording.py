@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import copy
 import operator
-import shutil
 import statistics
 from functools import partial
-from pathlib import Path
 from typing import Callable, Iterator
 
-from measure import MIB, ROUNDS, Bench, Failed, Figures, Result, Sample, Unavailable, run
+from measure import MIB, ROUNDS, Bench, Figures, Result, Sample
+from real_programs import PROGRAMS, VARIABLES, command_of, require
 
 LAUNCHES = 102_400  # a round is a whole number of batches
 # The peer writes 190 bytes a call, so it gets fewer of the cheap ones.
@@ -18,16 +17,6 @@ PEER_SET_ARG_SHARE = 20
 # Two ratios of medians that differ by less are taken as equal.
 RATIO_NOISE = 0.02
 FLAT_MEMORY = 4 * MIB
-
-OPENCV = ["/usr/bin/python3", str(Path(__file__).with_name("opencv_filters.py"))]
-PROGRAMS = {
-    "clfft": "clFFT-client -c -x 256 -y 256 -p 500".split(),
-    "clblast": ["clblast_test_xdot"],
-    "opencv": OPENCV,
-    "ffmpeg": "ffmpeg -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi -i testsrc=d=4 -vf "
-              "format=rgba,hwupload,unsharp_opencl,transpose_opencl,hwdownload,format=rgba "
-              "-f md5 -".split(),
-}
 
 
 def loop(bench: Bench, tool: str, name: str, count: int, threads: int = 1) -> Sample:
@@ -147,15 +136,9 @@ def memory(bench: Bench) -> Iterator[Result]:
 
 
 def program(name: str, bench: Bench) -> Iterator[Result]:
-    command = PROGRAMS[name]
-    if not shutil.which(command[0]):
-        raise Unavailable(f"no {command[0]}; ./dev programs installs it")
-    if command is OPENCV:
-        try:
-            run([command[0], "-c", "import cv2"])
-        except Failed as error:
-            raise Unavailable("no python3-opencv; ./dev programs installs it") from error
-    ns = bench.time_program(command, {"OPENCV_OPENCL_DEVICE": ":ALL:0"})
+    require(bench, name)
+    ns = bench.time_program(command_of(bench, name, bench.scaled(3 * PROGRAMS[name].short_count)),
+                            VARIABLES)
     yield ratio(f"{name}, whole run", ns, 1.03)
 
 
