@@ -150,13 +150,12 @@ static void report_texel(const struct placing *placing, const struct affine affi
     report(placing, &incident);
 }
 
-/* A sampler says what lies outside the image. */
 static bool place_texels(const struct placing *placing)
 {
     struct machine *machine = placing->machine;
     struct ledger_entry *entry = &placing->placement->entry;
     const struct kernel_image *image = machine_argument(machine, entry->object)->image;
-    if (entry->op->flags & IR_SAMPLED) {
+    if (!entry->op->number) {
         placing->placement->kind = PLACED_ANYWHERE;
         entry->doubt = "it goes through a sampler";
         return true;
@@ -175,7 +174,12 @@ static bool place_texels(const struct placing *placing)
         if (!operand_read_signed(machine, coordinate, 32, &affines[d]))
             return false;
         vagueness = value_is_vague(coordinate) ? doubt_of_address(coordinate) : vagueness;
-        outside = affines[d].low < 0 || affines[d].high >= image->extent[d] ? d : outside;
+        if (affines[d].low >= 0 && affines[d].high < image->extent[d])
+            continue;
+        if (d < entry->op->number)
+            outside = d;
+        else
+            vagueness = "its layer is clamped";
     }
     if (outside < 3 && (vagueness || entry->doubt)) {
         leave_open(placing, vagueness ? vagueness : entry->doubt);
@@ -254,17 +258,25 @@ bool bounds_check_index(const struct kernel_code *code, struct machine *machine,
     const struct value *index = machine_operand(machine, step, 1);
     uint32_t object = machine_operand(machine, step, 0)->base - 1;
     struct affine affine;
-    if (machine->is_in_doubt || value_is_vague(index) || object == IR_NONE)
+    if (object == IR_NONE)
         return true;
     if (!operand_read_signed(machine, index, step->operand_width, &affine))
         return false;
     if (affine.low >= 0 && affine.high < step->op->number)
         return true;
+    const char *doubt =
+        value_is_vague(index) ? doubt_of_address(index) : doubt_of_access(machine, step->op);
+    if (doubt) {
+        leave_op_open(hazards, RULE_BIT(RULE_OUT_OF_BOUNDS), code, step->op, object, doubt);
+        return true;
+    }
     uint64_t at[AXES];
     struct box item = find_offender(&machine->box, &affine, (wide)step->op->number - 1, at);
-    struct execute_hazard incident = {.target = target_of(&code->ir, object, step->op->number),
+    struct execute_hazard incident = {.kind = EXECUTE_INNER_INDEX,
+                                      .target = target_of(&code->ir, object, 0),
                                       .events = {event_at(code, &machine->grid, &item, step->op)}};
     incident.events[0].offset = value_at(&affine, at);
-    incident_report_index(code, &machine->grid, &incident, hazards);
+    incident.events[0].size = step->op->number;
+    incident_report(code, machine->launch, &machine->grid, &incident, hazards);
     return true;
 }

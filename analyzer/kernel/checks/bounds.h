@@ -22,7 +22,7 @@ uint64_t bounds_of_object(const struct machine *machine, uint32_t object);
  * if the box must be split first. */
 bool bounds_place(const struct kernel_code *code, struct machine *machine, const struct step *step,
                   struct placement *placement, struct hazards *hazards);
-/* The same for an IR_INDEX. One that may or may not be in range is left alone. */
+/* The same for an IR_INDEX. */
 bool bounds_check_index(const struct kernel_code *code, struct machine *machine,
                         const struct step *step, struct hazards *hazards);
 

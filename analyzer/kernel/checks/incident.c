@@ -27,6 +27,11 @@ static const struct advice past_an_array[2] = ADVICE(
     "An access outside its array is undefined. It may change or return the bytes of another "
     "variable, or of another work-group.",
     "keep the index below the array's length, or make the array large enough for the work-group.");
+static const struct advice past_an_inner_array[2] =
+    ADVICE("An index must stay within its own array, even where the bytes next to it belong to the "
+           "same object. It reaches another member or row, and a compiler may assume it does not.",
+           "keep the index below the array's length, or make the array longer. To walk through all "
+           "rows, declare the array with one dimension.");
 static const struct advice past_an_image[2] = ADVICE(
     "Only a sampler with an addressing mode gives a meaning to coordinates outside an image.",
     "compare the coordinates with get_image_dim() first, or read through a sampler with "
@@ -168,6 +173,20 @@ static void tell_overrun(const struct telling *telling)
         spot_set_bytes(hazard, &telling->incident->target, event);
 }
 
+static void tell_inner_index(const struct telling *telling)
+{
+    const struct execute_event *event = &telling->incident->events[0];
+    struct kernel_hazard *hazard =
+        add(telling, RULE_OUT_OF_BOUNDS, past_an_inner_array,
+            alloc_format("kernel %s %ss outside an array within %s", telling->code->name,
+                         verb_for(event), telling->target));
+    blame_target(telling, hazard);
+    add_witness(telling, hazard, name_role(event), event,
+                alloc_format(", %s, index %" PRId64 " of %" PRIu64, telling->target, event->offset,
+                             event->size));
+    spot_set_index(hazard, &telling->incident->target, event);
+}
+
 static void tell_null_pointer(const struct telling *telling)
 {
     const struct execute_event *event = &telling->incident->events[0];
@@ -255,6 +274,9 @@ static void tell(const struct telling *telling)
     case EXECUTE_OUT_OF_BOUNDS:
         tell_overrun(telling);
         break;
+    case EXECUTE_INNER_INDEX:
+        tell_inner_index(telling);
+        break;
     case EXECUTE_NULL_POINTER:
         tell_null_pointer(telling);
         break;
@@ -302,24 +324,6 @@ void incident_report(const struct kernel_code *code, const struct kernel_launch 
 {
     char *target = name_target(&incident->target);
     tell(&(struct telling){code, launch, grid, incident, hazards, target});
-    hazards_drop_repeat(hazards);
-    free(target);
-}
-
-void incident_report_index(const struct kernel_code *code, const struct grid *grid,
-                           const struct execute_hazard *incident, struct hazards *hazards)
-{
-    const struct execute_event *event = &incident->events[0];
-    char *target = name_target(&incident->target);
-    struct telling telling = {code, NULL, grid, incident, hazards, target};
-    struct kernel_hazard *hazard = add(&telling, RULE_OUT_OF_BOUNDS, past_an_array,
-                                       alloc_format("kernel %s %ss outside an array within %s",
-                                                    code->name, verb_for(event), target));
-    blame_target(&telling, hazard);
-    add_witness(&telling, hazard, name_role(event), event,
-                alloc_format(", %s, index %" PRId64 " of %" PRIu64, target, event->offset,
-                             incident->target.size));
-    spot_set_index(hazard, &incident->target, event->offset);
     hazards_drop_repeat(hazards);
     free(target);
 }

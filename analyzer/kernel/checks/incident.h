@@ -8,9 +8,5 @@
 void incident_report(const struct kernel_code *code, const struct kernel_launch *launch,
                      const struct grid *grid, const struct execute_hazard *incident,
                      struct hazards *hazards);
-/* The same for an index outside a structure's array. The event's offset is the index, and the
- * target's size the array's length. */
-void incident_report_index(const struct kernel_code *code, const struct grid *grid,
-                           const struct execute_hazard *incident, struct hazards *hazards);
 
 #endif

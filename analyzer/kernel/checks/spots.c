@@ -60,10 +60,12 @@ void spot_set_bytes(struct kernel_hazard *hazard, const struct execute_target *t
 }
 
 void spot_set_index(struct kernel_hazard *hazard, const struct execute_target *target,
-                    int64_t index)
+                    const struct execute_event *event)
 {
-    last_spot(hazard)->access = (struct spot_access){
-        .object = name_target(target), .dimensions = 1, .index = {index}, .extent = {target->size}};
+    last_spot(hazard)->access = (struct spot_access){.object = name_target(target),
+                                                     .dimensions = 1,
+                                                     .index = {event->offset},
+                                                     .extent = {event->size}};
 }
 
 void spot_set_texel(struct kernel_hazard *hazard, const struct execute_target *target,

@@ -16,9 +16,9 @@ void spot_set_actor(struct kernel_hazard *hazard, const struct grid *grid,
 
 void spot_set_bytes(struct kernel_hazard *hazard, const struct execute_target *target,
                     const struct execute_event *event);
-/* Into an array within the target, whose `size` is then that array's length. */
+/* For the event of an EXECUTE_INNER_INDEX. */
 void spot_set_index(struct kernel_hazard *hazard, const struct execute_target *target,
-                    int64_t index);
+                    const struct execute_event *event);
 void spot_set_texel(struct kernel_hazard *hazard, const struct execute_target *target,
                     const struct execute_event *event, const struct kernel_image *image);
 

@@ -70,8 +70,9 @@ enum ir_code {
     IR_STORE,
     /* Which memory is touched. */
     IR_ACCESS,  /* enum ir_access_operand */
-    IR_TEXEL,   /* the image and three coordinates, or the image alone for any texel */
-    IR_INDEX,   /* the next access's pointer, and its index in a structure's array of `number`
+    IR_TEXEL,   /* the image and three coordinates, or the image alone for any texel; the first
+                   `number` coordinates must lie inside it */
+    IR_INDEX,   /* the next access's pointer, and its index in a member or row of `number`
                    elements */
     IR_BARRIER, /* enum ir_fence bits, then the arguments or the events of the call */
     IR_BRANCH   /* the condition and a constant per successor but the last, which is the default */
@@ -98,7 +99,7 @@ enum ir_flag {
     IR_UNORDERING = 1 << 8,   /* a barrier that all must reach, but that orders nothing */
     IR_GLOBAL_INDEX = 1 << 9, /* group id * local size + local id, in dimension `number` */
     IR_IS_FLOAT = 1 << 10,
-    IR_SAMPLED = 1 << 11,
+    IR_SAMPLED = 1 << 11,  /* a coordinate outside the image may be clamped */
     IR_REWRITES = 1 << 12, /* a write of the lanes that an assignment to other lanes leaves alone */
     IR_IMPURE = 1 << 13,   /* an opaque result that may change though its operands do not */
     IR_ENDS_COPIES =

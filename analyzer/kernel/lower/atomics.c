@@ -15,6 +15,7 @@ static struct lanes emit_update(struct lowering *to, LLVMValueRef user, struct p
         operands[i] = lower_operand(to, user, i).ops[0];
     struct ir_op op = access_op(pointer, KERNEL_READS_ATOMICALLY | KERNEL_WRITES_ATOMICALLY, 0);
     op.atomic = (uint8_t)atomic;
+    emit_inner_indexes(to, user, 0, KERNEL_WRITES_ATOMICALLY);
     EMIT(to, op, pointer.address, emit_size(to, LLVMStoreSizeOfType(to->layout, type)),
          count ? operands[count] : emit_size(to, 1));
     op.code = IR_LOAD;

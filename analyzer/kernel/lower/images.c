@@ -32,10 +32,23 @@ static struct lanes lower_query(struct lowering *to, const struct builtin_call *
     return lanes;
 }
 
+/* Whether it is a constant with CLK_ADDRESS_NONE. */
+static bool lacks_addressing(LLVMValueRef sampler)
+{
+    enum { ADDRESSING = 14 };
+    return LLVMIsACallInst(sampler) && LLVMGetNumArgOperands(sampler) == 1 &&
+           LLVMIsAConstantInt(LLVMGetOperand(sampler, 0)) &&
+           !(LLVMConstIntGetZExtValue(LLVMGetOperand(sampler, 0)) & ADDRESSING);
+}
+
+/* A read clamps its layer, and its other coordinates too if it has an addressing mode. */
 static void lower_texel(struct lowering *to, const struct builtin_call *call, bool writes)
 {
-    bool is_sampled = strstr(call->parameters, "ocl_sampler");
-    unsigned position = 1U + is_sampled;
+    bool has_sampler = strstr(call->parameters, "ocl_sampler");
+    unsigned position = 1U + has_sampler;
+    uint32_t bounded = coordinate_count(call) - (!writes && strstr(call->parameters, "d_array"));
+    if (has_sampler && !lacks_addressing(LLVMGetOperand(call->instruction, 1)))
+        bounded = 0;
     struct lanes coordinates = lower_operand(to, call->instruction, position);
     uint32_t operands[4] = {lower_operand(to, call->instruction, 0).ops[0]};
     for (uint32_t axis = 0; axis < 3; axis++)
@@ -47,7 +60,8 @@ static void lower_texel(struct lowering *to, const struct builtin_call *call, bo
     struct ir_op op = {.code = IR_TEXEL,
                        .uses = writes ? KERNEL_WRITES : KERNEL_READS,
                        .space = IR_IN_GLOBAL,
-                       .flags = is_sampled ? IR_SAMPLED : 0};
+                       .number = bounded,
+                       .flags = has_sampler || bounded < coordinate_count(call) ? IR_SAMPLED : 0};
     emit_op(to, op, operands, is_plain ? 4 : 1);
 }
 

@@ -1,6 +1,7 @@
 #include "kernel/lower/inlining.h"
 
 #include "kernel/lower/emit.h"
+#include "kernel/lower/indexes.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -35,5 +36,9 @@ void inline_calls(LLVMModuleRef module, LLVMValueRef kernel)
         if (function != kernel)
             LLVMAddAttributeAtIndex(function, whole, always);
     }
-    run_passes(module, "globaldce,always-inline");
+    run_passes(module, "globaldce");
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        indexes_protect(function);
+    run_passes(module, "always-inline");
 }

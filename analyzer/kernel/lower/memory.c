@@ -1,6 +1,7 @@
 /* Loads and stores. */
 #include "kernel/lower/memory.h"
 
+#include "kernel/lower/indexes.h"
 #include "kernel/lower/instructions.h"
 #include "kernel/lower/ordering.h"
 
@@ -85,12 +86,21 @@ static bool is_atomic(LLVMValueRef instruction)
     return LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
 }
 
+void emit_inner_indexes(struct lowering *to, LLVMValueRef user, unsigned position, unsigned uses)
+{
+    struct inner_indexes indexes = indexes_within(user, position);
+    for (const struct inner_index *at = indexes.items; at < indexes.items + indexes.count; at++)
+        EMIT(to, OP(.code = IR_INDEX, .number = at->length, .uses = (uint8_t)uses),
+             pointer_operand(to, user, position).address,
+             emit_resize(to, true, to->ir.header.pointer_width, lower_value(to, at->value).ops[0]));
+}
+
 struct lanes lower_load(struct lowering *to, LLVMValueRef load)
 {
     struct pointer from = pointer_operand(to, load, 0);
     if (is_atomic(load))
         ordering_note_instruction(to, load);
-    emit_member_indexes(to, LLVMGetOperand(load, 0), from, KERNEL_READS);
+    emit_inner_indexes(to, load, 0, KERNEL_READS);
     from.flags = LLVMGetVolatile(load) ? IR_VOLATILE : 0;
     return emit_read(to, from, LLVMTypeOf(load), lanes_used_of(load),
                      is_atomic(load) ? IR_ATOMIC_READ : IR_PLAIN);
@@ -99,7 +109,7 @@ struct lanes lower_load(struct lowering *to, LLVMValueRef load)
 void lower_store(struct lowering *to, LLVMValueRef store)
 {
     struct pointer into = pointer_operand(to, store, 1);
-    emit_member_indexes(to, LLVMGetOperand(store, 1), into, KERNEL_WRITES);
+    emit_inner_indexes(to, store, 1, KERNEL_WRITES);
     into.flags = LLVMGetVolatile(store) ? IR_VOLATILE : 0;
     struct lanes data = lower_operand(to, store, 0);
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));

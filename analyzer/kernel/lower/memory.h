@@ -22,8 +22,7 @@ void emit_write(struct lowering *to, struct pointer into, LLVMTypeRef type, unsi
                 const struct lanes *data);
 void emit_atomic_store(struct lowering *to, struct pointer into, uint64_t size, uint32_t value);
 
-/* members.c. `address` is the value that `pointer` was lowered from. */
-void emit_member_indexes(struct lowering *to, LLVMValueRef address, struct pointer pointer,
-                         unsigned uses);
+/* Goes before the access through operand `position` of `user`. */
+void emit_inner_indexes(struct lowering *to, LLVMValueRef user, unsigned position, unsigned uses);
 
 #endif

@@ -40,9 +40,12 @@ static void lower_block_write(struct lowering *to, const struct builtin_call *ca
     struct pointer into = pointer_operand(to, call->instruction, 0);
     uint32_t data = lower_operand(to, call->instruction, 1).ops[0];
     uint32_t length = lower_operand(to, call->instruction, 2).ops[0];
-    if (copies)
+    emit_inner_indexes(to, call->instruction, 0, KERNEL_WRITES);
+    if (copies) {
+        emit_inner_indexes(to, call->instruction, 1, KERNEL_READS);
         EMIT(to, access_op(pointer_operand(to, call->instruction, 1), KERNEL_READS, 0), data,
              length);
+    }
     EMIT(to, access_op(into, KERNEL_WRITES, copies ? IR_COPIES : IR_FILLS), into.address, length,
          data);
 }

@@ -159,8 +159,9 @@ const struct execute_result *sketch_run(const struct sketch_tools *tools, const 
 
 static void describe_hazard(GString *text, const struct execute_hazard *hazard)
 {
-    static const char *const kinds[] = {"bounds",     "null",      "violation", "unset", "race",
-                                        "divergence", "arguments", "unwaited",  "event", "endless"};
+    static const char *const kinds[] = {"bounds",   "index", "null",       "violation",
+                                        "unset",    "race",  "divergence", "arguments",
+                                        "unwaited", "event", "endless"};
     static const char *const gaps[] = {"no-barrier",   "other-group", "no-fence",  "no-wait",
                                        "narrow-scope", "lock-step",   "no-release"};
     static const char *const doubts[] = {

@@ -30,6 +30,7 @@ struct image_use {
 struct image_reach {
     int64_t at[2];
     double second_weight;
+    int64_t nearest; /* before any addressing */
 };
 
 static inline struct image_use open_image(struct run_item *item, const struct run_site *site,
@@ -100,14 +101,12 @@ static int64_t whole_part(float value)
     return fabsf(value) < 0x1p40F ? (int64_t)floorf(value) : value > 0 ? INT32_MAX : INT32_MIN;
 }
 
-static int64_t address(struct image_use *use, int64_t at, int64_t size, unsigned addressing)
+static int64_t address(int64_t at, int64_t size, unsigned addressing)
 {
     if (addressing == EXECUTE_CLAMP)
         return at;
     if (addressing == EXECUTE_REPEAT)
         return (at % size + size) % size;
-    if (!addressing && (at < 0 || at >= size))
-        use->taint = run_worse_taint(use->taint, TAINT_INEXACT);
     return clamp(at, 0, size - 1);
 }
 
@@ -117,7 +116,7 @@ static struct image_reach sample_axis(struct image_use *use, unsigned axis, unsi
     unsigned addressing = sampler & ADDRESSING;
     int64_t size = extent(use, axis);
     if (!use->site->has_real_coordinates)
-        return (struct image_reach){{address(use, lane.whole, size, addressing)}, 0};
+        return (struct image_reach){{address(lane.whole, size, addressing)}, 0, lane.whole};
     float place = lane.real;
     if (addressing == EXECUTE_REPEAT)
         place -= floorf(place);
@@ -125,14 +124,19 @@ static struct image_reach sample_axis(struct image_use *use, unsigned axis, unsi
         place = fabsf(place - 2 * rintf(place / 2));
     if (sampler & EXECUTE_NORMALIZED)
         place *= (float)size;
+    /* The far edge itself still belongs to the image. */
+    int64_t nearest = place == (float)size ? size - 1 : whole_part(place);
     if (!(sampler & EXECUTE_LINEAR))
-        return (struct image_reach){{address(use, whole_part(place), size, addressing)}, 0};
+        return (struct image_reach){{address(whole_part(place), size, addressing)},
+                                    0,
+                                    sampler & EXECUTE_NORMALIZED ? nearest : whole_part(place)};
     place -= 0.5F;
     int64_t first = whole_part(place);
     use->taint = run_worse_taint(use->taint, TAINT_INEXACT);
     return (struct image_reach){
-        {address(use, first, size, addressing), address(use, first + 1, size, addressing)},
-        isfinite(place) ? place - floorf(place) : 0};
+        {address(first, size, addressing), address(first + 1, size, addressing)},
+        isfinite(place) ? place - floorf(place) : 0,
+        nearest};
 }
 
 static void blend(struct image_use *use, const struct image_reach *reaches,
@@ -152,6 +156,21 @@ static void blend(struct image_use *use, const struct image_reach *reaches,
         for (unsigned channel = 0; channel < CHANNELS; channel++)
             sum->channels[channel] += weight * colour.channels[channel];
     }
+    use->taint = run_derived_taint(use->taint, 0);
+}
+
+/* A texel outside the image is a hazard, unless a sampler's addressing gives it a meaning. */
+static bool check_texel(struct image_use *use, const int64_t *at)
+{
+    if (is_inside(use, at))
+        return true;
+    struct run_hazard hazard = {EXECUTE_OUT_OF_BOUNDS, .target = use->view->target,
+                                .witnesses = {run_witness_of(use->item, use->site)},
+                                .texel = {at[0], at[1], at[2]}};
+    hazard.witnesses[0].size = use->layout->pixel_size;
+    hazards_add_for(use->item, hazard);
+    use->taint = TAINT_INEXACT;
+    return false;
 }
 
 static void sample(struct image_use *use, unsigned sampler, struct texel_colour *colour)
@@ -165,28 +184,13 @@ static void sample(struct image_use *use, unsigned sampler, struct texel_colour 
         int64_t layer = use->site->has_real_coordinates ? whole_part(rintf(lane.real)) : lane.whole;
         reaches[axes].at[0] = clamp(layer, 0, extent(use, axes) - 1);
     }
+    int64_t nearest[] = {reaches[0].nearest, reaches[1].nearest, reaches[2].nearest};
+    if (!(sampler & ADDRESSING) && !check_texel(use, nearest))
+        return;
     if (sampler & EXECUTE_LINEAR && use->site->has_real_coordinates)
         blend(use, reaches, colour);
     else
         fetch(use, (int64_t[]){*reaches[0].at, *reaches[1].at, *reaches[2].at}, colour);
-}
-
-/* Without a sampler, a texel outside the image is a hazard. A layer is always clamped. */
-static bool find_texel(const struct image_use *use, int64_t *at)
-{
-    unsigned axes = use->site->axes;
-    for (unsigned axis = 0; axis < axes; axis++)
-        at[axis] = lane_of(use, IMAGE_COORDINATES + axis).whole;
-    if (use->site->has_layers)
-        at[axes] = clamp(lane_of(use, IMAGE_COORDINATES + axes).whole, 0, extent(use, axes) - 1);
-    if (is_inside(use, at))
-        return true;
-    struct run_hazard hazard = {EXECUTE_OUT_OF_BOUNDS, .target = use->view->target,
-                                .witnesses = {run_witness_of(use->item, use->site)},
-                                .texel = {at[0], at[1], at[2]}};
-    hazard.witnesses[0].size = use->layout->pixel_size;
-    hazards_add_for(use->item, hazard);
-    return false;
 }
 
 void images_read(struct run_item *item, const struct run_site *site, uint64_t image,
@@ -194,13 +198,7 @@ void images_read(struct run_item *item, const struct run_site *site, uint64_t im
 {
     struct image_use use = open_image(item, site, image);
     struct texel_colour colour = {{0}};
-    int64_t at[3] = {0};
-    if (sampler != IMAGE_NO_SAMPLER)
-        sample(&use, (unsigned)sampler, &colour);
-    else if (find_texel(&use, at))
-        fetch(&use, at, &colour);
-    else
-        use.taint = TAINT_INEXACT;
+    sample(&use, (unsigned)sampler, &colour);
     for (unsigned channel = 0; channel < CHANNELS; channel++) {
         double value = colour.channels[channel];
         union image_lane lane = {(float)value};
@@ -215,7 +213,9 @@ void images_write(struct run_item *item, const struct run_site *site, uint64_t i
 {
     struct image_use use = open_image(item, site, image);
     int64_t at[3] = {0};
-    if (!find_texel(&use, at))
+    for (unsigned axis = 0; axis < site->axes + (unsigned)site->has_layers; axis++)
+        at[axis] = lane_of(&use, IMAGE_COORDINATES + axis).whole;
+    if (!check_texel(&use, at))
         return;
     struct texel_colour colour;
     unsigned kept = texels_channels(use.format);

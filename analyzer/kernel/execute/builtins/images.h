@@ -6,7 +6,6 @@
 
 /* As 32-bit lanes, the item's `value` holds a colour and then the coordinates. */
 enum { IMAGE_COLOUR = 0, IMAGE_COORDINATES = 4 };
-enum { IMAGE_NO_SAMPLER = 0x100 };
 enum image_query { IMAGE_WIDTH, IMAGE_HEIGHT, IMAGE_DEPTH, IMAGE_ORDER, IMAGE_TYPE };
 
 /* Hooks. The item's taints are those of the colour. */

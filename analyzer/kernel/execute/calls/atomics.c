@@ -72,6 +72,7 @@ static struct run_site *atomic_site(struct jit *jit, const struct jit_builtin *c
         jit, pointer,
         atomic->operation == RUN_KEEP ? EXECUTE_READS_ATOMICALLY : EXECUTE_WRITES_ATOMICALLY,
         number.bits / 8, 0);
+    jit_check_indexes(jit, 0, site->action);
     site->number = number;
     site->operation = atomic->operation;
     site->is_result_used = LLVMGetFirstUse(call->instruction) || site->operation == RUN_KEEP ||

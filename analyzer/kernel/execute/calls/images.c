@@ -33,9 +33,11 @@ static struct jit_value read_image(struct jit *jit, const struct jit_builtin *ca
                                    const char *suffix)
 {
     struct run_site *site = image_site(jit, call, EXECUTE_READS, suffix);
-    LLVMValueRef sampler =
-        call->count == 3 ? jit_control(jit, call, 1) : jit_word(IMAGE_NO_SAMPLER);
+    LLVMValueRef sampler = call->count == 3 ? jit_control(jit, call, 1) : jit_word(EXECUTE_NEAREST);
     give_coordinates(jit, call, site, call->count - 1);
+    if (site->has_real_coordinates &&
+        (!LLVMIsAConstantInt(sampler) || LLVMConstIntGetZExtValue(sampler) & EXECUTE_LINEAR))
+        ARRAY_PUSH(&jit->inexact_values, call->instruction);
     JIT_CALL(images_read, LLVMVoidType(), jit->item, jit_address(site),
              jit_argument(call, 0, 0).bits, sampler);
     struct jit_value colour = jit_result(jit, call);

@@ -57,6 +57,7 @@ static struct run_site *block_site(struct jit *jit, const struct jit_builtin *ca
     LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
         call->instruction, index + 1, LLVMGetEnumAttributeKindForName("align", strlen("align")));
     LLVMValueRef size = jit_argument(call, 2, 0).bits;
+    jit_check_indexes(jit, index, action);
     bool is_known = attribute && LLVMIsAConstantInt(size);
     return jit_access_site(jit, LLVMGetOperand(call->instruction, index), action,
                            is_known ? (uint32_t)LLVMConstIntGetZExtValue(size) : 0,

@@ -223,6 +223,15 @@ void access_fill(struct run_item *item, const struct run_site *site, uint64_t to
         memset(bytes.taints, 0, size * sizeof *bytes.taints);
 }
 
+void access_misindex(struct run_item *item, const struct run_site *site, uint64_t pointer,
+                     uint64_t index)
+{
+    struct run_spot spot = views_locate(item->worker->run, site, pointer);
+    if (views_hold(spot, 1))
+        report(item, EXECUTE_INNER_INDEX,
+               &(struct run_access){site, {spot.view, index}, site->size, .action = site->action});
+}
+
 uint64_t access_space(struct run_item *item, uint64_t pointer)
 {
     const struct run_view *view = views_search(item->worker->run, pointer).view;

@@ -21,6 +21,10 @@ void access_copy(struct run_item *item, const struct run_site *site, uint64_t to
                  uint64_t size);
 void access_fill(struct run_item *item, const struct run_site *site, uint64_t to, uint64_t byte,
                  uint64_t size);
+/* The pointer was reached by an index outside an array of the site's size. The access is still
+ * made, as it may lie within the object. */
+void access_misindex(struct run_item *item, const struct run_site *site, uint64_t pointer,
+                     uint64_t index);
 /* Gives an enum execute_space. */
 uint64_t access_space(struct run_item *item, uint64_t pointer);
 

@@ -2,6 +2,7 @@
 
 #include "kernel/execute/native/prepare.h"
 #include "kernel/execute/translate/types.h"
+#include "kernel/lower/indexes.h"
 
 struct survey_step {
     LLVMBasicBlockRef block;
@@ -125,8 +126,7 @@ void survey_kernel(struct jit *jit)
         }
     read_attribute(jit, "reqd_work_group_size", jit->program->required_size, 3);
     read_attribute(jit, "intel_reqd_sub_group_size", &jit->program->required_sub_group_size, 1);
-    jit->is_spirv = LLVMGetNamedMetadata(LLVMGetGlobalParent(jit->kernel), "spirv.Source",
-                                         strlen("spirv.Source"));
+    jit->is_spirv = is_from_spirv(jit->kernel);
 }
 
 static bool is_in_global_memory(LLVMValueRef pointer)

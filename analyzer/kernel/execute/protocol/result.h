@@ -8,6 +8,8 @@
 enum execute_hazard_kind {
     /* One event, the access. */
     EXECUTE_OUT_OF_BOUNDS,
+    EXECUTE_INNER_INDEX, /* into a member or row: its `offset` is the index, its `size` the length
+                          */
     EXECUTE_NULL_POINTER,
     EXECUTE_ACCESS_VIOLATION,
     /* The use, then the read that fetched the bytes from the target, unless that is a plain

@@ -1,9 +1,11 @@
 #include "kernel/execute/translate/pointers.h"
 
+#include "kernel/execute/memory/access.h"
 #include "kernel/execute/translate/emit.h"
 #include "kernel/execute/translate/operands.h"
 #include "kernel/execute/translate/tainting.h"
 #include "kernel/execute/translate/types.h"
+#include "kernel/lower/indexes.h"
 
 enum { MAX_MERGES = 512, MAX_LIKENESS_DEPTH = 6 };
 
@@ -117,6 +119,27 @@ struct run_site *jit_access_site(struct jit *jit, LLVMValueRef pointer, enum exe
             usages[i]->sites[action] = site;
     }
     return site;
+}
+
+void jit_check_indexes(struct jit *jit, unsigned position, enum execute_action action)
+{
+    struct inner_indexes indexes = indexes_within(jit->instruction, position);
+    struct jit_pointer pointer = jit_pointer_operand(jit, jit->instruction, position);
+    for (const struct inner_index *at = indexes.items; at < indexes.items + indexes.count; at++) {
+        LLVMValueRef index = jit_resize(jit, jit_value_of(jit, at->value).lanes->bits, 64, true);
+        LLVMValueRef is_outside = jit_compare(jit, LLVMIntUGE, index, jit_word(at->length));
+        if (!jit->program->is_careful) {
+            jit_suspect_if(jit, is_outside);
+            continue;
+        }
+        struct run_site *site = jit_site(jit, action);
+        site->root = root_of(jit, lineage_of(jit, pointer.source));
+        site->size = at->length;
+        LLVMBasicBlockRef after = jit_begin_if(jit, is_outside);
+        JIT_CALL(access_misindex, LLVMVoidType(), jit->item, jit_address(site),
+                 jit_use(jit, pointer.lane, EXECUTE_ADDRESSES), index);
+        jit_end_if(jit, after);
+    }
 }
 
 void jit_note_atomic(struct jit *jit, LLVMValueRef pointer, const struct run_site *site)

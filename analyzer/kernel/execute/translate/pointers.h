@@ -15,6 +15,8 @@ struct jit_pointer jit_advance(struct jit *jit, struct jit_pointer pointer, stru
 /* A site that uses the pointer, entered in the usage of all that it may lead to. */
 struct run_site *jit_access_site(struct jit *jit, LLVMValueRef pointer, enum execute_action action,
                                  uint32_t size, unsigned alignment);
+/* Checks the indexes into members and rows that lead to an operand of the present instruction. */
+void jit_check_indexes(struct jit *jit, unsigned position, enum execute_action action);
 void jit_note_atomic(struct jit *jit, LLVMValueRef pointer, const struct run_site *site);
 /* The present instruction reads what another item may be about to change. */
 void jit_note_polling(struct jit *jit, LLVMValueRef pointer);

@@ -117,6 +117,7 @@ struct jit_value jit_load_instruction(struct jit *jit, LLVMValueRef load)
         LLVMGetVolatile(load), value.count == 1 && jit_is_swapped(jit, LLVMGetOperand(load, 0))};
     if (transfer.is_volatile || transfer.is_seed)
         jit_note_polling(jit, transfer.pointer.source);
+    jit_check_indexes(jit, 0, EXECUTE_READS);
     transfer_members(jit, transfer, LLVMTypeOf(load), value.lanes, false);
     return value;
 }
@@ -125,6 +126,7 @@ void jit_store_instruction(struct jit *jit, LLVMValueRef store)
 {
     struct jit_transfer transfer = {jit_pointer_operand(jit, store, 1), LLVMGetAlignment(store),
                                     lanes_assigned_by(store), LLVMGetVolatile(store), false};
+    jit_check_indexes(jit, 1, EXECUTE_WRITES);
     transfer_members(jit, transfer, LLVMTypeOf(LLVMGetOperand(store, 0)),
                      jit_operand(jit, store, 0).lanes, true);
 }

@@ -125,7 +125,8 @@ kernel void paints(write_only image2d_t image) { write_imagef(image, (int2)(GID,
 kernel void reads_texels(read_only image2d_t image, global float *out) { out[GID] = read_imagef(image, (int2)(GID, 0)).x; }
 
 // 5 zeros:16/4x4 sampler:0x12 zeros:5 => image reads 0..15
-// 5 zeros:16/4x4 sampler:0x10 zeros:5 => silent
+// 5 zeros:16/4x4 sampler:0x10 zeros:5 => bounds image
+// 4 zeros:16/4x4 sampler:0x10 zeros:5 => silent
 kernel void samples_texels(read_only image2d_t image, sampler_t sampler, global float *out)
 {
     out[GID] = read_imagef(image, sampler, (int2)(GID, 0)).x;
@@ -150,3 +151,58 @@ kernel void drivers_group_size(global int *a) { a[LID] = 1; }
 
 // 1 [4] zeros:1 => bounds a
 kernel void follows_a_bad_read(global int *a, global int *b) { b[a[a[0]]] = 1; }
+
+// 1 zeros:16/4x4 sampler:0x10 3.9 zeros:1 => silent
+// 1 zeros:16/4x4 sampler:0x10 4.0 zeros:1 => bounds image
+// 1 zeros:16/4x4 sampler:0x10 -0.1 zeros:1 => bounds image
+// 1 zeros:16/4x4 sampler:0x11 1.0 zeros:1 => silent
+// 1 zeros:16/4x4 sampler:0x20 0.0 zeros:1 => silent
+// 1 zeros:16/4x4 sampler:0x20 4.0 zeros:1 => silent
+// 1 zeros:16/4x4 sampler:0x20 4.5 zeros:1 => bounds image
+// 1 zeros:16/4x4 sampler:0x24 4.5 zeros:1 => silent
+kernel void samples_between(read_only image2d_t image, sampler_t sampler, float x, global float *out)
+{
+    *out = read_imagef(image, sampler, (float2)(x, 0.5f)).x;
+}
+
+typedef struct { int near[2], count; } cell;
+
+// 1 zeros:6 1 0 => silent
+// 1 zeros:6 2 0 => index cells
+// 1 zeros:6 2 1 => index cells
+// 1 zeros:6 6 0 => bounds cells
+kernel void member_array(global cell *cells, int at, int atomically)
+{
+    if (atomically)
+        atomic_inc(&cells->near[at]);
+    else
+        cells->near[at] = 1;
+}
+
+typedef struct { int count, rest[1]; } open_ended;
+
+// 1 zeros:8 2 => silent
+// 1 zeros:8 3 => index r
+kernel void last_member(global record *r, int at) { r[GID].values[at] = 1; }
+
+// 1 zeros:8 zeros:8 5 => silent
+kernel void longer_than_declared(global record *r, global open_ended *e, int at)
+{
+    r->values[at] = e[GID].rest[at];
+}
+
+// 1/1 zeros:1 1 3 => silent
+// 1/1 zeros:1 0 4 => index tile
+// 1/1 zeros:1 1 -1 => index tile
+kernel void row(global int *out, int y, int x)
+{
+    local int tile[2][4];
+    tile[y][x] = 1;
+}
+
+// 8/8 => silent
+kernel void through_all_rows(void)
+{
+    local int tile[2][4], other[2][4];
+    tile[0][LID] = (&other[1][0])[(int)LID - 4] = 1;
+}

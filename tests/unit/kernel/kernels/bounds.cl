@@ -120,3 +120,24 @@ kernel void member_array(global struct record *record) { record->counts[GID] = 0
 
 // 64 buffer => silent
 kernel void array_that_ends_a_structure(global struct record *record) { record->tail[GID] = 0; }
+
+// 64 buffer buffer => silent; open: bounds
+kernel void loaded_member_index(global struct record *records, global uint *at)
+{
+    atomic_inc(&records->counts[at[GID] % 3]);
+}
+
+// 4/4 1 => silent
+// 5/5 1 => bounds error
+kernel void row(int y)
+{
+    local int tile[3][4];
+    tile[y][get_local_id(0)] = 0;
+}
+
+// 16 image:16x16 buffer => silent
+// 17 image:16x16 buffer => bounds error
+kernel void sampled_without_addressing(read_only image2d_t in, global float4 *out)
+{
+    out[GID] = read_imagef(in, CLK_ADDRESS_NONE | CLK_FILTER_NEAREST, (int2)(GID, 0));
+}
