@@ -65,7 +65,9 @@ struct finding {
     struct fix fix;
     struct fix return_fix; /* in a loop, for the race of one round with the next */
 
-    const char *stop;          /* for CLRACE_STOP; NULL if it has no call */
+    const char *stop; /* for CLRACE_STOP; NULL if it has no call */
+    const char
+        *sketch; /* for the HTML report: the calls around it as JSON, or "" if they are lost */
     encounter_list encounters; /* only if findings_options asks for them */
     struct finding_proof proof;
     struct forced_order forced; /* by proof.schedule, if there is one */

@@ -21,7 +21,7 @@ struct loose_end {
 };
 
 struct graph_walk {
-    struct model model;
+    struct model *model;
     const struct graph_visitor *visitor;
     struct graph_name here;
     struct loose_end *loose_ends; /* user events and semaphores */
@@ -92,7 +92,7 @@ static void draw_from(struct graph_walk *walk, const struct event *event, enum g
 
 static void *find(struct graph_walk *walk, enum trace_object type, uint64_t address)
 {
-    return objects_find(&walk->model.objects, (struct trace_handle){type, address});
+    return objects_find(&walk->model->objects, (struct trace_handle){type, address});
 }
 
 static void draw_from_handles(struct graph_walk *walk, struct trace_words events)
@@ -145,7 +145,7 @@ static void draw_sync(struct graph_walk *walk, const struct trace_sync *sync)
 static void draw_callback(struct graph_walk *walk, uint64_t id)
 {
     const struct callback *callback;
-    TABLE_FIND(walk->model.callbacks, &id, callback);
+    TABLE_FIND(walk->model->callbacks, &id, callback);
     if (callback && (callback->awaits_completion || callback->body))
         draw_from(walk, callback->trigger, GRAPH_EVENT);
 }
@@ -229,16 +229,40 @@ static void draw_record(struct graph_walk *walk, const struct trace_record *reco
         draw_edges(walk, record, &node, queue);
 }
 
+struct graph_walk *graph_begin(struct model *model, const struct graph_visitor *visitor)
+{
+    struct graph_walk *walk = NEW(struct graph_walk);
+    *walk = (struct graph_walk){.model = model, .visitor = visitor};
+    return walk;
+}
+
+void graph_step(struct graph_walk *walk, const struct trace_step *step)
+{
+    const struct trace_record *record = step->record;
+    if (!step->returns && (record->kind < TRACE_FIRST_NOTE || record->kind == TRACE_SYNC))
+        draw_record(walk, record);
+    if (step->returns && record->return_ns - record->entry_ns > TRACE_LONG_WAIT_NS &&
+        walk->visitor->returned)
+        walk->visitor->returned(walk->visitor->context,
+                                (struct graph_name){record->thread, 0, record->entry_ns},
+                                record->return_ns);
+}
+
+void graph_end(struct graph_walk *walk)
+{
+    TABLE_CLEAR(walk->loose_ends, destroy_loose_end);
+    TABLE_CLEAR(walk->threads, destroy_loose_end);
+    free(walk);
+}
+
 void graph_walk(struct trace *trace, const struct graph_visitor *visitor)
 {
-    struct graph_walk walk = {.visitor = visitor};
+    struct model model = {0};
+    struct graph_walk *walk = graph_begin(&model, visitor);
     for (struct trace_step step; trace_next(trace, &step);) {
-        enum trace_kind kind = step.record->kind;
-        if (!step.returns && (kind < TRACE_FIRST_NOTE || kind == TRACE_SYNC))
-            draw_record(&walk, step.record);
-        model_step(&walk.model, &step);
+        graph_step(walk, &step);
+        model_step(&model, &step);
     }
-    TABLE_CLEAR(walk.loose_ends, destroy_loose_end);
-    TABLE_CLEAR(walk.threads, destroy_loose_end);
-    model_free(&walk.model);
+    graph_end(walk);
+    model_free(&model);
 }

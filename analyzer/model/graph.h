@@ -47,7 +47,16 @@ struct graph_visitor {
     void *context;
     void (*node)(void *context, const struct graph_node *node);
     void (*edge)(void *context, const struct graph_edge *edge);
+    /* Unless NULL: a node that came as one that never returns has done so after all. */
+    void (*returned)(void *context, struct graph_name name, uint64_t return_ns);
 };
+
+struct model;
+
+/* Draws what another replay feeds to its model: give it each step just before the model. */
+struct graph_walk *graph_begin(struct model *model, const struct graph_visitor *visitor);
+void graph_step(struct graph_walk *walk, const struct trace_step *step);
+void graph_end(struct graph_walk *walk);
 
 /* Reads the trace to its end, in bounded memory. */
 void graph_walk(struct trace *trace, const struct graph_visitor *visitor);

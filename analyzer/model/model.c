@@ -82,13 +82,13 @@ static void enter(struct model *model, const struct trace_record *record)
             lifetime_reveal(model, &record->query_handles);
         break;
     case TRACE_BUILD:
-        program_build(model, &record->build);
+        program_enter_build(model, &record->build);
         break;
     case TRACE_SPECIALIZE:
         program_specialize(model, &record->specialize);
         break;
     case TRACE_QUERY_BINARIES:
-        program_note_binaries(model, &record->query_binaries);
+        model_use(model, TRACE_OBJECT_PROGRAM, record->query_binaries.program);
         break;
     case TRACE_SET_ARG:
         kernel_object_set_argument(model, &record->set_arg);
@@ -151,8 +151,10 @@ static __attribute__((noinline)) void leave(struct model *model, const struct tr
         enqueue_return(model, call);
     else if (record->kind == TRACE_RELEASE && call)
         lifetime_return_blocking_free(model, call->source);
-    else if (record->kind == TRACE_BUILD && record->build.step == TRACE_LINK)
-        program_finish_link(model, record->build.program);
+    else if (record->kind == TRACE_BUILD)
+        program_return_build(model, &record->build);
+    else if (record->kind == TRACE_QUERY_BINARIES)
+        program_note_binaries(model, &record->query_binaries);
     else if (record->kind == TRACE_CALLBACK)
         callback_return(model, model->actor);
     if (call)

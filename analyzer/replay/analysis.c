@@ -4,6 +4,7 @@
 #include "replay/coverage.h"
 #include "replay/failures.h"
 #include "replay/hang.h"
+#include "replay/stops.h"
 #include "rules/checker.h"
 
 const struct checker no_checker = {0};
@@ -21,6 +22,9 @@ struct replay {
     struct failures failures;
     struct hang hang;
     bool may_be_killed;
+    uint64_t next_tick_ns;
+    struct recent_calls *recent; /* NULL unless it is wanted, as is the next */
+    struct graph_walk *graph;
     const struct analysis_options *options;
 };
 
@@ -99,23 +103,50 @@ static void listen(void *replay, enum notice notice, void *subject)
         on_other_notice(replay, notice, subject);
 }
 
-/* A long wait has begun like any other, however it ends. In a trace that is tailed nothing more can
+/* A long call has begun like any other, however it ends. In a trace that is tailed nothing more can
  * be known at its entry, and the verdict must be the same. */
 static __attribute__((noinline)) void enter_failing_call(struct model *model,
                                                          const struct trace_step *step)
 {
     struct trace_record *record = (struct trace_record *)step->record;
     int32_t status = record->status;
-    if (trace_is_wait(record) && record->return_ns - record->entry_ns > TRACE_LONG_WAIT_NS)
+    if (trace_may_enter_early(record) && record->return_ns - record->entry_ns > TRACE_LONG_WAIT_NS)
         record->status = 0;
     model_step(model, step);
     record->status = status;
+}
+
+static __attribute__((noinline)) void finish_map(struct replay *replay)
+{
+    if (mappings_note_return(&replay->rules.mappings, replay->rules.model.record)) {
+        TELL(replay, on_mapped_late);
+    }
+}
+
+/* Ticks lie at fixed times, so that a trace gives the same verdict whether it is tailed or not.
+ * Those that come long after the last step would change nothing. */
+static __attribute__((noinline)) void tick_until(struct replay *replay, uint64_t time_ns)
+{
+    enum { TICK_NS = 250 * 1000 * 1000 };
+    replay->rules.model.record = NULL;
+    for (; replay->next_tick_ns <= time_ns; replay->next_tick_ns += TICK_NS) {
+        TELL(replay, on_tick, replay->next_tick_ns);
+        if (replay->next_tick_ns > replay->rules.model.now + CHECKER_PATIENCE_NS)
+            replay->next_tick_ns = time_ns - time_ns % TICK_NS;
+    }
 }
 
 static void take_step(struct replay *replay, const struct trace_step *step)
 {
     struct rules *rules = &replay->rules;
     const struct trace_record *record = step->record;
+    uint64_t time_ns = step->returns ? record->return_ns : record->entry_ns;
+    if (time_ns >= replay->next_tick_ns)
+        tick_until(replay, time_ns);
+    if (replay->recent && !step->returns)
+        recent_calls_take(replay->recent, record, &rules->findings.verdict);
+    if (replay->graph)
+        graph_step(replay->graph, step);
     if (record->kind == TRACE_BUILD && trace_info(rules->trace)->created_unix_ns)
         kernel_analyzer_set_time(rules->model.kernels,
                                  trace_info(rules->trace)->created_unix_ns + record->entry_ns);
@@ -125,6 +156,8 @@ static void take_step(struct replay *replay, const struct trace_step *step)
         model_step(&rules->model, step);
     if (step->returns && record->kind == TRACE_ENQUEUE && record->status != 0)
         failures_add(&replay->failures, rules);
+    if (step->returns && record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_MAP)
+        finish_map(replay);
     if (step->returns && replay->hang.blocked_calls.count)
         hang_note_return(&replay->hang, record);
     if (step->returns || !rules->model.actor)
@@ -152,6 +185,8 @@ static void begin(struct replay *replay, struct trace *trace,
     replay->rules.model = (struct model){
         .listen = listen, .listener = replay, .kernels = kernel_analyzer_new(&options->kernels)};
     kernel_analyzer_recall_answers(replay->rules.model.kernels, trace_attachment(trace));
+    replay->recent = options->names_calls ? recent_calls_new(trace) : NULL;
+    replay->graph = options->graph ? graph_begin(&replay->rules.model, options->graph) : NULL;
     for (size_t i = 0; i < RULE_COUNT; i++)
         if (checkers[i]->state_size)
             replay->states[i] = alloc_zeroed(1, checkers[i]->state_size);
@@ -165,6 +200,10 @@ static struct verdict finish(struct replay *replay)
     failures_finish(&replay->failures, rules);
     hang_finish(&replay->hang, rules);
     coverage_finish(&replay->coverage, rules);
+    if (replay->recent)
+        recent_calls_finish(replay->recent, &rules->findings.verdict);
+    if (replay->graph)
+        graph_end(replay->graph);
     for (size_t i = 0; i < RULE_COUNT; i++)
         free(replay->states[i]);
     rules_free(rules);
@@ -177,6 +216,8 @@ static void show_progress(void *context)
 {
     struct replay *replay = context;
     const struct analysis_options *options = replay->options;
+    if (trace_quiet_until(replay->rules.trace))
+        tick_until(replay, trace_quiet_until(replay->rules.trace));
     if (options->progress)
         options->progress(options->findings.context, trace_progress(replay->rules.trace),
                           &replay->rules.findings.verdict);

@@ -4,6 +4,10 @@
 
 #include "rules/rules.h"
 
+/* For how long a rule may put a finding off in case the trace shows more. With the lag of a trace
+ * that is tailed, the user then has it within five seconds. */
+enum { CHECKER_PATIENCE_NS = 2000 * 1000 * 1000 };
+
 /* A checker leaves out the notices that it does not take; model/state/state.h says what they mean.
  * Each gets the checker's own state, and the call that caused it is rules->model.record. No checker
  * may depend on running before or after another. */
@@ -21,6 +25,9 @@ struct checker {
     /* The command's own accesses enter the history after all checkers have seen it. */
     void (*on_started)(struct rules *rules, void *state, const struct event *event);
 
+    /* A map has returned, which came to on_enqueued without its pointer. */
+    void (*on_mapped_late)(struct rules *rules, void *state);
+
     void (*on_flushed)(struct rules *rules, void *state, const struct queue *queue);
     void (*on_polled)(struct rules *rules, void *state, struct event *event);
     void (*on_let_go)(struct rules *rules, void *state, const struct call *call);
@@ -31,6 +38,8 @@ struct checker {
                               const struct stale_argument *argument);
     void (*on_freed)(struct rules *rules, void *state, struct memory *allocation);
 
+    /* Between calls, a few times in each second of the trace, also in one without any call. */
+    void (*on_tick)(struct rules *rules, void *state, uint64_t now_ns);
     /* The trace has ended: report what is left, and let go of all that the state holds. */
     void (*on_end)(struct rules *rules, void *state);
 };

@@ -185,16 +185,24 @@ static const struct hand_over *find_last_user(const struct device_owned *owned,
     return NULL;
 }
 
-static const struct hand_over *find_raiser(const struct device_owned *owned,
-                                           const struct trace_access *note)
+static struct hand_over *find_map_or_unmap(const struct device_owned *owned, uint64_t enqueue_ns)
 {
-    const struct hand_over *items = owned->hand_overs.items;
+    struct hand_over *items = owned->hand_overs.items;
     size_t count = owned->hand_overs.count;
-    size_t i = COUNT_BELOW(items, count, command->site.time_ns, note->enqueue_ns);
-    for (; i < count && items[i].command->site.time_ns == note->enqueue_ns; i++)
+    size_t i = COUNT_BELOW(items, count, command->site.time_ns, enqueue_ns);
+    for (; i < count && items[i].command->site.time_ns == enqueue_ns; i++)
         if (command_maps_or_unmaps(items[i].command))
             return &items[i];
     return NULL;
+}
+
+void device_owned_note_pointer(struct device_owned *owned, const struct trace_record *record)
+{
+    struct hand_over *map = find_map_or_unmap(owned, record->entry_ns);
+    if (!map)
+        return;
+    map->first = record->enqueue.mapped_pointer;
+    map->end = map->first + record->enqueue.mapped_size;
 }
 
 /* Gives false if the access is allowed. `*hand_over` may be NULL for one that is not. */
@@ -210,7 +218,7 @@ static bool find_owner(const struct device_owned *owned, const struct model *mod
             return false;
         *hand_over = find_last_user(owned, owner->memory);
     } else {
-        *hand_over = find_raiser(owned, note);
+        *hand_over = find_map_or_unmap(owned, note->enqueue_ns);
     }
     if (*hand_over) {
         touch_of_operand(owner, (*hand_over)->command, &(*hand_over)->operand);

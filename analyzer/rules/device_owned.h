@@ -15,6 +15,8 @@ struct device_owned {
 
 void device_owned_note_command(struct device_owned *owned, struct host_accesses *accesses,
                                struct rules *rules, const struct event *event);
+/* Takes the pointer of the map that is returning. */
+void device_owned_note_pointer(struct device_owned *owned, const struct trace_record *record);
 /* Judges the current note, which is of an access to memory that is not lent. */
 void device_owned_judge(struct device_owned *owned, struct host_accesses *accesses,
                         struct rules *rules);

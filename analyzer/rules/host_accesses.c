@@ -1,6 +1,7 @@
 #include "rules/host_accesses.h"
 
 #include "base/words.h"
+#include "rules/checker.h"
 #include "rules/fixes.h"
 #include "rules/wording.h"
 
@@ -65,7 +66,7 @@ static void explain_early(struct findings *findings, struct finding *finding,
         phrase(findings, "%s, and %s.",
                is_map ? "The pointer of a non-blocking map is valid only once the map completes"
                       : "The memory is lent to the command from its enqueue until it completes",
-               wait ? "the wait for that came only afterwards" : "nothing waited for that");
+               wait ? "the wait for that came only afterwards" : "nothing had waited for that");
     struct fix fix = {.first = fix_call_of(findings, owner->command),
                       .second.noun = deeds[access->note.deed].gerund};
     if (access->is_held) /* Waiting first would hang. */
@@ -156,16 +157,25 @@ static void add_finding(struct rules *rules, struct host_access *access, const s
     host_access_drop(access);
 }
 
-void host_accesses_report_ended(struct host_accesses *accesses, struct rules *rules)
+void host_accesses_report_overdue(struct host_accesses *accesses, struct rules *rules,
+                                  uint64_t now_ns)
 {
     size_t kept = 0;
     ARRAY_FOREACH (access, &accesses->early) {
         if (command_has_ended(access->owner.command))
             add_finding(rules, access, accesses->last_wait.function ? &accesses->last_wait : NULL);
+        else if (now_ns > access->site.time_ns + CHECKER_PATIENCE_NS &&
+                 !model_may_be_waiting_for(&rules->model, access->owner.command))
+            add_finding(rules, access, NULL);
         else
             accesses->early.items[kept++] = *access;
     }
     accesses->early.count = kept;
+}
+
+void host_accesses_report_ended(struct host_accesses *accesses, struct rules *rules)
+{
+    host_accesses_report_overdue(accesses, rules, 0);
 }
 
 void host_accesses_report(struct host_accesses *accesses, struct rules *rules,

@@ -35,6 +35,9 @@ bool host_accesses_repeat(const struct host_accesses *accesses, const struct rul
 
 /* Reports the early accesses whose owners have ended by now. */
 void host_accesses_report_ended(struct host_accesses *accesses, struct rules *rules);
+/* The same, and those whose wait has not even begun after CHECKER_PATIENCE_NS. */
+void host_accesses_report_overdue(struct host_accesses *accesses, struct rules *rules,
+                                  uint64_t now_ns);
 /* Before the model learns from a wait. */
 void host_accesses_note_wait(struct host_accesses *accesses, struct rules *rules, struct site wait);
 /* After it has learnt from a callback. */

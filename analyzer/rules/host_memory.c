@@ -31,6 +31,16 @@ static void on_enqueued(struct rules *rules, void *state, const struct event *ev
         device_owned_note_command(&host->owned, &host->accesses, rules, event);
 }
 
+static void on_mapped_late(struct rules *rules, void *state)
+{
+    device_owned_note_pointer(&((struct host_memory *)state)->owned, rules->model.record);
+}
+
+static void on_tick(struct rules *rules, void *state, uint64_t now_ns)
+{
+    host_accesses_report_overdue(&((struct host_memory *)state)->accesses, rules, now_ns);
+}
+
 static void on_note(struct rules *rules, void *state)
 {
     struct host_memory *host = state;
@@ -125,5 +135,7 @@ const struct checker host_memory_checker = {
     .on_note = on_note,
     .on_waited = on_waited,
     .on_polled = on_polled,
+    .on_mapped_late = on_mapped_late,
+    .on_tick = on_tick,
     .on_end = on_end,
 };

@@ -84,9 +84,9 @@ static void on_enqueued(struct rules *rules, void *own_state, const struct event
     state->unstarted += launch->is_open;
 }
 
-static void release_oldest(struct findings *findings, struct kernel_code_state *state)
+static void release(struct findings *findings, struct kernel_code_state *state,
+                    struct withheld *withheld)
 {
-    struct withheld *withheld = state->withheld;
     const struct command *command = withheld->command;
     DL_DELETE(state->withheld, withheld);
     state->withheld_count--;
@@ -145,7 +145,7 @@ static void withhold(struct rules *rules, struct kernel_code_state *state, struc
         withheld->blamed[i] = blame(rules, state, &withheld->hazards.list.items[i]);
     DL_APPEND(state->withheld, withheld);
     if (++state->withheld_count > MAX_WITHHELD)
-        release_oldest(&rules->findings, state);
+        release(&rules->findings, state, state->withheld);
 }
 
 /* Gives the result if the launch was run to its end. */
@@ -221,14 +221,25 @@ static void on_call(struct rules *rules, void *own_state)
 {
     struct kernel_code_state *state = own_state;
     while (state->withheld && command_has_ended(state->withheld->command))
-        release_oldest(&rules->findings, state);
+        release(&rules->findings, state, state->withheld);
+}
+
+/* A launch that no thread waits for must not keep the findings of later ones back. */
+static void on_tick(struct rules *rules, void *own_state, uint64_t now_ns)
+{
+    (void)now_ns;
+    struct kernel_code_state *state = own_state;
+    struct withheld *withheld, *next;
+    DL_FOREACH_SAFE (state->withheld, withheld, next)
+        if (command_has_ended(withheld->command))
+            release(&rules->findings, state, withheld);
 }
 
 static void on_end(struct rules *rules, void *own_state)
 {
     struct kernel_code_state *state = own_state;
     while (state->withheld)
-        release_oldest(&rules->findings, state);
+        release(&rules->findings, state, state->withheld);
     kernel_gaps_finish(&state->gaps, &rules->findings);
     rules->findings.verdict.totals.launches_partly_checked += state->unstarted;
     if (state->unstarted)
@@ -246,5 +257,6 @@ const struct checker kernel_code_checker = {
     .on_call = on_call,
     .on_enqueued = on_enqueued,
     .on_started = on_started,
+    .on_tick = on_tick,
     .on_end = on_end,
 };

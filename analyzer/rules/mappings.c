@@ -128,6 +128,18 @@ bool mappings_visit_closing(const struct memory *memory, struct viewpoint viewpo
     return true;
 }
 
+static void take_results(struct mapping *mapping, const struct trace_record *record)
+{
+    const struct memory *memory = mapping->touch.memory;
+    mapping->pointer = record->enqueue.mapped_pointer;
+    if (memory_is_allocation(memory))
+        mapping->pointer = memory->object.address + mapping->touch.region.start;
+    else
+        mapping->view = layout_mapped_view(&record->enqueue, memory->image.pixel_size);
+    mapping->return_ns = record->return_ns;
+    add_span(mapping, MAPPING_POINTER, (struct span){mapping->pointer, mapping->pointer + 1, HIGH});
+}
+
 static void open_mapping(struct mappings *mappings, struct findings *findings,
                          const struct trace_record *record, const struct event *event,
                          const struct operand *operand)
@@ -149,13 +161,6 @@ static void open_mapping(struct mappings *mappings, struct findings *findings,
                                     .region = operand->region,
                                     .use = operand->uses,
                                     .argument = NO_ARGUMENT};
-    mapping->pointer = record->enqueue.mapped_pointer;
-    if (memory_is_allocation(memory))
-        mapping->pointer = memory->object.address + operand->region.start;
-    else
-        mapping->view = layout_mapped_view(&record->enqueue, memory->image.pixel_size);
-    mapping->return_ns = record->return_ns;
-
     if (!memory->root->mappings)
         memory->root->mappings = NEW(struct root_mappings);
     root_of(mapping)->open_count++;
@@ -164,7 +169,7 @@ static void open_mapping(struct mappings *mappings, struct findings *findings,
              (struct span){operand->region.start, region_end(&operand->region), position});
     add_span(mapping, MAPPING_OBJECT,
              (struct span){memory->offset, memory->offset + memory->size, position});
-    add_span(mapping, MAPPING_POINTER, (struct span){mapping->pointer, mapping->pointer + 1, HIGH});
+    take_results(mapping, record);
     DL_APPEND2(mappings->oldest, mapping, any_prev, any_next);
     mappings->count++;
     if (!mappings->unstarted)
@@ -229,6 +234,34 @@ void mappings_add(struct mappings *mappings, struct findings *findings,
                         visit_partner, &pairing);
     if (pairing.found)
         close_mapping(mappings, pairing.found, event->command);
+}
+
+static struct mapping *find_made_by(const struct mappings *mappings,
+                                    const struct trace_record *record)
+{
+    for (struct mapping *mapping = mappings->oldest; mapping;) {
+        mapping = mapping->any_prev;
+        struct site site = mapping->touch.command->site;
+        if (site.time_ns == record->entry_ns && site.thread == record->thread)
+            return mapping;
+        if (site.time_ns < record->entry_ns || mapping == mappings->oldest)
+            break;
+    }
+    return NULL;
+}
+
+bool mappings_note_return(struct mappings *mappings, const struct trace_record *record)
+{
+    struct mapping *mapping = find_made_by(mappings, record);
+    if (mapping && record->status != 0) {
+        discard(mappings, mapping);
+        return false;
+    }
+    if (!mapping || mapping->unmap || mapping->return_ns != TRACE_NEVER)
+        return false;
+    remove_span(mapping, MAPPING_POINTER);
+    take_results(mapping, record);
+    return true;
 }
 
 struct mapping *mappings_take_starting(struct mappings *mappings, const struct command *command)

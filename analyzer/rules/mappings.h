@@ -36,6 +36,8 @@ typedef bool mapping_visitor(void *context, struct mapping *mapping);
 /* Takes a map or an unmap as it is enqueued. */
 void mappings_add(struct mappings *mappings, struct findings *findings,
                   const struct trace_record *record, const struct event *event);
+/* Takes the return of a map. Gives whether its pointer was unknown until now. */
+bool mappings_note_return(struct mappings *mappings, const struct trace_record *record);
 /* The mapping of a map or unmap that is starting, or NULL. */
 struct mapping *mappings_take_starting(struct mappings *mappings, const struct command *command);
 /* Keeps only the latest of the root's mappings that are over. */

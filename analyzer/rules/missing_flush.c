@@ -16,7 +16,7 @@ struct suspicion {
     struct site wait;
     struct stamp after; /* the waiting thread's step when the wait ended; nowhere if it did not */
     bool is_poll;
-    uint64_t count;
+    uint64_t count, since_ns;
 };
 
 typedef ARRAY(struct suspicion) suspicion_list;
@@ -28,11 +28,16 @@ struct flush_state {
 
 static const char *weakness_of(const struct rules *rules, const struct suspicion *suspicion)
 {
-    const struct trace_info *info = trace_info(rules->trace);
     if (suspicion->is_poll)
         return "the program may give up polling and wait instead";
     if (suspicion->demand.command->site.time_ns <= rules->model.unmodelled_ns)
         return "an extension call that clrace does not model may have flushed the queue";
+    return NULL;
+}
+
+static const char *weakness_of_ending(const struct rules *rules)
+{
+    const struct trace_info *info = trace_info(rules->trace);
     if ((info->ending == TRACE_KILLED && (info->active_threads > 1 || !info->has_host_hooks)) ||
         (rules_trace_is_partial(rules) && rules->findings.verdict.totals.threads > 1))
         return "the trace ends while another thread could still flush the queue";
@@ -131,6 +136,7 @@ static void suspect(struct rules *rules, suspicion_list *suspicions, const struc
         }
     }
     fresh.count = 1;
+    fresh.since_ns = rules->model.now;
     if (suspicions->count == MAX_SUSPICIONS) {
         report(rules, &fresh,
                "there were too many such waits to see whether another thread flushed");
@@ -231,6 +237,26 @@ static void on_flushed(struct rules *rules, void *state, const struct queue *que
     }
 }
 
+/* A program that never ends must be told too. A flush by another thread is no longer expected, if
+ * none has ever made one. */
+static void on_tick(struct rules *rules, void *state, uint64_t now_ns)
+{
+    suspicion_list *suspicions = &((struct flush_state *)state)->suspicions;
+    size_t kept = 0;
+    supersede_callbacks(state);
+    ARRAY_FOREACH (suspicion, suspicions) {
+        uint32_t flusher = suspicion->demand.command->queue->flusher;
+        if (now_ns > suspicion->since_ns + CHECKER_PATIENCE_NS &&
+            (!flusher || flusher == suspicion->wait.thread)) {
+            report(rules, suspicion, weakness_of(rules, suspicion));
+            clear_suspicion(suspicion);
+        } else {
+            suspicions->items[kept++] = *suspicion;
+        }
+    }
+    suspicions->count = kept;
+}
+
 const struct callback *missing_flush_stalled_callback(const struct model *model)
 {
     for (const struct callback *callback = model->callbacks; callback;
@@ -269,7 +295,8 @@ static void on_end(struct rules *rules, void *state)
     }
     supersede_callbacks(state);
     ARRAY_FOREACH (suspicion, suspicions) {
-        report(rules, suspicion, weakness_of(rules, suspicion));
+        const char *weakness = weakness_of(rules, suspicion);
+        report(rules, suspicion, weakness ? weakness : weakness_of_ending(rules));
         clear_suspicion(suspicion);
     }
     ARRAY_FREE(suspicions);
@@ -287,5 +314,6 @@ const struct checker missing_flush_checker = {
     .on_flushed = on_flushed,
     .on_polled = on_polled,
     .on_waited = on_waited,
+    .on_tick = on_tick,
     .on_end = on_end,
 };

@@ -32,12 +32,14 @@ bool rules_trace_is_partial(const struct rules *rules)
 bool rules_may_be_reused(const struct rules *rules, const struct touch *earlier, uint64_t address)
 {
     return !(earlier->memory && earlier->memory->root->live_views > 0) &&
-           !trace_is_static(rules->trace, address);
+           !trace_is_static(rules->trace, address, earlier->command->site.stack,
+                            rules->newest_stack);
 }
 
 void rules_begin_start(struct rules *rules, const struct event *event)
 {
     rules->starts++;
+    rules->newest_stack = MAX(rules->newest_stack, event->command->site.stack);
     rules->touches.count = rules->operands.count = 0;
     for (size_t i = 0; i < event->work.operands.count; i++)
         ARRAY_PUSH(&rules->operands, (struct operand_touches){0});

@@ -23,6 +23,7 @@ struct rules {
     touch_array touches;
     ARRAY(struct operand_touches) operands;
     uint64_t starts;
+    uint32_t newest_stack; /* of all that have started */
 };
 
 struct touch_range {

@@ -35,13 +35,28 @@ static size_t position_after(const struct catalogue *catalogue, uint64_t address
                : COUNT_BELOW(catalogue->loaded.items, count, module->end, address + 1);
 }
 
-const struct trace_module *catalogue_module_at(const struct catalogue *catalogue, uint64_t address)
+static const struct loaded_module *loaded_at(const struct catalogue *catalogue, uint64_t address)
 {
     size_t position = position_after(catalogue, address);
     if (position == catalogue->loaded.count ||
         catalogue->loaded.items[position].module->start > address)
         return NULL;
-    return catalogue->loaded.items[position].module;
+    return &catalogue->loaded.items[position];
+}
+
+bool catalogue_had_module_at(const struct catalogue *catalogue, uint64_t address, uint32_t since,
+                             uint32_t until)
+{
+    const struct loaded_module *loaded = loaded_at(catalogue, address);
+    if (loaded && (!loaded->loaded_after || loaded->loaded_after < since))
+        return true;
+    const struct loaded_module *gone = catalogue->unloaded.items;
+    size_t count = catalogue->unloaded.count;
+    for (size_t i = COUNT_BELOW(gone, count, unloaded_after, until); i < count; i++)
+        if (gone[i].module->start <= address && address < gone[i].module->end &&
+            gone[i].loaded_after < since)
+            return true;
+    return false;
 }
 
 /* `module` is NULL to leave the range empty. */
@@ -51,12 +66,14 @@ static void replace_range(struct catalogue *catalogue, uint64_t start, uint64_t 
     ARRAY_RESERVE(&catalogue->loaded, catalogue->loaded.count + 1);
     struct loaded_module *items = catalogue->loaded.items;
     size_t first = position_after(catalogue, start), after = first, added = module != NULL;
-    while (after < catalogue->loaded.count && items[after].module->start < end)
-        after++;
+    for (; after < catalogue->loaded.count && items[after].module->start < end; after++) {
+        items[after].unloaded_after = catalogue->highest_stack;
+        ARRAY_PUSH(&catalogue->unloaded, items[after]);
+    }
     size_t rest = catalogue->loaded.count - after;
     memmove(items + first + added, items + after, rest * sizeof *items);
     if (module)
-        items[first].module = module;
+        items[first] = (struct loaded_module){module, .loaded_after = catalogue->highest_stack};
     catalogue->loaded.count = first + added + rest;
 }
 
@@ -99,7 +116,8 @@ static bool read_stack(struct catalogue *catalogue, struct record_bytes bytes)
     struct trace_script_frame *script = (void *)(frames + read.addresses.count);
     for (size_t i = 0; i < read.addresses.count; i++) {
         uint64_t address = read.addresses.items[i];
-        const struct trace_module *module = catalogue_module_at(catalogue, address);
+        const struct loaded_module *loaded = loaded_at(catalogue, address);
+        const struct trace_module *module = loaded ? loaded->module : NULL;
         frames[i] = (struct trace_frame){module, address - (module ? module->bias : 0)};
     }
     for (size_t i = 0; i < read.script_count; i++)
@@ -107,6 +125,8 @@ static bool read_stack(struct catalogue *catalogue, struct record_bytes bytes)
             keep_text(catalogue, read.script_frames[i].function),
             keep_text(catalogue, read.script_frames[i].file), read.script_frames[i].line};
     known->id = read.id;
+    if (read.id > catalogue->highest_stack)
+        catalogue->highest_stack = read.id;
     known->stack = (struct trace_stack){frames, read.addresses.count, read.caller_only, script,
                                         read.script_count};
     HASH_ADD(hh, catalogue->stacks, id, sizeof known->id, known);
@@ -150,6 +170,7 @@ void catalogue_free(struct catalogue *catalogue, struct source *source)
         stream_close(&catalogue->stream);
     HASH_CLEAR(hh, catalogue->stacks);
     ARRAY_FREE(&catalogue->loaded);
+    ARRAY_FREE(&catalogue->unloaded);
     allotment_empty(&catalogue->allotment, source);
 }
 

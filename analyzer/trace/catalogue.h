@@ -8,12 +8,15 @@
 
 struct loaded_module {
     const struct trace_module *module;
+    uint32_t loaded_after, unloaded_after; /* the highest stack ids by then */
 };
 
 struct catalogue {
     const char *functions[FORMAT_MAX_FUNCTION + 1]; /* NULL where undefined */
     ARRAY(struct loaded_module) loaded;             /* by address, with no overlaps */
+    ARRAY(struct loaded_module) unloaded;
     struct catalogued_stack *stacks;
+    uint32_t highest_stack;
     struct allotment allotment;
     struct stream stream;
     bool is_out_of_memory;
@@ -26,6 +29,8 @@ void catalogue_free(struct catalogue *catalogue, struct source *source);
 
 /* NULL if there is none. */
 const struct trace_stack *catalogue_stack(const struct catalogue *catalogue, uint32_t id);
-const struct trace_module *catalogue_module_at(const struct catalogue *catalogue, uint64_t address);
+/* See trace_is_static. */
+bool catalogue_had_module_at(const struct catalogue *catalogue, uint64_t address, uint32_t since,
+                             uint32_t until);
 
 #endif

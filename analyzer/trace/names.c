@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "base/table.h"
-#include "trace/trace.h"
 
 #include <inttypes.h>
 
@@ -21,9 +20,27 @@ struct asked_thread {
     UT_hash_handle hh;
 };
 
+/* The calls that are counted together: those of one thread, or of all callbacks. */
+struct lineage {
+    uint32_t number;
+    struct name_entry *places;
+};
+
+struct actor_lineage {
+    uint64_t actor;
+    struct lineage *lineage, own;
+    UT_hash_handle hh;
+};
+
 struct namer {
     struct trace *trace;
-    struct name_entry *stacks, *places, *buffers, *lineages, *callback_actors;
+    struct name_entry *stacks;
+    struct actor_lineage *actors; /* but for those that count as the main thread */
+    struct lineage main, callbacks;
+};
+
+struct inquiry {
+    struct name_entry *buffers;
     struct asked_thread *threads;
     size_t unanswered;
 };
@@ -63,41 +80,84 @@ static struct call_name digest_stack(const struct trace_stack *stack, size_t dep
     return name;
 }
 
-static struct call_name name_call(struct namer *namer, const struct trace_record *record)
+struct namer *namer_new(struct trace *trace)
 {
-    uint32_t thread = known_in(namer->callback_actors, record->actor).thread;
-    if (!thread)
-        thread = known_in(namer->lineages, record->thread).thread;
-    size_t depth = naming_depth(record->kind, thread);
+    struct namer *namer = NEW(struct namer);
+    *namer = (struct namer){trace, .callbacks.number = NAMING_CALLBACKS};
+    return namer;
+}
+
+static void free_actor(struct actor_lineage *actor)
+{
+    TABLE_CLEAR(actor->own.places, free);
+    free(actor);
+}
+
+static struct lineage *follow_actor(struct namer *namer, const struct trace_record *record)
+{
+    uint64_t id = record->actor;
+    struct actor_lineage *actor;
+    TABLE_FIND(namer->actors, &id, actor);
+    if (actor && record->kind == TRACE_THREAD_END) {
+        HASH_DEL(namer->actors, actor);
+        free_actor(actor);
+        return NULL;
+    }
+    if (!actor && (record->kind == TRACE_CALLBACK || record->kind == TRACE_THREAD_BEGIN)) {
+        actor = NEW(struct actor_lineage);
+        actor->actor = id;
+        actor->lineage = record->kind == TRACE_CALLBACK ? &namer->callbacks : &actor->own;
+        if (record->kind == TRACE_THREAD_BEGIN)
+            actor->own.number = record->thread_begin.lineage;
+        TABLE_ADD(namer->actors, actor, actor);
+    }
+    return actor ? actor->lineage : &namer->main;
+}
+
+struct call_name namer_take(struct namer *namer, const struct trace_record *record)
+{
+    struct lineage *lineage = follow_actor(namer, record);
+    if (!lineage || record->kind >= TRACE_CALLBACK)
+        return (struct call_name){0};
+    size_t depth = naming_depth(record->kind, lineage->number);
     struct call_name *stack = entry_in(&namer->stacks, (uint64_t)depth << 32 | record->stack);
     if (!stack->occurrence)
         *stack = digest_stack(trace_stack(namer->trace, record->stack), depth);
     struct call_name name = *stack;
-    name.thread = thread;
-    name.occurrence =
-        ++entry_in(&namer->places, (uint64_t)name.site << 32 | name.thread)->occurrence;
+    name.thread = lineage->number;
+    name.occurrence = ++entry_in(&lineage->places, name.site)->occurrence;
     return name;
 }
 
-static struct schedule_bytes written_bytes(const struct namer *namer,
+void namer_free(struct namer *namer)
+{
+    TABLE_CLEAR(namer->stacks, free);
+    TABLE_CLEAR(namer->actors, free_actor);
+    TABLE_CLEAR(namer->main.places, free);
+    TABLE_CLEAR(namer->callbacks.places, free);
+    free(namer);
+}
+
+static struct schedule_bytes written_bytes(const struct inquiry *inquiry,
                                            const struct trace_record *record)
 {
     for (size_t i = 0; record->kind == TRACE_ENQUEUE && i < record->enqueue.region_count; i++) {
         const struct trace_region *region = &record->enqueue.regions[i];
         if (region->writes && region->space == TRACE_IN_BUFFER && region->extent[1] == 1 &&
             region->extent[2] == 1 && !region->origin[1] && !region->origin[2])
-            return (struct schedule_bytes){0, known_in(namer->buffers, region->base),
+            return (struct schedule_bytes){0, known_in(inquiry->buffers, region->base),
                                            region->origin[0], region->extent[0]};
     }
     return (struct schedule_bytes){0};
 }
 
 /* Answers what was asked for up to the entry of `next`. */
-static void answer(struct namer *namer, struct asked_thread *thread, const struct named_call *next)
+static void answer(struct inquiry *inquiry, struct asked_thread *thread,
+                   const struct named_call *next)
 {
     const struct named_call *latest = &thread->latest;
     for (; thread->next < thread->end && (*thread->next)->time_ns <= next->entry_ns;
-         thread->next++, namer->unanswered--) {
+         thread->next++, inquiry->unanswered--) {
         struct named_call *call = *thread->next;
         bool is_open = latest->name.occurrence && latest->idle_ns >= call->time_ns;
         const struct named_call *found = is_open && next->entry_ns != call->time_ns ? latest : next;
@@ -106,32 +166,28 @@ static void answer(struct namer *namer, struct asked_thread *thread, const struc
         call->idle_ns = is_open ? latest->entry_ns : latest->idle_ns;
         call->bytes = found->bytes;
         if (call->buffer)
-            call->bytes = (struct schedule_bytes){.buffer = known_in(namer->buffers, call->buffer)};
+            call->bytes =
+                (struct schedule_bytes){.buffer = known_in(inquiry->buffers, call->buffer)};
     }
 }
 
-static void take(struct namer *namer, const struct trace_record *record)
+static void take(struct inquiry *inquiry, const struct trace_record *record, struct call_name name)
 {
     uint64_t id = record->thread;
     struct asked_thread *thread;
-    TABLE_FIND(namer->threads, &id, thread);
-    if (record->kind == TRACE_CALLBACK)
-        entry_in(&namer->callback_actors, record->actor)->thread = NAMING_CALLBACKS;
-    if (record->kind == TRACE_THREAD_BEGIN) {
-        entry_in(&namer->lineages, id)->thread = record->thread_begin.lineage;
-        if (thread)
-            thread->latest = (struct named_call){.idle_ns = record->thread_begin.created_ns};
-    }
-    if (record->kind >= TRACE_CALLBACK)
+    TABLE_FIND(inquiry->threads, &id, thread);
+    if (record->kind == TRACE_THREAD_BEGIN && thread)
+        thread->latest = (struct named_call){.idle_ns = record->thread_begin.created_ns};
+    if (!name.occurrence)
         return;
-    struct named_call call = {.name = name_call(namer, record), .entry_ns = record->entry_ns};
+    struct named_call call = {.name = name, .entry_ns = record->entry_ns};
     if (record->kind == TRACE_CREATE && record->create.object.type == TRACE_OBJECT_MEMORY)
-        *entry_in(&namer->buffers, record->create.object.address) = call.name;
+        *entry_in(&inquiry->buffers, record->create.object.address) = call.name;
     if (!thread || thread->next == thread->end)
         return;
     call.idle_ns = record->return_ns;
-    call.bytes = written_bytes(namer, record);
-    answer(namer, thread, &call);
+    call.bytes = written_bytes(inquiry, record);
+    answer(inquiry, thread, &call);
     thread->latest = call;
 }
 
@@ -144,7 +200,7 @@ static int compare_questions(const void *left, const void *right)
     return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-static void list_threads(struct namer *namer, struct named_call **questions, size_t count)
+static void list_threads(struct inquiry *inquiry, struct named_call **questions, size_t count)
 {
     qsort(questions, count, sizeof(struct named_call *), compare_questions);
     struct asked_thread *thread = NULL;
@@ -152,7 +208,7 @@ static void list_threads(struct namer *namer, struct named_call **questions, siz
         if (!thread || thread->id != (*question)->thread) {
             thread = NEW(struct asked_thread);
             *thread = (struct asked_thread){.id = (*question)->thread, .next = question};
-            TABLE_ADD(namer->threads, id, thread);
+            TABLE_ADD(inquiry->threads, id, thread);
         }
         thread->end = question + 1;
     }
@@ -161,26 +217,24 @@ static void list_threads(struct namer *namer, struct named_call **questions, siz
 void names_find(const char *trace_path, struct named_call *const *calls, size_t count)
 {
     char *error = NULL;
-    struct namer namer = {.trace = count ? trace_open(trace_path, &error) : NULL,
-                          .unanswered = count};
+    struct trace *trace = count ? trace_open(trace_path, &error) : NULL;
     free(error);
-    if (!namer.trace)
+    if (!trace)
         return;
+    struct inquiry inquiry = {.unanswered = count};
+    struct namer *namer = namer_new(trace);
     struct named_call **questions = alloc_copy(calls, count * sizeof(struct named_call *));
-    list_threads(&namer, questions, count);
-    for (struct trace_step step; namer.unanswered && trace_next(namer.trace, &step);)
+    list_threads(&inquiry, questions, count);
+    for (struct trace_step step; inquiry.unanswered && trace_next(trace, &step);)
         if (!step.returns)
-            take(&namer, step.record);
-    for (struct asked_thread *thread = namer.threads; thread; thread = thread->hh.next)
-        answer(&namer, thread, &(struct named_call){.entry_ns = TRACE_NEVER});
-    TABLE_CLEAR(namer.stacks, free);
-    TABLE_CLEAR(namer.places, free);
-    TABLE_CLEAR(namer.buffers, free);
-    TABLE_CLEAR(namer.lineages, free);
-    TABLE_CLEAR(namer.callback_actors, free);
-    TABLE_CLEAR(namer.threads, free);
+            take(&inquiry, step.record, namer_take(namer, step.record));
+    for (struct asked_thread *thread = inquiry.threads; thread; thread = thread->hh.next)
+        answer(&inquiry, thread, &(struct named_call){.entry_ns = TRACE_NEVER});
+    TABLE_CLEAR(inquiry.buffers, free);
+    TABLE_CLEAR(inquiry.threads, free);
     free(questions);
-    trace_close(namer.trace);
+    namer_free(namer);
+    trace_close(trace);
 }
 
 char *names_text(struct call_name name)

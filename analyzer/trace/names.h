@@ -2,7 +2,14 @@
 #ifndef CLRACE_TRACE_NAMES_H
 #define CLRACE_TRACE_NAMES_H
 
+#include "trace/trace.h"
+
 #include <clrace/schedule.h>
+
+struct namer *namer_new(struct trace *trace);
+/* Give it the entry of every record in turn. What is no call gets an occurrence of 0. */
+struct call_name namer_take(struct namer *namer, const struct trace_record *record);
+void namer_free(struct namer *namer);
 
 /* Asks for the call that a thread begins at a time, or is in then, or else makes next. */
 struct named_call {

@@ -21,15 +21,34 @@ static inline bool trace_is_instant(const struct trace_record *record)
 
 enum { TRACE_LONG_WAIT_NS = 500 * 1000 * 1000 };
 
-/* A call that may last as long as the program likes, and whose entry needs no result but the
- * status. In a trace that is tailed, the entry of one that lasts longer than TRACE_LONG_WAIT_NS
- * may come before it has returned; the record is then completed in place. */
-static inline bool trace_is_wait(const struct trace_record *record)
+/* A call whose entry needs no result but its status, and of a map its pointer. In a trace that is
+ * tailed, the entry of one that lasts longer than TRACE_LONG_WAIT_NS may come before it has
+ * returned; the record is then completed in place. Any other call holds the steps after it up. */
+static inline bool trace_may_enter_early(const struct trace_record *record)
 {
-    return record->kind == TRACE_FINISH || record->kind == TRACE_WAIT ||
-           record->kind == TRACE_CALLBACK ||
-           (record->kind == TRACE_ENQUEUE && record->enqueue.blocking &&
-            record->enqueue.command == TRACE_TRANSFER && record->enqueue.region_count);
+    switch (record->kind) {
+    case TRACE_ENQUEUE:
+        return record->enqueue.blocking && record->enqueue.region_count;
+    case TRACE_BUILD:
+        return record->build.blocking;
+    case TRACE_CREATE:
+        return record->create.object.type != TRACE_OBJECT_MEMORY &&
+               (record->create.object.type != TRACE_OBJECT_KERNEL ||
+                !record->create.kernel.original);
+    case TRACE_OTHER:
+    case TRACE_UNMODELLED:
+    case TRACE_RELEASE:
+    case TRACE_QUERY_BINARIES:
+    case TRACE_FLUSH:
+    case TRACE_FINISH:
+    case TRACE_WAIT:
+    case TRACE_SET_USER_EVENT:
+    case TRACE_REGISTER_CALLBACK:
+    case TRACE_CALLBACK:
+        return true;
+    default:
+        return false;
+    }
 }
 
 #endif

@@ -5,12 +5,15 @@
 #include <clrace/brake.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <time.h>
 
 enum { NAP_MS = 5, SHORT_LAG_POLLS = 5 };
-enum { MOST_UNREAD = 24 << 20, CONCESSION_PER_POLL = 64 << 10, MOST_CONCESSION = 16 << 20 };
-/* The beginning stays, so that most findings can be drawn. */
-enum { KEPT_BEGINNING = 8 << 20 };
+enum { MOST_UNREAD = 24 << 20, MOST_UNREAD_IN_RUN = 32 << 20, LEAST_UNREAD = 1 << 20 };
+enum { CONCESSION_PER_POLL = 64 << 10, MOST_CONCESSION = 16 << 20 };
+/* The traces of a small run stay whole, in case the analysis dies. */
+enum { MOST_SPARED = 8 << 20 };
 
 static int64_t monotonic_us(void)
 {
@@ -57,12 +60,28 @@ static void take_news(struct tail *tail)
     catalogue_read(tail->catalogue, tail->source, tail->index->catalogue);
 }
 
-static void free_space(void *context, uint64_t offset, uint64_t size)
+static bool is_spared(struct tail *tail, uint64_t size)
 {
-    struct tail *tail = context;
-    if (tail->options.frees && offset >= KEPT_BEGINNING)
-        tail->has_freed |= fallocate(tail->source->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                                     (off_t)offset, (off_t)size) == 0;
+    return !tail->options.frees ||
+           atomic_fetch_add(&tail->options.room->spared, size) + size <= MOST_SPARED;
+}
+
+static void punch_hole(struct tail *tail, uint64_t offset, uint64_t size)
+{
+    tail->has_freed |= fallocate(tail->source->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                                 (off_t)offset, (off_t)size) == 0;
+}
+
+static void free_space(void *tail, uint64_t offset, uint64_t size)
+{
+    if (!is_spared(tail, size))
+        punch_hole(tail, offset, size);
+}
+
+static uint64_t most_unread(const struct tail *tail)
+{
+    unsigned tails = tail->options.frees ? tail->options.room->tails : 1;
+    return MAX(MIN(MOST_UNREAD_IN_RUN / MAX(tails, 1), MOST_UNREAD), LEAST_UNREAD);
 }
 
 /* A brake that stayed on while the reader waits for the process would be a deadlock. */
@@ -73,7 +92,7 @@ static void move_brake(struct tail *tail, uint64_t unread_size, enum tail_need n
         tail->concession = 0;
     else if (size > tail->allowance)
         tail->concession += tail->options.frees ? CONCESSION_PER_POLL : MOST_UNREAD;
-    uint64_t allowance = size - unread_size + MOST_UNREAD + tail->concession;
+    uint64_t allowance = size - unread_size + most_unread(tail) + tail->concession;
     if (allowance > tail->allowance)
         tail->allowance = allowance;
     bool gives_up =
@@ -81,13 +100,14 @@ static void move_brake(struct tail *tail, uint64_t unread_size, enum tail_need n
     brake_set(tail->source->file, gives_up ? BRAKE_STOP : tail->allowance);
 }
 
-/* A thread stamps a record a moment before it seals it. The lag is counted in polls, which do not
- * pass while the whole run is suspended. */
+/* A thread stamps a record a moment before it seals it. The lag, and the time that passes without
+ * any record, are counted in polls, which do not pass while the whole run is suspended. */
 static void advance_safe_time(struct tail *tail, uint64_t unread_size)
 {
-    uint64_t lag = unread_size > MOST_UNREAD / 2 ? SHORT_LAG_POLLS : TAIL_LAG_POLLS;
+    uint64_t lag = unread_size > most_unread(tail) / 2 ? SHORT_LAG_POLLS : TAIL_LAG_POLLS;
     uint64_t *latest_ns = tail->latest_ns, slots = COUNT_OF(tail->latest_ns);
-    latest_ns[++tail->polls % slots] = tail->index->latest_ns;
+    uint64_t now_ns = latest_ns[tail->polls % slots] + tail->options.poll_ms * UINT64_C(1000000);
+    latest_ns[++tail->polls % slots] = MAX(now_ns, tail->index->latest_ns);
     uint64_t safe_ns = latest_ns[(tail->polls + slots - lag) % slots] + 1;
     if (safe_ns > tail->safe_ns)
         tail->safe_ns = safe_ns;
@@ -116,6 +136,19 @@ void tail_end(struct tail *tail)
     tail->source->is_growing = false;
     tail->safe_ns = TRACE_NEVER;
     brake_set(tail->source->file, BRAKE_OFF);
+}
+
+void tail_discard(struct tail *tail, const char *data_path)
+{
+    struct stat trace = {0}, data = {0};
+    if (!tail->options.frees || *tail->options.has_ended)
+        return;
+    fstat(tail->source->file, &trace);
+    stat(data_path, &data);
+    if (is_spared(tail, (uint64_t)(trace.st_blocks + data.st_blocks) * S_BLKSIZE))
+        return;
+    punch_hole(tail, tail->header->first_chunk, tail->header->size);
+    unlink(data_path);
 }
 
 bool tail_is_pressed(const struct tail *tail)

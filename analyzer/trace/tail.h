@@ -8,10 +8,17 @@
 
 #include <stdatomic.h>
 
+/* The disk that the traces of one run share. A zeroed one is unused. */
+struct tail_room {
+    atomic_uint tails;
+    _Atomic uint64_t spared; /* bytes that have been read, and might have been freed */
+};
+
 struct tail_options {
     bool frees;                   /* gives the disk space of what has been read back */
     const atomic_bool *has_ended; /* the run: what is on file then is all there will be */
     unsigned poll_ms;             /* TAIL_POLL_MS, unless it is the idle reader that writes */
+    struct tail_room *room;
 };
 
 /* Why the reader looks again. */
@@ -31,7 +38,7 @@ struct tail {
     struct catalogue *catalogue;
     uint64_t polls;
     int64_t polled_us;
-    uint64_t latest_ns[TAIL_LAG_POLLS + 1]; /* the latest time on file, at each recent poll */
+    uint64_t latest_ns[TAIL_LAG_POLLS + 1]; /* a time that had come, at each recent poll */
     uint64_t safe_ns;                       /* TRACE_NEVER once the trace has ended */
     uint64_t allowance, concession;         /* for the brake */
     uint64_t polls_since_stop;
@@ -42,6 +49,8 @@ struct tail {
 void tail_poll(struct tail *tail, enum tail_need need);
 /* Takes the brake off, and reads no more. */
 void tail_end(struct tail *tail);
+/* Once all has been read: frees the rest, and the data file. */
+void tail_discard(struct tail *tail, const char *data_path);
 /* Whether the process has had to be let run on for a while, though the reader could not. */
 bool tail_is_pressed(const struct tail *tail);
 

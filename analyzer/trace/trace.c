@@ -10,7 +10,7 @@
 struct trace {
     struct stream_merge merge;
     struct tail tail;
-    uint64_t awaited_ns, awaited_since; /* the entry that holds the merge up, and from which poll */
+    uint64_t quiet_ns;
     void (*idle)(void *context);
     void *idle_context;
     struct source source;
@@ -116,6 +116,7 @@ void trace_close(struct trace *trace)
         return;
     if (trace->source.is_growing)
         tail_end(&trace->tail);
+    tail_discard(&trace->tail, trace->data.path);
     merge_free(&trace->merge);
     catalogue_free(&trace->catalogue, &trace->source);
     capture_file_close(&trace->data);
@@ -134,27 +135,19 @@ static void await_news(struct trace *trace, enum tail_need need)
     tail_poll(&trace->tail, need);
 }
 
-/* Either the other threads' records or the polls can show that a call has lasted. */
-static bool has_lasted_long(struct trace *trace, const struct trace_record *call)
-{
-    enum { LONG_POLLS = TRACE_LONG_WAIT_NS / 1000000 / TAIL_POLL_MS + 2 };
-    if (trace->awaited_ns != call->entry_ns)
-        trace->awaited_since = trace->tail.polls;
-    trace->awaited_ns = call->entry_ns;
-    return trace->merge.safe_ns > call->entry_ns + TRACE_LONG_WAIT_NS + 1 ||
-           trace->tail.polls > trace->awaited_since + LONG_POLLS;
-}
-
 static __attribute__((noinline)) bool await_step(struct trace *trace, struct trace_step *step)
 {
     while (!trace->merge.has_ended && !trace->merge.is_final) {
         const struct trace_record *call = merge_awaited_call(&trace->merge);
-        if (call && trace_is_wait(call) && has_lasted_long(trace, call)) {
+        if (call && trace_may_enter_early(call) &&
+            trace->merge.safe_ns > call->entry_ns + TRACE_LONG_WAIT_NS + 1) {
             merge_cease_to_await(&trace->merge);
         } else {
+            trace->quiet_ns = call ? call->entry_ns : trace->merge.safe_ns;
             await_news(trace, !call                       ? TAIL_MORE
                               : call->kind == TRACE_BUILD ? TAIL_SURE_END
                                                           : TAIL_ANY_END);
+            trace->quiet_ns = 0;
             resume(trace);
         }
         if (merge_next(&trace->merge, step))
@@ -163,6 +156,11 @@ static __attribute__((noinline)) bool await_step(struct trace *trace, struct tra
     trace->merge.has_ended = true;
     update_info(trace);
     return false;
+}
+
+uint64_t trace_quiet_until(const struct trace *trace)
+{
+    return trace->quiet_ns;
 }
 
 bool trace_next(struct trace *trace, struct trace_step *step)
@@ -221,9 +219,9 @@ const struct trace_stack *trace_stack(struct trace *trace, uint32_t id)
     return stack ? stack : &empty;
 }
 
-bool trace_is_static(const struct trace *trace, uint64_t address)
+bool trace_is_static(const struct trace *trace, uint64_t address, uint32_t since, uint32_t until)
 {
-    return catalogue_module_at(&trace->catalogue, address) != NULL;
+    return catalogue_had_module_at(&trace->catalogue, address, since, until);
 }
 
 char *trace_command_line(const struct trace_info *info, bool with_arguments)

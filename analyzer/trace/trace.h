@@ -50,6 +50,8 @@ struct trace *trace_open(const char *path, char **error);
 struct trace *trace_tail(const char *path, const struct tail_options *options, char **error);
 /* `idle` is called again and again while they wait. */
 void trace_call_when_idle(struct trace *trace, void (*idle)(void *context), void *context);
+/* For `idle`: no step is to come before this time. 0 while it is trace_capture that waits. */
+uint64_t trace_quiet_until(const struct trace *trace);
 void trace_close(struct trace *trace);
 
 /* Steps come in order of time. Where recording stopped early they end together for all threads, so
@@ -72,7 +74,8 @@ struct trace_bytes trace_attachment(const struct trace *trace);
 double trace_progress(const struct trace *trace);
 /* Valid until trace_close. An unknown id gives an empty stack. */
 const struct trace_stack *trace_stack(struct trace *trace, uint32_t id);
-/* Whether an address lies in a module's static storage, which no allocator hands out twice. */
-bool trace_is_static(const struct trace *trace, uint64_t address);
+/* Whether an address lay in one module's static storage, which no allocator hands out twice, from
+ * when the stack `since` was first seen until `until` was. Modules have no other times. */
+bool trace_is_static(const struct trace *trace, uint64_t address, uint32_t since, uint32_t until);
 
 #endif

@@ -5,7 +5,7 @@ enum { SIZE = 64, FLOOD_SIZE = 160 << 20 };
 
 static cl_command_queue first, second;
 static cl_event gate;
-static pthread_t blocked[2];
+static pthread_t blocked[3];
 static size_t blocked_count;
 
 static void fill(cl_command_queue queue, cl_mem buffer)
@@ -45,10 +45,24 @@ static void *read_behind_gate(void *unused)
     return unused;
 }
 
+/* The fill would be an error if the unmap were not paired with the map. */
+static void *map_behind_gate(void *unused)
+{
+    cl_command_queue queue = case_queue(0);
+    cl_mem buffer = case_buffer(SIZE);
+    void *view =
+        clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, SIZE, 1, &gate, NULL, NULL);
+    CHECK(clEnqueueUnmapMemObject(queue, buffer, view, 0, NULL, NULL));
+    fill(queue, buffer);
+    CHECK(clFinish(queue));
+    return unused;
+}
+
 static void block_threads(void)
 {
     pthread_create(&blocked[blocked_count++], NULL, wait_for_gate, NULL);
     pthread_create(&blocked[blocked_count++], NULL, read_behind_gate, NULL);
+    pthread_create(&blocked[blocked_count++], NULL, map_behind_gate, NULL);
     usleep(100 * 1000);
 }
 
@@ -64,6 +78,23 @@ static void flood(void)
         CHECK(clSetKernelArg(kernel, 0, sizeof value, &value));
 }
 
+/* Three faults that the rules would rather judge at a later call. */
+static void linger(void)
+{
+    static volatile int result[1024] __attribute__((aligned(4096)));
+    const char *source = "kernel void hop(global int *a) { a[a[0] + 16] = 1; }";
+    cl_kernel kernel = case_kernel(case_program(source, ""), "hop");
+    cl_mem small = case_buffer(SIZE), large = case_buffer(sizeof result);
+    cl_event launched;
+    CHECK(clSetKernelArg(kernel, 0, sizeof small, &small));
+    CHECK(clEnqueueNDRangeKernel(first, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, &launched));
+    CHECK(clEnqueueMarkerWithWaitList(second, 1, &launched, NULL));
+    CHECK(clFinish(second));
+    CHECK(clEnqueueReadBuffer(case_queue(0), large, CL_FALSE, 0, sizeof result, (int *)result, 1,
+                              &gate, NULL));
+    (void)result[0];
+}
+
 static void serve(void)
 {
     while (getchar() != EOF)
@@ -75,11 +106,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*take)(void);
-    } steps[] = {{"early", race_early},
-                 {"late", race_late},
-                 {"block", block_threads},
-                 {"flood", flood},
-                 {"serve", serve}};
+    } steps[] = {{"early", race_early}, {"late", race_late}, {"block", block_threads},
+                 {"flood", flood},      {"linger", linger},  {"serve", serve}};
     case_start(2, (char *[]){argv[0], (char[]){"racy"}});
     first = case_queue(0);
     second = case_queue(0);
@@ -91,5 +119,5 @@ int main(int argc, char **argv)
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     while (blocked_count)
         pthread_join(blocked[--blocked_count], NULL);
-    return 0;
+    return case_end();
 }

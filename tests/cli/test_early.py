@@ -3,11 +3,12 @@ so a test fails by its timeout, and not by a race with the clock."""
 
 import json
 import os
+import re
 import signal
 import subprocess
 import threading
 
-from support import BUILD, CLRACE, FINDINGS, PATIENCE, CommandTest
+from support import BUILD, CLRACE, FINDINGS, HAS_LLVM, PATIENCE, CommandTest
 
 SERVICE = BUILD / "tests/cli/service"
 RACE = "error: memory-race"
@@ -24,13 +25,13 @@ class Early(CommandTest):
         self.addCleanup(run.stderr.close)
         return run
 
-    def await_finding(self, run):
+    def await_finding(self, run, expected=RACE):
         text = ""
         while not text.endswith("\n\n"):
             line = run.stderr.readline()
             self.assertTrue(line, text)
             text += line
-        self.assertIn(RACE, text)
+        self.assertIn(expected, text)
         self.assertIsNone(run.poll())
         return text
 
@@ -56,14 +57,33 @@ class Early(CommandTest):
         self.assertEqual(early["summary"], late["summary"])
 
     def test_blocked_threads_and_a_flood_of_calls_neither_delay_it_nor_fill_the_disk(self):
-        run = self.start(SERVICE, "block", "flood", "late", "serve")
+        run = self.start("--also", "html=r.html", SERVICE, "block", "flood", "late", "serve")
         self.await_finding(run)
         files = [path.stat() for path in self.temporary.rglob("*.clrace")]
         self.assertGreater(sum(file.st_size for file in files), 160 << 20)
         self.assertLess(sum(file.st_blocks for file in files) * 512, 48 << 20)
         rest = self.finish(run)
         self.assertIn("clrace: 1 error, 0 warnings", rest)
-        self.assertNotIn("not checked", rest)
+        self.assertNotIn("analysis", rest)
+        self.assertNotIn("trace", rest)
+        late = self.page_finding()
+        self.clrace("run", "--also", "html=r.html", "--trace", "kept", SERVICE, "late",
+                    status=FINDINGS)
+        kept = self.page_finding()
+        self.assertEqual(late["stop"], kept["stop"])
+        calls = [[node["call"] for node in found["graph"]["nodes"] if node["kind"] != "sync"]
+                 for found in (late, kept)]
+        self.assertEqual(calls[0], calls[1])
+
+    def page_finding(self):
+        page = (self.folder / "r.html").read_text()
+        return json.loads(re.search('application/json"[^>]*>(.*?)</script>', page)[1])["findings"][0]
+
+    def test_a_program_that_falls_silent_is_told_all(self):
+        run = self.start(SERVICE, "linger", "serve")
+        rules = {"missing-flush", "host-memory-race"} | ({"out-of-bounds"} if HAS_LLVM else set())
+        self.assertEqual({self.await_finding(run, "error: ").split(": ")[1] for _ in rules}, rules)
+        self.assertNotIn("error: ", self.finish(run))
 
     def test_files_are_whole_after_a_signal_and_suppressions_hold(self):
         (self.folder / "known").write_text("memory-race:race_early\n")

@@ -26,6 +26,7 @@ struct batch {
     struct job_settings settings;
     int64_t start_us;
     struct tail_options tail;
+    struct tail_room room;
     atomic_bool has_run_ended;
     job_list tailed, listed;
     atomic_size_t next;
@@ -50,14 +51,15 @@ struct batch *batch_new(struct delivery *delivery, bool follows_the_run)
 {
     const string_list *paths = &delivery->options->search_paths;
     struct batch *batch = NEW(struct batch);
-    *batch = (struct batch){.settings = {.delivery = delivery,
-                                         .search = search_new(paths->items, paths->count),
-                                         .follows_the_run = follows_the_run,
-                                         .advance = advance,
-                                         .context = batch},
-                            .start_us = g_get_monotonic_time(),
-                            .tail = {.has_ended = &batch->has_run_ended, .poll_ms = TAIL_POLL_MS},
-                            .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    *batch = (struct batch){
+        .settings = {.delivery = delivery,
+                     .search = search_new(paths->items, paths->count),
+                     .follows_the_run = follows_the_run,
+                     .advance = advance,
+                     .context = batch},
+        .start_us = g_get_monotonic_time(),
+        .tail = {.has_ended = &batch->has_run_ended, .poll_ms = TAIL_POLL_MS, .room = &batch->room},
+        .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     return batch;
 }
 

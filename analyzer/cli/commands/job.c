@@ -3,6 +3,8 @@
 #include "replay/analysis.h"
 #include "replay/stops.h"
 #include "report/core/symbols.h"
+#include "report/html/graphs.h"
+#include "report/html/html.h"
 #include "symbols/homes.h"
 
 #include <glib.h>
@@ -43,12 +45,28 @@ static void announce(struct job *job, struct verdict *verdict)
     }
 }
 
+static size_t count_reports(const struct options *options, report_writer *write)
+{
+    size_t count = options->write == write;
+    ARRAY_FOREACH (further, &options->further_reports)
+        count += further->write == write;
+    return count;
+}
+
+/* Text has no stops. */
+static bool writes_only_text(const struct options *options)
+{
+    return count_reports(options, text_write) > options->further_reports.count;
+}
+
 static void show_progress(void *context, double share, struct verdict *so_far)
 {
     struct job *job = context;
     job->settings->advance(job->settings->context, share - job->share);
     job->share = share;
     announce(job, so_far);
+    if (job->sketcher)
+        sketcher_keep_up(job->sketcher, so_far);
 }
 
 static struct verdict analyze(struct job *job, struct trace *trace)
@@ -70,11 +88,20 @@ static struct verdict analyze(struct job *job, struct trace *trace)
         .progress = show_progress};
     memcpy(analysis.findings.disabled, options->disabled, sizeof options->disabled);
     job->matcher.list = &delivery->suppressions;
+    /* What has been freed cannot be read again for these. */
+    if (job->tail && job->tail->frees) {
+        analysis.names_calls = !writes_only_text(options);
+        job->sketcher =
+            count_reports(options, html_write) ? sketcher_new(trace, job->settings->search) : NULL;
+        analysis.graph = job->sketcher ? sketcher_visitor(job->sketcher) : NULL;
+    }
     struct verdict verdict = analysis_run(trace, &analysis);
     /* A process may end long before the run does. */
     while (job->herald && !*job->tail->has_ended && !herald_is_ready(job->herald))
         g_usleep(TAIL_POLL_MS * 100);
     show_progress(job, 1, &verdict);
+    if (job->sketcher)
+        sketcher_finish(job->sketcher, &verdict);
     matcher_free(&job->matcher);
     return verdict;
 }
@@ -106,13 +133,13 @@ void job_run(struct job *job)
     job->symbols = symbols_new(trace, settings->search, &job->report);
     const string_list *paths = &settings->delivery->options->search_paths;
     job->homes = homes_new(settings->search, paths->items, paths->count);
+    if (job->tail)
+        job->tail->room->tails++;
     struct verdict verdict = analyze(job, trace);
-    stops_add(&verdict, job->path);
-    if (info->has_freed_records && verdict.findings.count)
-        report_note(
-            &job->report,
-            "the trace was freed as it was analysed, so only findings near its beginning have "
-            "drawings and stop texts; --trace keeps it whole");
+    if (job->tail)
+        job->tail->room->tails--;
+    if (!info->has_freed_records && !writes_only_text(settings->delivery->options))
+        stops_add(&verdict, job->path);
     job->process.ending = endings[info->ending];
     verdict.totals.damaged = trace_is_damaged(trace);
     report_add_verdict(&job->report, &verdict, &job->process);

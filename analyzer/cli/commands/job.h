@@ -28,6 +28,7 @@ struct job {
     char *error;
     struct symbols *symbols;
     struct homes *homes;
+    struct sketcher *sketcher;
     struct matcher matcher;
     struct process process;
     double share;

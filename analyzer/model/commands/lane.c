@@ -237,6 +237,8 @@ static void note_flushed(struct stamp place)
 
 void queue_flush(struct model *model, struct queue *queue)
 {
+    if (queue->flusher != model->record->thread)
+        queue->flusher = queue->flusher ? UINT32_MAX : model->record->thread;
     note_flushed(queue->place);
     for (size_t i = 0; queue->is_out_of_order && i < queue->lanes.count; i++)
         note_flushed(queue->lanes.items[i].place);

@@ -22,7 +22,8 @@ static void add(struct model *model, uint64_t address, struct builds *builds, st
 
 static struct builds *builds_of(struct model *model, uint64_t address)
 {
-    struct program *program = model_use(model, TRACE_OBJECT_PROGRAM, address);
+    struct trace_handle handle = {TRACE_OBJECT_PROGRAM, address};
+    const struct program *program = (struct program *)objects_find(&model->objects, handle);
     return program ? program->builds : NULL;
 }
 
@@ -72,7 +73,7 @@ static void build_for_all(struct model *model, struct builds *builds,
         build_for(builds, device_find(model, record->devices.items[i]), record, inputs);
 }
 
-void program_build(struct model *model, const struct trace_build *record)
+static void build(struct model *model, const struct trace_build *record)
 {
     bool links = record->step == TRACE_LINK;
     bool adds_program = links && record->program && model->links.count < MAX_PENDING_LINKS;
@@ -90,6 +91,24 @@ void program_build(struct model *model, const struct trace_build *record)
                    (struct pending_link){record->program, builds, site_of(model->record)});
 }
 
+void program_enter_build(struct model *model, const struct trace_build *record)
+{
+    if (record->step != TRACE_LINK)
+        model_use(model, TRACE_OBJECT_PROGRAM, record->program);
+    for (size_t i = 0; i < record->inputs.count; i++)
+        model_use(model, TRACE_OBJECT_PROGRAM, record->inputs.items[i]);
+    if (!record->blocking)
+        build(model, record);
+}
+
+void program_return_build(struct model *model, const struct trace_build *record)
+{
+    if (record->blocking)
+        build(model, record);
+    if (record->step == TRACE_LINK)
+        program_finish_link(model, record->program);
+}
+
 void program_finish_link(struct model *model, uint64_t address)
 {
     ARRAY_FOREACH (link, &model->links) {
@@ -103,6 +122,7 @@ void program_finish_link(struct model *model, uint64_t address)
 
 void program_specialize(struct model *model, const struct trace_specialize *record)
 {
+    model_use(model, TRACE_OBJECT_PROGRAM, record->program);
     struct builds *builds = builds_of(model, record->program);
     if (builds && builds->unbuilt && model->record->status == 0)
         builds_set_unbuilt(builds,

@@ -20,7 +20,9 @@ struct pending_link {
 };
 
 void program_create(struct model *model, const struct trace_create *record);
-void program_build(struct model *model, const struct trace_build *record);
+/* A blocking build takes effect as it returns, and any other at once, for its callback's sake. */
+void program_enter_build(struct model *model, const struct trace_build *record);
+void program_return_build(struct model *model, const struct trace_build *record);
 /* Creates the program of a pending link at this address, if there is one. */
 void program_finish_link(struct model *model, uint64_t address);
 void program_specialize(struct model *model, const struct trace_specialize *record);

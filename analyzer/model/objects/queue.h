@@ -17,6 +17,7 @@ struct queue {
     ARRAY(struct lane) lanes;
     size_t last_lane;
     uint64_t latest_return_ns; /* of all its enqueues */
+    uint32_t flusher; /* the thread that has flushed it, 0 for none, or UINT32_MAX for several */
     ARRAY(struct demand) demands;
     void *drawing; /* belongs to graph.c; released with free */
 };

@@ -15,12 +15,6 @@ bool revisit_open(struct revisit *revisit, struct report *report, size_t process
     return true;
 }
 
-char *revisit_locate(struct revisit *revisit, uint32_t stack)
-{
-    const struct stack *resolved = symbols_resolve(revisit->symbols, stack);
-    return resolved->count ? stack_short_name(resolved) : NULL;
-}
-
 void revisit_close(struct revisit *revisit)
 {
     symbols_free(revisit->symbols);

@@ -13,8 +13,6 @@ struct revisit {
 
 /* A trace that can no longer be read gets a note in the report, and needs no closing. */
 bool revisit_open(struct revisit *revisit, struct report *report, size_t process);
-/* See stack_short_name; NULL if the stack is empty. */
-char *revisit_locate(struct revisit *revisit, uint32_t stack);
 void revisit_close(struct revisit *revisit);
 
 #endif

@@ -218,3 +218,9 @@ const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id)
     HASH_ADD(hh, symbols->stacks, id, sizeof known->id, known);
     return &known->stack;
 }
+
+char *symbols_locate(struct symbols *symbols, uint32_t id)
+{
+    const struct stack *resolved = symbols_resolve(symbols, id);
+    return resolved->count ? stack_short_name(resolved) : NULL;
+}

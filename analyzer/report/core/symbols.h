@@ -13,5 +13,7 @@ struct symbols *symbols_new(struct trace *trace, struct file_search *search, str
 void symbols_free(struct symbols *symbols);
 /* Equal ids give one object. */
 const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id);
+/* See stack_short_name; NULL if the stack is empty. */
+char *symbols_locate(struct symbols *symbols, uint32_t id);
 
 #endif

@@ -105,10 +105,10 @@ static const char *find_label(struct event_file *file, const struct graph_node *
     label = arena_keep(arena, NEW(struct label));
     label->fields = arena_keep(
         arena,
-        as_fields(json_pack("{ss ss s{ss* ss*}}", "name",
-                            is_on_queue && kernel ? kernel : arena_text(arena, call), "cat",
-                            is_on_queue ? "command" : "call", "args", "kernel", kernel, "at",
-                            arena_keep(arena, revisit_locate(&file->revisit, node->stack)))));
+        as_fields(json_pack(
+            "{ss ss s{ss* ss*}}", "name", is_on_queue && kernel ? kernel : arena_text(arena, call),
+            "cat", is_on_queue ? "command" : "call", "args", "kernel", kernel, "at",
+            arena_keep(arena, symbols_locate(file->revisit.symbols, node->stack)))));
     arena_keep(arena, key);
     HASH_ADD_KEYPTR(hh, file->labels, key, strlen(key), label);
     return label->fields;
@@ -234,7 +234,7 @@ static void write_process(struct event_file *file, struct report *report, size_t
         return;
     file->pid = unique_pid(report, index);
     file->start_ns = delay_after_first(report, index);
-    graph_walk(file->revisit.trace, &(struct graph_visitor){file, write_node, write_edge});
+    graph_walk(file->revisit.trace, &(struct graph_visitor){file, write_node, write_edge, NULL});
     ARRAY_FOREACH (finding, &report->findings)
         if (finding->process == index)
             mark_finding(file, finding);

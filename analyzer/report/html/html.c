@@ -3,8 +3,8 @@
 #include "report/core/embedded.h"
 #include "report/core/manual.h"
 #include "report/core/summary.h"
+#include "report/html/graphs.h"
 #include "report/html/kernel_sources.h"
-#include "report/html/neighbourhood.h"
 #include "report/suppress/baseline.h"
 
 #include <glib.h>
@@ -40,7 +40,7 @@ static json_t *make_data(struct report *report)
     page_entries entries = entries_of(report, data);
     ARRAY_FOREACH (entry, &entries)
         entry_describe(report, entry);
-    neighbourhood_attach(report, &entries);
+    graphs_attach(report, &entries);
     describe_gaps(report, json_object_get(summary, "not_checked"));
     /* Notes with sites are entries, and reading the traces again may have added others. */
     json_object_set_new(summary, "notes",

@@ -2,13 +2,18 @@
 #ifndef CLRACE_REPORT_HTML_NEIGHBOURHOOD_H
 #define CLRACE_REPORT_HTML_NEIGHBOURHOOD_H
 
-#include "report/html/entries.h"
+#include "model/graph.h"
+#include "report/core/symbols.h"
 
-/* Only this many entries get their neighbourhood, which bounds time, memory and the file. */
-enum { NEIGHBOURHOOD_MOST_FINDINGS = 500 };
+#include <jansson.h>
 
-/* Gives each entry that lies among calls a "graph" of nodes and edges, or else says in "undrawn"
- * why it has none. Reads each trace once. */
-void neighbourhood_attach(struct report *report, const page_entries *entries);
+/* Begins a walk that picks them out of a graph. The findings must stay where they are. */
+struct drawing_walk *neighbourhood_begin(struct finding *const *findings, size_t count,
+                                         uint64_t commands_before);
+struct graph_visitor neighbourhood_visitor(struct drawing_walk *walk);
+/* The nodes and edges for the finding with that index; NULL if the graph ended before it. */
+json_t *neighbourhood_describe(const struct drawing_walk *walk, size_t index,
+                               struct symbols *symbols);
+void neighbourhood_end(struct drawing_walk *walk);
 
 #endif

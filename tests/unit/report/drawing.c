@@ -1,6 +1,6 @@
 /* The formats that read the trace again. */
 #include "fixture.h"
-#include "report/html/neighbourhood.h"
+#include "report/html/graphs.h"
 #include "writer.h"
 
 enum { THREAD = 4711, FIRST_QUEUE = 0x1000, EVENT = 0x9000, STEP_NS = 100, LONG_RUN = 70000 };
@@ -85,7 +85,7 @@ static void the_neighbourhood_stays_small_however_far_apart_the_sites_are(void *
         struct report report = make_report(distances[i]);
         json_t *findings = json_pack("[{}]");
         struct page_entry entry = {report.findings.items, json_array_get(findings, 0), false};
-        neighbourhood_attach(&report, &(page_entries){&entry, 1, 1});
+        graphs_attach(&report, &(page_entries){&entry, 1, 1});
         const json_t *graph = json_object_get(json_array_get(findings, 0), "graph");
         const json_t *nodes = json_object_get(graph, "nodes");
         assert_in_range(json_array_size(nodes), 4, 8);

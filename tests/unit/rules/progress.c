@@ -27,6 +27,21 @@ SCENE_TEST(a_later_flush_excuses_a_wait_only_if_it_need_not_follow_it)
     }
 }
 
+SCENE_TEST(only_a_thread_that_has_flushed_before_can_excuse_a_wait_seconds_later)
+{
+    for (int has_flushed = 0; has_flushed < 2; has_flushed++) {
+        struct stage s = stage_new();
+        s.scene->actor = has_flushed ? 2 : 1;
+        scene_flush(s.scene, s.first);
+        s.scene->actor = 1;
+        wait_across_queues(s);
+        s.scene->now += UINT64_C(60000000000);
+        s.scene->actor = 2;
+        scene_flush(s.scene, s.first);
+        scene_expect(s.scene, has_flushed ? "" : "missing-flush error");
+    }
+}
+
 SCENE_TEST(needs_are_followed_through_a_third_queue)
 {
     for (int flushed = 0; flushed < 2; flushed++) {
@@ -291,6 +306,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_later_flush_excuses_a_wait_only_if_it_need_not_follow_it),
+        cmocka_unit_test(only_a_thread_that_has_flushed_before_can_excuse_a_wait_seconds_later),
         cmocka_unit_test(needs_are_followed_through_a_third_queue),
         cmocka_unit_test(a_command_known_complete_needs_no_flush),
         cmocka_unit_test(two_unflushed_queries_are_a_poll),

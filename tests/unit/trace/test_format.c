@@ -39,8 +39,8 @@ static void assert_sample_catalogue(struct trace *trace)
     assert_string_equal(stack->script_frames->file, "app.py");
     assert_int_equal(stack->script_frames->line, 12);
     assert_int_equal(trace_stack(trace, SAMPLE_STACK + 1)->count, 0);
-    assert_true(trace_is_static(trace, SAMPLE_MODULE_START));
-    assert_false(trace_is_static(trace, SAMPLE_MODULE_END));
+    assert_true(trace_is_static(trace, SAMPLE_MODULE_START, 1, 1));
+    assert_false(trace_is_static(trace, SAMPLE_MODULE_END, 1, 1));
 }
 
 static void assert_holds_samples(const char *path, size_t count)
@@ -138,7 +138,10 @@ static void a_stack_keeps_the_module_of_its_time(void **state)
     assert_string_equal(trace_stack(trace, 1)->frames->module->path, "first.so");
     assert_string_equal(trace_stack(trace, 2)->frames->module->path, "second.so");
     assert_null(trace_stack(trace, 3)->frames->module);
-    assert_false(trace_is_static(trace, 0x1800));
+    for (uint32_t since = 1; since <= 3; since++)
+        for (uint32_t until = since; until <= 3; until++)
+            assert_int_equal(trace_is_static(trace, 0x1800, since, until),
+                             since == until && until < 3);
     trace_close(trace);
 }
 

@@ -26,6 +26,7 @@ static struct process {
     uint64_t now_ns, turns;
     struct random random;
     atomic_bool has_ended;
+    struct tail_room room;
 } process;
 
 typedef ARRAY(uint64_t) step_list;
@@ -108,11 +109,12 @@ static void note_step(step_list *steps, const struct trace_step *step)
     ARRAY_PUSH(steps, record->kind == TRACE_ENQUEUE ? record->enqueue.event : record->actor);
 }
 
-static struct trace *tail_with(void (*take_turn)(void *), bool frees)
+static struct trace *tail_with(void (*take_turn)(void *), struct tail_options options)
 {
     char *error = NULL;
-    struct trace *trace =
-        trace_tail(scratch_path(), &(struct tail_options){frees, &process.has_ended, 0}, &error);
+    options.has_ended = &process.has_ended;
+    options.room = &process.room;
+    struct trace *trace = trace_tail(scratch_path(), &options, &error);
     assert_non_null(trace);
     trace_call_when_idle(trace, take_turn, NULL);
     return trace;
@@ -156,7 +158,7 @@ static void the_steps_are_those_of_the_finished_trace(void **state)
     (void)state;
     for (uint32_t seed = 0; seed < 10; seed++) {
         start_process(seed);
-        step_list early = read_all(tail_with(act_at_random, false)),
+        step_list early = read_all(tail_with(act_at_random, (struct tail_options){0})),
                   late = read_all(open_trace(scratch_path()));
         assert_in_range(early.count, 2000, SIZE_MAX);
         assert_int_equal(early.count, late.count);
@@ -180,7 +182,7 @@ static void a_thread_that_waits_for_long_holds_up_no_other(void **state)
     enter(&process.threads[0], (struct trace_record){.kind = TRACE_FINISH});
     enter(&process.threads[1], (struct trace_record){.kind = TRACE_FLUSH});
     leave(&process.threads[1]);
-    struct trace *trace = tail_with(count_turn, false);
+    struct trace *trace = tail_with(count_turn, (struct tail_options){.poll_ms = TAIL_POLL_MS});
     struct trace_step wait, step;
     assert_true(trace_next(trace, &wait));
     assert_true(trace_next(trace, &step));
@@ -227,7 +229,7 @@ static void flood(void *context)
 
 static enum trace_ending read_flood(void)
 {
-    struct trace *trace = tail_with(flood, true);
+    struct trace *trace = tail_with(flood, (struct tail_options){.frees = true});
     struct trace_step step;
     uint64_t steps = 0;
     while (trace_next(trace, &step))
@@ -252,8 +254,7 @@ static void a_call_that_holds_all_up_stops_the_recording_before_the_disk_is_full
 {
     (void)state;
     start_process(0);
-    enter(&process.threads[0],
-          (struct trace_record){TRACE_ENQUEUE, .enqueue = {TRACE_MAP, .blocking = true}});
+    enter(&process.threads[0], (struct trace_record){TRACE_ENQUEUE, .enqueue = {TRACE_LAUNCH}});
     assert_int_equal(read_flood(), TRACE_NO_ROOM);
 }
 
