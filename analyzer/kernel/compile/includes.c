@@ -140,12 +140,16 @@ static struct build_file *find_on_disk(struct includes *includes, const char *fo
 }
 
 static struct build_file *find_in_any(struct includes *includes, const strings *folders,
-                                      const char *name)
+                                      size_t first, const char *name)
 {
-    struct build_file *file = NULL;
-    for (size_t i = 0; i < folders->count && !file; i++)
-        file = find_on_disk(includes, folders->items[i], name);
-    return file;
+    for (size_t i = first; i < folders->count; i++) {
+        struct build_file *file = find_on_disk(includes, folders->items[i], name);
+        if (file && folders == &includes->named_folders)
+            file->next_folder = i + 1;
+        if (file)
+            return file;
+    }
+    return NULL;
 }
 
 static bool are_alike(const struct build_file *a, const struct build_file *b)
@@ -157,8 +161,9 @@ static bool are_alike(const struct build_file *a, const struct build_file *b)
 static struct build_file *find_in_folders(struct includes *includes, struct inclusion inclusion,
                                           bool *is_doubtful)
 {
-    struct build_file *working = find_in_any(includes, &includes->working_folders, inclusion.name);
-    struct build_file *named = find_in_any(includes, &includes->named_folders, inclusion.name);
+    struct build_file *working =
+        find_in_any(includes, &includes->working_folders, 0, inclusion.name);
+    struct build_file *named = find_in_any(includes, &includes->named_folders, 0, inclusion.name);
     if (!working || !named)
         return working ? working : named;
     const char *platform = includes->build->fields[FIELD_PLATFORM].data;
@@ -172,11 +177,11 @@ static struct build_file *find_in_folders(struct includes *includes, struct incl
     return working;
 }
 
-struct world_file includes_find(struct includes *includes, struct inclusion inclusion)
+static struct build_file *find_first(struct includes *includes, struct inclusion inclusion,
+                                     bool *is_doubtful)
 {
     const struct build_file *includer = (const struct build_file *)inclusion.includer;
     struct build_file *file = NULL;
-    bool is_doubtful = false;
     if (inclusion.is_quoted && includer->folder && *inclusion.name != '/')
         file = includer->is_embedded ? find_embedded(includes, includer->folder, inclusion.name)
                                      : find_on_disk(includes, includer->folder, inclusion.name);
@@ -184,7 +189,21 @@ struct world_file includes_find(struct includes *includes, struct inclusion incl
         file = find_embedded(includes, EMBEDDED_FOLDER, inclusion.name);
     if (!file)
         file = *inclusion.name == '/' ? find_on_disk(includes, "", inclusion.name)
-                                      : find_in_folders(includes, inclusion, &is_doubtful);
+                                      : find_in_folders(includes, inclusion, is_doubtful);
+    return file;
+}
+
+/* Only after a folder of -I do all drivers go on alike. */
+struct world_file includes_find(struct includes *includes, struct inclusion inclusion)
+{
+    const struct build_file *includer = (const struct build_file *)inclusion.includer;
+    struct build_file *file = NULL;
+    bool is_doubtful = false;
+    if (!inclusion.is_next || includer == includes->files.items[0])
+        file = find_first(includes, inclusion, &is_doubtful);
+    else if (includer->next_folder)
+        file =
+            find_in_any(includes, &includes->named_folders, includer->next_folder, inclusion.name);
     if (file)
         file->is_used = true;
     return (struct world_file){file ? &file->file : NULL, is_doubtful};

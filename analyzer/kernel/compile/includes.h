@@ -11,6 +11,7 @@ struct build_file {
     struct source_file file; /* first, so that the preprocessor's pointer leads back here */
     const struct kernel_source *source; /* NULL for a file on disk */
     char *folder;                       /* where its quoted includes are sought first, or NULL */
+    size_t next_folder; /* among those of -I, the one after its own; 0 if it is from none */
     bool is_on_disk, is_embedded;
     bool is_used; /* since includes_forget_uses */
 };

@@ -139,6 +139,7 @@ static void on_include(struct preprocessor *preprocessor, struct directive direc
     struct inclusion inclusion =
         condition_read_inclusion(expander, current_file(preprocessor)->lexed->file);
     expander_close(expander);
+    inclusion.is_next = token_is(directive.name, "include_next");
     struct world_file found = {0};
     if (inclusion.name)
         found = world->include(world->context, inclusion);
@@ -218,7 +219,7 @@ static const struct directive_handler {
     {{"if", "ifdef", "ifndef"}, on_if, true},
     {{"elif", "elifdef", "elifndef", "else", "endif"}, on_branch_end, true},
     {{"define", "undef"}, on_define, false},
-    {{"include", "imacros"}, on_include, false},
+    {{"include", "include_next", "imacros"}, on_include, false},
     {{"line"}, on_line, false},
     {{"pragma"}, on_pragma, false},
     {{"error"}, on_error, false},

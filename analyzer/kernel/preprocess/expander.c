@@ -240,20 +240,36 @@ static tokens substitute(struct expander *expander, const struct macro *macro,
 {
     tokens result = {0};
     const struct token *end = macro->body.items + macro->body.count;
-    bool has_left_operand = false, follows_space = false;
+    const struct token *option_end = NULL; /* of a __VA_OPT__ whose tokens are being taken */
+    bool has_left_operand = false, follows_space = false, option_is_pasted = false;
     for (const struct token *at = macro->body.items; at < end && expander_charge(expander, 1);
          at++) {
+        if (at == option_end)
+            continue;
         bool is_right_operand = token_is(*at, "##");
         at += is_right_operand;
         follows_space |= at->follows_space && !is_right_operand;
         struct token single = *at;
         tokens piece = {&single, 1, 1};
-        if (macro->kind == MACRO_FUNCTION && token_is(*at, "#"))
+        const struct token *closing = macros_end_of_option(macro, at);
+        if (closing && closing > at + 2 &&
+            argument_tokens(expander, &arguments[macro->parameter_count - 1], false).count) {
+            option_end = closing;
+            option_is_pasted = is_right_operand;
+            at++;
+            continue;
+        }
+        if (closing) {
+            piece.count = 0;
+            at = closing;
+        } else if (macro->kind == MACRO_FUNCTION && token_is(*at, "#")) {
             single = stringify(expander, &arguments[(++at)->parameter - 1].written);
-        else if (at->parameter)
+        } else if (at->parameter) {
             piece = argument_tokens(expander, &arguments[at->parameter - 1],
                                     is_right_operand || (at + 1 < end && token_is(at[1], "##")));
-        bool pastes = is_right_operand && has_left_operand;
+        }
+        bool pastes = (is_right_operand || option_is_pasted) && has_left_operand;
+        option_is_pasted = false;
         /* GNU's ", ## __VA_ARGS__" pastes nothing, and drops the comma before nothing. */
         if (pastes && macro->is_variadic && single.parameter == macro->parameter_count &&
             token_is(at[-2], ",")) {

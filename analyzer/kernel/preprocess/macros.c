@@ -122,12 +122,32 @@ static const struct token *read_parameters(struct macros *macros, struct macro *
     return token_is(*at, ")") ? at + 1 : NULL;
 }
 
+static bool is_option(const struct macro *macro, struct token token)
+{
+    return macro->is_variadic && token_is(token, "__VA_OPT__");
+}
+
+const struct token *macros_end_of_option(const struct macro *macro, const struct token *at)
+{
+    const struct token *end = macro->body.items + macro->body.count;
+    if (!is_option(macro, *at) || ++at == end || !token_is(*at, "("))
+        return NULL;
+    for (size_t depth = 0; at < end && !is_option(macro, *at); at++)
+        if (!(depth = depth + token_is(*at, "(") - token_is(*at, ")")))
+            return at;
+    return NULL;
+}
+
 static bool is_well_formed(const struct macro *macro)
 {
     const tokens *body = &macro->body;
     for (size_t i = 0; i < body->count; i++) {
         bool is_last = i + 1 == body->count;
-        if (token_is(body->items[i], "##") && (!i || is_last))
+        if (token_is(body->items[i], "##") && (!i || is_last || token_is(body->items[i + 1], "##")))
+            return false;
+        const struct token *closing = macros_end_of_option(macro, &body->items[i]);
+        if (is_option(macro, body->items[i]) &&
+            (!closing || token_is(body->items[i + 2], "##") || token_is(closing[-1], "##")))
             return false;
         if (macro->kind == MACRO_FUNCTION && token_is(body->items[i], "#") &&
             (is_last || !body->items[i + 1].parameter))

@@ -52,5 +52,7 @@ struct definition macros_definition(struct macros *macros, struct identifier *id
 tokens macros_lex(struct macros *macros, const char *text);
 /* Reads what follows the name in a #define. NULL if that is malformed. */
 const struct macro *macros_parse(struct macros *macros, const struct token *first, size_t count);
+/* The bracket that closes a __VA_OPT__ at this token of the body; NULL for any other token. */
+const struct token *macros_end_of_option(const struct macro *macro, const struct token *at);
 
 #endif

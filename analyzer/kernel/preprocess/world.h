@@ -26,6 +26,7 @@ struct inclusion {
     const char *name;
     bool is_quoted;
     const struct source_file *includer;
+    bool is_next; /* #include_next */
 };
 
 struct world_file {

@@ -92,6 +92,10 @@ static void agrees_on_hard_examples(void **state)
         "S(  a  +b  \"q\\\"\\n\" '\\''  /* c */ NONE d ) S() S(JOIN(a,b) late(x))\n"
         "#define log(f, ...) p(f, ## __VA_ARGS__)\n#define named(rest...) [rest]\n"
         "log(1) log(1, 2, (3, 4)) named() named(a, b)\n"
+        "#define opt(a, ...) f(a __VA_OPT__(, (__VA_ARGS__)) __VA_OPT__())\n"
+        "opt(1) opt(1,) opt(1, NONE) opt(1, 2, 3) S(opt(1, 2))\n"
+        "#define glue(a, ...) a ## __VA_OPT__(__VA_ARGS__ x a ## a) ## z\n"
+        "glue(p) glue(p, LATE) glue(, late) glue()\n"
         "#define minus -\n-minus minus- twice(+) 1.e+NONE x.NONE\n"
         "spl\\\nit \"str\\  \ning\" // comment \\\n still a comment\n"
         "/* a\n */ # /* b\n */ define LATE 5\nLATE __LINE__ __COUNTER__ __COUNTER__\n"
@@ -202,6 +206,8 @@ static void names_what_is_wrong(void **state)
     assert_error("#if 1 +\n#endif", "malformed");
     assert_error("#define F(a, b)\nF(1)", "number of arguments");
     assert_error("#define F(a)\nF(1", "do not end");
+    assert_error("#define F(...) __VA_OPT__((a)", "malformed");
+    assert_error("#define F(...) __VA_OPT__(a ##)", "malformed");
     assert_error("#define H #\nH include \"/dev/zero\"", "outside any directive");
 }
 
