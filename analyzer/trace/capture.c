@@ -3,7 +3,6 @@
 #include "base/sorted.h"
 #include "trace/source.h"
 
-#include <clrace/capture.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -14,6 +13,7 @@ enum capture_outcome {
     CAPTURE_NO_FILE = CAPTURE_UNSUPPORTED + 1,
     CAPTURE_FOREIGN_FILE,
     CAPTURE_DAMAGED,
+    CAPTURE_RECYCLED,
     CAPTURE_NEVER_COPIED,
     CAPTURE_NO_MEMORY,
     CAPTURE_PRESENT
@@ -26,9 +26,6 @@ static const struct {
     [CAPTURE_OVER_BUDGET] = {"its data passes the budget of this level", "use --level full"},
     [CAPTURE_NO_ROOM] = {"its data could not be stored",
                          "make room on the trace's disk, and move any other TRACE.data away"},
-    [CAPTURE_MAY_FAIL] = {"its data is not captured behind a wait list on an out-of-order queue "
-                          "while a user event is unset",
-                          NULL},
     [CAPTURE_UNSUPPORTED] = {"clrace cannot capture the data of such a launch", NULL},
     [CAPTURE_NO_FILE] =
         {"the trace's data file is missing",
@@ -36,6 +33,8 @@ static const struct {
     [CAPTURE_FOREIGN_FILE] = {"the data file is damaged, or belongs to another trace",
                               "record the program again"},
     [CAPTURE_DAMAGED] = {"the data file is damaged", "record the program again"},
+    [CAPTURE_RECYCLED] = {"its data had been freed, as the launch lay far back",
+                          "keep the trace and its data with --trace"},
     [CAPTURE_NEVER_COPIED] = {"it had not begun when the program ended, so it has no data", NULL},
     [CAPTURE_NO_MEMORY] = {"there is not enough memory for its data", NULL},
 };
@@ -55,6 +54,7 @@ void capture_file_find(struct capture_file *data, const char *trace_path, const 
     char path[PATH_MAX];
     capture_file_close(data);
     data->identity = checksum_identity(header);
+    data->is_private = folder;
     capture_path(path, sizeof path, trace_path, folder, data->identity);
     data->path = alloc_string(path);
 }
@@ -67,18 +67,27 @@ static bool read_exactly(const struct capture_file *data, void *bytes, size_t si
     return is_whole;
 }
 
-static unsigned open_file(struct capture_file *data)
+static unsigned read_header(struct capture_file *data, struct capture_file_header *header)
 {
     if (!data->is_open)
-        data->file = open(data->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        data->file =
+            open(data->path, (data->is_private ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK);
     data->is_open = data->file >= 0;
     if (!data->is_open)
         return CAPTURE_NO_FILE;
-    struct capture_file_header header;
-    bool is_ours = read_exactly(data, &header, sizeof header, 0) &&
-                   memcmp(header.magic, CAPTURE_MAGIC, sizeof header.magic) == 0 &&
-                   header.identity == data->identity;
+    bool is_ours = read_exactly(data, header, sizeof *header, 0) &&
+                   memcmp(header->magic, CAPTURE_MAGIC, sizeof header->magic) == 0 &&
+                   header->identity == data->identity;
     return is_ours ? CAPTURE_PRESENT : CAPTURE_FOREIGN_FILE;
+}
+
+bool capture_file_tell(struct capture_file *data, struct capture_reader reader)
+{
+    struct capture_file_header header;
+    return data->is_private && read_header(data, &header) == CAPTURE_PRESENT &&
+           pwrite(data->file, &reader, sizeof reader,
+                  offsetof(struct capture_file_header, reader)) == sizeof reader &&
+           header.waiting_threads;
 }
 
 static void drop_objects(struct capture *capture)
@@ -135,11 +144,11 @@ static unsigned read_objects(struct capture_file *data, struct capture_head *hea
     return outcome;
 }
 
-static unsigned read_capture(struct capture_file *data, uint64_t offset, struct capture_head *seen)
+static unsigned read_capture(struct capture_file *data, uint64_t id, struct capture_head *seen)
 {
-    if (offset > INT64_MAX || !read_exactly(data, seen, sizeof *seen, offset) ||
-        seen->planned != capture_key(data->identity, offset) ||
-        seen->piece_count > CAPTURE_MOST_PIECES)
+    uint64_t offset = capture_offset(id);
+    if (!read_exactly(data, seen, sizeof *seen, offset) ||
+        seen->planned != capture_key(data->identity, id) || seen->piece_count > CAPTURE_MOST_PIECES)
         return CAPTURE_DAMAGED;
     if (!seen->described)
         return seen->copied || seen->settled ? CAPTURE_DAMAGED : CAPTURE_NEVER_COPIED;
@@ -154,12 +163,12 @@ static unsigned read_capture(struct capture_file *data, uint64_t offset, struct 
 }
 
 /* A process that is still running may settle the capture meanwhile, and reuse its room. */
-static unsigned read_steadily(struct capture_file *data, uint64_t offset)
+static unsigned read_steadily(struct capture_file *data, uint64_t id)
 {
     for (;;) {
         struct capture_head before = {0}, after;
-        unsigned outcome = read_capture(data, offset, &before);
-        if (!before.planned || !read_exactly(data, &after, sizeof after, offset) ||
+        unsigned outcome = read_capture(data, id, &before);
+        if (!before.planned || !read_exactly(data, &after, sizeof after, capture_offset(id)) ||
             memcmp(&before, &after, sizeof after) == 0)
             return outcome;
         drop_objects(&data->latest);
@@ -175,12 +184,19 @@ static int by_handle(const void *left, const void *right)
 const struct capture *capture_file_read(struct capture_file *data, uint64_t id)
 {
     struct capture *capture = &data->latest;
+    if (id >= CAPTURE_FIRST_OFFSET && id == data->latest_id && !capture->absence)
+        return capture;
+    data->latest_id = id;
     drop_objects(capture);
-    unsigned outcome = id >= CAPTURE_FIRST_OFFSET ? open_file(data)
+    struct capture_file_header header;
+    unsigned outcome = id >= CAPTURE_FIRST_OFFSET ? read_header(data, &header)
                        : id < CAPTURE_UNSUPPORTED ? (unsigned)id
                                                   : CAPTURE_UNSUPPORTED;
     if (outcome == CAPTURE_PRESENT)
         outcome = read_steadily(data, id);
+    if (outcome == CAPTURE_DAMAGED && data->is_private &&
+        read_header(data, &header) == CAPTURE_PRESENT && header.recycled_heads)
+        outcome = CAPTURE_RECYCLED;
     if (outcome != CAPTURE_PRESENT)
         drop_objects(capture);
     else if (capture->objects.count)

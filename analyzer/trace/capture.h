@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 
+#include <clrace/capture.h>
 #include <clrace/format.h>
 #include <stdbool.h>
 
@@ -39,9 +40,10 @@ struct capture_file {
     char *path;
     int file;
     uint64_t identity;
-    bool is_open, is_damaged;
-    bool is_to_come; /* the latest is absent only because the launch has yet to begin */
-    struct capture latest;
+    bool is_private, is_open, is_damaged;
+    bool is_to_come;       /* the latest is absent only because the launch has yet to begin */
+    struct capture latest; /* which the commands of a command buffer share */
+    uint64_t latest_id;
 };
 
 /* `folder` is NULL for the file beside the trace. */
@@ -49,6 +51,8 @@ void capture_file_find(struct capture_file *data, const char *trace_path, const 
                        const struct format_header *header);
 /* `id` is a trace_enqueue.capture. The result is valid until the next call. */
 const struct capture *capture_file_read(struct capture_file *data, uint64_t id);
+/* Tells the process of a private file how far the analysis is. Gives whether it waits for that. */
+bool capture_file_tell(struct capture_file *data, struct capture_reader reader);
 void capture_file_close(struct capture_file *data);
 
 #endif

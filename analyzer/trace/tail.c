@@ -104,7 +104,8 @@ static void move_brake(struct tail *tail, uint64_t unread_size, enum tail_need n
  * any record, are counted in polls, which do not pass while the whole run is suspended. */
 static void advance_safe_time(struct tail *tail, uint64_t unread_size)
 {
-    uint64_t lag = unread_size > most_unread(tail) / 2 ? SHORT_LAG_POLLS : TAIL_LAG_POLLS;
+    uint64_t lag =
+        tail->is_awaited || unread_size > most_unread(tail) / 2 ? SHORT_LAG_POLLS : TAIL_LAG_POLLS;
     uint64_t *latest_ns = tail->latest_ns, slots = COUNT_OF(tail->latest_ns);
     uint64_t now_ns = latest_ns[tail->polls % slots] + tail->options.poll_ms * UINT64_C(1000000);
     latest_ns[++tail->polls % slots] = MAX(now_ns, tail->index->latest_ns);

@@ -43,6 +43,7 @@ struct tail {
     uint64_t allowance, concession;         /* for the brake */
     uint64_t polls_since_stop;
     bool has_freed;
+    bool is_awaited; /* the process waits for the reader to pass its captures */
 };
 
 /* Waits a moment and looks at the file again. At its end, the source ceases to be growing. */

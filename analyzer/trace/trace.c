@@ -5,6 +5,7 @@
 #include "trace/merge.h"
 
 #include <fcntl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 struct trace {
@@ -21,6 +22,8 @@ struct trace {
     struct catalogue catalogue;
     struct trace_bytes attachment;
     struct capture_file data;
+    struct capture_reader told;
+    unsigned idle_polls; /* since that last moved */
 };
 
 static void update_info(struct trace *trace)
@@ -128,8 +131,26 @@ void trace_close(struct trace *trace)
     free(trace);
 }
 
+/* The process may then recycle the captures before that time. It must not wait for an analysis that
+ * is itself waiting for the process. */
+static void tell_progress(struct trace *trace)
+{
+    struct tail *tail = &trace->tail;
+    uint64_t passed_ns = trace->quiet_ns ? trace->quiet_ns : trace->merge.given_ns;
+    if (passed_ns > trace->told.passed_ns)
+        trace->idle_polls = 0;
+    trace->told = (struct capture_reader){MAX(passed_ns, trace->told.passed_ns),
+                                          trace->idle_polls > TAIL_LAG_POLLS};
+    if (trace->source.is_growing && trace->info.level == LEVEL_FULL)
+        tail->is_awaited = capture_file_tell(
+            &trace->data,
+            tail->options.frees ? trace->told : (struct capture_reader){.is_stalled = true});
+}
+
 static void await_news(struct trace *trace, enum tail_need need)
 {
+    trace->idle_polls += need == TAIL_ANY_END;
+    tell_progress(trace);
     if (trace->idle && trace->source.is_growing)
         trace->idle(trace->idle_context);
     tail_poll(&trace->tail, need);
@@ -179,6 +200,7 @@ const struct capture *trace_capture(struct trace *trace, uint64_t id)
     static const struct capture too_late = {
         .absence = "it began too long after it was enqueued for the analysis to wait for its data",
         .remedy = "record the program with --level, and analyse the trace afterwards"};
+    tell_progress(trace);
     const struct capture *capture = capture_file_read(&trace->data, id);
     for (unsigned polls = 0; trace->data.is_to_come && trace->source.is_growing; polls++) {
         if (polls == MOST_POLLS || tail_is_pressed(&trace->tail))

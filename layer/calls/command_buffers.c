@@ -147,6 +147,17 @@ static struct trace_words copy_sync_points(struct call *call, const cl_uint *poi
     return (struct trace_words){words, words ? count : 0};
 }
 
+/* After success, which vouches for the pointer. */
+static void describe_pattern(struct call *call, const union operand *operands)
+{
+    enum { LARGEST_PATTERN = 128 };
+    enum function function = call->entrance->function;
+    bool fills =
+        function == FUNCTION_clCommandFillBufferKHR || function == FUNCTION_clCommandSVMMemFillKHR;
+    if (fills && capture_is_on && operands[1].pointer && operands[2].size <= LARGEST_PATTERN)
+        call->record.enqueue.pattern = (struct trace_bytes){operands[1].pointer, operands[2].size};
+}
+
 /* The parameters are the command buffer, a queue, perhaps properties, the operands, a count and a
  * list of sync points to wait for, the new sync point, and a handle for later updates. */
 cl_int on_command(uint64_t command_buffer, ...)
@@ -182,6 +193,7 @@ cl_int on_command(uint64_t command_buffer, ...)
     call.ending = FORMAT_RETURN_RESULTS;
     if (has_shape)
         shape_describe_after(&call, &shape);
+    describe_pattern(&call, operands);
     const cl_uint *sync_point = (const cl_uint *)tail[2];
     enqueue->event = sync_point ? (uint64_t)*sync_point + 1 : 0;
     if (enqueue->command == TRACE_LAUNCH)

@@ -22,7 +22,8 @@ static inline uint64_t call_driver(const struct call *call, const uint64_t *word
 static __attribute__((cold, noinline)) void grow_wait_list(struct call *call)
 {
     struct submission *submission = &call->submission;
-    size_t own = submission->wait_count, added = submission->added_wait_count;
+    size_t own = submission->drops_own_waits ? 0 : submission->wait_count;
+    size_t added = submission->added_wait_count;
     cl_event *waits = call_allocate(call, (own + added) * sizeof(cl_event));
     if (!waits)
         return;
@@ -30,7 +31,7 @@ static __attribute__((cold, noinline)) void grow_wait_list(struct call *call)
     if (own)
         memcpy(waits + added, submission->waits, own * sizeof(cl_event));
     submission->waits = waits;
-    submission->wait_count += (cl_uint)added;
+    submission->wait_count = (cl_uint)(own + added);
 }
 
 /* A blocking map can give a pointer and still report that a command before it failed. */

@@ -4,17 +4,21 @@
 #include "base/hash.h"
 #include "capture/choice.h"
 #include "capture/copying.h"
+#include "capture/store.h"
 #include "objects/driver.h"
-#include "objects/handles.h"
 #include "objects/kernels.h"
+#include "record/file.h"
 #include "record/options.h"
 #include "record/record.h"
 #include "record/stopwatch.h"
+#include "record/thread.h"
 
 #include <errno.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { FIRST_BACKLOG_LIMIT = 32 << 20, PATIENCE_NS = 1000 * 1000 * 1000 };
+enum { FIRST_BACKLOG_LIMIT = 16 << 20, PATIENCE_NS = 1000 * 1000 * 1000, NAP_NS = 5 * 1000 * 1000 };
 
 bool capture_is_on;
 
@@ -41,6 +45,7 @@ void capture_after_fork(void)
     inventory_after_fork();
     choice_after_fork();
     tickets_after_fork();
+    store_after_fork();
     data_file_after_fork();
     spin_unlock(&lock);
 }
@@ -119,12 +124,8 @@ static uint64_t plan(struct capture_call *call, const struct trace_record *recor
 {
     const struct trace_enqueue *enqueue = &record->enqueue;
     uint64_t queue = enqueue->queue ? enqueue->queue : holding->queue;
-    if (!queue || (!kernel && !holding->queue))
+    if (!queue)
         return CAPTURE_UNSUPPORTED;
-    /* Intel's driver corrupts its heap when two commands of such a queue fail together. */
-    if (enqueue->waits.count && inventory_has_unset_user_event() &&
-        handles_queue(queue)->is_out_of_order)
-        return CAPTURE_MAY_FAIL;
     bool has_budget = options.level == LEVEL_STANDARD;
     enum choice choice =
         has_budget
@@ -136,6 +137,7 @@ static uint64_t plan(struct capture_call *call, const struct trace_record *recor
     struct ticket *ticket = ticket_new(queue);
     if (!ticket)
         return CAPTURE_NO_ROOM;
+    ticket->has_several_queues = holding->has_several_queues;
     for (uint32_t i = 0; kernel && i < kernel->argument_capacity; i++)
         if (may_name_object(&kernel->arguments[i].value))
             ticket_add(ticket, kernel->arguments[i].value.word);
@@ -148,7 +150,8 @@ static uint64_t plan(struct capture_call *call, const struct trace_record *recor
         absence = choice == CHOICE_IF_POSSIBLE ? CAPTURE_OVER_BUDGET : CAPTURE_NOT_CHOSEN;
     } else if (ticket_issue(ticket)) {
         call->ticket = ticket;
-        return ticket->offset;
+        call->queue = (cl_command_queue)queue;
+        return ticket->id;
     }
     ticket_drop(ticket);
     return absence;
@@ -221,6 +224,31 @@ void capture_before_submit(struct capture_call *call, const struct trace_record 
     if (options.level == LEVEL_FULL)
         await_backlog(call->ticket);
     call->events = copying_enqueue(call->ticket, &record->enqueue, submission);
+    errno = saved_errno;
+}
+
+static bool is_ahead_of_analysis(uint64_t time_ns)
+{
+    spin_lock(&lock);
+    store_recycle();
+    bool is_ahead = store_is_ahead(time_ns);
+    spin_unlock(&lock);
+    return is_ahead && file_is_tailed();
+}
+
+/* Within a callback or another call, the analysis would in turn wait for this thread. It may also
+ * need the data of a launch that the program has yet to flush. */
+void capture_await_analysis(const struct capture_call *call, const struct trace_record *record)
+{
+    int saved_errno = errno;
+    if (call->queue && record->status == CL_SUCCESS && !this_thread.level &&
+        is_ahead_of_analysis(record->entry_ns)) {
+        DRIVER(clFlush)(call->queue);
+        __atomic_fetch_add(&data_file_header()->waiting_threads, 1, __ATOMIC_RELAXED);
+        while (is_ahead_of_analysis(record->entry_ns))
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        __atomic_fetch_sub(&data_file_header()->waiting_threads, 1, __ATOMIC_RELAXED);
+    }
     errno = saved_errno;
 }
 

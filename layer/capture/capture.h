@@ -15,6 +15,7 @@ void capture_after_fork(void);
 /* Lives on the caller's stack, and needs no initialising. */
 struct capture_call {
     struct ticket *ticket;
+    cl_command_queue queue; /* the ticket's */
     struct leftover *events;
 };
 
@@ -23,6 +24,8 @@ void capture_before_call(struct capture_call *call, struct trace_record *record)
 void capture_before_submit(struct capture_call *call, const struct trace_record *record,
                            struct submission *submission);
 void capture_after_call(struct capture_call *call, const struct trace_record *record);
+/* Once the return is on file: holds the thread while the data file is far ahead of its analysis. */
+void capture_await_analysis(const struct capture_call *call, const struct trace_record *record);
 
 /* A program may free a block that a pending launch could reach and does not use, but its capture
  * reads all of them. Gives true if `free_block`, the driver's function of the other two,

@@ -171,20 +171,22 @@ struct leftover *copying_enqueue(struct ticket *ticket, const struct trace_enque
         !ASK(clGetCommandQueueInfo, chain.queue, CL_QUEUE_DEVICE, &chain.device) ||
         !ASK(clGetCommandQueueInfo, chain.queue, CL_QUEUE_CONTEXT, &chain.context))
         chain.context = NULL;
-    struct capture_head *head = ticket->head;
+    struct capture_head *head = ticket->head.memory;
     if (enqueue->command == TRACE_LAUNCH)
         head->sub_group_size = sub_group_size(&chain, enqueue);
     for (uint32_t i = 0; i < ticket->count; i++)
         copy_item(&chain, &ticket->items[i], &capture_pieces(head)[i]);
     bool is_in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    bool follows_by_queue = is_in_order && !ticket->has_several_queues;
     /* Not every driver passes a failure on along such a queue. */
     if (is_in_order && submission->wait_count) {
         chain.wait_count = submission->wait_count;
         chain.waits = submission->waits;
     }
     mark_completion(&chain, head);
-    /* Where the queue's order is enough, a copy that fails does not take the launch with it. */
-    if (chain.latest && !is_in_order)
-        submission_add_wait(submission, enqueue, chain.latest);
+    /* Where the queue's order is enough, a copy that fails does not take the launch with it.
+     * Intel's driver corrupts its heap if a failure reaches a command along two paths. */
+    if (chain.latest && !follows_by_queue && submission_add_wait(submission, enqueue, chain.latest))
+        submission->drops_own_waits = true;
     return chain.events;
 }

@@ -10,14 +10,15 @@
 #include "record/space.h"
 
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
 /* A small room is part of a block, and a large one is a mapping of its own. Blocks grow with the
- * file, up to a limit. */
-enum { LARGEST_SMALL_ROOM = 32 << 10, BLOCK_SIZE = 256 << 10 };
-enum { SPARE_BITS = 8, CONTENTS_BITS = 16, PROBES = 8 };
-enum { STANDARD_SPARE_SIZE = 8 << 20, FULL_SPARE_SIZE = 256 << 20, DISK_RESERVE = 256 << 20 };
+ * file, as they stay mapped and the program needs its share of the process's mappings. */
+enum { LARGEST_SMALL_ROOM = 32 << 10, BLOCK_SIZE = 256 << 10, BLOCKS_PER_DOUBLING = 256 };
+enum { SPARE_BITS = 8 };
+enum { STANDARD_SPARE_SIZE = 8 << 20, FULL_SPARE_SIZE = 16 << 20, DISK_RESERVE = 256 << 20 };
 
 struct spare_room {
     struct spare_room *next;
@@ -25,12 +26,12 @@ struct spare_room {
 };
 
 static struct arena arena = {.limit = 64 << 20};
-static WHOLE_PAGES struct capture_contents known_contents[1 << CONTENTS_BITS];
 
 static struct {
     char path[PATH_MAX];
     struct stat status; /* all zero until the file is made */
-    uint64_t end, used_size;
+    struct capture_file_header *header;
+    uint64_t end, used_size, largest_capture;
     uint64_t spare_size; /* of the large rooms */
     struct room block;
     uint64_t block_used;
@@ -98,11 +99,27 @@ static bool map_room(void *context)
     return room->memory != NULL;
 }
 
+static bool map_room_again(void *context)
+{
+    struct room *room = context;
+    int file = open_data();
+    if (file >= 0)
+        room->memory = space_map(file, room->offset, room->size);
+    descriptors_close(file);
+    return room->memory != NULL;
+}
+
+static bool has_memory(struct room *room)
+{
+    return room->memory || descriptors_lend(map_room_again, room);
+}
+
 static struct room extend(uint64_t size)
 {
     struct room room = {NULL, data.end, round_up(size, (uint64_t)getpagesize())};
     uint64_t end = room.offset + room.size;
-    if (end <= options.max_size && end <= space_largest_file() && descriptors_lend(map_room, &room))
+    if (end <= options.max_size && end <= space_largest_file() && end == capture_offset(end) &&
+        descriptors_lend(map_room, &room))
         data.end = end;
     return room;
 }
@@ -110,17 +127,14 @@ static struct room extend(uint64_t size)
 static struct room carve(uint64_t size)
 {
     if (data.block_used + size > data.block.size) {
-        uint64_t usual = data.end < BLOCK_SIZE ? data.end : BLOCK_SIZE;
-        struct room block = extend(size > usual ? size + CAPTURE_FIRST_OFFSET : usual);
+        uint64_t usual = MAX(MIN(data.end, BLOCK_SIZE), data.used_size / BLOCKS_PER_DOUBLING);
+        struct room block = extend(MAX(size, usual));
         if (!block.memory)
             return block;
         /* The old block stays mapped for its heads and spare rooms, but need not stay resident. */
         syscall(SYS_madvise, data.block.memory, data.block.size, MADV_DONTNEED);
         data.block = block;
-        data.block_used = block.offset ? 0 : CAPTURE_FIRST_OFFSET;
-        if (!block.offset)
-            *(struct capture_file_header *)block.memory =
-                (struct capture_file_header){CAPTURE_MAGIC, file_identity()};
+        data.block_used = 0;
     }
     struct room room = {(char *)data.block.memory + data.block_used,
                         data.block.offset + data.block_used, size};
@@ -128,17 +142,14 @@ static struct room carve(uint64_t size)
     return room;
 }
 
-struct capture_head *data_file_take_head(uint32_t piece_count, uint64_t *offset)
+static bool make_header(void)
 {
-    struct room room = carve(round_up(capture_size(piece_count), CAPTURE_ALIGNMENT));
-    struct capture_head *head = room.memory;
-    if (head) {
-        head->planned = capture_key(file_identity(), room.offset);
-        head->piece_count = piece_count;
-        data.used_size += room.size;
-        *offset = room.offset;
+    data.header = carve(CAPTURE_FIRST_OFFSET).memory;
+    if (data.header) {
+        copy_bytes(data.header->magic, CAPTURE_MAGIC, sizeof data.header->magic);
+        data.header->identity = file_identity();
     }
-    return head;
+    return data.header;
 }
 
 static bool is_large(uint64_t size)
@@ -156,14 +167,44 @@ static struct room take_spare(struct spare_room **link)
     return room;
 }
 
+/* Small rooms come in few sizes, since their spares are never discarded. */
+static uint64_t room_size_for(uint64_t size)
+{
+    uint64_t small = CAPTURE_ALIGNMENT;
+    while (small < size && small < LARGEST_SMALL_ROOM)
+        small *= 2;
+    return is_large(size) ? round_up(size, (uint64_t)getpagesize()) : small;
+}
+
 struct room data_file_take_room(uint64_t size)
 {
-    size = round_up(size, is_large(size) ? (uint64_t)getpagesize() : CAPTURE_ALIGNMENT);
+    if (!data.header && !make_header())
+        return (struct room){0};
+    size = room_size_for(size);
     struct spare_room **link = &data.spares[spread(size, SPARE_BITS)];
     while (*link && (*link)->room.size != size)
         link = &(*link)->next;
     struct room room = *link ? take_spare(link) : is_large(size) ? extend(size) : carve(size);
     data.used_size += room.memory ? room.size : 0;
+    return room;
+}
+
+struct capture_file_header *data_file_header(void)
+{
+    return data.header;
+}
+
+struct room data_file_take_head(uint32_t piece_count, uint64_t size, uint64_t *id)
+{
+    struct room room = data_file_take_room(capture_size(piece_count));
+    struct capture_head *head = room.memory;
+    if (!head)
+        return room;
+    data.largest_capture = MAX(data.largest_capture, size);
+    *id = room.offset | data.header->recycled_heads << CAPTURE_OFFSET_BITS;
+    wipe(head, capture_size(piece_count));
+    head->planned = capture_key(file_identity(), *id);
+    head->piece_count = piece_count;
     return room;
 }
 
@@ -175,7 +216,10 @@ static void discard(struct room room)
 
 void data_file_give_back(struct room room)
 {
-    uint64_t most = options.level == LEVEL_FULL ? FULL_SPARE_SIZE : STANDARD_SPARE_SIZE;
+    if (!has_memory(&room))
+        return;
+    uint64_t most = options.level == LEVEL_FULL ? FULL_SPARE_SIZE + 2 * data.largest_capture
+                                                : STANDARD_SPARE_SIZE;
     uint64_t counted = is_large(room.size) ? room.size : 0;
     data.used_size -= room.size;
     if (data.spare_size + counted > most)
@@ -191,25 +235,22 @@ void data_file_give_back(struct room room)
     }
 }
 
-/* When the table is crowded, some contents are forgotten and may be stored again. */
-struct capture_contents data_file_identify(struct room room, uint64_t size)
+/* In this order, a reader that finds the head changed also finds out why. */
+void data_file_recycle_head(struct room room)
 {
-    uint64_t hash = XXH3_64bits(room.memory, size);
-    struct capture_contents *known = NULL;
-    for (size_t step = 0; step < PROBES; step++) {
-        known = &known_contents[(hash + step) % (1 << CONTENTS_BITS)];
-        if (known->offset && known->hash == hash)
-            return *known;
-        if (!known->offset)
-            break;
-    }
-    return *known = (struct capture_contents){hash, room.offset};
+    if (!has_memory(&room))
+        return;
+    __atomic_fetch_add(&data.header->recycled_heads, 1, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&((struct capture_head *)room.memory)->planned, 0, __ATOMIC_SEQ_CST);
+    data_file_give_back(room);
 }
 
-void data_file_keep(struct room room)
+void data_file_set_aside(struct room *room)
 {
-    if (is_large(room.size))
-        pages_unmap(room.memory, room.size);
+    if (!is_large(room->size))
+        return;
+    pages_unmap(room->memory, room->size);
+    room->memory = NULL;
 }
 
 uint64_t data_file_size(void)
@@ -232,6 +273,5 @@ void data_file_trim(void)
 void data_file_after_fork(void)
 {
     arena_restart(&arena);
-    wipe(known_contents, sizeof known_contents);
     wipe(&data, sizeof data);
 }

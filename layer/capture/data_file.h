@@ -13,18 +13,20 @@ struct room {
 /* Removes the data of the trace that this one has replaced. */
 void data_file_start(void);
 
-/* A planned head of zeros that stays mapped, with its offset; or NULL. */
-struct capture_head *data_file_take_head(uint32_t piece_count, uint64_t *offset);
+/* Once there has been a room. It stays mapped. */
+struct capture_file_header *data_file_header(void);
+
+/* For a capture of `size` bytes: a planned head of zeros, and its id. */
+struct room data_file_take_head(uint32_t piece_count, uint64_t size, uint64_t *id);
 struct room data_file_take_room(uint64_t size);
+/* Its contents stay on file, but it may lose its memory. */
+void data_file_set_aside(struct room *room);
 /* The room is used again. */
 void data_file_give_back(struct room room);
+/* The same for a head whose id is in the trace. */
+void data_file_recycle_head(struct room room);
 
-/* Gives the place of the room's first `size` bytes, or of equal ones that came before. */
-struct capture_contents data_file_identify(struct room room, uint64_t size);
-/* The room's contents stay on file for good. */
-void data_file_keep(struct room room);
-
-/* The bytes of all heads, and of the rooms that have not been given back. */
+/* The bytes of the rooms that have not been given back. */
 uint64_t data_file_size(void);
 /* Frees the disk space of rooms that wait to be used again. */
 void data_file_trim(void);

@@ -119,19 +119,36 @@ static void describe_allocation(struct holding *holding, const struct trace_reco
     allocations = holding;
 }
 
-static void describe_kernel(struct holding *holding, const struct trace_kernel *kernel)
+static void inherit(struct holding *holding, const struct holding *original)
 {
-    const struct holding *program = inventory_find(TRACE_OBJECT_PROGRAM, kernel->program);
-    const struct holding *original = inventory_find(TRACE_OBJECT_KERNEL, kernel->original);
-    if (!original) {
-        holding->code =
-            XXH3_64bits_withSeed(kernel->name.data, kernel->name.size, program ? program->code : 0);
-        return;
-    }
     holding->code = original->code;
     holding->indirect_kinds = original->indirect_kinds;
     for (uint32_t i = 0; original != holding && i < original->word_count; i++)
         inventory_add_word(holding, original->words[i]);
+}
+
+static void describe_kernel(struct holding *holding, const struct trace_kernel *kernel)
+{
+    const struct holding *program = inventory_find(TRACE_OBJECT_PROGRAM, kernel->program);
+    const struct holding *original = inventory_find(TRACE_OBJECT_KERNEL, kernel->original);
+    if (original)
+        inherit(holding, original);
+    else
+        holding->code =
+            XXH3_64bits_withSeed(kernel->name.data, kernel->name.size, program ? program->code : 0);
+}
+
+/* One that is remapped has the original as its one use. */
+static void describe_command_buffer(struct holding *holding, const struct trace_record *record)
+{
+    const struct trace_words *queues = &record->create.queues;
+    const struct holding *original =
+        record->use_count ? inventory_find(TRACE_OBJECT_COMMAND_BUFFER, record->uses->address)
+                          : NULL;
+    holding->queue = queues->count ? queues->items[0] : 0;
+    holding->has_several_queues = queues->count > 1;
+    if (original)
+        inherit(holding, original);
 }
 
 /* Of events, only user events are held here, and only until they are set. */
@@ -157,8 +174,8 @@ static void follow_creation(const struct trace_record *record)
         describe_allocation(holding, record);
     else if (type == TRACE_OBJECT_KERNEL)
         describe_kernel(holding, &create->kernel);
-    else if (type == TRACE_OBJECT_COMMAND_BUFFER && create->queues.count == 1)
-        holding->queue = create->queues.items[0];
+    else if (type == TRACE_OBJECT_COMMAND_BUFFER)
+        describe_command_buffer(holding, record);
 }
 
 static void follow_build(const struct trace_build *build)

@@ -21,7 +21,8 @@ struct holding {
     uint32_t references;
     struct subject subject; /* its handle is 0 for what cannot be captured */
     uint64_t code;          /* equal for kernels of one name from one build */
-    uint64_t queue;         /* of a command buffer; 0 if it has several */
+    uint64_t queue;         /* a command buffer's first */
+    bool has_several_queues;
     /* The handles and pointers of a kernel's execution info, or of a command buffer's commands. */
     uint64_t *words;
     uint32_t word_count, word_capacity;

@@ -1,6 +1,7 @@
 #include "capture/ticket.h"
 
 #include "base/arena.h"
+#include "capture/store.h"
 
 enum { MOST_PASSED_OVER = 64, CHARGE_PER_TICKET = 32 << 10 };
 
@@ -50,8 +51,8 @@ static void append(struct ticket *ticket)
 
 bool ticket_issue(struct ticket *ticket)
 {
-    ticket->head = data_file_take_head(ticket->count, &ticket->offset);
-    if (!ticket->head)
+    ticket->head = data_file_take_head(ticket->count, ticket->size, &ticket->id);
+    if (!ticket->head.memory)
         return false;
     for (struct ticket_item *item = ticket->items; item < ticket->items + ticket->count; item++) {
         if (item->subject.size)
@@ -67,6 +68,8 @@ bool ticket_issue(struct ticket *ticket)
 
 void ticket_drop(struct ticket *ticket)
 {
+    if (ticket->head.memory)
+        data_file_give_back(ticket->head);
     for (uint32_t i = 0; i < ticket->count; i++)
         if (ticket->items[i].room.memory)
             data_file_give_back(ticket->items[i].room);
@@ -77,31 +80,28 @@ void ticket_drop(struct ticket *ticket)
 /* No room is given back before the head has ceased to point to it. */
 static void settle(struct ticket *ticket)
 {
-    struct capture_head *head = ticket->head;
-    for (uint32_t i = 0; i < ticket->count; i++) {
-        struct room *room = &ticket->items[i].room;
-        if (!capture_pieces(head)[i].offset)
-            continue;
-        capture_contents(head)[i] = data_file_identify(*room, ticket->items[i].subject.size);
-        if (capture_contents(head)[i].offset == room->offset) {
-            data_file_keep(*room);
-            room->memory = NULL;
-        }
-    }
+    struct capture_head *head = ticket->head.memory;
+    store_begin(ticket->count);
+    for (uint32_t i = 0; i < ticket->count; i++)
+        if (capture_pieces(head)[i].offset)
+            capture_contents(head)[i] =
+                store_contents(&ticket->items[i].room, ticket->items[i].subject.size);
     __atomic_store_n(&head->settled, capture_sum_of_contents(head), __ATOMIC_RELEASE);
+    store_end(ticket->head);
+    ticket->head.memory = NULL;
     pending_count--;
     pending_size -= ticket->size;
     ticket_drop(ticket);
 }
 
-static bool is_copied(const struct capture_head *head)
+static bool is_copied(const struct ticket *ticket)
 {
+    const struct capture_head *head = ticket->head.memory;
     uint64_t copied = __atomic_load_n(&head->copied, __ATOMIC_ACQUIRE);
     return copied && copied == head->described;
 }
 
-/* Those that are not ready go to the end, so that many of them neither cost much nor hide others.
- */
+/* Those that are not ready go to the end, where they neither cost much nor hide others. */
 void tickets_settle(void)
 {
     for (uint64_t left = pending_count, passed_over = 0; left && passed_over < MOST_PASSED_OVER;
@@ -109,13 +109,14 @@ void tickets_settle(void)
         struct ticket *ticket = oldest;
         if (!(oldest = ticket->next))
             end = &oldest;
-        if (is_copied(ticket->head)) {
+        if (is_copied(ticket)) {
             settle(ticket);
         } else {
             append(ticket);
             passed_over++;
         }
     }
+    store_recycle();
 }
 
 uint64_t tickets_pending_size(void)
@@ -126,7 +127,7 @@ uint64_t tickets_pending_size(void)
 bool tickets_name(uint64_t handle)
 {
     for (const struct ticket *ticket = oldest; ticket; ticket = ticket->next)
-        if (!is_copied(ticket->head) && names(ticket, handle))
+        if (!is_copied(ticket) && names(ticket, handle))
             return true;
     return false;
 }

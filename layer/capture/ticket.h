@@ -13,12 +13,13 @@ struct ticket_item {
 
 struct ticket {
     struct ticket *next;
-    struct capture_head *head;
-    uint64_t offset, size;
+    struct room head;
+    uint64_t id, size;
     uint64_t queue;
     struct ticket_item *items;
     uint32_t count, capacity;
     bool is_too_long;
+    bool has_several_queues; /* `queue` is only the first */
 };
 
 /* NULL without memory. */

@@ -255,6 +255,13 @@ static bool read_brake(void *allowance)
     return file >= 0;
 }
 
+bool file_is_tailed(void)
+{
+    uint64_t allowance;
+    return file_state == FILE_GROWING && descriptors_lend(read_brake, &allowance) &&
+           allowance != BRAKE_OFF;
+}
+
 void file_await_analysis(void)
 {
     int saved_errno = errno;

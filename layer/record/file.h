@@ -25,6 +25,8 @@ void file_hold(void);
 /* Moves the stream on to a new chunk of about `size` bytes that the disk has room for. If not even
  * `least_size` can be had, it stops the trace at `time_ns` and gives false. */
 bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t time_ns);
+/* Whether an analysis follows the trace as it grows. */
+bool file_is_tailed(void);
 /* For a thread that is_braked: waits until the analysis has caught up. The thread must have no
  * stamp that is not on file, and be in no call that the analysis would wait for. */
 __attribute__((cold)) void file_await_analysis(void);

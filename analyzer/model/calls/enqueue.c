@@ -227,6 +227,8 @@ void enqueue_enter(struct model *model, const struct trace_enqueue *record)
         model->gaps[MODEL_GAP_COMMAND_BUFFER] += batch_handle != 0;
         model_go_blind(model, model->now, "a command went to a command buffer that is not known");
     } else if (batch && !replays) {
+        if (record->pattern.size && work.operands.count)
+            work.pattern = g_bytes_new(record->pattern.data, record->pattern.size);
         command_buffer_record(model, batch, queue, &work);
     } else {
         run(model, queue, &work, batch);

@@ -24,6 +24,8 @@ struct work work_copy(const struct work *work)
     struct work copy = {.kind = work->kind, .launch = launch_share(work->launch)};
     ARRAY_FOREACH (operand, &work->operands)
         *work_add(&copy, operand->memory) = *operand;
+    if (work->pattern)
+        copy.pattern = g_bytes_ref(work->pattern);
     return copy;
 }
 
@@ -36,5 +38,7 @@ void work_drop_contents(struct work *work)
     else if (work->operands.items)
         free(work->operands.items);
     launch_drop(work->launch);
+    if (work->pattern)
+        g_bytes_unref(work->pattern);
     *work = (struct work){.kind = work->kind};
 }

@@ -4,6 +4,8 @@
 
 #include "model/commands/launch.h"
 
+#include <glib.h>
+
 enum { NO_ARGUMENT = -1 };
 
 #define USES_WRITING (KERNEL_WRITES | KERNEL_WRITES_ATOMICALLY)
@@ -22,6 +24,7 @@ struct work {
     enum trace_command kind;
     struct launch *launch;
     ARRAY(struct operand) operands;
+    GBytes *pattern; /* of a fill within a command buffer, if it is known */
 };
 
 /* A new operand, empty but for its memory. */

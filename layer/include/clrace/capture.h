@@ -11,21 +11,32 @@
 /* If set, the folder that takes the data files in place of the traces' own. */
 #define CAPTURE_FOLDER_VARIABLE "CLRACE_DATA_FOLDER"
 
-/* What trace_enqueue.capture holds when it is not the offset of a capture_head. */
+/* What trace_enqueue.capture holds when it is not the id of a capture_head. */
 enum capture_absence {
     CAPTURE_NOT_CHOSEN,
     CAPTURE_OVER_BUDGET,
     CAPTURE_NO_ROOM,
-    CAPTURE_MAY_FAIL,
     CAPTURE_UNSUPPORTED,
     CAPTURE_FIRST_OFFSET = 64
 };
 
 enum { CAPTURE_ALIGNMENT = 64, CAPTURE_MOST_PIECES = 1 << 12 };
 
+/* A head's id is its offset, with the number of heads recycled before it above these bits. */
+enum { CAPTURE_OFFSET_BITS = 44 };
+
+/* What an analysis that follows the run writes into a private file. */
+struct capture_reader {
+    uint64_t passed_ns;  /* it has replayed every step before this time */
+    uint64_t is_stalled; /* the process is not to wait for it */
+};
+
 struct capture_file_header {
     char magic[8];
     uint64_t identity; /* of its trace */
+    struct capture_reader reader;
+    uint64_t recycled_heads;
+    uint64_t waiting_threads; /* for the reader */
 };
 
 /* Its four words are set in this order, each with one store. It is followed by `piece_count` of
@@ -80,10 +91,15 @@ static inline struct capture_contents *capture_contents(struct capture_head *hea
     return (struct capture_contents *)(capture_pieces(head) + head->piece_count);
 }
 
-/* None of these three is ever 0. */
-static inline uint64_t capture_key(uint64_t identity, uint64_t offset)
+static inline uint64_t capture_offset(uint64_t id)
 {
-    return XXH3_64bits_withSeed(&offset, sizeof offset, identity) | 1;
+    return id & ((UINT64_C(1) << CAPTURE_OFFSET_BITS) - 1);
+}
+
+/* None of these three is ever 0. */
+static inline uint64_t capture_key(uint64_t identity, uint64_t id)
+{
+    return XXH3_64bits_withSeed(&id, sizeof id, identity) | 1;
 }
 
 static inline uint64_t capture_sum_of_description(struct capture_head *head)

@@ -189,6 +189,8 @@ FIELDS fields_of_outcome(struct coder *coder, struct trace_enqueue *enqueue)
     field_word(coder, &enqueue->event);
     if (enqueue->command == TRACE_LAUNCH)
         fields_of_geometry(coder, &enqueue->geometry);
+    if (enqueue->command_buffer && enqueue->command == TRACE_TRANSFER && since_format_2(coder))
+        field_bytes(coder, &enqueue->pattern);
     if (enqueue->command == TRACE_MAP || enqueue->command == TRACE_UNMAP) {
         field_word(coder, &enqueue->mapped_pointer);
         field_word(coder, &enqueue->mapped_size);

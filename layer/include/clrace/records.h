@@ -284,6 +284,7 @@ struct trace_enqueue {
     struct trace_words semaphores;
     uint64_t callback; /* names the body of a native kernel or a free function; 0 for none */
     uint64_t capture;  /* of a launch or of a command buffer's run: see capture.h */
+    struct trace_bytes pattern; /* of a fill that a command buffer records, above level fast */
     uint64_t mapped_pitches[2]; /* of the rows and slices in the view of an image */
 };
 

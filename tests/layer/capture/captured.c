@@ -115,6 +115,18 @@ static void gates_fail(void)
     expect(other, sum, 2);
 }
 
+static void gated_out_of_order(void)
+{
+    cl_command_queue queue = case_queue(OUT_OF_ORDER);
+    cl_mem sum = filled(0, SIZE, 1), late = filled(0, SIZE, 2);
+    cl_event gate = user_event();
+    add_to(queue, sum, late, add_to(queue, sum, late, gate));
+    cl_event changed = set_to(queue, late, 7, NULL);
+    CHECK(clWaitForEvents(1, &changed));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    expect(queue, sum, 15);
+}
+
 static void gate_never_opens(void)
 {
     cl_command_queue queue = case_queue(IN_ORDER), other = case_queue(IN_ORDER);
@@ -209,6 +221,23 @@ static void command_buffer(void)
     expect(queue, sum, 5);
 }
 
+static void command_buffer_on_two_queues(void)
+{
+    cl_command_queue queues[] = {case_queue(IN_ORDER), case_queue(IN_ORDER)};
+    case_require_extension("cl_khr_command_buffer_multi_device");
+    cl_int status;
+    cl_command_buffer_khr batch = LOAD(clCreateCommandBufferKHR)(2, queues, NULL, &status);
+    case_require(status == CL_SUCCESS, "command buffers on two queues");
+    cl_mem sum = filled(0, SIZE, 1);
+    set_buffer(add, 0, sum);
+    set_buffer(add, 1, filled(0, LARGE, 2));
+    CHECK(LOAD(clCommandNDRangeKernelKHR)(batch, queues[1], NULL, add, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, NULL, NULL));
+    finalize(batch);
+    for (int i = 0; i < 2; i++)
+        CHECK(clWaitForEvents(1, (cl_event[]){replay(batch, NULL)}));
+    expect(queues[0], sum, 5);
+}
+
 static void crash(void)
 {
     cl_command_queue queue = case_queue(IN_ORDER);
@@ -248,10 +277,21 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(buffers),    SCENARIO(gated_in_order),  SCENARIO(out_of_order), SCENARIO(gate_never_opens),
-                     SCENARIO(gates_fail), SCENARIO(gate_opens_late), SCENARIO(images),       SCENARIO(svm),
-                     SCENARIO(usm),        SCENARIO(command_buffer),  SCENARIO(crash),        SCENARIO(repeats),
-                     SCENARIO(too_large)};
+    } scenarios[] = {SCENARIO(buffers),
+                     SCENARIO(gated_in_order),
+                     SCENARIO(out_of_order),
+                     SCENARIO(gate_never_opens),
+                     SCENARIO(gates_fail),
+                     SCENARIO(gate_opens_late),
+                     SCENARIO(images),
+                     SCENARIO(svm),
+                     SCENARIO(usm),
+                     SCENARIO(command_buffer),
+                     SCENARIO(crash),
+                     SCENARIO(repeats),
+                     SCENARIO(too_large),
+                     SCENARIO(gated_out_of_order),
+                     SCENARIO(command_buffer_on_two_queues)};
     case_start(2, (char *[]){arguments[0], (char[]){"fixed"}});
     program = case_program(source, "");
     add = case_kernel(program, "add");

@@ -62,8 +62,10 @@ class Contents(CaptureTest):
                                      for i in range(1, 11)))
 
     def test_launches_may_be_cancelled(self):
-        self.check("gates_fail", NEVER_RAN, "its data is not captured behind a wait list on an "
-                   "out-of-order queue while a user event is unset", {"4096:1"})
+        self.check("gates_fail", NEVER_RAN, NEVER_RAN, {"4096:1"})
+
+    def test_a_gate_on_an_out_of_order_queue(self):
+        self.check("gated_out_of_order", {"4096:1", "4096:7"}, {"4096:8", "4096:7"})
 
     def test_a_launch_that_waits_for_ever_holds_up_no_other(self):
         self.check("gate_never_opens", NEVER_RAN, {"4096:1"})
@@ -83,6 +85,9 @@ class Contents(CaptureTest):
 
     def test_each_run_of_a_command_buffer(self):
         self.check("command_buffer", {"4096:1", "8192:2"}, {"4096:3", "8192:2"})
+
+    def test_a_command_buffer_on_two_queues(self):
+        self.check("command_buffer_on_two_queues", {"4096:1", f"{MIB}:2"}, {"4096:3", f"{MIB}:2"})
 
     def test_the_launch_that_crashes_the_program(self):
         self.check("crash", {"4096:1", f"{MIB}:9"}, status=128 + signal.SIGSEGV)

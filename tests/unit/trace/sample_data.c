@@ -7,7 +7,7 @@ void sample_data_make(struct sample_data *data, uint64_t identity)
         GIVEN_BACK = offsetof(struct sample_data, given_back)
     };
     memset(data, 0, sizeof *data);
-    data->header = (struct capture_file_header){CAPTURE_MAGIC, identity};
+    data->header = (struct capture_file_header){CAPTURE_MAGIC, .identity = identity};
     data->head.planned = capture_key(identity, SAMPLE_CAPTURE);
     data->head.piece_count = SAMPLE_PIECES;
     data->head.sub_group_size = 8;

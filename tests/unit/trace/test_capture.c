@@ -80,8 +80,8 @@ static void every_flipped_bit_and_every_cut_is_noticed(void **state)
     uint8_t *bytes = (uint8_t *)&sample;
     for (size_t at = 0; at < offsetof(struct sample_data, given_back); at++) {
         assert_damaged(&sample, at);
-        for (unsigned bit = 0; bit < 8 && (at < sizeof sample.header || at >= SAMPLE_CAPTURE);
-             bit++) {
+        bool is_used = at < offsetof(struct capture_file_header, reader) || at >= SAMPLE_CAPTURE;
+        for (unsigned bit = 0; bit < 8 && is_used; bit++) {
             bytes[at] ^= (uint8_t)(1 << bit);
             assert_damaged(&sample, sizeof sample);
             bytes[at] ^= (uint8_t)(1 << bit);
