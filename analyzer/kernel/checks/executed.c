@@ -11,7 +11,7 @@ static const struct kernel_hazard *find_known(const struct kernel_verdict *known
                             hazard->rule == RULE_UNWAITED_COPY;
     for (size_t i = 0; i < known->count; i++)
         if (known->hazards[i].rule == hazard->rule &&
-            (lines_may_differ || known->hazards[i].bug == hazard->bug))
+            (lines_may_differ || hazards_are_one_bug(&known->hazards[i], hazard)))
             return &known->hazards[i];
     return NULL;
 }

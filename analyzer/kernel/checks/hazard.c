@@ -43,12 +43,32 @@ void hazards_drop(struct hazards *hazards, size_t index)
     memmove(hazard, hazard + 1, (--hazards->list.count - index) * sizeof *hazard);
 }
 
+static bool share_a_line(const struct kernel_hazard *a, const struct kernel_hazard *b)
+{
+    for (size_t i = 0; i < a->witness_count; i++)
+        for (size_t k = 0; k < b->witness_count; k++) {
+            const struct kernel_place *left = a->witnesses[i].place, *right = b->witnesses[k].place;
+            if (left && right && left->line == right->line && !strcmp(left->file, right->file))
+                return true;
+        }
+    return false;
+}
+
+/* Harmless stores, as to a halo, come on many lines, which would be as many warnings. */
+bool hazards_are_one_bug(const struct kernel_hazard *a, const struct kernel_hazard *b)
+{
+    if (a->rule != b->rule || a->bug == b->bug)
+        return a->rule == b->rule;
+    return a->raced_object && a->raced_object == b->raced_object &&
+           (!a->proven || !b->proven || share_a_line(a, b));
+}
+
 void hazards_drop_repeat(struct hazards *hazards)
 {
     size_t last = hazards->list.count - 1;
     const struct kernel_hazard *list = hazards->list.items;
     for (size_t i = 0; i < last; i++)
-        if (list[i].rule == list[last].rule && list[i].bug == list[last].bug) {
+        if (hazards_are_one_bug(&list[i], &list[last])) {
             hazards_drop(hazards, list[last].proven && !list[i].proven ? i : last);
             return;
         }

@@ -28,6 +28,7 @@ struct kernel_hazard {
     uint32_t object;
     int64_t offset;
     uint64_t bug; /* within one kernel and rule, equal for hazards that one change would cure */
+    uint64_t raced_object; /* the target_key of a race in global memory; else 0 */
 };
 
 /* Something that some rules could not judge. */
@@ -55,6 +56,7 @@ struct kernel_hazard *hazard_add(struct hazards *hazards, enum rule rule, bool p
                                  const struct advice *advice, char *message);
 void hazard_add_witness(struct kernel_hazard *hazard, const char *role,
                         const struct kernel_place *place, char *detail);
+bool hazards_are_one_bug(const struct kernel_hazard *a, const struct kernel_hazard *b);
 void hazards_drop(struct hazards *hazards, size_t index);
 /* Drops the last hazard, or an earlier one of the same bug that is less proven. */
 void hazards_drop_repeat(struct hazards *hazards);

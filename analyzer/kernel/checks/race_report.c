@@ -145,12 +145,25 @@ static bool is_in_next_turn(const struct ir *ir, struct stretch first, struct st
     return loop != IR_NONE && !leads_straight_to(ir, first.op, second.op);
 }
 
-/* One barrier cures all that meets between the same barriers in local memory. */
+/* Of the first write in the code that runs straight to this one. */
+static uint32_t first_written_line(const struct kernel_code *code, const struct ir_op *write)
+{
+    const struct ir_op *first = write;
+    for (const struct ir_op *op = write;
+         op-- > code->ir.ops.items && op->block == write->block && !orders_group(op);)
+        if (ir_is_access(op) && op->uses & IR_ANY_WRITE && code_place(code, op))
+            first = op;
+    return code_place(code, first)->line;
+}
+
+/* One barrier cures all that meets between the same barriers in local memory. Writes to global
+ * memory that follow each other, as to the members of an element, mostly have one cause. */
 static uint64_t bug_of(const struct kernel_code *code, const struct race_story *story,
                        const struct stretch stretches[2])
 {
     if (story->targets[0].space != EXECUTE_LOCAL)
-        return target_key(&story->targets[0]);
+        return key_with(target_key(&story->targets[0]),
+                        stretches[0].op ? first_written_line(code, stretches[0].op) : 0);
     uint64_t bug = 1;
     for (int side = 0; side < 2; side++) {
         const struct kernel_place *place =
@@ -232,6 +245,8 @@ void race_report(const struct kernel_code *code, const struct grid *grid,
                    alloc_format("%s in kernel %s",
                                 headline_for(advice, event_writes(&story->events[1])), code->name));
     hazard->bug = bug_of(code, story, stretches);
+    if (story->targets[0].space != EXECUTE_LOCAL)
+        hazard->raced_object = target_key(&story->targets[0]);
     hazard->argument = target_argument(&story->targets[0]);
     hazard->blames_launch = hazard->argument != NO_HAZARD_ARGUMENT &&
                             (advice == &aliased || story->gap == EXECUTE_OTHER_GROUP);
@@ -246,7 +261,7 @@ void race_report_incident(const struct kernel_code *code, const struct grid *gri
     static const enum race_doubt doubts[] = {
         [EXECUTE_CERTAIN] = RACE_PROVEN,      [EXECUTE_SAME_VALUE] = RACE_SAME_VALUE,
         [EXECUTE_INEXACT] = RACE_INEXACT,     [EXECUTE_GUESSED_SIZE] = RACE_OPEN_SIZE,
-        [EXECUTE_CUSTOMARY] = RACE_CUSTOMARY, [EXECUTE_STEP_LIMIT] = RACE_INEXACT};
+        [EXECUTE_CUSTOMARY] = RACE_CUSTOMARY, [EXECUTE_VOLATILE_READ] = RACE_VOLATILE_READ};
     const struct execute_event *events = incident->events;
     bool swaps = !event_writes(&events[0]) ||
                  (events[0].action != EXECUTE_WRITES && events[1].action == EXECUTE_WRITES);

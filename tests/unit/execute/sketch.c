@@ -165,7 +165,8 @@ static void describe_hazard(GString *text, const struct execute_hazard *hazard)
     static const char *const gaps[] = {"no-barrier",   "other-group", "no-fence",  "no-wait",
                                        "narrow-scope", "lock-step",   "no-release"};
     static const char *const doubts[] = {
-        "", " (same value)", " (inexact)", " (guessed size)", " (customary)", " (limit)"};
+        "",        " (same value)", " (inexact)", " (guessed size)", " (customary)", " (volatile)",
+        " (limit)"};
     g_string_append_printf(text, "%s%s", text->len ? ", " : "", kinds[hazard->kind]);
     if (hazard->target.name)
         g_string_append_printf(text, " %s", hazard->target.name);

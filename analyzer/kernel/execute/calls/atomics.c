@@ -80,7 +80,8 @@ static struct run_site *atomic_site(struct jit *jit, const struct jit_builtin *c
     jit_note_atomic(jit, pointer, site);
     bool always_counts = (site->operation == RUN_ADD || site->operation == RUN_SUBTRACT) &&
                          LLVMIsConstant(operand) && !LLVMIsNull(operand);
-    if (site->is_result_used && !always_counts)
+    site->polls = site->is_result_used && !always_counts;
+    if (site->polls)
         jit_note_polling(jit, pointer);
     return site;
 }

@@ -91,9 +91,15 @@ static bool is_signal(const struct race_probe *probe, const struct run_site *sto
                       const struct run_site *other)
 {
     return store->is_volatile && store->action == EXECUTE_WRITES &&
-           ((run_action_is_atomic(other->action) && other->function) ||
+           ((other->polls && other->function) ||
             (other->is_volatile && other->action == EXECUTE_READS &&
              probe->memory == FENCED_GLOBAL && probe->item->worker->run->program->may_wait));
+}
+
+static bool is_volatile_read_of(const struct run_site *read, const struct run_site *write)
+{
+    return read->is_volatile && read->action == EXECUTE_READS &&
+           write->action == EXECUTE_WRITES_ATOMICALLY;
 }
 
 static enum execute_doubt find_doubt(const struct race_probe *probe, struct race_record past)
@@ -112,6 +118,8 @@ static enum execute_doubt find_doubt(const struct race_probe *probe, struct race
     }
     if (is_signal(probe, other, access->site) || is_signal(probe, access->site, other))
         return EXECUTE_CUSTOMARY;
+    if (is_volatile_read_of(other, access->site) || is_volatile_read_of(access->site, other))
+        return EXECUTE_VOLATILE_READ;
     return past.is_inexact ? EXECUTE_INEXACT : EXECUTE_CERTAIN;
 }
 
@@ -125,6 +133,14 @@ static struct run_witness recall(const struct race_probe *probe, struct race_rec
         witness.size = 1U << probe->bank->shift;
     }
     return witness;
+}
+
+/* The group that finishes last, after a fence or barrier, may reset the counter that told it so. */
+static bool is_reset_by_last(const struct race_probe *probe, struct race_record past)
+{
+    const struct run_item *item = probe->item;
+    return past.action == EXECUTE_WRITES_ATOMICALLY && probe->access->action == EXECUTE_WRITES &&
+           (item->history.knowledge.fence_times[probe->memory] || item->group->history.meetings);
 }
 
 __attribute__((noinline)) static void judge(struct race_probe *probe, struct race_record past)
@@ -151,6 +167,8 @@ __attribute__((noinline)) static void judge(struct race_probe *probe, struct rac
         race.witnesses[0].action = run_action_writes(past.action) ? EXECUTE_WRITES : EXECUTE_READS;
     if (race.gap != EXECUTE_NARROW_SCOPE && race.gap != EXECUTE_NO_FENCE &&
         race.gap != EXECUTE_NO_WAIT && sync_orders(item, ORDER_LOOSE, when)) {
+        if (is_reset_by_last(probe, past))
+            return;
         race.gap = EXECUTE_NO_RELEASE;
         if (!race.doubt && !item->worker->run->program->has_memory_model)
             race.doubt = EXECUTE_CUSTOMARY;
@@ -193,7 +211,7 @@ void races_check(struct run_item *item, const struct run_bank *bank,
 {
     const struct run_site *site = access->site;
     /* Such a read means to see atomic writes, and does no harm if it sees an old value. */
-    bool polls = access->action == EXECUTE_READS && site->is_volatile;
+    bool polls = access->action == EXECUTE_READS && site->polls;
     struct race_probe probe = {
         item,
         bank,

@@ -66,13 +66,17 @@ static struct jit_value unset_value(struct jit *jit, LLVMValueRef marker, const 
 {
     struct run_program *program = jit->program;
     struct jit_value value = jit_zero(jit, LLVMTypeOf(marker));
-    if (!LLVMGetFirstUse(marker) || program->plain_variables.count == TAINTS_MAX_PLAIN_VARIABLES)
+    if (!LLVMGetFirstUse(marker))
         return value;
+    /* The last number stands for all further variables, and so has no name. */
+    size_t room = TAINTS_MAX_PLAIN_VARIABLES - program->plain_variables.count;
+    if (room)
+        ARRAY_PUSH(
+            &program->plain_variables,
+            (struct run_plain_variable){room > 1 ? jit_variable_name(jit, symbol, true) : NULL,
+                                        jit_size_of(jit, LLVMTypeOf(marker))});
     for (unsigned i = 0; i < value.count; i++)
-        value.lanes[i].taint = jit_taint(taints_of_origin(program->plain_variables.count));
-    ARRAY_PUSH(&program->plain_variables,
-               (struct run_plain_variable){jit_variable_name(jit, symbol, true),
-                                           jit_size_of(jit, LLVMTypeOf(marker))});
+        value.lanes[i].taint = jit_taint(taints_of_origin(program->plain_variables.count - 1));
     return value;
 }
 

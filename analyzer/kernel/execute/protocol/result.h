@@ -41,11 +41,12 @@ enum execute_gap {
 /* Why a hazard is only a warning. */
 enum execute_doubt {
     EXECUTE_CERTAIN,
-    EXECUTE_SAME_VALUE,   /* both sides of a race store the same bytes */
-    EXECUTE_INEXACT,      /* it rests on an inexact built-in, or on a read out of bounds */
-    EXECUTE_GUESSED_SIZE, /* it may rest on a size of groups or sub-groups that the driver chose */
-    EXECUTE_CUSTOMARY,    /* volatile or unfenced signalling, which OpenCL 1.2 leaves open */
-    EXECUTE_STEP_LIMIT    /* the loop might have ended later */
+    EXECUTE_SAME_VALUE,    /* both sides of a race store the same bytes */
+    EXECUTE_INEXACT,       /* it rests on an inexact built-in, or on a read out of bounds */
+    EXECUTE_GUESSED_SIZE,  /* it may rest on a size of groups or sub-groups that the driver chose */
+    EXECUTE_CUSTOMARY,     /* volatile or unfenced signalling, which OpenCL 1.2 leaves open */
+    EXECUTE_VOLATILE_READ, /* a volatile read meets an atomic write */
+    EXECUTE_STEP_LIMIT     /* the loop might have ended later */
 };
 
 enum execute_action {

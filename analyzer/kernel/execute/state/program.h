@@ -72,6 +72,7 @@ struct run_site {
     enum execute_action action;
     uint8_t lane_size;
     bool is_volatile;
+    bool polls;          /* an atomic or volatile read that may be meant to see a signal */
     bool is_copy;        /* an access by an asynchronous copy */
     bool is_result_used; /* of an atomic */
     bool is_sub_group;

@@ -95,15 +95,26 @@ static LLVMValueRef unless_zeroed(struct jit *jit, struct jit_lane lane, struct 
     return jit_select(jit, jit_is_set(jit, by.bits), lane.taint, jit_taint_or_zero(by.taint));
 }
 
-/* Such an operand of an `or` puts some bits in place, or is a truth value that may decide it. */
-static bool is_part_of_word(LLVMValueRef operand)
+static bool is_truth_value(LLVMValueRef operand)
 {
-    if (!LLVMIsAInstruction(operand))
-        return false;
+    if (LLVMIsAZExtInst(operand) || LLVMIsASExtInst(operand))
+        operand = LLVMGetOperand(operand, 0);
+    return LLVMIsACmpInst(operand);
+}
+
+/* What is left of an operand's taint after an `or`. One that was masked or shifted is taken to have
+ * made room for the other, and a true comparison decides the result. */
+static LLVMValueRef unless_replaced(struct jit *jit, LLVMValueRef source, unsigned side,
+                                    struct jit_lane lane, struct jit_lane other)
+{
+    LLVMValueRef operand = LLVMGetOperand(source, side);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(operand);
-    if (opcode == LLVMZExt || opcode == LLVMSExt)
-        return LLVMIsACmpInst(LLVMGetOperand(operand, 0));
-    return opcode == LLVMAnd || opcode == LLVMShl || LLVMIsACmpInst(operand);
+    if (lane.taint && (opcode == LLVMAnd || opcode == LLVMShl))
+        return jit_milder_taint(jit, lane.taint, other.taint);
+    if (lane.taint && is_truth_value(LLVMGetOperand(source, !side)))
+        return jit_select(jit, jit_is_set(jit, other.bits), jit_taint_or_zero(other.taint),
+                          lane.taint);
+    return lane.taint;
 }
 
 static struct jit_lane binary_lane(struct jit *jit, LLVMValueRef source, LLVMOpcode opcode,
@@ -113,10 +124,9 @@ static struct jit_lane binary_lane(struct jit *jit, LLVMValueRef source, LLVMOpc
     if (opcode == LLVMAnd || opcode == LLVMMul) {
         first = unless_zeroed(jit, a, b);
         second = unless_zeroed(jit, b, a);
-    } else if (opcode == LLVMOr && ((first && is_part_of_word(LLVMGetOperand(source, 0))) ||
-                                    (second && is_part_of_word(LLVMGetOperand(source, 1))))) {
-        first = jit_milder_taint(jit, first, second);
-        second = NULL;
+    } else if (opcode == LLVMOr) {
+        first = unless_replaced(jit, source, 0, a, b);
+        second = unless_replaced(jit, source, 1, b, a);
     }
     LLVMValueRef taint = jit_derived_taint(jit, first, second);
     if (opcode == LLVMICmp)

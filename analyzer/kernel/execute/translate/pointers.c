@@ -161,16 +161,17 @@ void jit_note_atomic(struct jit *jit, LLVMValueRef pointer, const struct run_sit
     jit->program->may_acquire |= site->is_result_used;
 }
 
-void jit_note_polling(struct jit *jit, LLVMValueRef pointer)
+bool jit_note_polling(struct jit *jit, LLVMValueRef pointer)
 {
     uint32_t root = root_of(jit, lineage_of(jit, pointer));
     enum execute_space space;
     jit_space_of(LLVMTypeOf(pointer), &space);
     space = root == EXECUTE_NONE ? space : jit->program->roots.items[root].space;
     jit->program->may_acquire |= space != EXECUTE_PRIVATE;
-    jit->program->may_wait |=
-        space == EXECUTE_GLOBAL &&
-        jit_entry(jit, LLVMGetInstructionParent(jit->instruction))->is_in_loop;
+    bool waits = space == EXECUTE_GLOBAL &&
+                 jit_entry(jit, LLVMGetInstructionParent(jit->instruction))->is_in_loop;
+    jit->program->may_wait |= waits;
+    return waits;
 }
 
 static bool are_alike(LLVMValueRef a, LLVMValueRef b, unsigned depth)

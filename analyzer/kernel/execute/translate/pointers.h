@@ -18,8 +18,9 @@ struct run_site *jit_access_site(struct jit *jit, LLVMValueRef pointer, enum exe
 /* Checks the indexes into members and rows that lead to an operand of the present instruction. */
 void jit_check_indexes(struct jit *jit, unsigned position, enum execute_action action);
 void jit_note_atomic(struct jit *jit, LLVMValueRef pointer, const struct run_site *site);
-/* The present instruction reads what another item may be about to change. */
-void jit_note_polling(struct jit *jit, LLVMValueRef pointer);
+/* The present instruction reads what another item may be about to change. Gives whether it does so
+ * in a loop, and in global memory. */
+bool jit_note_polling(struct jit *jit, LLVMValueRef pointer);
 /* Whether a compare-and-swap is made on what looks like the same address. */
 bool jit_is_swapped(const struct jit *jit, LLVMValueRef pointer);
 

@@ -63,6 +63,7 @@ static void transfer_lanes(struct jit *jit, struct jit_transfer transfer, struct
                             (transfer.alignment ? transfer.alignment : size) | first * size);
         site->lane_size = (uint8_t)size;
         site->is_volatile = transfer.is_volatile;
+        site->polls = transfer.polls;
         struct jit_pointer pointer =
             jit_advance(jit, transfer.pointer, (struct jit_lane){jit_word(first), NULL}, size);
         LLVMValueRef address = jit_use(jit, pointer.lane, EXECUTE_ADDRESSES);
@@ -114,9 +115,11 @@ struct jit_value jit_load_instruction(struct jit *jit, LLVMValueRef load)
     struct jit_transfer transfer = {
         jit_pointer_operand(jit, load, 0), LLVMGetAlignment(load),
         jit_is_aggregate(LLVMTypeOf(load)) ? EVERY_LANE : lanes_used_of(load),
-        LLVMGetVolatile(load), value.count == 1 && jit_is_swapped(jit, LLVMGetOperand(load, 0))};
+        LLVMGetVolatile(load),
+        .is_seed = value.count == 1 && jit_is_swapped(jit, LLVMGetOperand(load, 0))};
     if (transfer.is_volatile || transfer.is_seed)
-        jit_note_polling(jit, transfer.pointer.source);
+        transfer.polls =
+            jit_note_polling(jit, transfer.pointer.source) || jit->swapped_pointers.count;
     jit_check_indexes(jit, 0, EXECUTE_READS);
     transfer_members(jit, transfer, LLVMTypeOf(load), value.lanes, false);
     return value;
@@ -125,7 +128,8 @@ struct jit_value jit_load_instruction(struct jit *jit, LLVMValueRef load)
 void jit_store_instruction(struct jit *jit, LLVMValueRef store)
 {
     struct jit_transfer transfer = {jit_pointer_operand(jit, store, 1), LLVMGetAlignment(store),
-                                    lanes_assigned_by(store), LLVMGetVolatile(store), false};
+                                    lanes_assigned_by(store),
+                                    .is_volatile = LLVMGetVolatile(store)};
     jit_check_indexes(jit, 1, EXECUTE_WRITES);
     transfer_members(jit, transfer, LLVMTypeOf(LLVMGetOperand(store, 0)),
                      jit_operand(jit, store, 0).lanes, true);

@@ -8,7 +8,7 @@ struct jit_transfer {
     struct jit_pointer pointer;
     unsigned alignment;
     unsigned chosen; /* a bit for each lane of a vector that is touched */
-    bool is_volatile;
+    bool is_volatile, polls;
     bool is_seed; /* a read whose value a compare-and-swap confirms */
 };
 

@@ -183,3 +183,24 @@ kernel void waits_on_plain_memory(global int *a)
         while (!a[0])
             ;
 }
+
+// 16/4 zeros:1 3 => done holds 0
+// 16/4 zeros:1 2 => race done other-group
+kernel void last_group_resets(volatile global int *done, int last)
+{
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    if (LID == 0 && atomic_inc(done) == last)
+        *done = 0;
+}
+
+// 4/4 zeros:1 => race count no-barrier (volatile)
+kernel void volatile_count_read_early(global int *out)
+{
+    volatile local int count;
+    if (LID == 0)
+        count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&count);
+    if (LID == 0)
+        *out = count;
+}

@@ -216,3 +216,33 @@ kernel void through_local_memory(global int *in, global int *out)
     SYNC;
     out[LID] = tile[3 - LID] + 1;
 }
+
+// 1 unset:1 3 => unset mask
+kernel void adds_a_bit(global int *mask, int bit) { *mask |= 1 << bit; }
+
+// 1 [1,2,3,4] => in holds 16909060
+kernel void shifts_bytes_in(global int *in)
+{
+    uint word;
+    for (int i = 0; i < 4; i++)
+        word = word << 8 | in[i];
+    *in = word;
+}
+
+// 1 [9] => in holds 0
+// 1 [1] => unset found
+kernel void flag_without_start(global int *in)
+{
+    bool found;
+    found |= *in > 5;
+    if (found)
+        *in = 0;
+}
+
+// 1 zeros:8 => unset v
+kernel void fraction_of_a_lane(global float4 *out)
+{
+    float4 v;
+    v.xzw = 4.2f;
+    out[1] = fract(v, out);
+}
