@@ -146,12 +146,14 @@ static void apply_footprint(struct unwritten *unwritten, struct launch *launch,
 static uint32_t number_origin(struct unwritten *unwritten, struct unwritten_origin origin)
 {
     size_t count = unwritten->origins.count;
-    if (count && unwritten->origins.items[count - 1].source == origin.source &&
-        unwritten->origins.items[count - 1].copy.stack == origin.copy.stack)
+    const struct unwritten_origin *last = count ? &unwritten->origins.items[count - 1] : NULL;
+    if (last && last->source == origin.source && last->copy.stack == origin.copy.stack &&
+        last->place == origin.place)
         return (uint32_t)count;
     if (count == UNWRITTEN_MAX_ORIGINS)
         return 0;
-    memory_share(origin.source);
+    if (origin.source)
+        memory_share(origin.source);
     ARRAY_PUSH(&unwritten->origins, origin);
     return (uint32_t)count + 1;
 }
@@ -197,11 +199,12 @@ static void apply_copy(struct unwritten *unwritten, const struct operand *from,
     for (size_t i = unwritten_seek(source, first);
          i < source->unwritten.count && source->unwritten.items[i].first < end; i++) {
         const struct unwritten_run *run = &source->unwritten.items[i];
-        ARRAY_PUSH(&moved, (struct unwritten_run){
-                               MAX(run->first, first) + shift, MIN(run->end, end) + shift,
-                               run->origin ? run->origin
-                                           : number_origin(unwritten, (struct unwritten_origin){
-                                                                          site, from->memory})});
+        ARRAY_PUSH(&moved,
+                   (struct unwritten_run){
+                       MAX(run->first, first) + shift, MIN(run->end, end) + shift,
+                       run->origin ? run->origin
+                                   : number_origin(unwritten, (struct unwritten_origin){
+                                                                  site, .source = from->memory})});
     }
     write_range(target, first + shift, end + shift);
     size_t at = unwritten_seek(target, first + shift);

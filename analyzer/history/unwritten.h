@@ -7,10 +7,12 @@
 
 enum { UNWRITTEN_MAX_RUNS = 4096, UNWRITTEN_MAX_ORIGINS = 1024, UNWRITTEN_SLOTS = 256 };
 
-/* A copy that spread unwritten bytes, and the object in which they began. */
+/* A copy that spread unwritten bytes, and the object or kernel's variable in which they began. */
 struct unwritten_origin {
     struct site copy;
-    struct memory *source;
+    struct memory *source;            /* NULL for a variable */
+    const char *variable;             /* its name, or NULL */
+    const struct kernel_place *place; /* of a copy that a kernel made, or NULL */
 };
 
 /* A zeroed one is ready. */

@@ -176,25 +176,24 @@ static const struct execute_result *run_on_data(struct rules *rules,
     return execution.shortfall ? NULL : execution.result;
 }
 
-/* Where data steers the accesses, the device may have put the bytes elsewhere than the run did. */
 static void follow_copied_bytes(struct rules *rules, struct kernel_code_state *state,
-                                const struct command *command, const struct execute_result *result,
-                                struct memory *source)
+                                const struct command *command, const struct execute_result *result)
 {
     const struct launch_data *data = &rules->executions.data;
-    if (result->hazard_count || kernel_summary(command->launch->code)->is_steered_by_data)
-        return;
     for (size_t i = 0; i < data->memories.count; i++) {
         struct memory *memory = data->memories.items[i];
-        struct execute_spans spans = result->outputs[data->objects[i].storage].uninitialized;
+        struct execute_unset_copy copy = result->outputs[data->objects[i].storage].unset;
+        struct unwritten_origin origin = {command->site, NULL, copy.source.name, copy.place};
+        if (copy.source.object < data->memories.count)
+            origin.source = data->memories.items[copy.source.object];
         uint64_t base = memory->offset - data->objects[i].offset;
-        for (size_t k = 0; k < spans.count && launch_data_keeps_layout(memory); k++)
-            for (uint64_t row = 0; row < spans.items[k].count && row < UNWRITTEN_MAX_RUNS; row++) {
-                uint64_t first = base + spans.items[k].start + row * spans.items[k].stride;
-                unwritten_spread(&state->unwritten, memory->root, first,
-                                 first + spans.items[k].size,
-                                 (struct unwritten_origin){command->site, source});
+        for (size_t k = 0; k < copy.spans.count && launch_data_keeps_layout(memory); k++) {
+            struct execute_span span = copy.spans.items[k];
+            for (uint64_t row = 0; row < span.count && row < UNWRITTEN_MAX_RUNS; row++) {
+                uint64_t first = base + span.start + row * span.stride;
+                unwritten_spread(&state->unwritten, memory->root, first, first + span.size, origin);
             }
+        }
     }
 }
 
@@ -202,8 +201,9 @@ static void on_started(struct rules *rules, void *own_state, const struct event 
 {
     struct kernel_code_state *state = own_state;
     const struct launch *launch = event->command->launch;
-    bool is_near_unwritten = wanted_rules(rules, state) & RULE_BIT(RULE_UNINITIALIZED_READ) &&
-                             unwritten_is_near(&state->unwritten, &rules->model, event);
+    bool follows_unwritten = wanted_rules(rules, state) & RULE_BIT(RULE_UNINITIALIZED_READ);
+    bool is_near_unwritten =
+        follows_unwritten && unwritten_is_near(&state->unwritten, &rules->model, event);
     struct unwritten_read read = {0};
     if (is_near_unwritten && has_code(launch))
         read = unwritten_find_read(&state->unwritten, event);
@@ -212,8 +212,8 @@ static void on_started(struct rules *rules, void *own_state, const struct event 
         result = run_on_data(rules, state, event, read);
     if (is_near_unwritten)
         unwritten_apply(&state->unwritten, event, read);
-    if (result && read.operand)
-        follow_copied_bytes(rules, state, event->command, result, read.operand->memory);
+    if (result && !result->hazard_count && follows_unwritten)
+        follow_copied_bytes(rules, state, event->command, result);
     executions_note_writes(&rules->executions, event);
 }
 

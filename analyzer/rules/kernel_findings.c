@@ -43,6 +43,21 @@ static struct finding_key key_of(const struct command *command, const struct ker
         hazard->rule, {stack}, XXH3_64bits_withSeed(kernel, strlen(kernel), hazard->bug)};
 }
 
+static void add_origin(struct findings *findings, struct finding *finding,
+                       const struct unwritten_origin *origin)
+{
+    const char *source = origin->source     ? phrase_object(findings, &origin->source->object)
+                         : origin->variable ? phrase(findings, "'%s'", origin->variable)
+                                            : "private memory";
+    finding_add_call(findings, finding, "copy",
+                     phrase(findings, "%s brought them from %s, where nothing had written them",
+                            origin->copy.function, source),
+                     origin->copy);
+    finding_set_place(finding, origin->place);
+    if (origin->source)
+        finding_add_object(findings, finding, &origin->source->object);
+}
+
 void kernel_finding_add(struct findings *findings, const struct command *command,
                         const struct kernel_hazard *hazard, const struct blamed_memory *blamed)
 {
@@ -61,12 +76,6 @@ void kernel_finding_add(struct findings *findings, const struct command *command
     finding_add_command(findings, finding, "launch", command, NULL);
     if (blamed->memory)
         finding_add_object(findings, finding, &blamed->memory->object);
-    if (!blamed->origin.source)
-        return;
-    const struct object *source = &blamed->origin.source->object;
-    finding_add_call(findings, finding, "copy",
-                     phrase(findings, "%s brought them from %s, where nothing had written them",
-                            blamed->origin.copy.function, phrase_object(findings, source)),
-                     blamed->origin.copy);
-    finding_add_object(findings, finding, source);
+    if (blamed->origin.copy.function)
+        add_origin(findings, finding, &blamed->origin);
 }

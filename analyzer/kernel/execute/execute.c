@@ -144,9 +144,13 @@ static void adopt_reply(struct executor *executor, const struct kernel_code *cod
     for (size_t i = 0; result->footprints && i < launch->object_count; i++)
         for (size_t action = 0; action < COUNT_OF(result->footprints->places); action++)
             keep_place(code, (const struct kernel_place **)&result->footprints[i].places[action]);
+    keep_place(code, &result->long_loop);
     uint64_t start = 0;
     for (size_t i = 0; i < result->output_count && i < launch->storage_count; i++) {
-        ((struct execute_output *)result->outputs)[i].bytes = executor->child.storages + start;
+        struct execute_output *output = (struct execute_output *)&result->outputs[i];
+        output->bytes = executor->child.storages + start;
+        keep_name(executor, &output->unset.source.name);
+        keep_place(code, &output->unset.place);
         start = messages_storage_end(start, &launch->storages[i]);
     }
 }

@@ -2,7 +2,7 @@
  * of its own.
  *
  * expect: work-item-race error
- * also: work-item-race error
+ * mentions: totals[0] totals[1]
  * needs: data
  * fixed-is-checked: yes
  */

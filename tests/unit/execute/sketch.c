@@ -182,6 +182,8 @@ char *sketch_hazards(const struct execute_result *result)
         describe_hazard(text, &result->hazards[i]);
     if (result->unchecked)
         g_string_append_printf(text, "%sunchecked: %s", text->len ? ", " : "", result->unchecked);
+    if (result->long_loop)
+        g_string_append_printf(text, " in `%s`", result->long_loop->text);
     if (!text->len)
         g_string_append(text, "silent");
     return g_string_free(text, false);
@@ -223,7 +225,7 @@ char *sketch_digest(const struct execute_result *result, const struct execute_la
         const struct execute_output *output = &result->outputs[i];
         append_owned(text,
                      g_compute_checksum_for_data(G_CHECKSUM_MD5, output->bytes, output->size));
-        append_owned(text, sketch_spans(output->uninitialized));
+        append_owned(text, sketch_spans(output->unset.spans));
     }
     if (!result->unchecked)
         g_string_append_printf(text, "%" PRIu64 " steps", result->steps);

@@ -1,7 +1,8 @@
 /* Checks the expectations that the files in kernels/ state above each kernel:
  *
  *     // LAUNCH => HAZARDS
- *     // LAUNCH => NAME reads SPANS   or writes, loads, updates (both atomic), leaves (unset)
+ *     // LAUNCH => NAME reads SPANS   or writes, loads, updates (both atomic), leaves (copies
+ * unset)
  *     // LAUNCH => NAME holds WORDS   the first of them afterwards
  *
  * The last two also expect no hazard. sketch.h describes the parts. Every pass must give the same.
@@ -32,7 +33,7 @@ static char *fact_about(const struct execute_result *result, const struct sketch
             return sketch_spans(result->footprints[object].touched[action]);
     const struct execute_output *output = &result->outputs[sketch->objects[object].storage];
     return strcmp(verb, "leaves") ? first_words(output, expected)
-                                  : sketch_spans(output->uninitialized);
+                                  : sketch_spans(output->unset.spans);
 }
 
 static char *outcome_of(const struct execute_result *result, const struct kernel_summary *summary,

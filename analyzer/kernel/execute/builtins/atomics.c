@@ -66,8 +66,6 @@ static void follow_taints(struct run_item *item, const struct run_access *access
     if (bytes && access->action == EXECUTE_WRITES_ATOMICALLY) {
         run_taint value = site->operation == RUN_REPLACE ? item->taints[0]
                                                          : run_derived_taint(old, item->taints[0]);
-        if (*bytes == TAINT_UNSET && access->spot.view->target.space == EXECUTE_GLOBAL)
-            item->worker->run->global_banks.items[access->spot.view->bank].has_new_garbage = true;
         taints_store(item, access, bytes, &value, access->size);
     }
     item->taints[0] = old;

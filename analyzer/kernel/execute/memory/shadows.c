@@ -121,16 +121,16 @@ static uint64_t skip_granules(const uint8_t *uses, uint64_t at, uint64_t end, un
     return at;
 }
 
-/* Adds the runs within [from, to) where the use is made, or is not, less `base`. */
+/* Adds the runs within [from, to) where the use is made, counted from `from`. */
 static void add_runs(span_list *list, const struct run_bank *bank, uint64_t from, uint64_t to,
-                     unsigned use, bool is_made, uint64_t base)
+                     unsigned use)
 {
     uint64_t end = (to + (1U << bank->shift) - 1) >> bank->shift;
     for (uint64_t at = from >> bank->shift;
-         from < to && (at = skip_granules(bank->uses, at, end, use, !is_made)) < end;) {
+         from < to && (at = skip_granules(bank->uses, at, end, use, false)) < end;) {
         uint64_t first = at << bank->shift > from ? at << bank->shift : from;
-        at = skip_granules(bank->uses, at, end, use, is_made);
-        add_run(list, first - base, (at << bank->shift < to ? at << bank->shift : to) - first);
+        at = skip_granules(bank->uses, at, end, use, true);
+        add_run(list, first - from, (at << bank->shift < to ? at << bank->shift : to) - first);
     }
 }
 
@@ -153,29 +153,33 @@ static void collect_footprint(struct run *run, uint32_t index, struct execute_fo
         span_list list = {0};
         if (site)
             add_runs(&list, &run->global_banks.items[object->storage], object->offset,
-                     object->offset + object->size, 1U << action, true, object->offset);
+                     object->offset + object->size, 1U << action);
         footprint->touched[action] = keep_spans(run, list);
-        footprint->places[action] = list.count && site->place.line ? &site->place : NULL;
+        footprint->places[action] = list.count ? run_place_of(site) : NULL;
     }
 }
 
-static struct execute_spans still_unset(struct run *run, const struct run_bank *bank)
+static bool holds_unset_copy(const struct run_bank *bank, uint64_t at)
 {
+    return bank->taints[at] == TAINT_UNSET &&
+           bank->uses[at >> bank->shift] & (1 << EXECUTE_WRITES | 1 << EXECUTE_WRITES_ATOMICALLY);
+}
+
+static struct execute_unset_copy collect_unset_copy(struct run *run, const struct run_bank *bank)
+{
+    if (!bank->unset_store || run->program->is_steered_by_rounding || run->program->may_acquire ||
+        run->is_size_guessed)
+        return (struct execute_unset_copy){0};
     span_list list = {0};
-    for (uint64_t at = 0; bank->has_new_garbage && at < bank->size; at++) {
+    for (uint64_t at = 0; at < bank->size; at++) {
         uint64_t start = at;
-        while (at < bank->size && bank->taints[at] == TAINT_UNSET)
+        while (at < bank->size && holds_unset_copy(bank, at))
             at++;
         if (at > start)
             add_run(&list, start, at - start);
     }
-    /* Only an exchange can write unset bytes atomically without a hazard. */
-    for (size_t i = 0; !bank->has_new_garbage && i < bank->uninitialized.count; i++) {
-        struct execute_span span = bank->uninitialized.items[i];
-        for (uint64_t k = 0, start = span.start; k < span.count; k++, start += span.stride)
-            add_runs(&list, bank, start, start + span.size, 1 << EXECUTE_WRITES, false, 0);
-    }
-    return keep_spans(run, list);
+    return (struct execute_unset_copy){keep_spans(run, list), bank->unset_source,
+                                       run_place_of(bank->unset_store)};
 }
 
 void shadows_collect(struct run *run, struct execute_result *result)
@@ -193,7 +197,7 @@ void shadows_collect(struct run *run, struct execute_result *result)
         if (i < launch->storage_count || (bank->variable && !bank->is_absent))
             outputs[result->output_count++] =
                 (struct execute_output){bank->variable ? bank->data : NULL, bank->size,
-                                        still_unset(run, bank), bank->variable};
+                                        collect_unset_copy(run, bank), bank->variable};
     }
     result->outputs = outputs;
 }

@@ -39,22 +39,29 @@ run_taint taints_fetch(struct run_item *item, const struct run_access *read, run
     return taints_of_origin(TAINTS_MAX_PLAIN_VARIABLES + add_origin(item->worker, origin));
 }
 
-void taints_report(struct run_item *item, struct run_witness use, run_taint taint)
+/* A hazard with its target and its read, but no use yet. */
+static struct run_hazard trace_back(const struct run_worker *worker, run_taint taint)
 {
     size_t number = (size_t)(taint - TAINT_FIRST_ORIGIN) / 2;
-    struct run_hazard hazard = {EXECUTE_UNINITIALIZED, .target = hazards_no_target,
-                                .witnesses = {use}};
+    struct run_hazard hazard = {EXECUTE_UNINITIALIZED, .target = hazards_no_target};
     if (number < TAINTS_MAX_PLAIN_VARIABLES) {
         const struct run_plain_variable *variable =
-            &item->worker->run->program->plain_variables.items[number];
+            &worker->run->program->plain_variables.items[number];
         hazard.target.name = variable->name;
         hazard.target.size = variable->size;
     } else {
         const struct run_origin *origin =
-            &item->worker->origins.items[number - TAINTS_MAX_PLAIN_VARIABLES];
+            &worker->origins.items[number - TAINTS_MAX_PLAIN_VARIABLES];
         hazard.target = origin->view->target;
         hazard.witnesses[1] = origin->read;
     }
+    return hazard;
+}
+
+static void report(struct run_item *item, struct run_witness use, run_taint taint)
+{
+    struct run_hazard hazard = trace_back(item->worker, taint);
+    hazard.witnesses[0] = use;
     hazards_add_for(item, hazard);
 }
 
@@ -64,7 +71,7 @@ void taints_use(struct run_item *item, const struct run_site *site, uint64_t tai
         item->history.is_inexact = item->group->history.is_inexact = true;
     if (taint < TAINT_FIRST_ORIGIN)
         return;
-    taints_report(item, run_witness_of(item, site), (run_taint)taint);
+    report(item, run_witness_of(item, site), (run_taint)taint);
     item->history.is_derailed = true;
     item->history.is_lost = site->action == EXECUTE_ADDRESSES;
 }
@@ -79,15 +86,20 @@ static void store_globally(struct run_item *item, const struct run_access *write
         if (lanes[i] >= TAINT_FIRST_ORIGIN && !(lanes[i] & TAINT_COPIED))
             result = lanes[i];
     if (result)
-        taints_report(item,
-                      (struct run_witness){write->site, write->action, run_item_number(item),
-                                           write->spot.offset, write->size},
-                      result);
-    for (size_t i = 0; i < write->size; i++)
-        if (bytes[i] >= TAINT_FIRST_ORIGIN) {
-            bytes[i] = result ? TAINT_INEXACT : TAINT_UNSET;
-            item->worker->run->global_banks.items[write->spot.view->bank].has_new_garbage = true;
+        report(item,
+               (struct run_witness){write->site, write->action, run_item_number(item),
+                                    write->spot.offset, write->size},
+               result);
+    struct run_bank *bank = &item->worker->run->global_banks.items[write->spot.view->bank];
+    for (size_t i = 0; i < write->size; i++) {
+        if (bytes[i] < TAINT_FIRST_ORIGIN)
+            continue;
+        if (!result && !bank->unset_store) {
+            bank->unset_store = write->site;
+            bank->unset_source = trace_back(item->worker, bytes[i]).target;
         }
+        bytes[i] = result ? TAINT_INEXACT : TAINT_UNSET;
+    }
 }
 
 void taints_store(struct run_item *item, const struct run_access *write, run_taint *bytes,

@@ -13,7 +13,6 @@ static inline run_taint taints_of_origin(size_t origin)
 
 /* What a value gets that is read from a byte with this taint. */
 run_taint taints_fetch(struct run_item *item, const struct run_access *read, run_taint taint);
-void taints_report(struct run_item *item, struct run_witness use, run_taint taint);
 /* A hook: a value steers a branch, an address or a call. */
 void taints_use(struct run_item *item, const struct run_site *site, uint64_t taint);
 /* Gives the written bytes their taints, one for every `lane_size` of them. */

@@ -3,6 +3,7 @@
 #include "kernel/execute/calls/call.h"
 #include "kernel/execute/memory/taints.h"
 #include "kernel/execute/native/prepare.h"
+#include "kernel/execute/native/steering.h"
 #include "kernel/execute/native/survey.h"
 #include "kernel/execute/state/items.h"
 #include "kernel/execute/state/stop.h"
@@ -230,7 +231,7 @@ static void translate_kernel(struct jit *jit)
         for (LLVMValueRef at = LLVMGetFirstInstruction(*block); LLVMIsAPHINode(at);
              at = LLVMGetNextInstruction(at))
             finish_phi(jit, at);
-    survey_inexactness(jit);
+    steering_survey(jit);
     /* No instruction needs more of the stack than room for its result. */
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(jit->function); block;
          block = LLVMGetNextBasicBlock(block))

@@ -7,7 +7,5 @@
 /* Orders the blocks, and finds the loops, the values that may be tainted, the compare-and-swaps
  * and the sizes that the kernel asks for. */
 void survey_kernel(struct jit *jit);
-/* After the translation, which finds the inexact calls. */
-void survey_inexactness(struct jit *jit);
 
 #endif

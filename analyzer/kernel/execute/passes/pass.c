@@ -59,6 +59,7 @@ void pass_run(struct run *run, struct pass_plan plan, const struct execute_launc
     *result = (struct execute_result){.unchecked = run->unchecked,
                                       .remedy = run->remedy,
                                       .is_over_limit = run->stop == STOP_OVER_LIMIT,
+                                      .long_loop = run_place_of(run->long_loop),
                                       .steps = run->steps};
     hazards_collect(run, result);
     if (!run->stop)

@@ -81,7 +81,7 @@ static bool run_group(struct run_worker *worker, struct run_group *group)
         uint64_t idle_before = worker->idle_turns;
         items_run_round(worker, group);
         if (worker->steps > STEPS_PER_COUNT)
-            items_count_steps(worker);
+            items_count_steps(worker, group);
         if (run->stop || group->ended == group->item_count)
             return true;
         waits = worker->idle_turns < idle_before ? 0 : waits + (worker->idle_turns > idle_before);
@@ -133,7 +133,7 @@ static void work(struct schedule *schedule, uint64_t steps)
         if (!group && run->steps < steps)
             group = begin_group(schedule);
     }
-    items_count_steps(worker);
+    items_count_steps(worker, NULL);
 }
 
 static void *help(void *schedule)

@@ -42,7 +42,9 @@ static void code_output(struct wire *wire, const struct execute_output *output)
 {
     wire_text(wire, &output->variable);
     wire_items(wire, &output->bytes, output->size, 1);
-    code_spans(wire, &output->uninitialized);
+    code_spans(wire, &output->unset.spans);
+    wire_text(wire, &output->unset.source.name);
+    code_place(wire, &output->unset.place);
 }
 
 void messages_reply(struct wire *wire, struct execute_result *result, size_t object_count)
@@ -50,6 +52,7 @@ void messages_reply(struct wire *wire, struct execute_result *result, size_t obj
     wire_root(wire, result, sizeof *result);
     wire_text(wire, &result->unchecked);
     wire_text(wire, &result->remedy);
+    code_place(wire, &result->long_loop);
     for (size_t i = 0, n = WIRE_ITEMS(wire, result->hazards, result->hazard_count); i < n; i++)
         code_hazard(wire, &result->hazards[i]);
     for (size_t i = 0, n = WIRE_ITEMS(wire, result->footprints, object_count); i < n; i++)

@@ -101,18 +101,28 @@ struct execute_footprint {
     bool is_inexact; /* it may rest on an inexact built-in, or on a guessed size */
 };
 
+/* Uninitialised bytes that a launch has copied into a storage. There are none if the device may
+ * have copied others: where rounding, the order of atomics or a guessed size can decide it. */
+struct execute_unset_copy {
+    struct execute_spans spans;
+    /* Of the first such copy. */
+    struct execute_target source;
+    const struct kernel_place *place; /* may be NULL */
+};
+
 struct execute_output {
     const void *bytes;
     uint64_t size;
-    struct execute_spans uninitialized; /* never written, or copied from what was not */
-    const char *variable;               /* for a program-scope variable, its name */
+    struct execute_unset_copy unset;
+    const char *variable; /* for a program-scope variable, its name */
 };
 
 struct execute_result {
     /* Why the launch was not run to its end and what to do about it; both NULL if it was. Then the
      * hazards so far still hold, but there are no footprints and no outputs. */
     const char *unchecked, *remedy;
-    bool is_over_limit; /* higher limits might finish it */
+    bool is_over_limit;                   /* higher limits might finish it */
+    const struct kernel_place *long_loop; /* where one group took most of the steps, or NULL */
     const struct execute_hazard *hazards;
     size_t hazard_count;
     const struct execute_footprint *footprints; /* by object */

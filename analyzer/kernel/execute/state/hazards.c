@@ -101,12 +101,11 @@ static struct execute_hazard publish(const struct run *run, const struct hazard_
         const struct run_witness *witness = &first->witnesses[i];
         bool has_ended = witness->action == EXECUTE_ENDS;
         struct execute_event *event = &hazard.events[hazard.event_count++];
-        *event = (struct execute_event){
-            .action = witness->action,
-            .function = has_ended ? NULL : witness->site->function,
-            .place = witness->site->place.line && !has_ended ? &witness->site->place : NULL,
-            .offset = (int64_t)witness->offset,
-            .size = witness->size};
+        *event = (struct execute_event){.action = witness->action,
+                                        .function = has_ended ? NULL : witness->site->function,
+                                        .place = has_ended ? NULL : run_place_of(witness->site),
+                                        .offset = (int64_t)witness->offset,
+                                        .size = witness->size};
         memcpy(event->texel, first->texel, sizeof event->texel);
         geometry_identify(run, witness->item, event);
     }

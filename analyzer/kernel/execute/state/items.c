@@ -115,14 +115,17 @@ void items_run_round(struct run_worker *worker, struct run_group *group)
     group->round.is_everyone_ready = false;
 }
 
-void items_count_steps(struct run_worker *worker)
+void items_count_steps(struct run_worker *worker, const struct run_group *group)
 {
     struct run *run = worker->run;
     uint64_t steps = atomic_fetch_add(&run->steps, worker->steps) + worker->steps;
     worker->steps = 0;
-    if (steps > run->step_limit)
+    if (steps > run->step_limit) {
+        if (group && !run->is_parallel && group->history.turns > run->step_limit / 2)
+            run->long_loop = group->history.loop;
         stop_explained(run, STOP_OVER_LIMIT, "run with --level full",
                        "the launch takes over %" PRIu64 " steps", run->step_limit);
+    }
     if (run->patience == 0)
         return;
     /* The first groups also pay for fresh pages, and say little about the rest. */
@@ -172,9 +175,11 @@ void items_tick(struct run_item *item, const struct run_site *site)
     item->fuel = run->quantum;
     item->turns += turns;
     item->worker->steps += turns;
+    item->group->history.turns += turns;
+    item->group->history.loop = site;
     if (item->turns > run->turn_limit)
         items_report_endless(item, site);
-    items_count_steps(item->worker);
+    items_count_steps(item->worker, item->group);
     if (run->stop)
         stop_item(item, run->stop);
     /* Even a loop on plain memory may wait for another item, but one that goes on is left alone,

@@ -6,8 +6,9 @@
 
 /* Runs each item that is ready until it ends, yields or comes to a meeting. */
 void items_run_round(struct run_worker *worker, struct run_group *group);
-/* Adds the worker's steps to the run's, and stops that at its limit. */
-void items_count_steps(struct run_worker *worker);
+/* Adds the worker's steps to the run's, and stops that at its limit. `group` is the one that it is
+ * running, or NULL. */
+void items_count_steps(struct run_worker *worker, const struct run_group *group);
 /* Lets the other items run, because this one seems to wait for them at `site`. */
 void items_wait(struct run_item *item, const struct run_site *site, uint64_t turns);
 void items_report_endless(struct run_item *item, const struct run_site *site);

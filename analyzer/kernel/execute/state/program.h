@@ -124,14 +124,20 @@ struct run_program {
     uint64_t required_size[3], required_sub_group_size;
     bool is_careful; /* it carries taints, for the careful pass */
     bool is_optimised;
-    bool needs_care;           /* it does what the quick pass cannot follow */
-    bool is_steered_inexactly; /* an inexact built-in may reach a branch or an address */
-    bool sees_groups;          /* the size of a group can change what it does */
+    bool needs_care;             /* it does what the quick pass cannot follow */
+    bool is_steered_inexactly;   /* an inexact built-in may reach a branch or an address */
+    bool is_steered_by_rounding; /* any arithmetic on reals may; known only if it is careful */
+    bool sees_groups;            /* the size of a group can change what it does */
     bool sees_sub_groups;
     bool may_wait;         /* a loop reads atomic or volatile global memory */
     bool may_acquire;      /* it reads atomic or volatile memory */
     bool has_memory_model; /* it has OpenCL 2.0's atomics, whose orders and scopes count */
 };
+
+static inline const struct kernel_place *run_place_of(const struct run_site *site)
+{
+    return site && site->place.line ? &site->place : NULL;
+}
 
 static inline bool run_action_writes(enum execute_action action)
 {

@@ -32,7 +32,8 @@ struct run_bank {
     unsigned shift; /* from bytes to granules */
     bool may_be_written;
     bool is_absent;
-    bool has_new_garbage; /* uninitialised bytes were copied into it */
+    const struct run_site *unset_store; /* the first that copied uninitialised bytes into it */
+    struct execute_target unset_source;
     struct execute_spans uninitialized;
     const char *variable;    /* the name of one that is handed back */
     uint8_t *uses;           /* by granule; only of global memory */
@@ -137,6 +138,8 @@ struct run_group {
     } round;
     struct run_group_history {
         uint64_t meetings, copied_at; /* the latter counts to the last copy or wait */
+        uint64_t turns;               /* of all its items, up to their last ticks */
+        const struct run_site *loop;  /* of the last tick */
         uint64_t last_event, copy_event;
         unsigned fences;  /* the flags of the fences since the last barrier */
         bool is_inexact;  /* one of its items is */
@@ -192,6 +195,7 @@ struct run {
     _Atomic uint64_t steps, next_group;
     _Atomic enum run_stop stop;
     const char *unchecked, *remedy;
+    const struct run_site *long_loop;
     struct hazard_entry *hazards;
 };
 

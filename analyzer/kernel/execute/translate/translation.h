@@ -27,13 +27,13 @@ struct jit_entry {
     UT_hash_handle hh;
     uint64_t key;
     struct jit_value value;
-    bool may_be_tainted, may_be_inexact;
+    bool may_be_tainted;
     bool has_root;
     uint32_t root;
     uint32_t visit;
-    const char *file; /* a copy, of a file's name */
+    const char *file;  /* a copy, of a file's name */
+    uint32_t position; /* of a block or an access, from 1; 0 if it cannot be reached */
     /* Of a block. */
-    uint32_t position; /* from 1; 0 if it cannot be reached */
     bool is_loop_header, is_in_loop;
     LLVMBasicBlockRef first, last;
 };

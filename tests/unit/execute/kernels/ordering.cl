@@ -146,7 +146,7 @@ kernel void waits_for_nobody(global atomic_int *flag)
 
 // 1 zeros:1 1 turns=100000 => a holds 10
 // 1 zeros:1 0 turns=100000 => endless (limit), unchecked: a loop has not ended
-// 1 zeros:1 0 steps=100000 => unchecked: the launch takes over 100000 steps
+// 1 zeros:1 0 steps=100000 => unchecked: the launch takes over 100000 steps in `for (int i
 kernel void never_arrives(global int *a, int step)
 {
     for (int i = 0; i < 10; i += step)

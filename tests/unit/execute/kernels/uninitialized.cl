@@ -3,7 +3,7 @@
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 
 // 4 unset:4 zeros:4 => unset in
-// 4 ramp:4 unset:6 => out leaves 16..23
+// 4 ramp:4 unset:6 => out leaves nothing
 // 4 absent:4 zeros:4 => unchecked: the kernel reads 'in', whose contents were not captured
 // 4 ramp:4 absent:4 => out holds 1 2 3 4
 kernel void adds(global int *in, global int *out) { out[GID] = in[GID] + 1; }
@@ -190,7 +190,7 @@ kernel void sets_bits(global int *out)
 // 4 unset:1 => unset counter
 kernel void counts(global int *counter) { atomic_inc(counter); }
 
-// 1 unset:2 => flag leaves 4..7
+// 1 unset:2 => flag leaves nothing
 kernel void exchanges(global int *flag) { atomic_xchg(flag, 1); }
 
 // 4/4 zeros:4 => unset bin
@@ -245,4 +245,22 @@ kernel void fraction_of_a_lane(global float4 *out)
     float4 v;
     v.xzw = 4.2f;
     out[1] = fract(v, out);
+}
+
+// 4 [1,0,0,1] zeros:4 => out leaves 4..11
+kernel void chosen_by_data(global int *in, global int *out)
+{
+    int value;
+    if (in[GID])
+        value = 1;
+    out[GID] = value;
+}
+
+// 4 [1.0,0.0,0.0,1.0] zeros:4 => out leaves nothing
+kernel void chosen_by_rounding(global float *in, global int *out)
+{
+    int value;
+    if (in[GID] * 0.1f + 1 > 1)
+        value = 1;
+    out[GID] = value;
 }
