@@ -1,7 +1,6 @@
 #include "replay/programs.h"
 
 #include "model/model.h"
-#include "trace/attachment.h"
 
 #include <glib.h>
 #include <xxhash.h>
@@ -82,20 +81,16 @@ void programs_visit_sources(struct trace *trace, const char *kernel, source_visi
     kernel_analyzer_free(kernels);
 }
 
-char *programs_keep_answers(const char *path)
+struct trace_bytes programs_ask_drivers(const char *path, char **error)
 {
-    char *error = NULL;
-    struct trace *trace = trace_open(path, &error);
+    struct trace *trace = trace_open(path, error);
     if (!trace)
-        return error;
+        return (struct trace_bytes){0};
     struct kernel_analyzer *kernels = kernel_analyzer_new(&(struct kernel_options){
         .follows_the_run = true, .asks_drivers = true, .asks_ahead = true, .caches = true});
     replay(trace, kernels, NULL);
     trace_close(trace);
     struct trace_bytes answers = kernel_analyzer_answers(kernels);
     kernel_analyzer_free(kernels);
-    if (answers.size)
-        error = attachment_add(path, answers);
-    free((void *)answers.data);
-    return error;
+    return answers;
 }

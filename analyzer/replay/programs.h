@@ -6,10 +6,9 @@
 #include "kernel/kernel.h"
 #include "trace/trace.h"
 
-/* Keeps with a trace what the drivers say about its programs' macros, so that it can be analysed
- * where they are not installed. For a trace whose process has just ended. Gives NULL, or the cause
- * of a failure for the caller to free. */
-char *programs_keep_answers(const char *path);
+/* What the drivers say about a trace's macros, so that it can be analysed where they are not
+ * installed. For a trace whose process has just ended. The caller frees the bytes, or the error. */
+struct trace_bytes programs_ask_drivers(const char *path, char **error);
 
 /* `program` is its number in the trace, from 1. */
 typedef void source_visitor(void *context, uint32_t program, struct trace_bytes source);

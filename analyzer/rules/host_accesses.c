@@ -146,6 +146,12 @@ static void add_finding(struct rules *rules, struct host_access *access, const s
         else if (access->owner.memory)
             finding_add_object(findings, finding, &access->owner.memory->object);
         add_access_site(findings, finding, access);
+        if (command && access->note.deed != TRACE_CHANGED)
+            finding_set_host_bytes(findings, finding, &access->owner, access->note.address,
+                                   access->note.size);
+        /* A watchpoint does not say which bytes of its word were touched. */
+        if (finding->storage_size && !access->site.function && access->note.size > 1)
+            finding->sites.items[1].has_doubtful_bytes = finding->has_doubtful_overlap = true;
         if (access->is_early) {
             finding->edge_to = 1;
             finding->doubts_only_order = access->doubt && !access->owner.doubt;

@@ -243,6 +243,7 @@ static void describe(struct rules *rules, struct finding *finding, const struct 
                          phrase(findings, "%" PRIu64 " byte%s at 0x%" PRIx64, note->size,
                                 words_plural("byte", note->size), note->address),
                          site);
+        finding_set_host_bytes(findings, finding, touch, note->address, note->size);
     }
     const char *explanation = "The memory is lent to the command from its enqueue until it "
                               "completes, and no thread had waited for that.";

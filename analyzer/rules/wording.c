@@ -252,6 +252,31 @@ static void choose_storage(struct findings *findings, struct finding *finding,
                                    : phrase(findings, "host memory at 0x%" PRIx64, first));
 }
 
+static void set_overlap(struct finding *finding, struct meeting meeting)
+{
+    for (int i = 0; i < 2; i++)
+        finding->sites.items[i].bytes.start -= finding->storage_start;
+    if (meeting.kind != REGION_APART) {
+        finding->overlap_first = meeting.first - finding->storage_start;
+        finding->overlap_end = meeting.end - finding->storage_start;
+        finding->has_doubtful_overlap = meeting.doubt != NULL;
+    }
+}
+
+void finding_set_host_bytes(struct findings *findings, struct finding *finding,
+                            const struct touch *owner, uint64_t address, uint64_t size)
+{
+    struct touch deed = {.memory = owner->memory, .region = {.start = address, .size = size}};
+    if ((owner->memory && !owner->memory->is_on_host) || !region_normalize(&deed.region))
+        return;
+    struct meeting meeting = touches_meet(owner, &deed);
+    if (meeting.kind == REGION_APART)
+        return;
+    region_copy(&finding->sites.items[1].bytes, &deed.region);
+    choose_storage(findings, finding, owner, &deed);
+    set_overlap(finding, meeting);
+}
+
 void finding_add_conflict(struct findings *findings, struct finding *finding, const struct touch *a,
                           const struct touch *b, struct meeting meeting)
 {
@@ -260,11 +285,5 @@ void finding_add_conflict(struct findings *findings, struct finding *finding, co
     add_recording(findings, finding, a->command);
     add_recording(findings, finding, b->command);
     choose_storage(findings, finding, a, b);
-    for (int i = 0; i < 2; i++)
-        finding->sites.items[i].bytes.start -= finding->storage_start;
-    if (meeting.kind != REGION_APART) {
-        finding->overlap_first = meeting.first - finding->storage_start;
-        finding->overlap_end = meeting.end - finding->storage_start;
-        finding->has_doubtful_overlap = meeting.doubt != NULL;
-    }
+    set_overlap(finding, meeting);
 }

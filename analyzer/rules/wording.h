@@ -42,6 +42,10 @@ void finding_add_object(struct findings *findings, struct finding *finding,
 /* Gives a blank finding the two touches as its first sites, and their overlap. */
 void finding_add_conflict(struct findings *findings, struct finding *finding, const struct touch *a,
                           const struct touch *b, struct meeting meeting);
+/* For a finding whose first site is `owner` and whose second is a deed of the host at these
+ * addresses: gives both their bytes, if the host reaches the owner's bytes by their addresses. */
+void finding_set_host_bytes(struct findings *findings, struct finding *finding,
+                            const struct touch *owner, uint64_t address, uint64_t size);
 struct finding_key finding_key_of_commands(enum rule rule, const struct command *a,
                                            const struct command *b);
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <format/frame.h>
+#include <glib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -56,6 +57,37 @@ char *attachment_add(const char *path, struct trace_bytes bytes)
     free(source.damage);
     free(cause);
     return error;
+}
+
+char *attachment_add_run(const char *path, struct trace_bytes pairs, struct attached_run run)
+{
+    GString *text = g_string_new_len(pairs.data, (gssize)pairs.size);
+    g_string_append_printf(text, "program%c%s%cending%c%s%cstatus%c%d%c", 0, run.program, 0, 0,
+                           run.ending, 0, 0, run.status, 0);
+    char *error = attachment_add(path, (struct trace_bytes){text->str, text->len});
+    g_string_free(text, TRUE);
+    return error;
+}
+
+static const char *find_value(struct trace_bytes pairs, const char *wanted)
+{
+    const char *end = (const char *)pairs.data + pairs.size;
+    for (const char *key = pairs.data, *value; key < end && (value = strchr(key, 0) + 1) < end;
+         key = strchr(value, 0) + 1)
+        if (strcmp(key, wanted) == 0)
+            return value;
+    return NULL;
+}
+
+struct attached_run attachment_run(struct trace_bytes attachment)
+{
+    struct attached_run run = {find_value(attachment, "program"), find_value(attachment, "ending"),
+                               0};
+    const char *status = find_value(attachment, "status");
+    if (!run.program || !run.ending || !status)
+        return (struct attached_run){0};
+    run.status = (uint8_t)strtoul(status, NULL, 10);
+    return run;
 }
 
 struct trace_bytes attachment_read(struct source *source, struct chunk *first,

@@ -10,6 +10,16 @@
  * the cause of a failure for the caller to free. The trace stays valid either way. */
 char *attachment_add(const char *path, struct trace_bytes bytes);
 
+struct attached_run {
+    const char *program, *ending; /* "app", "exited with status 1" */
+    int status;
+};
+
+/* The same for pairs of texts, each ended by a NUL, and further pairs that describe the run. */
+char *attachment_add_run(const char *path, struct trace_bytes pairs, struct attached_run run);
+/* Its texts are NULL if the attachment describes no run. */
+struct attached_run attachment_run(struct trace_bytes attachment);
+
 /* A copy in `allotment` of the last attachment in the stream that begins with `first`, if any. */
 struct trace_bytes attachment_read(struct source *source, struct chunk *first,
                                    struct allotment *allotment);

@@ -36,12 +36,18 @@ static bool has_name(const char *entry, const char *name)
     return strncmp(entry, name, name_size(name)) == 0;
 }
 
+/* It would keep the child from being traced, and nobody would be told. */
+static bool is_empty_trace(const char *entry)
+{
+    return strcmp(entry, "CLRACE_TRACE=") == 0;
+}
+
 /* Shells define a getenv of their own, which is not ready before main. */
 static const char *value_in(char *const *environment, const char *name)
 {
     const char *value = NULL;
     for (; environment && *environment; environment++)
-        if (has_name(*environment, name))
+        if (has_name(*environment, name) && !is_empty_trace(*environment))
             value = *environment + name_size(name);
     return value;
 }
@@ -175,7 +181,7 @@ static bool is_replaced(char *const *environment, const char *entry)
     for (const struct list *list = lists; list < lists + LIST_COUNT; list++)
         if (has_name(entry, list->name))
             return lacks_item(environment, list);
-    return has_name(entry, MARKER);
+    return has_name(entry, MARKER) || is_empty_trace(entry);
 }
 
 char **heritage_complete(char *const *environment, void *room, char ***added)

@@ -113,6 +113,13 @@ class Bytes(PageTest):
         self.assertEqual([self.spans(".storage", row, 64) for row in ROWS],
                          [[(0, 32)], [(16, 48)], [(16, 32)]])
 
+    @showing(pages.of_every_rule)
+    def test_the_hosts_own_deeds_have_their_bytes(self):
+        self.choose("was freed")
+        self.assertEqual(self.texts(".overlap .range"), ["bytes 0..255"])
+        self.choose("the host reads memory")
+        self.assertEqual(self.texts(".storage:not(.close-up) .label"), ["Awrite", "Bload", "both"])
+
     @showing(pages.of_interleaved_rows)
     def test_interleaved_rows_are_drawn_one_by_one(self):
         self.assertEqual(self.spans(".storage:not(.close-up)", "side0", 32),
@@ -163,6 +170,12 @@ class Launches(PageTest):
                 self.assertEqual(self.marks(".accesses .outside"), outside)
         self.choose("kernel forget_copy")
         self.assertEqual(max(map(int, self.marks(".grid .marked"))), 63)
+
+    @showing(pages.of_every_rule)
+    def test_a_loop_lacks_its_way_out(self):
+        self.choose("kernel spin")
+        self.assertEqual(self.texts(".loop .step"),
+                         ["Aloop at faults.cl:26", "Bread at faults.cl:25", "the end of the kernel"])
 
 
 class Layout(PageTest):

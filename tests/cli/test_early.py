@@ -53,7 +53,7 @@ class Early(CommandTest):
         early = json.loads((self.folder / "early.json").read_text())
         late = self.report("analyze", "kept")
         self.assertEqual(early["findings"], late["findings"])
-        self.assertEqual(early["summary"].pop("run")["program"], "sh")
+        self.assertEqual(late["summary"]["run"]["ending"], "exited with status 0")
         self.assertEqual(early["summary"], late["summary"])
 
     def test_blocked_threads_and_a_flood_of_calls_neither_delay_it_nor_fill_the_disk(self):

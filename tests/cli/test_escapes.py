@@ -71,6 +71,10 @@ class Children(StandInTest):
                   env={"LD_PRELOAD": str(LAYER), "CLRACE_TRACE": "t"})
         self.clrace("analyze", "t", status=FINDINGS)
 
+    def test_an_empty_trace_variable_leaves_no_child_out(self):
+        self.clrace("run", "sh", "-c", f"'{RACE}' fixed; CLRACE_TRACE= '{RACE}' racy",
+                    status=FINDINGS)
+
     def test_a_child_can_be_left_out(self):
         self.clrace("run", "sh", "-c", f"'{RACE}' fixed; env -i CLRACE_DISABLE=1 "
                     f"OCL_ICD_VENDORS='{STAND_IN}/' '{RACE}' racy")

@@ -23,6 +23,14 @@ class Output(CommandTest):
         self.assertEqual((trace.read_bytes(), known.read_text()), (before, "deadlock:*\n"))
         self.assertFalse((self.folder / "new").exists())
 
+    def test_the_name_chooses_the_format_unless_one_is_given(self):
+        trace = self.record()
+        for name, given, mark in [("r.SARIF", [], '"runs"'), ("r.sarif.json", [], '"runs"'),
+                                  ("r.json", [], '"schema"'), ("r.html", [], "<html"),
+                                  ("json", [], "error: "), ("t.json", ["--format=text"], "error: ")]:
+            self.clrace("analyze", *given, "--output", name, trace, status=FINDINGS)
+            self.assertIn(mark, (self.folder / name).read_text()[:300], name)
+
     def test_an_old_report_is_replaced_only_by_a_new_one(self):
         old = self.folder / "old.txt"
         self.clrace("run", "--output", old, RACE, "racy", status=FINDINGS)

@@ -1,9 +1,11 @@
 #include "cli/commands/batch.h"
 
+#include "base/words.h"
 #include "cli/commands/job.h"
 #include "cli/commands/progress.h"
 #include "cli/commands/subcommand.h"
 #include "replay/programs.h"
+#include "trace/attachment.h"
 
 #include <glib.h>
 #include <unistd.h>
@@ -203,8 +205,16 @@ bool batch_finish(struct batch *batch, const struct traces *traces, struct repor
     return is_complete;
 }
 
-void batch_keep_answers(const struct traces *traces)
+void batch_annotate(const struct recording *recording, const struct recording_plan *plan)
 {
-    ARRAY_FOREACH (path, &traces->paths)
-        complain_of(programs_keep_answers(*path));
+    char *ending = recording_phrase_ending(recording, plan->timeout);
+    struct attached_run run = {words_file_name(plan->arguments[0]), ending,
+                               recording->ending.status};
+    ARRAY_FOREACH (path, &recording->traces.paths) {
+        char *error = NULL;
+        struct trace_bytes answers = programs_ask_drivers(*path, &error);
+        complain_of(error ? error : attachment_add_run(*path, answers, run));
+        free((void *)answers.data);
+    }
+    free(ending);
 }

@@ -14,7 +14,8 @@ void batch_tail(struct batch *batch, const struct recording *recording, bool kee
  * cannot be read gets a complaint and a gap, and makes the result false. */
 bool batch_finish(struct batch *batch, const struct traces *traces, struct report *report);
 
-/* Adds the drivers' answers about macros to the traces of a run that has just ended. */
-void batch_keep_answers(const struct traces *traces);
+/* Adds to the traces of a run that has just ended how it did, and the drivers' answers about
+ * macros. */
+void batch_annotate(const struct recording *recording, const struct recording_plan *plan);
 
 #endif

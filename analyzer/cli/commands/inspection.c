@@ -4,22 +4,6 @@
 #include "cli/process/status.h"
 
 #include <glib.h>
-#include <string.h>
-
-static char *phrase_ending(const struct ending *ending, double timeout)
-{
-    int signal = ending->status - STATUS_SIGNALLED;
-    switch (ending->kind) {
-    case ENDING_TIMED_OUT:
-        return alloc_format("was killed after the timeout of %g s", timeout);
-    case ENDING_SIGNALLED:
-        return alloc_format("was ended by signal %d (%s)", signal, strsignal(signal));
-    case ENDING_NOT_STARTED:
-        return alloc_string("could not be started");
-    default:
-        return alloc_format("exited with status %d", ending->status);
-    }
-}
 
 static void describe_run(const struct recording *recording, const struct options *options,
                          struct report *report)
@@ -27,7 +11,7 @@ static void describe_run(const struct recording *recording, const struct options
     const struct recording_plan *plan = &options->plan;
     char *program = plan->with_arguments ? g_strjoinv(" ", (char **)plan->arguments)
                                          : g_strdup(words_file_name(plan->arguments[0]));
-    char *ending = phrase_ending(&recording->ending, plan->timeout);
+    char *ending = recording_phrase_ending(recording, plan->timeout);
     struct arena *arena = &report->arena;
     report->run =
         (struct run_facts){arena_text(arena, program), arena_text(arena, g_get_host_name()),
@@ -92,7 +76,7 @@ bool inspection_run(struct inspection *inspection)
     recording->has_failed |=
         !batch_finish(inspection->batch, &recording->traces, &inspection->report);
     if (inspection->plan.trace && !recording->ending.survivors)
-        batch_keep_answers(&recording->traces);
+        batch_annotate(recording, &inspection->plan);
     recording->has_failed |= inspection->report.totals.damaged;
     describe_run(recording, options, &inspection->report);
     add_gaps_of_ending(recording, &inspection->report);

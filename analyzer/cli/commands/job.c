@@ -6,6 +6,7 @@
 #include "report/html/graphs.h"
 #include "report/html/html.h"
 #include "symbols/homes.h"
+#include "trace/attachment.h"
 
 #include <glib.h>
 #include <string.h>
@@ -106,12 +107,22 @@ static struct verdict analyze(struct job *job, struct trace *trace)
     return verdict;
 }
 
-/* A trace does not hold the exit status. */
+/* Of one process. Only the run as a whole has an exit status. */
 static const char *const endings[] = {[TRACE_EXITED] = "exited",
                                       [TRACE_KILLED] = "ended by a signal, _exit or exec",
                                       [TRACE_CAPPED] = "outlasted its trace",
                                       [TRACE_NO_ROOM] = "outlasted its trace",
                                       [TRACE_DAMAGED] = "left a damaged trace"};
+
+static void describe_run(struct report *report, const struct trace *trace)
+{
+    struct attached_run run = attachment_run(trace_attachment(trace));
+    struct arena *arena = &report->arena;
+    if (run.program)
+        report->run = (struct run_facts){arena_text(arena, run.program),
+                                         arena_text(arena, trace_info(trace)->host),
+                                         arena_text(arena, run.ending), run.status};
+}
 
 void job_run(struct job *job)
 {
@@ -142,6 +153,7 @@ void job_run(struct job *job)
         stops_add(&verdict, job->path);
     job->process.ending = endings[info->ending];
     verdict.totals.damaged = trace_is_damaged(trace);
+    describe_run(&job->report, trace);
     report_add_verdict(&job->report, &verdict, &job->process);
     free(command);
     homes_free(job->homes);

@@ -119,6 +119,25 @@ static char *set_format(struct options *options, const char *value)
     return choose_format(value, &options->write);
 }
 
+static report_writer *format_by_ending(const char *path)
+{
+    static const struct {
+        const char *ending;
+        report_writer *write;
+    } formats[] = {{".sarif", sarif_write},
+                   {".sarif.json", sarif_write},
+                   {".json", json_write},
+                   {".html", html_write},
+                   {".htm", html_write}};
+    size_t length = path ? strlen(path) : 0;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        size_t size = strlen(formats[i].ending);
+        if (length >= size && strcasecmp(path + length - size, formats[i].ending) == 0)
+            return formats[i].write;
+    }
+    return text_write;
+}
+
 static char *add_report(struct options *options, const char *value)
 {
     const char *sign = strchr(value, '=');
@@ -228,7 +247,8 @@ static const struct declaration {
     {OPTIONS_OF_PROOFS, "--max-time", "SECONDS", set_most_seconds,
      "spend at most this long on those runs; by default 10 minutes, or 30 times the first run"},
     {OPTION_FORMAT, "--format", "FORMAT", set_format,
-     "text (default), json, sarif, html or suppressions"},
+     "text, json, sarif, html or suppressions; by default text, unless the name of --output ends "
+     "in .json, .sarif or .html"},
     {OPTION_OUTPUT, "--output", "FILE", set_output, "write to this file; - is standard output"},
     {OPTION_ALSO, "--also", "FORMAT=FILE", add_report,
      "write the report in that format to that file too; may be repeated"},
@@ -305,7 +325,7 @@ static char *parse_option(struct options *options, const struct syntax *syntax, 
 
 char *options_parse(struct options *options, const struct syntax *syntax, char **words)
 {
-    *options = (struct options){.write = text_write};
+    *options = (struct options){0};
     char *error = NULL;
     for (bool has_ended = false; *words && !error; words++) {
         if (!has_ended && strcmp(*words, "--") == 0) {
@@ -319,6 +339,8 @@ char *options_parse(struct options *options, const struct syntax *syntax, char *
     }
     if (!error && syntax->options & OPTION_LEVEL && !options->plan.is_level_named)
         error = take_level_variable(options);
+    if (!options->write)
+        options->write = format_by_ending(options->output);
     ARRAY_PUSH(&options->operands, NULL);
     options->operands.count--;
     options->plan.arguments = options->operands.items;

@@ -23,7 +23,7 @@ static int record(const struct options *options)
         recording.ending.kind != ENDING_NOT_STARTED)
         complain("%s", recording.emptiness);
     if (!recording.ending.survivors)
-        batch_keep_answers(&recording.traces);
+        batch_annotate(&recording, &options->plan);
     int status = recording_status(&recording, STATUS_CLEAN);
     recording_close(&recording);
     return status;

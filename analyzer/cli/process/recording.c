@@ -187,6 +187,22 @@ bool recording_run(struct recording *recording, const struct recording_plan *pla
     return is_ready;
 }
 
+char *recording_phrase_ending(const struct recording *recording, double timeout)
+{
+    const struct ending *ending = &recording->ending;
+    int signal = ending->status - STATUS_SIGNALLED;
+    switch (ending->kind) {
+    case ENDING_TIMED_OUT:
+        return alloc_format("was killed after the timeout of %g s", timeout);
+    case ENDING_SIGNALLED:
+        return alloc_format("was ended by signal %d (%s)", signal, strsignal(signal));
+    case ENDING_NOT_STARTED:
+        return alloc_string("could not be started");
+    default:
+        return alloc_format("exited with status %d", ending->status);
+    }
+}
+
 int recording_status(const struct recording *recording, int otherwise)
 {
     if (recording->ending.status)

@@ -38,6 +38,8 @@ struct recording {
 
 /* False, after a complaint, if the run could not be prepared; it then needs no closing. */
 bool recording_run(struct recording *recording, const struct recording_plan *plan);
+/* "exited with status 1". The caller frees it. */
+char *recording_phrase_ending(const struct recording *recording, double timeout);
 /* The program's status if that is not 0; else STATUS_FAILED or `otherwise`. */
 int recording_status(const struct recording *recording, int otherwise);
 /* Removes the traces unless --trace named a place for them. */

@@ -107,8 +107,18 @@ static void take_renumbered(finding_list *list, finding_list *more, size_t first
     more->count = 0;
 }
 
+static bool are_alike(const struct run_facts *a, const struct run_facts *b)
+{
+    return a->program && b->program && strcmp(a->program, b->program) == 0 &&
+           strcmp(a->ending, b->ending) == 0;
+}
+
 void report_absorb(struct report *report, struct report *other)
 {
+    if (!report->processes.count)
+        report->run = other->run;
+    else if (!are_alike(&report->run, &other->run))
+        report->run = (struct run_facts){0};
     take_renumbered(&report->findings, &other->findings, report->processes.count);
     take_renumbered(&report->remarks, &other->remarks, report->processes.count);
     ARRAY_FOREACH (gap, &other->gaps) {

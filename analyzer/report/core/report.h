@@ -16,7 +16,7 @@ struct process {
     const char *level, *ending; /* static: "standard", "exited" */
 };
 
-/* Of the program that clrace itself started; all NULL if it only read files. */
+/* Of the program that clrace started, now or when it recorded; all NULL if that is unknown. */
 struct run_facts {
     const char *program, *host;
     const char *ending; /* "exited with status 1" */

@@ -1,6 +1,6 @@
 /* The page of one finding or note. */
 /* global html, section, copyButton, describeSite, describeProof, describeVariable, drawOrder,
-   drawBytes, drawGrid, drawAccesses */
+   drawBytes, drawGrid, drawAccesses, drawLoops */
 /* exported describeFinding, labelOf */
 'use strict';
 
@@ -10,12 +10,19 @@ function labelOf({kind, number, finding}) {
     html('span', {class: `severity ${severity}`}, severity), html('b', {}, finding.rule)];
 }
 
+/* clrace's sentences put code between backticks. */
+function withCode(sentence = '') {
+  return sentence.split(/`([^`]+)`/).map((part, index) =>
+    index % 2 ? html('code', {}, part) : part);
+}
+
 function drawFinding(finding, room) {
   return [
     (finding.graph || finding.undrawn) && drawOrder(finding, room),
     finding.storage && drawBytes(finding, room),
     drawAccesses(finding, room),
     finding.grid && drawGrid(finding, room),
+    drawLoops(finding),
   ];
 }
 
@@ -28,9 +35,9 @@ function describeFinding(entry, room) {
       html('span', {class: 'actions'}, copyButton('link', link, 'Copy link'),
         finding.suppression && copyButton('suppression', finding.suppression, 'Copy suppression'))),
     html('h2', {}, finding.message),
-    html('p', {}, finding.explanation),
+    html('p', {}, withCode(finding.explanation)),
     finding.fix && entry.kind !== 'withdrawn' &&
-      html('p', {class: 'fix'}, html('b', {}, 'Fix'), html('span', {}, finding.fix)),
+      html('p', {class: 'fix'}, html('b', {}, 'Fix'), html('span', {}, withCode(finding.fix))),
     finding.proof && describeProof(finding),
     drawFinding(finding, room),
     finding.sites.length > 0 &&

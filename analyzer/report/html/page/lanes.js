@@ -21,7 +21,8 @@ function titleOf(node) {
 function wordsOf(node) {
   if (node.kind === 'sync') return [];
   const alarm = node.returned ? node.objection : 'never returned';
-  const state = [node.role, node.blocking && 'blocking'].filter(Boolean).join(' · ');
+  const role = !titleOf(node).startsWith(node.role) && node.role;
+  const state = [role, node.blocking && 'blocking'].filter(Boolean).join(' · ');
   return [['name', titleOf(node)], ['place', node.at], alarm ? ['alarm', alarm] : ['state', state]]
     .filter(([, text]) => text);
 }
