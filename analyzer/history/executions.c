@@ -1,5 +1,7 @@
 #include "history/executions.h"
 
+#include "kernel/compile/source.h"
+
 #include <glib.h>
 
 /* At level standard a trace earns steps as its program runs. A kernel's first launch may take some
@@ -59,9 +61,17 @@ static bool choose_limits(const struct executions *executions, const struct trac
     return true;
 }
 
-static struct execution outcome_of(const struct executions *executions,
+static struct execution outcome_of(struct executions *executions,
                                    const struct execute_result *result)
 {
+    if (result->long_loop) {
+        char *where = place_phrase(result->long_loop);
+        free(executions->shortfall);
+        executions->shortfall =
+            alloc_format("the loop%s had not ended within the budget of this level", where);
+        free(where);
+        return (struct execution){executions->shortfall, use_full, result};
+    }
     if (result->unchecked && result->is_over_limit && executions->data.launch.limits.steps)
         return (struct execution){
             "only a part of it was run on its data, within the budget of this level", use_full,
@@ -71,6 +81,14 @@ static struct execution outcome_of(const struct executions *executions,
                                   "left data that no capture holds",
                                   NULL, result};
     return (struct execution){result->unchecked, result->remedy, result};
+}
+
+static bool copies_unset_bytes(const struct execute_result *result)
+{
+    for (size_t i = 0; i < result->output_count; i++)
+        if (result->outputs[i].unset.spans.count)
+            return true;
+    return false;
 }
 
 /* With `only_hazards`, a launch that is equal to one without any is not run again. */
@@ -107,7 +125,7 @@ static struct execution run(struct executions *executions, struct trace *trace,
     struct execution execution = outcome_of(executions, result);
     executions->spent += result->steps + STEPS_PER_RUN;
     add_past(executions, (uintptr_t)command->launch->code, (struct execution){0});
-    if (only_hazards && !result->hazard_count)
+    if (only_hazards && !result->hazard_count && !copies_unset_bytes(result))
         add_past(executions, data->key, execution);
     return execution;
 }
@@ -251,6 +269,7 @@ void executions_free(struct executions *executions)
     exact_free(&executions->exact);
     launch_data_clear(&executions->data);
     TABLE_CLEAR(executions->past_runs, free_past);
+    free(executions->shortfall);
     if (executions->executor)
         executor_free(executions->executor);
 }

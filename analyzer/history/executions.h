@@ -17,6 +17,7 @@ struct executions {
     uint64_t spent;             /* steps */
     struct past_run *past_runs; /* of each kernel, and of launches that had no hazard */
     struct launch_data data;
+    char *shortfall; /* of the last run, if it had to be worded */
     struct exact_launches exact;
     content_list contents;
     ARRAY(struct deferred) deferred;
