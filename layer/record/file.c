@@ -20,6 +20,7 @@
 #include <time.h>
 
 enum { FEW_STREAMS = 8, TAILED_CHUNK_SIZE = 256 << 10, BRAKE_NAP_NS = 5 * 1000 * 1000 };
+enum { UNGUARDED_BATCH = 256 };
 
 _Atomic enum file_state file_state;
 
@@ -30,6 +31,7 @@ static struct spin header_lock;
 static uint64_t signals_before_lock;
 static atomic_int active_threads = 1;
 static atomic_bool exited;
+static _Atomic uint32_t unguarded[FORMAT_UNGUARDED_CAUSES];
 
 static void read_command_line(char *command, size_t capacity)
 {
@@ -146,6 +148,8 @@ void file_abandon(void)
     pages_unmap(atomic_exchange(&header, NULL), sizeof *header);
     spin_unlock(&header_lock);
     active_threads = 1;
+    for (size_t cause = 0; cause < FORMAT_UNGUARDED_CAUSES; cause++)
+        unguarded[cause] = 0;
     path_abandon();
 }
 
@@ -169,6 +173,8 @@ __attribute__((destructor)) static void note_exit(void)
     exited = true;
     if (!lock_header())
         return;
+    for (size_t cause = 0; cause < FORMAT_UNGUARDED_CAUSES; cause++)
+        FRAME_SET(header, unguarded[cause], unguarded[cause]);
     FRAME_SET(header, exited, true);
     unlock_header();
 }
@@ -237,12 +243,13 @@ bool file_grow(struct encoder *encoder, size_t size, size_t least_size, uint64_t
     return has_grown;
 }
 
+/* Changing the header costs more than a transfer, so until the exit a large count lags a little. */
 void file_count_unguarded(enum format_unguarded cause)
 {
-    if (!lock_header())
+    uint32_t count = unguarded[cause] < INT32_MAX ? ++unguarded[cause] : INT32_MAX;
+    if ((count > UNGUARDED_BATCH && count % UNGUARDED_BATCH) || !lock_header())
         return;
-    if (header->unguarded[cause] < INT32_MAX)
-        FRAME_SET(header, unguarded[cause], header->unguarded[cause] + 1);
+    FRAME_SET(header, unguarded[cause], unguarded[cause]);
     unlock_header();
 }
 
