@@ -54,10 +54,12 @@ static bool is_in_array(const struct operand *operand, const struct trace_access
            meets(operand->region.start, region_end(&operand->region), note);
 }
 
-static bool reads_stored_bytes(const struct event *event, const struct trace_access *note)
+/* An object that wraps the array anew begins with what the array holds. */
+static bool reads_stored_bytes(const struct event *event, const struct host_access *store)
 {
     ARRAY_FOREACH (operand, &event->work.operands)
-        if (is_in_array(operand, note) &&
+        if (is_in_array(operand, &store->note) &&
+            operand->memory->root == store->owner.memory->root &&
             (operand->uses & USES_READING || event->command->kind == TRACE_MAP))
             return true;
     return false;
@@ -72,7 +74,7 @@ static void settle_stores(struct device_owned *owned, struct host_accesses *acce
     ARRAY_FOREACH (store, &owned->stores) {
         if (refreshed && meets(refreshed->first, refreshed->end, &store->note))
             host_access_drop(store);
-        else if (!refreshed && reads_stored_bytes(event, &store->note))
+        else if (!refreshed && reads_stored_bytes(event, store))
             host_accesses_report(accesses, rules, *store);
         else
             owned->stores.items[kept++] = *store;
@@ -157,9 +159,16 @@ static bool find_write(const struct hand_over *hand_over, const struct trace_acc
     return found;
 }
 
-/* The latest command that has written the bytes since they were last brought up to date. */
+static bool is_released(const struct memory *root)
+{
+    return root->object.retained == 0 && root->live_views == 0;
+}
+
+/* The latest command that has written the bytes since they were last brought up to date. Sets
+ * `is_written` if any has written to their array. */
 static const struct hand_over *find_writer(const struct device_owned *owned,
-                                           const struct trace_access *note, struct touch *write)
+                                           const struct trace_access *note, struct touch *write,
+                                           bool *is_written)
 {
     size_t examined = 0;
     for (size_t i = owned->hand_overs.count; i-- > 0 && examined < MOST_EXAMINED;) {
@@ -167,8 +176,9 @@ static const struct hand_over *find_writer(const struct device_owned *owned,
         if (hand_over->first < hand_over->end && meets(hand_over->first, hand_over->end, note))
             return NULL;
         if (command_maps_or_unmaps(hand_over->command) || hand_over->command->is_void ||
-            !is_in_array(&hand_over->operand, note))
+            !is_in_array(&hand_over->operand, note) || is_released(hand_over->operand.memory->root))
             continue;
+        *is_written = true;
         if (find_write(hand_over, note, write))
             return hand_over;
         examined++;
@@ -206,12 +216,16 @@ void device_owned_note_pointer(struct device_owned *owned, const struct trace_re
 }
 
 /* Gives false if the access is allowed. `*hand_over` may be NULL for one that is not. */
-static bool find_owner(const struct device_owned *owned, const struct model *model,
+static bool find_owner(struct device_owned *owned, const struct model *model,
                        const struct hand_over **hand_over, struct touch *owner)
 {
     const struct trace_access *note = &model->record->access;
-    if (note->custody == TRACE_DEVICE_RESULT)
-        return (*hand_over = find_writer(owned, note, owner)) != NULL;
+    if (note->custody == TRACE_DEVICE_RESULT) {
+        bool is_written = false;
+        *hand_over = find_writer(owned, note, owner, &is_written);
+        owned->lifted_in_vain += !*hand_over && is_written;
+        return *hand_over != NULL;
+    }
     if (note->custody == TRACE_DEVICE_MEMORY) {
         owner->memory = memory_at(model, note->address);
         if (!is_devices(owner->memory) || owner->memory->object.retained == 0)
@@ -235,10 +249,8 @@ void device_owned_judge(struct device_owned *owned, struct host_accesses *access
     const struct trace_access *note = &rules->model.record->access;
     const struct hand_over *hand_over;
     struct touch owner = {0};
-    if (!find_owner(owned, &rules->model, &hand_over, &owner)) {
-        owned->lifted_in_vain += note->custody == TRACE_DEVICE_RESULT;
+    if (!find_owner(owned, &rules->model, &hand_over, &owner))
         return;
-    }
     bool is_early = note->custody == TRACE_MAP_PENDING ||
                     (note->custody == TRACE_DEVICE_RESULT && !command_has_ended(owner.command));
     struct host_access access = host_access_of_note(accesses, rules, &owner, is_early);
