@@ -140,6 +140,8 @@ void observers_before_submit(struct observed_call *call, const struct trace_reco
                              struct submission *submission)
 {
     call->submission = submission;
+    if (custody_is_on)
+        custody_before_submit(&call->custody, submission, call->kernel);
     if (capture_is_on)
         capture_before_submit(&call->capture, record, submission);
     if (force_is_on)

@@ -1,7 +1,10 @@
 #include "loan/custody.h"
 
+#include "base/hash.h"
 #include "loan/backing.h"
 #include "loan/guard/accesses.h"
+#include "loan/guard/escort.h"
+#include "loan/guard/markers.h"
 #include "loan/guard/raising.h"
 #include "loan/guard/signals.h"
 #include "loan/lender.h"
@@ -28,7 +31,6 @@ void custody_start(bool sees_frees)
     follows_ownership = sees_frees;
     accesses_start();
     raising_start();
-    ownership_start();
     custody_is_on = true;
 }
 
@@ -125,6 +127,7 @@ void custody_before_driver(struct custody_call *call, struct trace_record *recor
 {
     int saved_errno = errno;
     *call = (struct custody_call){.has_suspended = disturbs(record)};
+    escort_pause();
     if (call->has_suspended)
         raising_suspend();
     if (record->entry_ns != this_thread.latest_ns)
@@ -140,6 +143,20 @@ void custody_before_driver(struct custody_call *call, struct trace_record *recor
         guards_forget(0, INT64_MAX);
     }
     errno = saved_errno;
+}
+
+void custody_before_submit(struct custody_call *call, struct submission *submission,
+                           const struct live_kernel *kernel)
+{
+    enum { KERNEL_BITS = 10 };
+    static atomic_bool was_launched[1 << KERNEL_BITS];
+    if (!kernel || call->quiet.gate || !quiet_has_only_processors())
+        return;
+    atomic_bool *flag = &was_launched[spread(kernel->name_hash, KERNEL_BITS)];
+    if (*flag)
+        return;
+    *flag = submission->wants_event = true;
+    call->first_launch = submission;
 }
 
 static bool is_allowed(struct custody_call *call, const struct trace_record *record, uint64_t size)
@@ -158,8 +175,14 @@ uint64_t custody_lend(struct custody_call *call, const struct trace_record *reco
         return 0;
     }
     int saved_errno = errno;
-    struct guard guard = {*area, TRACE_LENT, forbids_loads, .actor = record->actor,
-                          .enqueue_ns = record->entry_ns};
+    if (record->enqueue.command == TRACE_TRANSFER)
+        call->moved_size = area->size;
+    struct guard guard = {*area,
+                          TRACE_LENT,
+                          forbids_loads,
+                          .actor = record->actor,
+                          .enqueue_ns = record->entry_ns,
+                          .is_wrapped = record->enqueue.command == TRACE_LAUNCH};
     lender_place_guard(&guard);
     guards_lock();
     uint64_t serial = guards_add(&guard);
@@ -173,6 +196,8 @@ void custody_after_driver(struct custody_call *call, struct order_call *order,
 {
     int saved_errno = errno;
     quiet_after_call(&call->quiet, record);
+    if (call->first_launch && call->first_launch->event)
+        markers_follow_first_launch(call->first_launch->event);
     if (record->status != CL_SUCCESS && call->unmap_guard)
         guards_end(call->unmap_guard);
     if (record->status == CL_SUCCESS && follows_ownership) {
@@ -200,14 +225,23 @@ void custody_end_call(struct custody_call *call, const struct trace_record *reco
         lift_pending_guards();
     if (call->has_suspended)
         raising_resume();
+    if (has_waited(record))
+        quiet_after_wait();
     bool may_raise =
         (call->has_suspended || has_waited(record)) && record->kind != TRACE_UNMODELLED;
     uint64_t due = may_raise && guard_count && record_is_on() ? raising_due() : 0;
     /* A callback that waited could hold up the very commands that it waits for. */
     if (due && is_allowed(call, record, due))
-        raising_raise(this_thread.callback_depth == 0);
+        raising_raise(this_thread.callback_depth == 0, call->moved_size);
     else if (due)
         raising_skip();
+    struct lender *lender = guard_count && !this_thread.callback_depth ? lender_self() : NULL;
+    if (lender)
+        escort_resume(lender->stack_start, lender->stack_end, call->allowance.is_repeat);
+    else
+        escort_end();
+    if (guard_count)
+        raising_end_call();
     if (call->has_asked)
         budget_settle(call->allowance);
     errno = saved_errno;
@@ -222,6 +256,8 @@ bool custody_before_callback(const struct trace_callback *callback)
     if (follows_unknown_commands)
         lift_pending_guards();
     quiet_count_callbacks(1);
+    if (guard_count)
+        raising_before_callback();
     bool is_deaf = threads_self_blocks_faults();
     if (is_deaf)
         raising_suspend();
@@ -239,6 +275,7 @@ void custody_after_callback(bool has_suspended)
 void custody_after_fork(void)
 {
     guards_after_fork();
+    escort_after_fork();
     raising_after_fork();
     quiet_after_fork();
     signals_after_fork();

@@ -8,6 +8,7 @@
 #include "loan/guard/quiet.h"
 #include "objects/kernels.h"
 #include "objects/order.h"
+#include "objects/submission.h"
 
 /* The other functions are to be called only if this is set. */
 extern bool custody_is_on;
@@ -17,7 +18,9 @@ struct custody_call {
     struct quiet_call quiet;
     bool has_suspended, has_asked;
     struct allowance allowance;
+    uint64_t moved_size;  /* of a transfer that lends memory */
     uint64_t unmap_guard; /* the serial of one that stands only if the call succeeds */
+    const struct submission *first_launch; /* of a kernel on a processor, or NULL */
 };
 
 /* Once, if the program's calls to free come through this library. */
@@ -27,6 +30,8 @@ void custody_start(bool sees_frees);
  * behind a note. */
 void custody_before_driver(struct custody_call *call, struct trace_record *record,
                            struct live_kernel *kernel);
+void custody_before_submit(struct custody_call *call, struct submission *submission,
+                           const struct live_kernel *kernel);
 /* For each loan of a command that has succeeded. Gives the serial of its guard, or 0. */
 uint64_t custody_lend(struct custody_call *call, const struct trace_record *record,
                       const struct area *area, bool forbids_loads);

@@ -1,6 +1,7 @@
 #include "loan/lender.h"
 
 #include "base/pages.h"
+#include "loan/guard/escort.h"
 #include "loan/guard/signals.h"
 #include "record/options.h"
 #include "record/record.h"
@@ -127,6 +128,7 @@ static void end_thread(struct lender *lender)
 {
     if (lender->lowest_lent)
         report_below(lender, lender->outermost_sp);
+    escort_end();
     /* The next thread may get the same stack. */
     guards_forget(lender->stack_start, lender->stack_end - lender->stack_start);
 }

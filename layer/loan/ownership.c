@@ -6,24 +6,10 @@
 #include "loan/lender.h"
 #include "loan/views.h"
 #include "record/file.h"
-#include "record/options.h"
-
-#include <dlfcn.h>
-#include <stdlib.h>
 
 enum { MOST_ARGUMENT_GUARDS = 16 };
 
-/* Another rank may fill this one's array, and fails if that is protected. */
-static bool has_mpi;
-
 static struct arena arena = {.limit = 1 << 20};
-
-void ownership_start(void)
-{
-    /* An interpreter loads the library later, but its launcher has named the rank. */
-    has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") || getenv("PMIX_RANK") || getenv("PMI_RANK");
-    dlerror();
-}
 
 static struct guard guard_of(const struct trace_record *record, enum trace_custody custody,
                              struct area area, uint64_t object)
@@ -94,7 +80,6 @@ uint64_t ownership_before_unmap(const struct trace_record *record)
     struct guard guard = guard_of(record, is_svm ? TRACE_DEVICE_MEMORY : TRACE_UNMAPPED,
                                   area_of_range(view.start, view.end - view.start), view.object);
     guard.is_wrapped = wraps_array(view.object);
-    guard.spares_pages = guard.is_wrapped && (has_mpi || options.level < LEVEL_FULL);
     return raise_unless_mapped(&guard);
 }
 
@@ -112,9 +97,7 @@ static void raise_once(const struct trace_record *record, struct guard guard)
         return;
     struct guard placed = guard_of(record, guard.custody, guard.area, guard.object);
     placed.needs_change = guard.needs_change;
-    placed.needs_proof = guard.needs_proof;
     placed.is_wrapped = guard.custody == TRACE_DEVICE_RESULT;
-    placed.spares_pages = placed.is_wrapped && has_mpi;
     raise_unless_mapped(&placed);
 }
 
@@ -133,10 +116,9 @@ static bool draft_argument(struct guard *draft, struct value value)
     if (!object || object->is_read_only || !object->size ||
         backing_find_block(DRIVER_SHARED, object->start))
         return false;
-    *draft = (struct guard){
-        area_of_range(object->start, object->size), TRACE_DEVICE_RESULT, .object = value.word,
-        .needs_change = !object->is_write_only && quiet_has_only_processors(),
-        .needs_proof = options.level < LEVEL_FULL && quiet_has_only_processors()};
+    *draft = (struct guard){area_of_range(object->start, object->size), TRACE_DEVICE_RESULT,
+                            .object = value.word,
+                            .needs_change = !object->is_write_only && quiet_has_only_processors()};
     return true;
 }
 

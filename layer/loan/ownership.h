@@ -7,8 +7,6 @@
 #include "objects/kernels.h"
 #include "objects/order.h"
 
-void ownership_start(void);
-
 /* Before the driver. This one gives the serial of a guard that the unmap raises, or 0. */
 uint64_t ownership_before_unmap(const struct trace_record *record);
 void ownership_before_launch(const struct trace_record *record, struct live_kernel *kernel);

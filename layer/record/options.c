@@ -52,7 +52,8 @@ static bool parse_guards(const char *text)
     unsigned guards = 0;
     for (const char *name = strtok_r(list, ", \t", &rest); name;
          name = strtok_r(NULL, ", \t", &rest)) {
-        int means = choose(name, (const char *[]){"watchpoints", "pages", "hashes", "none", NULL});
+        int means =
+            choose(name, (const char *[]){"watchpoints", "pages", "hashes", "steps", "none", NULL});
         if (means < 0)
             return false;
         guards |= 1U << means;
@@ -124,7 +125,7 @@ static struct variable {
     char refused[LONGEST_VALUE];
 } variables[] = {
     {"CLRACE_LEVEL", parse_level, "fast, standard or full", ""},
-    {"CLRACE_GUARDS", parse_guards, "none, or a list of watchpoints, pages and hashes", ""},
+    {"CLRACE_GUARDS", parse_guards, "none, or a list of watchpoints, pages, hashes and steps", ""},
     {"CLRACE_LIVE", parse_live, "report, abort or off", ""},
     {"CLRACE_DISABLE", parse_disable, "0 or 1", ""},
     {"CLRACE_ARGUMENTS", parse_arguments, "0 or 1", ""},

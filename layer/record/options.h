@@ -8,7 +8,13 @@
 
 enum live_mode { LIVE_REPORT, LIVE_ABORT, LIVE_OFF };
 
-enum guard_means { GUARD_WATCHPOINTS = 1, GUARD_PAGES = 2, GUARD_HASHES = 4, GUARD_ALL = 7 };
+enum guard_means {
+    GUARD_WATCHPOINTS = 1,
+    GUARD_PAGES = 2,
+    GUARD_HASHES = 4,
+    GUARD_STEPS = 8,
+    GUARD_ALL = 15
+};
 
 enum { MAX_STACK_DEPTH = 128 };
 

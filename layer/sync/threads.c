@@ -16,8 +16,9 @@ enum { BUCKET_BITS = 10 };
 
 _Thread_local struct self self;
 atomic_bool self_opencl_is_in_use;
+atomic_uint threads_unbegun_drivers;
 struct lender_class threads_lender_class;
-void (*_Atomic threads_on_begin)(const struct host_thread *thread);
+const struct thread_observer *_Atomic threads_observer;
 
 static struct arena arena = {.limit = SIZE_MAX};
 static struct {
@@ -237,6 +238,7 @@ struct host_thread *threads_prepare(void *routine, void *argument)
         thread->argument = argument;
         thread->is_drivers = is_drivers;
         thread->is_counted = !is_drivers;
+        threads_unbegun_drivers += is_drivers;
         if (!is_drivers && threads_self())
             thread->lineage = naming_lineage(self.thread->lineage, ++self.thread->children);
         thread->created_ns = self_opencl_is_in_use ? stopwatch_now_roughly() : 0;
@@ -245,6 +247,8 @@ struct host_thread *threads_prepare(void *routine, void *argument)
         thread->clock = creator ? thread_clock_new() : NULL;
         if (thread->clock)
             thread_clock_descend(thread->clock, creator);
+        if (threads_observer && !is_drivers)
+            threads_observer->before_creation();
     }
     self_unmute();
     return thread;
@@ -252,13 +256,17 @@ struct host_thread *threads_prepare(void *routine, void *argument)
 
 void threads_created(struct host_thread *thread, const pthread_t *id)
 {
+    bool is_observed = threads_observer && !self.muted;
     lock_table();
+    if (is_observed)
+        threads_observer->after_creation();
     /* A thread that has listed itself may have ended and freed `*id` by now. Otherwise this is
      * only a guess for an early join, since creators of detached threads may share one variable. */
     if (id && !thread->was_listed)
         list_in_front(thread, *id);
     if (!id && thread->is_counted)
         file_count_threads(-1);
+    threads_unbegun_drivers -= !id && thread->is_drivers;
     thread->references -= !id;
     drop(thread);
     unlock_table();
@@ -279,8 +287,9 @@ void threads_begin(struct host_thread *thread)
     unlock_table();
     self.muted += thread->is_drivers;
     watch(thread);
-    if (threads_on_begin)
-        threads_on_begin(thread);
+    threads_unbegun_drivers -= thread->is_drivers;
+    if (threads_observer)
+        threads_observer->begin(thread);
 }
 
 struct join threads_begin_join(pthread_t id, bool waits)
@@ -293,9 +302,9 @@ struct join threads_begin_join(pthread_t id, bool waits)
     join.thread = *link_to(id);
     if (join.thread)
         join.thread->references++;
-    unlock_table();
     if (join.is_idle)
         file_count_threads(-1);
+    unlock_table();
     return join;
 }
 
@@ -325,6 +334,7 @@ void threads_after_fork(void)
 {
     arena_restart(&arena);
     wipe(&table, sizeof table);
+    threads_unbegun_drivers = 0;
     struct host_thread *thread = self.thread;
     thread_clock_after_fork(thread ? thread->clock : NULL);
     if (!thread)

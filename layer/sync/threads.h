@@ -31,8 +31,13 @@ extern struct lender_class {
     void (*free)(struct lender *lender);
 } threads_lender_class;
 
-/* If set, each new thread calls it before its routine. */
-extern void (*_Atomic threads_on_begin)(const struct host_thread *thread);
+/* If there is one, a thread of the program's calls the first before it creates another and the
+ * second afterwards; each new thread calls the third before its routine. */
+struct thread_observer {
+    void (*before_creation)(void), (*after_creation)(void);
+    void (*begin)(const struct host_thread *thread);
+};
+extern const struct thread_observer *_Atomic threads_observer;
 
 /* At start-up, on the main thread. */
 void threads_set_up(void);
@@ -47,6 +52,8 @@ void threads_runs_program(void);
 
 /* The threads that are running. The visitor must take no lock. */
 void threads_visit(void (*visit)(const struct host_thread *thread, void *context), void *context);
+/* The driver's threads that have been created, and that threads_visit does not show yet. */
+extern atomic_uint threads_unbegun_drivers;
 /* Asks the kernel. */
 bool threads_self_blocks_faults(void);
 

@@ -1,7 +1,10 @@
 #include "loan/guard/accesses.h"
 
-#include "loan/guard/overreach.h"
-#include "loan/guard/results.h"
+#include "loan/guard/coverage.h"
+#include "loan/guard/escort.h"
+#include "loan/guard/harmless.h"
+#include "loan/guard/hits.h"
+#include "loan/guard/machine.h"
 #include "loan/guard/signals.h"
 #include "record/record.h"
 #include "record/thread.h"
@@ -14,6 +17,8 @@
 
 /* A kernel that runs on the caller's thread could otherwise trap at each work-item. */
 enum { MOST_IGNORED_TRAPS = 16 };
+/* The net makes each system call a few microseconds slower. */
+enum { MOST_PASSED_CALLS = 1000 };
 
 static bool forbids(const struct guard *guard, const struct trace_access *access)
 {
@@ -80,7 +85,7 @@ static void give_way(uint64_t address)
     }
     guards_lock();
     for (size_t i = guard_count; i-- > 0;) {
-        if (guards[i].is_protected && protection_covers(&guards[i].area, address)) {
+        if (guard_protects(&guards[i], address)) {
             guard_count_gap(&guards[i], FORMAT_NO_PROTECTION);
             guards_remove(&guards[i]);
         }
@@ -88,24 +93,9 @@ static void give_way(uint64_t address)
     guards_unlock();
 }
 
-static enum trace_deed deed_of_fault(const ucontext_t *context)
-{
-#ifdef __x86_64__
-    enum { IS_WRITE = 1 << 1 };
-    return context->uc_mcontext.gregs[REG_ERR] & IS_WRITE ? TRACE_STORED : TRACE_LOADED;
-#else
-    enum { IS_WRITE = 1 << 6 };
-    const struct _aarch64_ctx *part = (const void *)context->uc_mcontext.__reserved;
-    while (part->magic && part->magic != ESR_MAGIC)
-        part = (const void *)((const char *)part + part->size);
-    return !part->magic || ((const struct esr_context *)part)->esr & IS_WRITE ? TRACE_STORED
-                                                                              : TRACE_LOADED;
-#endif
-}
-
 /* Another thread may have opened the page since the fault, so the access is tried again after any
  * opening. A fault of the program's own comes back at once, and is then passed on. */
-static bool claim_fault(const siginfo_t *info, const ucontext_t *context)
+static bool claim_fault(const siginfo_t *info, const void *context)
 {
     static _Thread_local uint64_t openings_seen;
     uint64_t address = (uintptr_t)info->si_addr;
@@ -113,9 +103,11 @@ static bool claim_fault(const siginfo_t *info, const ucontext_t *context)
     if (is_guarded && self.muted)
         give_way(address);
     else if (is_guarded)
-        catch_access(
-            (struct trace_access){.deed = deed_of_fault(context), .address = address, .size = 1},
-            WALK_FROM_FAULT);
+        catch_access((struct trace_access){.deed = machine_fault_is_store(context) ? TRACE_STORED
+                                                                                   : TRACE_LOADED,
+                                           .address = address,
+                                           .size = 1},
+                     WALK_FROM_FAULT);
     uint64_t openings = guards_openings;
     if (info->si_code != SEGV_ACCERR || openings == openings_seen)
         return false;
@@ -130,7 +122,14 @@ static bool may_serve_driver(void)
            modules_find((uintptr_t)self.thread->routine).serves_drivers;
 }
 
-static void ignore_trap(size_t slot, struct watch watch, bool is_programs)
+static void count_unwatched(struct watch watch)
+{
+    for (size_t i = 0; i < guard_count; i++)
+        if (area_meets(&guards[i].area, watch.address, watch.size))
+            guard_count_unwatched(&guards[i]);
+}
+
+static void ignore_trap(size_t slot, struct watch watch)
 {
     static struct {
         struct watch watch;
@@ -139,12 +138,9 @@ static void ignore_trap(size_t slot, struct watch watch, bool is_programs)
     guards_lock();
     ignored[slot].count = watch_equals(ignored[slot].watch, watch) ? ignored[slot].count + 1 : 1;
     ignored[slot].watch = watch;
-    for (size_t i = 0; i < guard_count; i++)
-        if ((is_programs || ignored[slot].count > MOST_IGNORED_TRAPS) &&
-            area_meets(&guards[i].area, watch.address, watch.size))
-            guard_count_unwatched(&guards[i]);
     if (ignored[slot].count > MOST_IGNORED_TRAPS && watch_equals(watchpoints_get(slot), watch)) {
         ignored[slot].count = 0;
+        count_unwatched(watch);
         watchpoints_set(slot, (struct watch){0});
         for (size_t i = 0; i < guard_count; i++)
             guards[i].is_armed &= !area_meets(&guards[i].area, watch.address, watch.size);
@@ -152,54 +148,113 @@ static void ignore_trap(size_t slot, struct watch watch, bool is_programs)
     guards_unlock();
 }
 
-/* A result may be overwritten, but not loaded. Gives false where that cannot be told: clearing
- * leaves a word of zeros as it was. */
-static bool tell_deed(struct watch watch, enum trace_deed *deed)
+/* Only for a result does it matter that a use is a load, even if a store follows. */
+static enum trace_deed deed_of_use(struct watch watch)
 {
-    *deed = watch.sees_loads ? TRACE_TOUCHED : TRACE_STORED;
-    bool is_result = false;
-    for (const struct guard *guard = guards; guard < guards + guard_count; guard++) {
-        if (guard->needs_change || !area_meets(&guard->area, watch.address, watch.size))
-            continue;
-        if (guard->custody != TRACE_DEVICE_RESULT)
-            return true;
-        is_result = true;
-        if (guard->is_sealed && results_digest_words(guard) != guard->words_digest)
-            *deed = TRACE_STORED;
-    }
-    return !is_result || *deed == TRACE_STORED ||
-           memcmp((void *)watch.address, &(uint64_t){0}, watch.size) != 0;
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (guard->custody != TRACE_DEVICE_RESULT &&
+            area_meets(&guard->area, watch.address, watch.size))
+            return TRACE_TOUCHED;
+    return TRACE_LOADED;
 }
 
-static bool claim_trap(const siginfo_t *info, const ucontext_t *context)
+/* For a hit of the program's. False if it proves nothing. */
+static bool catch_hit(const void *context, struct watch watch)
 {
-    int slot = watchpoints_slot_of(info);
-    if (slot < 0 || slot == WATCHPOINTS || guards_is_holder())
+    enum hit hit = may_serve_driver() ? HIT_UNCLEAR : hits_examine(context, watch);
+    guards_lock();
+    enum trace_deed deed = hit == HIT_STORE ? TRACE_STORED : deed_of_use(watch);
+    if (hit == HIT_UNCLEAR)
+        count_unwatched(watch);
+    guards_unlock();
+    if (hit != HIT_UNCLEAR)
+        catch_access(
+            (struct trace_access){.deed = deed, .address = watch.address, .size = watch.size},
+            WALK_FROM_TRAP);
+    return hit != HIT_UNCLEAR;
+}
+
+static void take_trap(size_t slot, const siginfo_t *info, const void *context, bool is_programs)
+{
+    guards_lock();
+    bool is_current = watchpoints_slot_of(info) == (int)slot;
+    struct watch watch = is_current ? watchpoints_get(slot) : (struct watch){0};
+    guards_unlock();
+    if (watch.size && !(is_programs && catch_hit(context, watch)))
+        ignore_trap(slot, watch);
+}
+
+static bool claim_trap(const siginfo_t *info, void *context)
+{
+    int slot = escort_claims(info) ? SPARE_WATCHPOINT : watchpoints_slot_of(info);
+    if (slot < 0 || slot == STALE_WATCHPOINT || guards_is_holder())
         return slot >= 0;
     bool is_programs = !self.muted;
     self_mute();
-    guards_lock();
-    struct watch watch =
-        watchpoints_slot_of(info) == slot ? watchpoints_get((size_t)slot) : (struct watch){0};
-    struct trace_access access = {.address = watch.address, .size = watch.size};
-    bool is_clear = watch.size && is_programs && tell_deed(watch, &access.deed);
-    guards_unlock();
-    if (is_clear && !overreach_is_possible(context, watch) && !may_serve_driver())
-        catch_access(access, WALK_FROM_TRAP);
-    else if (watch.size)
-        ignore_trap((size_t)slot, watch, is_programs);
+    if (slot < WATCHPOINTS)
+        take_trap((size_t)slot, info, context, is_programs);
+    struct watch probed = escort_take_hit();
+    if (is_programs && probed.size)
+        catch_hit(context, probed);
+    if (is_programs)
+        escort_follow(context);
     self_unmute();
     return true;
 }
 
+/* Inside an OpenCL call the trace may be locked, and the call's end counts what is unwatched. */
+static void end_net(void)
+{
+    if (guards_is_holder()) {
+        net_drop();
+        guards_open_arrays();
+        return;
+    }
+    bool is_programs = !self.muted;
+    self_mute();
+    guards_lock();
+    net_drop();
+    guards_open_arrays();
+    if (is_programs)
+        coverage_review();
+    guards_unlock();
+    self_unmute();
+}
+
+static bool claim_system_call(const siginfo_t *info, void *context)
+{
+    static _Thread_local unsigned passed;
+    struct system_call call;
+    if (!net_has_caught(info, context, &call))
+        return false;
+    passed += !self.muted;
+    if (net_is_up() && passed <= MOST_PASSED_CALLS && harmless_call(&call, self.muted)) {
+        net_let_through(context);
+    } else {
+        passed = 0;
+        net_repeat(context);
+        end_net();
+    }
+    return true;
+}
+
+/* The program's own handler may use an array while the signal is blocked. */
 static bool claim(const siginfo_t *info, void *context)
 {
-    return info->si_signo == SIGSEGV ? claim_fault(info, context) : claim_trap(info, context);
+    bool is_claimed = info->si_signo == SIGSEGV   ? claim_fault(info, context)
+                      : info->si_signo == SIGTRAP ? claim_trap(info, context)
+                                                  : claim_system_call(info, context);
+    if (is_claimed)
+        net_let_handler_return(context);
+    else if (net_is_up())
+        end_net();
+    return is_claimed;
 }
 
 void accesses_start(void)
 {
-    overreach_start();
+    hits_start();
+    escort_start();
     signals_start(claim);
 }
 

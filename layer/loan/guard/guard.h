@@ -11,16 +11,19 @@
 
 #include <clrace/format.h>
 
-enum { PROBES = 8 };
+enum guard_escort {
+    ESCORT_DUE,
+    ESCORT_ALONE,   /* nothing of the program runs but what an escort follows */
+    ESCORT_PARTIAL, /* something else may */
+    ESCORT_OVER
+};
 
 struct guard {
     struct area area;
     enum trace_custody custody;
     bool forbids_loads;
     bool needs_change; /* it sleeps until the bytes are seen to have changed */
-    bool is_wrapped;   /* the array of a CL_MEM_USE_HOST_PTR object, which may be refilled */
-    bool spares_pages; /* a correct program may touch them, so they are never protected */
-    bool needs_proof;  /* it spares them until the bytes are seen to have changed throughout */
+    bool is_wrapped;   /* the array of a CL_MEM_USE_HOST_PTR object, which needs the net */
     uint32_t actor;    /* these two name the call that raised it */
     uint64_t enqueue_ns;
     uint64_t object; /* the memory object whose release ends it, or 0 */
@@ -32,12 +35,21 @@ struct guard {
     /* The rest belongs to this folder. */
     uint64_t serial; /* shared by the pieces of a guard that was cut */
     enum page_kind pages;
+    enum guard_escort escort;
     bool is_armed, is_sealed, is_protected;
-    uint8_t counted; /* a bit for each enum format_unguarded */
-    uint64_t digest; /* 0 for none */
-    /* For a result: how it was before the kernel, and its watched words when it was sealed. */
-    uint32_t probes[PROBES];
-    uint64_t words_digest;
+    bool spares_pages; /* a system call may be using them */
+    uint8_t counted;   /* a bit for each enum format_unguarded */
+    uint64_t digest;   /* 0 for none */
 };
+
+static inline bool guard_has_pages(const struct guard *guard)
+{
+    return guard->pages != PAGES_CONSTANT && protection_reach(&guard->area) > 0;
+}
+
+static inline bool guard_protects(const struct guard *guard, uint64_t address)
+{
+    return guard->is_protected && protection_covers(&guard->area, address);
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "loan/guard/guards.h"
 
 #include "base/arena.h"
+#include "loan/guard/net.h"
 #include "loan/guard/results.h"
 #include "loan/guard/watchpoints.h"
 #include "record/options.h"
@@ -35,8 +36,18 @@ void guards_lock(void)
     spin_lock(&lock);
 }
 
+static bool needs_net(void)
+{
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (guard->is_wrapped && guard->is_protected)
+            return true;
+    return false;
+}
+
 void guards_unlock(void)
 {
+    if (net_is_up() && !needs_net())
+        net_drop();
     spin_unlock(&lock);
     atomic_signal_fence(memory_order_seq_cst);
     is_holder = false;
@@ -170,7 +181,7 @@ static void append_piece(struct guard piece, uint64_t start, uint64_t end)
     if (start >= end)
         return;
     piece.area = area_of_range(start, end - start);
-    piece.spares_pages |= piece.needs_proof; /* its probes were the whole's */
+    piece.escort = ESCORT_DUE;
     piece.is_armed = piece.is_sealed = piece.is_protected = false;
     append(&piece);
 }
@@ -270,34 +281,21 @@ void guards_unseal(void)
         open_pages(&guards[i]);
 }
 
-void guards_spare_arrays(void)
+void guards_open_arrays(void)
 {
-    if (is_holder || self.muted)
-        return;
-    int saved_errno = errno;
-    self_mute();
-    guards_lock();
     for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
-        if (!guard->is_wrapped || guard->spares_pages)
+        if (!guard->is_wrapped || !guard->is_protected)
             continue;
-        bool was_protected = guard->is_protected;
-        guard->spares_pages = true;
-        if (was_protected) {
-            guard_count_unwatched(guard);
-            open_pages(guard);
-            protect_within(guard->area.start, area_end(&guard->area));
-        }
+        open_pages(guard);
+        protect_within(guard->area.start, area_end(&guard->area));
     }
-    guards_unlock();
-    self_unmute();
-    errno = saved_errno;
 }
 
 bool guards_open_page(uint64_t address)
 {
     bool was_guarded = false;
     for (const struct guard *guard = guards; guard < guards + guard_count; guard++)
-        if (guard->is_protected && protection_covers(&guard->area, address))
+        if (guard_protects(guard, address))
             was_guarded |= protection_set(&guard->area, PROT_READ | PROT_WRITE);
     guards_openings += was_guarded;
     return was_guarded;

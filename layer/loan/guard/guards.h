@@ -33,8 +33,8 @@ void guards_forget(uint64_t start, uint64_t size);
 void guard_seal(struct guard *guard, bool may_protect);
 /* Notes the guards whose hashed bytes have changed, and lifts them. */
 void guards_unseal(void);
-/* Opens the wrapped arrays for good, before a system call that may fill one. Takes the lock. */
-void guards_spare_arrays(void);
+/* Opens the pages that need the net. Other guards stay as they are. */
+void guards_open_arrays(void);
 /* Grows whenever a page is opened. */
 extern _Atomic uint64_t guards_openings;
 /* For a fault of the lock's own holder, which must leave the table as it is. */

@@ -4,12 +4,16 @@
 
 #include "base/next.h"
 #include "loan/guard/accesses.h"
+#include "loan/guard/escort.h"
+#include "sync/self.h"
 
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -122,6 +126,11 @@ PIECES_HOOK(pwritev, LOADS, (int file, const struct iovec *pieces, int count, of
             file, pieces, count, at)
 PIECES_HOOK(pwritev64, LOADS, (int file, const struct iovec *pieces, int count, off64_t at),
             file, pieces, count, at)
+PIECES_HOOK(pwritev2, LOADS, (int file, const struct iovec *pieces, int count, off_t at, int flags),
+            file, pieces, count, at, flags)
+PIECES_HOOK(pwritev64v2, LOADS,
+            (int file, const struct iovec *pieces, int count, off64_t at, int flags),
+            file, pieces, count, at, flags)
 PIECES_HOOK(process_vm_readv, STORES,
             (pid_t peer, const struct iovec *pieces, unsigned long count,
              const struct iovec *theirs, unsigned long their_count, unsigned long flags),
@@ -148,6 +157,29 @@ STREAM_HOOK(fwrite, LOADS, (const void *items, size_t size, size_t count, FILE *
 STREAM_HOOK(fwrite_unlocked, LOADS, (const void *items, size_t size, size_t count, FILE *stream),
             items, size, count, stream)
 /* clang-format on */
+
+DECLARE_NEXT(syscall);
+
+/* Like the C library's own, it passes on six arguments however many there are. */
+EXPORTED long syscall(long number, ...)
+{
+    long words[6];
+    va_list rest;
+    va_start(rest, number);
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        words[i] = va_arg(rest, long);
+    va_end(rest);
+    if ((number == SYS_rt_sigaction || number == SYS_rt_sigprocmask) && words[1] && !self.muted)
+        escort_end();
+    bool stores = number == SYS_read || number == SYS_pread64 || number == SYS_recvfrom;
+    bool loads = number == SYS_write || number == SYS_pwrite64 || number == SYS_sendto;
+    struct iovec piece = {(void *)words[1], (size_t)words[2]};
+    bool is_guarded = (stores || loads) && has_guards() && open_pieces(&piece, 1, stores);
+    long result = NEXT(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    if (is_guarded)
+        note_pieces(&piece, 1, result, stores, "syscall");
+    return result;
+}
 
 DECLARE_NEXT(mprotect);
 

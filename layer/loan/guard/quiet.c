@@ -1,14 +1,15 @@
 #include "loan/guard/quiet.h"
 
 #include "base/arena.h"
+#include "loan/guard/budget.h"
+#include "loan/guard/markers.h"
 #include "objects/driver.h"
 #include "objects/handles.h"
-#include "record/stopwatch.h"
 
 enum { MOST_QUEUES = 128, MOST_GATES = 256 };
 
-/* The wait is short where a command may itself be waiting for this thread. */
-static const uint64_t long_patience_ns = 5000000000, short_patience_ns = 50000000;
+/* Enough for a small transfer on an idle device, and for a large one at 500 MB/s. */
+enum { LEAST_PATIENCE_NS = 2000000, PATIENCE_OF_A_BYTE_NS = 2, PATIENCE_FOR_HOST_NS = 40000000 };
 
 static struct {
     struct spin lock;
@@ -26,11 +27,11 @@ static struct {
     } gated[MOST_GATES];
     size_t gated_count;
     bool may_wait_for_host;
-    bool is_lost; /* commands may run that no marker can follow */
+    bool has_waited_in_vain; /* and the program has not waited since */
+    bool is_lost;            /* commands may run that no marker can follow */
 } state;
 
 static atomic_bool is_marking; /* the listed queues must stay alive */
-static atomic_uint loose_markers;
 static atomic_int running_callbacks;
 static atomic_bool has_other_devices, is_given_up;
 
@@ -71,33 +72,6 @@ static void open_gate(uint64_t gate)
             state.queues[i].submitted++;
         }
     }
-}
-
-static cl_event mark(uint64_t queue)
-{
-    cl_event marker = NULL;
-    __typeof__(clEnqueueMarkerWithWaitList) *enqueue = DRIVER(clEnqueueMarkerWithWaitList);
-    if (!enqueue || enqueue((cl_command_queue)queue, 0, NULL, &marker) != CL_SUCCESS)
-        return NULL;
-    DRIVER(clFlush)((cl_command_queue)queue);
-    return marker;
-}
-
-static void CL_CALLBACK end_loose_marker(cl_event marker, cl_int status, void *unused)
-{
-    (void)marker, (void)unused;
-    if (status == CL_COMPLETE)
-        loose_markers--;
-}
-
-/* Follows the queue's commands so far, without keeping the queue or its context alive. */
-static void mark_loosely(uint64_t queue)
-{
-    cl_event marker = mark(queue);
-    if (!marker)
-        return;
-    DRIVER(clSetEventCallback)(marker, CL_COMPLETE, end_loose_marker, NULL);
-    DRIVER(clReleaseEvent)(marker);
 }
 
 /* These two say whether the queue needs a loose marker. */
@@ -152,10 +126,10 @@ void quiet_before_call(struct quiet_call *call, const struct trace_record *recor
     state.is_lost |= record->kind == TRACE_UNMODELLED ||
                      (record->kind == TRACE_SET_USER_EVENT && record->event_status.status < 0);
     unmarked = state.is_lost ? 0 : unmarked;
-    loose_markers += unmarked != 0;
+    markers_loose += unmarked != 0;
     spin_unlock(&state.lock);
     if (unmarked)
-        mark_loosely(unmarked);
+        markers_add_loose(unmarked);
     for (unsigned round = 0; releases_queue && is_marking; round++)
         spin_pause(round);
 }
@@ -239,10 +213,11 @@ void quiet_after_call(const struct quiet_call *call, const struct trace_record *
 }
 
 /* Only the thread that has set is_awaiting uses these. */
+static atomic_bool is_awaiting;
 static struct awaited_queue {
     uint64_t handle, submitted;
-    cl_event marker;
 } awaited[MOST_QUEUES];
+static cl_event markers[MOST_QUEUES];
 
 /* Lists the busy queues, and says what the device is once they have ended. */
 static enum quiet list_busy_queues(size_t *count)
@@ -254,74 +229,60 @@ static enum quiet list_busy_queues(size_t *count)
         if (queue->gate)
             quiet = is_busy ? QUIET_NO : QUIET_HELD;
         if (is_busy)
-            awaited[(*count)++] = (struct awaited_queue){queue->handle, queue->submitted, NULL};
+            awaited[(*count)++] = (struct awaited_queue){queue->handle, queue->submitted};
     }
     return quiet;
 }
 
-/* By polling, since a driver may run the program's callbacks inside a wait. One that runs
- * may hold up the driver while it waits for a lock of this thread's. */
-static bool have_ended(size_t count, uint64_t deadline)
-{
-    size_t done = 0;
-    uint64_t last_without_callback = stopwatch_now_roughly();
-    for (unsigned round = 0; done < count || loose_markers;) {
-        cl_int status = CL_QUEUED;
-        if (done < count &&
-            (!awaited[done].marker ||
-             DRIVER(clGetEventInfo)(awaited[done].marker, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                    sizeof status, &status, NULL) != CL_SUCCESS))
-            return false;
-        uint64_t now = stopwatch_now_roughly();
-        if (running_callbacks <= 0)
-            last_without_callback = now;
-        if (status == CL_COMPLETE)
-            done++;
-        else if (status < 0 || now > deadline || now > last_without_callback + short_patience_ns)
-            return false;
-        else
-            spin_pause(round++);
-    }
-    return true;
-}
-
-static bool await_queues(size_t count, uint64_t patience_ns)
+static bool await_queues(size_t count, struct patience patience)
 {
     for (size_t i = 0; i < count; i++)
-        awaited[i].marker = mark(awaited[i].handle);
+        markers[i] = markers_add(awaited[i].handle);
     is_marking = false;
-    bool has_ended = have_ended(count, stopwatch_now_roughly() + patience_ns);
-    for (size_t i = 0; i < count; i++)
-        if (awaited[i].marker)
-            DRIVER(clReleaseEvent)(awaited[i].marker);
+    bool has_ended = markers_await(markers, count, patience);
     spin_lock(&state.lock);
     for (size_t i = 0; has_ended && i < count; i++)
         note_ended(find_queue(awaited[i].handle), awaited[i].submitted);
-    /* One long wait in vain is enough. */
-    state.may_wait_for_host |= !has_ended;
+    state.has_waited_in_vain = !has_ended;
     spin_unlock(&state.lock);
     return has_ended;
 }
 
-static atomic_bool is_awaiting;
+/* A command, or a callback that holds up the driver, may itself be waiting for this thread. */
+static struct patience patience_for(uint64_t size)
+{
+    uint64_t ns = budget_patience_ns();
+    if (!ns || state.has_waited_in_vain)
+        return (struct patience){LEAST_PATIENCE_NS, false};
+    if (state.may_wait_for_host || state.gated_count || running_callbacks > 0)
+        return (struct patience){PATIENCE_FOR_HOST_NS, false};
+    return (struct patience){ns + size * PATIENCE_OF_A_BYTE_NS, true};
+}
 
-enum quiet quiet_await(bool may_wait)
+enum quiet quiet_await(bool may_wait, uint64_t size)
 {
     if (is_given_up || atomic_exchange(&is_awaiting, true))
         return QUIET_NO;
     size_t count = 0;
     spin_lock(&state.lock);
     enum quiet quiet = list_busy_queues(&count);
-    bool is_busy = count || loose_markers;
+    bool is_busy = count || markers_loose;
     if (is_busy && !may_wait)
         quiet = QUIET_NO;
     is_marking = is_busy && quiet != QUIET_NO;
-    bool is_impatient = state.may_wait_for_host || state.gated_count;
+    struct patience patience = patience_for(size);
     spin_unlock(&state.lock);
-    if (is_marking && !await_queues(count, is_impatient ? short_patience_ns : long_patience_ns))
+    if (is_marking && !await_queues(count, patience))
         quiet = QUIET_NO;
     is_awaiting = false;
     return quiet;
+}
+
+void quiet_after_wait(void)
+{
+    spin_lock(&state.lock);
+    state.has_waited_in_vain = false;
+    spin_unlock(&state.lock);
 }
 
 void quiet_expect_host(void)
@@ -334,6 +295,11 @@ void quiet_expect_host(void)
 void quiet_count_callbacks(int change)
 {
     running_callbacks += change;
+}
+
+bool quiet_has_callbacks(void)
+{
+    return running_callbacks > 0;
 }
 
 void quiet_give_up(void)
@@ -350,6 +316,6 @@ void quiet_after_fork(void)
 {
     wipe(&state, sizeof state);
     is_marking = is_awaiting = false;
-    loose_markers = 0;
+    markers_after_fork();
     running_callbacks = 0;
 }

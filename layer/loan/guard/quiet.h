@@ -19,13 +19,16 @@ void quiet_after_call(const struct quiet_call *call, const struct trace_record *
 
 enum quiet { QUIET_NO, QUIET_ENDED, QUIET_HELD };
 
-/* Gives the commands that can run a limited time to end, if `may_wait`. The answer is void if
- * another thread submits a command meanwhile. */
-enum quiet quiet_await(bool may_wait);
+/* Gives the commands that can run a short time to end, if `may_wait`; more if `size` bytes are
+ * many. The answer is void if another thread submits a command meanwhile. */
+enum quiet quiet_await(bool may_wait, uint64_t size);
+/* The program has waited, so a device that was busy for long may no longer be. */
+void quiet_after_wait(void);
 /* A command may be waiting for the host, which keeps all later waits short. */
 void quiet_expect_host(void);
 /* +1 when one of the program's callbacks begins, and -1 when it ends. */
 void quiet_count_callbacks(int change);
+bool quiet_has_callbacks(void);
 /* The layer holds commands back for a forced order, which waiting for them would spoil. */
 void quiet_give_up(void);
 /* Whether no device so far keeps buffers in a memory of its own. */

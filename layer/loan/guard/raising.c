@@ -1,20 +1,19 @@
 #include "loan/guard/raising.h"
 
-#include "base/next.h"
+#include "loan/guard/coverage.h"
+#include "loan/guard/escort.h"
 #include "loan/guard/guards.h"
+#include "loan/guard/net.h"
 #include "loan/guard/quiet.h"
 #include "loan/guard/results.h"
-#include "loan/guard/sample.h"
 #include "loan/guard/signals.h"
+#include "loan/guard/solitude.h"
 #include "loan/guard/watchpoints.h"
 #include "record/options.h"
 #include "sync/threads.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-DECLARE_NEXT(sigprocmask);
-DECLARE_NEXT(pthread_sigmask);
 
 /* Under the guards' lock. */
 static uint32_t suspensions;
@@ -43,8 +42,7 @@ void raising_resume(void)
 
 static bool has_pages(const struct guard *guard)
 {
-    return protection_reach(&guard->area) > 0 && guard->pages != PAGES_CONSTANT &&
-           !guard->spares_pages;
+    return guard_has_pages(guard) && !guard->spares_pages;
 }
 
 /* A seal adds nothing to a range that watchpoints cover, or to a small source, which has a sample.
@@ -53,7 +51,7 @@ static bool wants_seal(const struct guard *guard)
 {
     bool can_be_hashed = guard->custody == TRACE_READ_MAPPING ||
                          (guard->custody == TRACE_LENT && guard->forbids_loads);
-    return !guard->is_sealed && (has_pages(guard) || guard->custody == TRACE_DEVICE_RESULT ||
+    return !guard->is_sealed && (has_pages(guard) || guard->needs_change ||
                                  (can_be_hashed && !guard->stack_thread &&
                                   guard->area.size > sizeof(uint64_t) * WATCHPOINTS));
 }
@@ -71,7 +69,7 @@ static void offer(struct candidate *best, const struct guard *guard)
     size_t count = watchpoints_choose(&guard->area, guard->forbids_loads, watches);
     bool is_pending = guard->custody == TRACE_LENT || guard->custody == TRACE_MAP_PENDING;
     for (size_t i = 0; i < count; i++) {
-        if (guard->is_protected && protection_covers(&guard->area, watches[i].address))
+        if (guard_protects(guard, watches[i].address))
             continue;
         struct candidate candidate = {watches[i], 2 * i + !is_pending};
         bool is_new = true;
@@ -104,59 +102,21 @@ static bool is_set(struct watch watch)
     return false;
 }
 
-static bool set_watchpoints(const struct candidate *best)
+static void arm(void)
 {
-    bool has_worked = true;
-    size_t slot = 0;
-    for (size_t i = 0; i < WATCHPOINTS && has_worked; i++) {
+    struct candidate best[WATCHPOINTS] = {0};
+    for (size_t i = guard_count; i-- > 0;) {
+        guards[i].is_armed = true;
+        if (!guards[i].needs_change && guards[i].pages != PAGES_CONSTANT)
+            offer(best, &guards[i]);
+    }
+    for (size_t i = 0, slot = 0; i < WATCHPOINTS; i++) {
         if (!best[i].watch.size || is_set(best[i].watch))
             continue;
         while (watchpoints_get(slot).size && is_among(best, watchpoints_get(slot)))
             slot++;
-        has_worked = watchpoints_set(slot, best[i].watch);
-    }
-    return has_worked;
-}
-
-static uint64_t watched_size(const struct guard *guard)
-{
-    uint64_t size = guard->is_protected ? protection_reach(&guard->area) : 0;
-    for (size_t slot = 0; slot < WATCHPOINTS && !watchpoints_have_missed_threads(); slot++) {
-        struct watch watch = watchpoints_get(slot);
-        if ((watch.sees_loads || !guard->forbids_loads) &&
-            area_meets(&guard->area, watch.address, 1) &&
-            !(guard->is_protected && protection_covers(&guard->area, watch.address)))
-            size += watch.size;
-    }
-    return size;
-}
-
-/* Whether every forbidden access would come to light, at its line or afterwards. */
-static bool is_watched_throughout(const struct guard *guard)
-{
-    if (guard->needs_change)
-        return guard->is_sealed && !results_exceed_sample(guard);
-    bool is_sampled = guard->custody == TRACE_LENT && guard->area.size <= SAMPLE_SPANS * SPAN_BYTES;
-    if (!guard->forbids_loads && (is_sampled || (guard->is_sealed && guard->digest)))
-        return true;
-    return guard->pages == PAGES_CONSTANT || watched_size(guard) >= guard->area.size;
-}
-
-static void arm(void)
-{
-    struct candidate best[WATCHPOINTS] = {0};
-    for (size_t i = guard_count; i-- > 0;)
-        if (!guards[i].needs_change && guards[i].pages != PAGES_CONSTANT)
-            offer(best, &guards[i]);
-    bool is_refused = best[0].watch.size && !(watchpoints_are_available() && set_watchpoints(best));
-    for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
-        guard->is_armed = true;
-        if (is_watched_throughout(guard))
-            continue;
-        if (is_refused && !guard->needs_change)
-            guard_count_gap(guard, FORMAT_NO_WATCHPOINTS);
-        else
-            guard_count_unwatched(guard);
+        if (!watchpoints_set(slot, best[i].watch))
+            return;
     }
 }
 
@@ -192,11 +152,13 @@ static bool pages_suit(const struct guard *guard)
     return guard->pages == PAGES_PLAIN;
 }
 
-/* A debugger would stop at a store that is allowed. */
-static bool may_meet_correct_program(struct guard *guard)
+/* A callback may be running on a thread of the driver's, over which there is no net. */
+static bool net_suits(const struct guard *guard)
 {
-    guard->needs_proof = guard->needs_proof && !results_have_changed_throughout(guard);
-    return guard->needs_proof || (guard->is_wrapped && watchpoints_have_debugger());
+    if (!guard->is_wrapped)
+        return true;
+    bool is_asleep = guard->needs_change && !results_have_changed(guard);
+    return !is_asleep && !quiet_has_callbacks() && net_spread();
 }
 
 static void seal(enum quiet quiet)
@@ -207,16 +169,12 @@ static void seal(enum quiet quiet)
             guard->pages = protection_examine(&guard->area);
     bool is_safe = faults_are_safe(quiet);
     for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
-        if (!wants_seal(guard))
-            continue;
-        bool wants_pages = has_pages(guard) && !may_meet_correct_program(guard);
-        guard_seal(guard, is_safe && wants_pages && pages_suit(guard));
-        if (wants_pages && !guard->is_protected && !guard->needs_change)
-            guard_count_gap(guard, FORMAT_NO_PROTECTION);
+        if (wants_seal(guard))
+            guard_seal(guard, is_safe && has_pages(guard) && pages_suit(guard) && net_suits(guard));
     }
-    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
-        if (guard->custody == TRACE_DEVICE_RESULT)
-            guard->words_digest = results_digest_words(guard);
+    /* A signal may have ended the net meanwhile. */
+    if (!net_is_up())
+        guards_open_arrays();
 }
 
 uint64_t raising_due(void)
@@ -230,7 +188,7 @@ uint64_t raising_due(void)
     return size;
 }
 
-void raising_raise(bool may_wait)
+void raising_raise(bool may_wait, uint64_t moved_size)
 {
     guards_lock();
     bool has_work = false;
@@ -240,13 +198,10 @@ void raising_raise(bool may_wait)
     uint64_t mark = suspensions_ever;
     guards_unlock();
 
-    enum quiet quiet = has_work && is_alone ? quiet_await(may_wait) : QUIET_NO;
+    enum quiet quiet = has_work && is_alone ? quiet_await(may_wait, moved_size) : QUIET_NO;
     guards_lock();
     if (quiet != QUIET_NO && mark == suspensions_ever)
         seal(quiet);
-    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
-        if (!guard->is_sealed && has_pages(guard) && !guard->needs_change)
-            guard_count_gap(guard, FORMAT_NO_PROTECTION);
     arm();
     guards_unlock();
 }
@@ -260,20 +215,34 @@ void raising_skip(void)
     guards_unlock();
 }
 
-static void unseal_for_deaf_thread(void)
+void raising_end_call(void)
+{
+    guards_lock();
+    coverage_review();
+    guards_unlock();
+}
+
+void raising_unseal(void)
 {
     if (guards_is_holder())
         return;
     int saved_errno = errno;
     self_mute();
     guards_lock();
-    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
-        if (guard->is_protected)
-            guard_count_gap(guard, FORMAT_NO_PROTECTION);
     unseal();
+    coverage_review();
     guards_unlock();
     self_unmute();
     errno = saved_errno;
+}
+
+void raising_before_callback(void)
+{
+    escort_end();
+    guards_lock();
+    guards_open_arrays();
+    coverage_review_for_others();
+    guards_unlock();
 }
 
 static void begin_thread(const struct host_thread *thread)
@@ -281,13 +250,13 @@ static void begin_thread(const struct host_thread *thread)
     if (thread->is_drivers || !guard_count)
         return;
     if (thread->blocks_faults)
-        unseal_for_deaf_thread();
+        raising_unseal();
     self_mute();
     guards_lock();
+    if (!net_take_in())
+        guards_open_arrays();
     watchpoints_join();
-    for (size_t i = 0; i < guard_count && watchpoints_have_missed_threads(); i++)
-        if (!is_watched_throughout(&guards[i]))
-            guard_count_unwatched(&guards[i]);
+    coverage_review_for_others();
     guards_unlock();
     self_unmute();
 }
@@ -300,42 +269,19 @@ static void lower_for_good(void)
     self_mute();
     raising_suspend();
     guards_forget(0, INT64_MAX);
+    escort_end();
     self_unmute();
 }
 
 void raising_start(void)
 {
-    threads_on_begin = begin_thread;
+    solitude_start();
+    static const struct thread_observer observer = {net_step_out, net_step_in, begin_thread};
+    threads_observer = &observer;
     atexit(lower_for_good);
 }
 
 void raising_after_fork(void)
 {
     suspensions = 0;
-}
-
-/* The flag rises before the signal is blocked, and falls after it is let through again. */
-static int change_mask(__typeof__(sigprocmask) *change, int how, const sigset_t *set, sigset_t *old)
-{
-    struct host_thread *thread = set && options.level > LEVEL_FAST ? self.thread : NULL;
-    if (!thread)
-        return change(how, set, old);
-    bool has_faults = sigismember(set, SIGSEGV);
-    if (has_faults && how != SIG_UNBLOCK && !atomic_exchange(&thread->blocks_faults, true) &&
-        !self.muted && guard_count)
-        unseal_for_deaf_thread();
-    int result = change(how, set, old);
-    if (result == 0 && (how == SIG_UNBLOCK ? has_faults : how == SIG_SETMASK && !has_faults))
-        thread->blocks_faults = false;
-    return result;
-}
-
-EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *old)
-{
-    return change_mask(NEXT(sigprocmask), how, set, old);
-}
-
-EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
-{
-    return change_mask(NEXT(pthread_sigmask), how, set, old);
 }

@@ -7,14 +7,9 @@
 
 /* Before the command can run. */
 void results_remember(struct guard *guard);
-/* These two compare with that: whether any sampled byte has changed, and whether every probe has.
- */
+/* Whether any sampled byte has changed since. */
 bool results_have_changed(const struct guard *guard);
-bool results_have_changed_throughout(const struct guard *guard);
 /* Whether a change could lie outside the sample. */
 bool results_exceed_sample(const struct guard *guard);
-
-/* Of the words that watchpoints may be on. A watchpoint does not tell a load from a store. */
-uint64_t results_digest_words(const struct guard *guard);
 
 #endif

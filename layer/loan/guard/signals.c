@@ -22,16 +22,19 @@ static struct shared_signal {
     /* The program's action is the one at `version`, so that the handler needs no lock. */
     _Atomic unsigned version;
     struct sigaction actions[4];
-} faults, traps;
+} faults, traps, system_calls;
 
 static signal_claimer *claim_signal;
 static struct spin lock;
 static pid_t owner; /* a child of vfork shares these variables, but not the handlers */
-static bool uses_alternate_stacks;
+static atomic_bool uses_alternate_stacks;
 
 static struct shared_signal *shared_signal(int number)
 {
-    return number == SIGSEGV ? &faults : number == SIGTRAP ? &traps : NULL;
+    return number == SIGSEGV   ? &faults
+           : number == SIGTRAP ? &traps
+           : number == SIGSYS  ? &system_calls
+                               : NULL;
 }
 
 static struct sigaction *action_at(struct shared_signal *shared, unsigned version)
@@ -39,11 +42,17 @@ static struct sigaction *action_at(struct shared_signal *shared, unsigned versio
     return &shared->actions[version % (sizeof shared->actions / sizeof *shared->actions)];
 }
 
-/* Handlers call sigaction too, so none may run while the lock is held. Gives the earlier mask. */
+static unsigned long bit_of(int number)
+{
+    return 1UL << (number - 1);
+}
+
+/* Handlers call sigaction too, so none may run while the lock is held. The net needs
+ * SIGSYS. Gives the earlier mask. */
 static unsigned long lock_actions(void)
 {
-    unsigned long all = ~0UL, mask;
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof mask);
+    unsigned long others = ~bit_of(SIGSYS), mask;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &others, &mask, sizeof mask);
     spin_lock(&lock);
     return mask;
 }
@@ -74,7 +83,7 @@ static void handle(int number, siginfo_t *info, void *context)
     errno = saved_errno;
     if (is_claimed)
         return;
-    struct shared_signal *shared = number == SIGSEGV ? &faults : &traps;
+    struct shared_signal *shared = shared_signal(number);
     struct sigaction action = *action_at(shared, shared->version);
     if (!has_handler(&action)) {
         if (action.sa_handler == SIG_DFL || info->si_code > 0)
@@ -83,6 +92,9 @@ static void handle(int number, siginfo_t *info, void *context)
     }
     if ((unsigned)action.sa_flags & SA_RESETHAND)
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (number == SIGSYS && !(action.sa_flags & SA_NODEFER))
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(unsigned long){bit_of(SIGSYS)}, NULL,
+                sizeof(long));
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(number, info, context);
     else
@@ -92,7 +104,7 @@ static void handle(int number, siginfo_t *info, void *context)
 /* The layer's handler gets the program's mask and flags, so the kernel still applies them. */
 static int stand_in_for(int number, const struct sigaction *action)
 {
-    struct shared_signal *shared = number == SIGSEGV ? &faults : &traps;
+    struct shared_signal *shared = shared_signal(number);
     *action_at(shared, shared->version + 1) = *action;
     shared->version++;
     struct sigaction own =
@@ -101,6 +113,9 @@ static int stand_in_for(int number, const struct sigaction *action)
     own.sa_flags = (int)((unsigned)own.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
     if (uses_alternate_stacks)
         own.sa_flags |= SA_ONSTACK;
+    /* Another signal's handler may interrupt this one, and make a system call under the net. */
+    if (number == SIGSYS)
+        own.sa_flags |= SA_NODEFER;
     return NEXT(sigaction)(number, &own, NULL);
 }
 
@@ -124,15 +139,49 @@ bool signals_take(int number)
     return is_ours;
 }
 
+/* As the kernel has it, so that a handler counts however it was set. */
+static unsigned long mask_of_handler(int number)
+{
+    struct {
+        plain_handler *handler;
+        unsigned long flags, restorer, mask;
+    } action = {0};
+    syscall(SYS_rt_sigaction, number, NULL, &action, sizeof action.mask);
+    return action.handler == SIG_DFL || action.handler == SIG_IGN ? 0 : action.mask;
+}
+
+bool signals_suit_net(void)
+{
+    /* A crash reporter's handler runs once. Any other may serve a dispatch of the program's own. */
+    struct sigaction action;
+    if (sigaction(SIGSYS, NULL, &action) != 0 ||
+        (has_handler(&action) && !((unsigned)action.sa_flags & SA_RESETHAND)) ||
+        !signals_take(SIGSYS))
+        return false;
+    unsigned long blocked = 0;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
+    for (int number = 1; number < NSIG; number++)
+        blocked |= mask_of_handler(number) & ~(number == SIGSEGV ? bit_of(SIGSEGV) : 0);
+    return !(blocked & (bit_of(SIGSEGV) | bit_of(SIGSYS)));
+}
+
+static void renew(int number)
+{
+    struct shared_signal *shared = shared_signal(number);
+    if (!shared->is_taken || !signals_take(number))
+        return;
+    unsigned long mask = lock_actions();
+    stand_in_for(number, action_at(shared, shared->version));
+    unlock_actions(mask);
+}
+
 void signals_use_alternate_stacks(void)
 {
-    bool is_in_place = signals_take(SIGSEGV);
-    unsigned long mask = lock_actions();
-    bool is_news = !uses_alternate_stacks;
-    uses_alternate_stacks = true;
-    if (is_news && is_in_place)
-        stand_in_for(SIGSEGV, action_at(&faults, faults.version));
-    unlock_actions(mask);
+    if (atomic_exchange(&uses_alternate_stacks, true))
+        return;
+    renew(SIGSEGV);
+    renew(SIGTRAP);
+    renew(SIGSYS);
 }
 
 void signals_after_fork(void)

@@ -1,6 +1,6 @@
-/* Shares SIGSEGV and SIGTRAP with the program. Once the layer has taken a signal, sigaction and
- * signal only keep and report what the program asks for, and the layer's handler passes on to that
- * whatever is not its own. */
+/* Shares SIGSEGV, SIGTRAP and SIGSYS with the program. Once the layer has taken a signal, sigaction
+ * and signal only keep and report what the program asks for, and the layer's handler passes on to
+ * that whatever is not its own. */
 #ifndef CLRACE_LOAN_GUARD_SIGNALS_H
 #define CLRACE_LOAN_GUARD_SIGNALS_H
 
@@ -14,6 +14,8 @@ typedef bool signal_claimer(const siginfo_t *info, void *context);
 void signals_start(signal_claimer *claim);
 /* Whether the layer's handler is in place, which it is not if the program went round the hooks. */
 bool signals_take(int number);
+/* Takes SIGSYS. False if the caller blocks that or SIGSEGV, or would in one of the handlers. */
+bool signals_suit_net(void);
 /* From now on the handler runs on the alternate stack of a thread that has one. */
 void signals_use_alternate_stacks(void);
 void signals_after_fork(void);

@@ -2,11 +2,11 @@
 
 #include "base/descriptors.h"
 #include "loan/guard/signals.h"
+#include "loan/guard/solitude.h"
 #include "record/options.h"
-#include "record/stopwatch.h"
 #include "sync/threads.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 16, TRACER_CHECK_NS = 100000000, TRAP_OF_PERF = 6, CAME_LATE = 1 };
+enum { MOST_THREADS = 16, TRAP_OF_PERF = 6, CAME_LATE = 1 };
 
 /* Tells the layer's traps from those of the program's own events. */
 static const uint64_t tag = UINT64_C(0x636c726163) << 24;
@@ -32,7 +32,7 @@ static struct slot {
     } events[MOST_THREADS];
 } slots[WATCHPOINTS];
 
-static bool is_refused, has_missed_threads;
+static bool was_refused, has_missed_threads;
 
 /* The largest aligned word that starts at the byte `offset`, and ends within its row. */
 static struct watch word_at(const struct area *area, uint64_t offset)
@@ -84,36 +84,17 @@ static bool system_suits(void)
 #endif
 }
 
-static bool read_tracer(void *has_tracer)
+static bool are_available(void)
 {
-    char text[512];
-    int file = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    long size = syscall(SYS_read, file, text, sizeof text - 1);
-    descriptors_close(file);
-    text[size > 0 ? size : 0] = '\0';
-    *(bool *)has_tracer = !strstr(text, "TracerPid:\t0\n");
-    return true;
+    static enum { UNKNOWN, SUITS, DOES_NOT_SUIT } system;
+    if (system == UNKNOWN)
+        system = system_suits() ? SUITS : DOES_NOT_SUIT;
+    return system == SUITS && !solitude_has_debugger() && signals_take(SIGTRAP);
 }
 
-bool watchpoints_have_debugger(void)
+bool watchpoints_were_refused(void)
 {
-    static uint64_t checked_ns;
-    static bool has_tracer;
-    uint64_t now = stopwatch_now_roughly();
-    if (!checked_ns || now - checked_ns > TRACER_CHECK_NS) {
-        checked_ns = now | 1;
-        is_refused = !system_suits();
-        descriptors_lend(read_tracer, &has_tracer);
-    }
-    return has_tracer;
-}
-
-bool watchpoints_are_available(void)
-{
-    return options.guards & GUARD_WATCHPOINTS && !watchpoints_have_debugger() && !is_refused &&
-           signals_take(SIGTRAP);
+    return was_refused;
 }
 
 bool watchpoints_have_missed_threads(void)
@@ -122,46 +103,61 @@ bool watchpoints_have_missed_threads(void)
 }
 
 struct opening {
-    size_t slot;
+    struct watch watch;
+    uint64_t label; /* comes back with each trap */
     pid_t thread;
+    size_t pages; /* a second one gets a record for each hit */
     void *mapping;
 };
 
 static bool open_event(void *context)
 {
     struct opening *opening = context;
-    const struct slot *slot = &slots[opening->slot];
     struct perf_event_attr attributes = {.type = PERF_TYPE_BREAKPOINT,
                                          .size = sizeof attributes,
-                                         .bp_type = slot->watch.sees_loads ? HW_BREAKPOINT_RW
-                                                                           : HW_BREAKPOINT_W,
-                                         .bp_addr = slot->watch.address,
-                                         .bp_len = slot->watch.size,
+                                         .bp_type = opening->watch.sees_loads ? HW_BREAKPOINT_RW
+                                                                              : HW_BREAKPOINT_W,
+                                         .bp_addr = opening->watch.address,
+                                         .bp_len = opening->watch.size,
                                          .sample_period = 1,
                                          .exclude_kernel = true,
                                          .exclude_hv = true};
 #ifdef PERF_ATTR_SIZE_VER7
     attributes.sigtrap = attributes.remove_on_exec = true;
-    attributes.sig_data = tag | opening->slot << 16 | slot->generation;
+    attributes.sig_data = tag | opening->label;
 #endif
     int file = (int)syscall(SYS_perf_event_open, &attributes, opening->thread, -1, -1,
                             PERF_FLAG_FD_CLOEXEC);
     if (file < 0)
         return false;
-    long mapping =
-        syscall(SYS_mmap, NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, file, (off_t)0);
+    long mapping = syscall(SYS_mmap, NULL, opening->pages * (size_t)getpagesize(), PROT_READ,
+                           MAP_SHARED, file, (off_t)0);
     descriptors_close(file);
     opening->mapping = mapping == -1 ? NULL : (void *)mapping;
     return mapping != -1;
 }
 
+/* Gives the slot's count if the thread has no event there. */
+static size_t find_event(const struct slot *slot, pid_t thread)
+{
+    size_t i = 0;
+    while (i < slot->count && slot->events[i].thread != thread)
+        i++;
+    return i;
+}
+
+static void close_event(struct slot *slot, size_t index)
+{
+    syscall(SYS_munmap, slot->events[index].mapping, (size_t)getpagesize());
+    slot->events[index] = slot->events[--slot->count];
+}
+
 static bool watch_thread(size_t index, pid_t thread)
 {
     struct slot *slot = &slots[index];
-    for (size_t i = 0; i < slot->count; i++)
-        if (slot->events[i].thread == thread)
-            return true;
-    struct opening opening = {index, thread, NULL};
+    if (find_event(slot, thread) < slot->count)
+        return true;
+    struct opening opening = {slot->watch, index << 16 | slot->generation, thread, 1, NULL};
     has_missed_threads |= slot->count == MOST_THREADS;
     if (slot->count == MOST_THREADS || !descriptors_lend(open_event, &opening))
         return false;
@@ -188,13 +184,15 @@ bool watchpoints_set(size_t index, struct watch watch)
     struct slot *slot = &slots[index];
     slot->generation++;
     while (slot->count)
-        syscall(SYS_munmap, slot->events[--slot->count].mapping, (size_t)getpagesize());
+        close_event(slot, 0);
     slot->watch = watch;
     if (!watch.size)
         return true;
     struct thread_list list = {0};
     threads_visit(list_thread, &list);
-    bool has_worked = watch_thread(index, gettid());
+    bool has_worked =
+        options.guards & GUARD_WATCHPOINTS && are_available() && watch_thread(index, gettid());
+    was_refused = !has_worked;
     for (size_t i = 0; has_worked && i < list.count; i++)
         watch_thread(index, list.threads[i]);
     if (!has_worked)
@@ -212,6 +210,36 @@ void watchpoints_join(void)
     for (size_t i = 0; i < WATCHPOINTS; i++)
         if (slots[i].watch.size)
             watch_thread(i, gettid());
+}
+
+bool watchpoints_are_set_here(size_t slot)
+{
+    return find_event(&slots[slot], gettid()) < slots[slot].count;
+}
+
+bool watchpoints_set_spare(struct spare_watchpoint *spare, struct watch watch, size_t slot)
+{
+    struct opening opening = {watch, SPARE_WATCHPOINT << 16, gettid(), 2, NULL};
+    if (spare->mapping)
+        syscall(SYS_munmap, spare->mapping, opening.pages * (size_t)getpagesize());
+    *spare = (struct spare_watchpoint){0};
+    if (!watch.size || !are_available())
+        return !watch.size;
+    if (!open_event(&opening) && errno == ENOSPC && watchpoints_are_set_here(slot)) {
+        close_event(&slots[slot], find_event(&slots[slot], opening.thread));
+        open_event(&opening);
+    }
+    if (opening.mapping)
+        *spare = (struct spare_watchpoint){watch, opening.mapping, 0};
+    return opening.mapping != NULL;
+}
+
+bool watchpoints_spare_was_hit(struct spare_watchpoint *spare)
+{
+    const volatile struct perf_event_mmap_page *page = spare->mapping;
+    uint64_t seen = spare->hits_seen;
+    spare->hits_seen = page ? page->data_head : 0;
+    return spare->hits_seen != seen;
 }
 
 /* Neither the events nor their mappings pass to a child. */
@@ -232,7 +260,10 @@ int watchpoints_slot_of(const siginfo_t *info)
     memcpy(&trap, &info->si_addr, sizeof trap);
     if (info->si_code != TRAP_OF_PERF || trap.data >> 24 != tag >> 24)
         return -1;
-    size_t slot = (trap.data >> 16) % WATCHPOINTS;
-    return trap.flags & CAME_LATE || slots[slot].generation != (uint16_t)trap.data ? WATCHPOINTS
-                                                                                   : (int)slot;
+    uint8_t slot = (uint8_t)(trap.data >> 16);
+    if (trap.flags & CAME_LATE)
+        return STALE_WATCHPOINT;
+    if (slot >= WATCHPOINTS)
+        return SPARE_WATCHPOINT;
+    return slots[slot].generation == (uint16_t)trap.data ? slot : STALE_WATCHPOINT;
 }

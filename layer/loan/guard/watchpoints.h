@@ -8,7 +8,7 @@
 
 #include <signal.h>
 
-enum { WATCHPOINTS = 4 };
+enum { WATCHPOINTS = 4, STALE_WATCHPOINT = WATCHPOINTS, SPARE_WATCHPOINT };
 
 struct watch {
     uint64_t address;
@@ -25,20 +25,32 @@ static inline bool watch_equals(struct watch a, struct watch b)
 size_t watchpoints_choose(const struct area *area, bool sees_loads,
                           struct watch watches[WATCHPOINTS]);
 
-bool watchpoints_have_debugger(void);
-/* False if the system refuses them, or a debugger would stop at each. */
-bool watchpoints_are_available(void);
-/* Replaces what the slot watches. */
+/* Replaces what the slot watches. False if the system refuses, or a debugger would stop at it. */
 bool watchpoints_set(size_t slot, struct watch watch);
+/* Whether the latest attempt has failed. */
+bool watchpoints_were_refused(void);
 struct watch watchpoints_get(size_t slot);
 /* Whether a slot has ever had to leave out one of the program's threads. */
 bool watchpoints_have_missed_threads(void);
-/* For a thread that has just begun. */
+/* Gives the calling thread those that it lacks. */
 void watchpoints_join(void);
+bool watchpoints_are_set_here(size_t slot);
 void watchpoints_after_fork(void);
 
-/* These need no lock. The slot that raised a SIGTRAP: WATCHPOINTS if it has been set again since or
- * the signal comes late, and -1 if it is not the layer's. */
+/* One that the calling thread has for itself. It counts its hits, as a step swallows the signal. */
+struct spare_watchpoint {
+    struct watch watch;
+    void *mapping;
+    uint64_t hits_seen;
+};
+
+/* If the processor has none left, the thread does without `slot` until watchpoints_join. */
+bool watchpoints_set_spare(struct spare_watchpoint *spare, struct watch watch, size_t slot);
+
+/* These two need no lock. The first says whether it has been hit since it was last asked. */
+bool watchpoints_spare_was_hit(struct spare_watchpoint *spare);
+/* The slot that raised a SIGTRAP: STALE_WATCHPOINT if it has been set again since or the signal
+ * comes late, SPARE_WATCHPOINT, or -1 if it is not the layer's. */
 int watchpoints_slot_of(const siginfo_t *info);
 
 #endif

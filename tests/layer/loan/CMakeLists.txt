@@ -1,4 +1,4 @@
-foreach(name episodes hosts loans)
+foreach(name episodes escorted hosts loans wrapped)
   observed_program(${name} PROGRAM ${name}.c USES OpenCL::OpenCL)
 endforeach()
 observed_program(hosts_asan PROGRAM hosts.c USES OpenCL::OpenCL FLAGS -fsanitize=address)

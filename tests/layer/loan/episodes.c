@@ -15,7 +15,7 @@ enum { PAGE = 4096, LARGEST = 40 * PAGE, MARGIN = 64, ROOM = LARGEST + 2 * PAGE,
 struct episode {
     char *bytes; /* MARGIN bytes on each side are the program's own, unless it is the driver's memory */
     size_t size, row_size; /* rows lie GAP bytes apart */
-    bool is_drivers, may_load, is_hashed;
+    bool is_drivers, is_wrapped, may_load, is_hashed;
     const char *rule;
     cl_command_queue queue;
     cl_event gate, done;
@@ -153,6 +153,9 @@ static void *offend(void *argument)
 static void meanwhile(struct episode *episode)
 {
     pass_the_time(episode);
+    /* Much of that opens a wrapped array, until the next wait. */
+    if (episode->is_wrapped)
+        fill_and_finish(other_queue, spare);
     if (!racy || (means_is("hashes") && !episode->is_hashed))
         return;
     if (means_is("hashes")) {
@@ -277,6 +280,7 @@ static void share_coarsely(struct episode *episode)
 static void wrap(struct episode *episode)
 {
     episode->is_hashed = false;
+    episode->is_wrapped = true;
     cl_mem wrapper = buffer_with(CL_MEM_USE_HOST_PTR, episode->size, episode->bytes);
     sum(episode->bytes, episode->size);
     episode->done = fill_part(episode->queue, wrapper, 0, episode->size, NULL);

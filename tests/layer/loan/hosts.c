@@ -1,22 +1,17 @@
 /* hosts racy|fixed SCENARIO: programs that handle signals and memory in ways that a guard could
  * upset. Each prints what it sees while a large read is pending. */
-#include "steps.h"
+#include "scenarios.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-enum { LARGE = 1 << 18, MIDDLE = LARGE / 2, REPEATS = 3000 };
+enum { REPEATS = 3000 };
 
-static cl_command_queue queue;
-static cl_mem buffer;
 static char result[LARGE];
 static sigjmp_buf recovery;
 
@@ -230,67 +225,6 @@ static void behind_a_waiting_callback(void)
 
 static _Alignas(4096) char array[LARGE];
 
-/* A kernel adds 1 to the array's first `written` bytes. */
-static cl_mem wrap_and_write(size_t size, size_t written)
-{
-    cl_mem wrapper = buffer_with(CL_MEM_USE_HOST_PTR, size, array);
-    cl_kernel bump = case_kernel(case_program("kernel void bump(global char *a) { a[get_global_id(0)]++; }", ""), "bump");
-    CHECK(clSetKernelArg(bump, 0, sizeof wrapper, &wrapper));
-    CHECK(clEnqueueNDRangeKernel(queue, bump, 1, NULL, &written, NULL, 0, NULL, NULL));
-    CHECK(clFinish(queue));
-    return wrapper;
-}
-
-static void upload_and_release(cl_mem wrapper)
-{
-    CHECK(clEnqueueWriteBuffer(queue, wrapper, CL_TRUE, 0, LARGE, array, 0, NULL, NULL));
-    CHECK(clReleaseMemObject(wrapper));
-}
-
-static void refilled_array(void)
-{
-    int ends[2];
-    CHECK(pipe(ends));
-    for (int way = 0; way < 5; way++) {
-        cl_mem wrapper = wrap_and_write(LARGE, LARGE);
-        char *to = array + MIDDLE;
-        if (racy)
-            printf("%d\n", *(volatile char *)to);
-        printf("%ld\n", way == 0   ? getrandom(to, 8, 0)
-                        : way == 1 ? getentropy(to, 8)
-                        : way == 2 ? ioctl(ends[0], FIONREAD, to)
-                        : way == 3 ? syscall(SYS_getrandom, to, 8, 0)
-                                   : (*to = 1));
-        upload_and_release(wrapper);
-    }
-}
-
-/* These two use calls that have no hook. */
-static void half_written_array(void)
-{
-    cl_mem wrapper = wrap_and_write(LARGE, MIDDLE);
-    printf("%d\n", access(array + MIDDLE + 5000, F_OK) ? errno : 0);
-    CHECK(clReleaseMemObject(wrapper));
-}
-
-static void unmapped_array(void)
-{
-    cl_mem wrapper = buffer_with(CL_MEM_USE_HOST_PTR, LARGE, array);
-    unmap(queue, wrapper, blocking_map(queue, wrapper, CL_MAP_READ, 0, LARGE));
-    CHECK(clFinish(queue));
-    printf("%d\n", getcwd(array + MIDDLE, 4096) != NULL);
-    upload_and_release(wrapper);
-}
-
-static void overwritten_result(void)
-{
-    cl_mem wrapper = wrap_and_write(8, 8);
-    if (racy)
-        printf("%d\n", *(volatile char *)array);
-    *(volatile char *)array = 7;
-    CHECK(clReleaseMemObject(wrapper));
-}
-
 static void *use_stack_array(void *wraps)
 {
     _Alignas(128) volatile char local[LARGE]; /* its start is deeper than the thread's destructors go */
@@ -324,10 +258,19 @@ static void covered_ranges(void)
     CHECK(clFinish(queue));
 }
 
-static void partial_pages(void)
+/* The kernel cannot end before the host has gone on, and nothing tells clrace so. */
+static void behind_a_polling_kernel(void)
 {
-    read_part(100, MIDDLE);
-    read_part(8, 40);
+    static _Alignas(4096) volatile cl_int flag[1024];
+    cl_kernel poll = case_kernel(case_program("kernel void poll(volatile global int *flag) { while (!*flag); }", ""), "poll");
+    set_buffer(poll, 0, buffer_with(CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, sizeof flag, (void *)flag));
+    for (int round = 0; round < 3; round++) {
+        flag[0] = 0;
+        launch(queue, poll, 1, NULL);
+        start_read(result);
+        flag[0] = 1;
+        CHECK(clFinish(queue));
+    }
 }
 
 static void repeats(void)
@@ -338,46 +281,25 @@ static void repeats(void)
     }
 }
 
-#define NAMED(function)     \
-    {                       \
-#function, function \
-    }
-
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {NAMED(own_handlers),
-                     NAMED(fatal_fault),
-                     NAMED(fatal_trap),
-                     NAMED(blocked_signals),
-                     NAMED(hidden_handler),
-                     NAMED(child_resets_handlers),
-                     NAMED(returned_frame),
-                     NAMED(closed_descriptors),
-                     NAMED(constant_source),
-                     NAMED(left_with_the_device),
-                     NAMED(behind_a_waiting_command),
-                     NAMED(refilled_array),
-                     NAMED(half_written_array),
-                     NAMED(unmapped_array),
-                     NAMED(overwritten_result),
-                     NAMED(covered_ranges),
-                     NAMED(partial_pages),
-                     NAMED(behind_a_waiting_callback),
-                     NAMED(inherited_stack),
-                     NAMED(repeats)};
-    CHECK(argc != 3);
-    CHECK(setrlimit(RLIMIT_CORE, &(struct rlimit){0}));
-    case_start(2, argv);
-    queue = case_queue(IN_ORDER);
-    buffer = case_buffer(LARGE);
-    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(scenarios[i].name, argv[2]) == 0) {
-            scenarios[i].run();
-            return 0;
-        }
-    }
-    return 2;
+    static const struct scenario scenarios[] = {NAMED(own_handlers),
+                                                NAMED(fatal_fault),
+                                                NAMED(fatal_trap),
+                                                NAMED(blocked_signals),
+                                                NAMED(hidden_handler),
+                                                NAMED(child_resets_handlers),
+                                                NAMED(returned_frame),
+                                                NAMED(closed_descriptors),
+                                                NAMED(constant_source),
+                                                NAMED(left_with_the_device),
+                                                NAMED(behind_a_waiting_command),
+
+                                                NAMED(covered_ranges),
+                                                NAMED(behind_a_polling_kernel),
+                                                NAMED(behind_a_waiting_callback),
+                                                NAMED(inherited_stack),
+                                                NAMED(repeats),
+                                                {0}};
+    return run_scenario(argc, argv, scenarios);
 }

@@ -1,6 +1,7 @@
 """The host's own accesses are caught at their lines, and correct programs notice nothing."""
 
 import collections
+import ctypes
 import json
 import shutil
 import signal
@@ -25,6 +26,11 @@ def verdicts(run):
     return [f"{finding['rule']} {finding['severity']}" for finding in run.findings()]
 
 
+def has_dispatch():
+    set_syscall_user_dispatch = 59
+    return ctypes.CDLL(None).prctl(set_syscall_user_dispatch, *[ctypes.c_ulong(0)] * 4) == 0
+
+
 class GuardTest(ObservedTest):
     def guarded(self, *command, **options):
         return self.run_program(*command, **{"CLRACE_LEVEL": "standard", **options})
@@ -33,6 +39,12 @@ class GuardTest(ObservedTest):
         bare = self.run_program(*command, status=status, **{**options, "preload": None})
         run = self.guarded(*command, status=status, **options)
         self.assertEqual(run.stdout, bare.stdout)
+        return run
+
+    def with_watchpoints(self, *command, **options):
+        run = self.guarded(*command, **options)
+        if NO_WATCHPOINTS in gaps(run):
+            self.skipTest("this machine refuses watchpoints, and the report says so")
         return run
 
 
@@ -85,36 +97,17 @@ class Hosts(GuardTest):
     def test_pages_stay_open_where_that_is_not_safe(self):
         for scenario in "blocked_signals", "hidden_handler", "behind_a_waiting_command":
             with self.subTest(scenario):
-                self.assertIn(NO_PROTECTION, gaps(self.guarded("hosts", "racy", scenario)))
+                run = self.guarded("hosts", "racy", scenario, CLRACE_GUARDS="pages")
+                self.assertIn(NO_PROTECTION, gaps(run))
 
-    def test_system_calls_may_use_a_wrapped_array(self):
-        for scenario in "refilled_array", "half_written_array", "unmapped_array":
-            with self.subTest(scenario):
-                self.assertEqual(verdicts(self.check_unchanged("hosts", "fixed", scenario)), [])
-        run = self.guarded("hosts", "racy", "refilled_array")
-        self.assertEqual(set(verdicts(run)), {"mapped-access error"})
+    def test_ranges_that_are_watched_throughout_are_not_listed(self):
+        run = self.with_watchpoints("hosts", "fixed", "covered_ranges",
+                                    CLRACE_GUARDS="pages,watchpoints,hashes")
+        self.assertNotIn("host's own", gaps(run))
 
-    def test_a_rank_protects_no_wrapped_array(self):
-        run = self.guarded("hosts", "racy", "refilled_array", PMIX_RANK="0")
-        self.assertEqual(verdicts(run), [])
-        self.assertRegex(gaps(run), f"{NOT_EVERY_BYTE}|{NO_WATCHPOINTS}")
-
-    def with_watchpoints(self, *arguments):
-        run = self.guarded("hosts", *arguments)
-        if NO_WATCHPOINTS in gaps(run):
-            self.skipTest("this machine refuses watchpoints, and the report says so")
-        return run
-
-    def test_a_small_result_may_be_overwritten(self):
-        self.assertEqual(verdicts(self.with_watchpoints("fixed", "overwritten_result")), [])
-        self.assertEqual(verdicts(self.with_watchpoints("racy", "overwritten_result")),
-                         ["mapped-access error"])
-
-    def test_only_unwatched_bytes_are_listed(self):
-        self.assertNotIn("host's own", gaps(self.with_watchpoints("fixed", "covered_ranges")))
-        listed = gaps(self.with_watchpoints("fixed", "partial_pages"))
-        self.assertIn(NOT_EVERY_BYTE, listed)
-        self.assertEqual(listed.count("host's own"), 1)
+    def test_a_kernel_may_poll_the_host(self):
+        run = self.guarded("hosts", "fixed", "behind_a_polling_kernel", CLRACE_GUARDS="pages")
+        self.assertIn(NO_PROTECTION, gaps(run))
 
     def test_a_callback_may_wait_for_the_lender(self):
         run = self.check_unchanged("hosts", "fixed", "behind_a_waiting_callback")
@@ -149,12 +142,60 @@ class Hosts(GuardTest):
 
     @unittest.skipUnless(shutil.which("gdb"), "needs gdb")
     def test_a_debugger_does_not_stop_a_correct_program(self):
-        for scenario in "left_with_the_device", "refilled_array":
+        for program, scenario in ("hosts", "left_with_the_device"), ("wrapped", "late_load"):
             run = self.guarded(shutil.which("gdb"), "-nx", "-readnever", "-batch", "-ex",
                                f"set environment LD_PRELOAD {LAYER}", "-ex", "run", "--args",
-                               PROGRAMS / "hosts", "fixed", scenario, preload=None)
+                               PROGRAMS / program, "fixed", scenario, preload=None)
             self.assertIn("exited normally", run.stdout)
             self.assertIn(NO_WATCHPOINTS, gaps(run))
+
+
+class Wrapped(GuardTest):
+    def test_a_correct_program_may_use_the_array_in_any_way(self):
+        for scenario in ("system_calls", "handlers", "blocked_signal", "other_threads", "callback",
+                         "other_process"):
+            with self.subTest(scenario):
+                self.assertEqual(verdicts(self.check_unchanged("wrapped", "fixed", scenario)), [])
+
+    def test_a_load_is_caught_after_harmless_system_calls(self):
+        self.assertEqual(verdicts(self.check_unchanged("wrapped", "fixed", "late_load")), [])
+        run = self.guarded("wrapped", "racy", "late_load", CLRACE_GUARDS="pages")
+        if NO_PROTECTION in gaps(run) and not has_dispatch():
+            self.skipTest("this machine cannot dispatch system calls, and the report says so")
+        self.assertEqual(verdicts(run), ["mapped-access error"])
+
+    def test_a_rank_protects_no_array(self):
+        run = self.guarded("wrapped", "racy", "late_load", PMIX_RANK="0", CLRACE_GUARDS="pages")
+        self.assertEqual(verdicts(run), [])
+        self.assertIn(NO_PROTECTION, gaps(run))
+
+    def test_a_store_of_the_same_value_is_no_load(self):
+        for means in "watchpoints", "steps":
+            for mode, expected in ("fixed", []), ("racy", ["mapped-access error"]):
+                run = self.with_watchpoints("wrapped", mode, "same_values", CLRACE_GUARDS=means)
+                self.assertEqual(verdicts(run), expected)
+
+
+class Escorts(GuardTest):
+    def test_the_middle_of_a_small_array(self):
+        for means in None, "steps":
+            run = self.with_watchpoints("escorted", "racy", "middles", CLRACE_GUARDS=means)
+            lines = [str(frame["line"]) for finding in run.findings()
+                     for frame in finding["sites"][1]["stack"]
+                     if frame.get("function") == "middles"]
+            self.assertEqual(sorted(lines), sorted(run.stdout.split()))
+            self.assertEqual(set(verdicts(run)), {"host-memory-race error", "mapped-access error"})
+
+    def test_a_program_that_soon_waits_is_checked_in_full(self):
+        run = self.with_watchpoints("escorted", "fixed", "middles")
+        self.assertEqual(verdicts(run), [])
+        self.assertEqual(gaps(run), "")
+
+    def test_one_that_works_on_is_listed(self):
+        self.assertIn(NOT_EVERY_BYTE, gaps(self.with_watchpoints("escorted", "fixed", "long_work")))
+
+    def test_signals_children_and_coroutines(self):
+        self.assertEqual(verdicts(self.check_unchanged("escorted", "fixed", "upsets")), [])
 
 
 class Python(GuardTest):

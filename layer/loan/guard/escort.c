@@ -1,0 +1,330 @@
+#include "loan/guard/escort.h"
+
+#include "loan/guard/budget.h"
+#include "loan/guard/coverage.h"
+#include "loan/guard/guards.h"
+#include "loan/guard/machine.h"
+#include "loan/guard/solitude.h"
+#include "record/options.h"
+#include "stack/modules.h"
+#include "sync/self.h"
+
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Moving a watchpoint takes as long as this many steps. */
+enum { STEPS_OF_A_MOVE = 3 };
+/* Each trap puts the processor's state on the stack. */
+enum { LEAST_ROOM = 64 << 10 };
+/* On its way from a call to the dynamic linker, a thread pushes two words. */
+enum { WORD = sizeof(uint64_t), LAZY_CALL_DEPTH = 2 * WORD };
+
+enum { LIBC, LINKER, LAYER, FREE_MODULES };
+static struct {
+    uint64_t start, end;
+} free_modules[FREE_MODULES];
+
+static _Thread_local struct {
+    enum { IDLE, STEPPING, IN_CALL, PAUSED } state;
+    bool has_set_flag; /* a signal handler's context may hold it for longer than the state lasts */
+    bool is_returning;
+    int64_t steps_left;
+    uint64_t stack_start, stack_end;
+    uint64_t call_slot; /* where the latest call has put its return address */
+    struct spare_watchpoint probe, return_watch;
+} escort;
+
+static int note_module(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    const uint64_t marks[FREE_MODULES] = {[LIBC] = (uintptr_t)gnu_get_libc_version(),
+                                          [LINKER] = _r_debug.r_brk,
+                                          [LAYER] = (uintptr_t)free_modules};
+    struct catalogue_module module = module_describe(info);
+    for (size_t i = 0; i < FREE_MODULES; i++)
+        if (module_holds(info, marks[i]))
+            free_modules[i].start = module.start, free_modules[i].end = module.end;
+    return 0;
+}
+
+void escort_start(void)
+{
+    modules_walk(note_module, NULL);
+}
+
+static bool lies_in(size_t module, uint64_t place)
+{
+    return free_modules[module].start <= place && place < free_modules[module].end;
+}
+
+/* From here to escort_pause, the functions need the guards' lock. */
+
+static bool needs_escort(const struct guard *guard)
+{
+    return guard->is_armed && guard->escort != ESCORT_OVER && !guard->needs_change &&
+           !coverage_is_whole(guard);
+}
+
+static bool has_purpose(void)
+{
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (needs_escort(guard))
+            return true;
+    return false;
+}
+
+static bool pay(int64_t steps)
+{
+    if (escort.steps_left < steps)
+        return false;
+    escort.steps_left -= steps;
+    budget_pay_steps(steps);
+    return true;
+}
+
+/* The first word of a range is the one that is most often used. */
+static size_t least_useful_slot(void)
+{
+    size_t chosen = 0, least_use = SIZE_MAX;
+    for (size_t slot = 0; slot < WATCHPOINTS; slot++) {
+        size_t use = watchpoints_are_set_here(slot) ? 0 : SIZE_MAX - 1;
+        for (size_t i = 0; i < guard_count; i++)
+            use |= guards[i].area.start == watchpoints_get(slot).address;
+        if (use <= least_use)
+            chosen = slot, least_use = use;
+    }
+    return chosen;
+}
+
+static bool move(struct spare_watchpoint *spare, struct watch watch)
+{
+    if (watch_equals(spare->watch, watch))
+        return true;
+    return (!watch.size || pay(STEPS_OF_A_MOVE)) &&
+           watchpoints_set_spare(spare, watch, least_useful_slot());
+}
+
+static void give_back_watchpoints(void)
+{
+    move(&escort.probe, (struct watch){0});
+    move(&escort.return_watch, (struct watch){0});
+    watchpoints_join();
+}
+
+static void stop(void)
+{
+    give_back_watchpoints();
+    escort.state = IDLE;
+    escort.steps_left = 0;
+    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (guard->escort != ESCORT_DUE || needs_escort(guard))
+            guard->escort = ESCORT_OVER;
+    coverage_review();
+}
+
+/* The lowest of these bytes that a guard forbids, unless its page does. */
+static struct watch first_guarded(uint64_t start, uint64_t size)
+{
+    struct watch lowest = {0};
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++) {
+        if (guard->needs_change || !area_meets(&guard->area, start, size))
+            continue;
+        uint64_t byte = start;
+        while (!area_meets(&guard->area, byte, 1))
+            byte++;
+        bool is_better = !lowest.size || byte < lowest.address ||
+                         (byte == lowest.address && guard->forbids_loads);
+        if (is_better && !guard_protects(guard, byte))
+            lowest = (struct watch){byte, 1, guard->forbids_loads};
+    }
+    return lowest;
+}
+
+static bool watch_return(uint64_t slot)
+{
+    escort.state = IN_CALL;
+    escort.call_slot = slot;
+    return slot % WORD == 0 && move(&escort.return_watch, (struct watch){slot, WORD, true});
+}
+
+/* A function of the C library begins with the first byte that it is given. */
+static bool let_call_run(const struct processor *processor)
+{
+    static const size_t arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
+    /* From main, for one. There is no way back into the program but by an OpenCL call. */
+    if (escort.is_returning) {
+        give_back_watchpoints();
+        escort.state = IN_CALL;
+        escort.call_slot = 0;
+        return true;
+    }
+    struct watch given = {0};
+    for (size_t i = 0; i < sizeof arguments / sizeof *arguments && !given.size; i++)
+        if (!lies_in(LAYER, processor->place))
+            given = first_guarded(processor->registers[arguments[i]], 1);
+    uint64_t top = processor->registers[RSP];
+    bool is_lazy = lies_in(LINKER, processor->place) && escort.call_slot != top;
+    return move(&escort.probe, given) && watch_return(is_lazy ? top + LAZY_CALL_DEPTH : top);
+}
+
+static void doubt_within(uint64_t start, uint64_t size)
+{
+    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (guard->escort == ESCORT_ALONE && area_meets(&guard->area, start, size))
+            guard->escort = ESCORT_PARTIAL;
+    coverage_review();
+}
+
+static bool prepare_step(const struct processor *processor)
+{
+    uint8_t code[LONGEST_INSTRUCTION] = {0};
+    if (!machine_read_code(code, processor->place, sizeof code))
+        return false;
+    struct instruction next = instruction_decode(code, processor);
+    escort.is_returning = next.kind == INSTRUCTION_RETURN;
+    if (next.kind == INSTRUCTION_CALL)
+        escort.call_slot = processor->registers[RSP] - WORD;
+    struct watch target = first_guarded(next.address, next.reach);
+    if (next.kind == INSTRUCTION_STRING)
+        target = first_guarded(processor->registers[RDI], WORD);
+    if (next.kind == INSTRUCTION_STRING && !target.size)
+        target = first_guarded(processor->registers[RSI], WORD);
+    if (next.slack)
+        doubt_within(next.address > next.slack ? next.address - next.slack : 0,
+                     next.reach + 2 * next.slack);
+    escort.state = STEPPING;
+    return next.kind != INSTRUCTION_SYSTEM && move(&escort.return_watch, (struct watch){0}) &&
+           (!target.size || move(&escort.probe, target));
+}
+
+static bool has_room(uint64_t top)
+{
+    return escort.stack_start + LEAST_ROOM < top && top < escort.stack_end;
+}
+
+static bool go_on(const struct processor *processor)
+{
+    if (!has_purpose() || !has_room(processor->registers[RSP]) || !pay(1))
+        return false;
+    for (size_t module = 0; module < FREE_MODULES; module++)
+        if (lies_in(module, processor->place))
+            return let_call_run(processor);
+    return prepare_step(processor);
+}
+
+/* The guards that are new join the escort, which has its steps afresh. */
+static void take_on_guards(int64_t steps)
+{
+    enum guard_escort kind = ESCORT_DUE;
+    for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
+        if (guard->escort != ESCORT_DUE || !needs_escort(guard))
+            continue;
+        if (kind == ESCORT_DUE)
+            kind = solitude_has_other_threads() ? ESCORT_PARTIAL : ESCORT_ALONE;
+        guard->escort = kind;
+        escort.steps_left = steps;
+    }
+}
+
+void escort_pause(void)
+{
+    if (escort.state == IDLE)
+        return;
+    guards_lock();
+    /* A signal handler has made this call, or has jumped out of the steps. */
+    if (escort.state != IN_CALL)
+        coverage_review_for_others();
+    give_back_watchpoints();
+    escort.state = PAUSED;
+    guards_unlock();
+}
+
+static bool blocks_traps(void)
+{
+    unsigned long mask = 0;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
+    return mask >> (SIGTRAP - 1) & 1;
+}
+
+void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
+{
+    int64_t steps = options.guards & GUARD_STEPS ? budget_offer_steps(is_repeat) : 0;
+    if (escort.state == IDLE && !steps)
+        return;
+    guards_lock();
+    bool is_wanted = has_purpose();
+    guards_unlock();
+    if (!is_wanted && escort.state == IDLE)
+        return;
+    struct walk walk = {.limit = 1};
+    if (is_wanted)
+        unwind_stack(&walk);
+    escort.stack_start = stack_start;
+    escort.stack_end = stack_end;
+    guards_lock();
+    /* The call has come from code that ran freely. */
+    if (is_wanted && escort.state == PAUSED && escort.call_slot != walk.first_sp - WORD)
+        coverage_review_for_others();
+    if (is_wanted && steps)
+        take_on_guards(steps);
+    if (!has_room(walk.first_sp) || blocks_traps() || !watch_return(walk.first_sp - WORD))
+        stop();
+    guards_unlock();
+}
+
+void escort_end(void)
+{
+    if (escort.state == IDLE || guards_is_holder())
+        return;
+    int saved_errno = errno;
+    self_mute();
+    guards_lock();
+    stop();
+    guards_unlock();
+    self_unmute();
+    errno = saved_errno;
+}
+
+bool escort_claims(const siginfo_t *info)
+{
+    return info->si_code == TRAP_TRACE ? escort.has_set_flag
+                                       : watchpoints_slot_of(info) == SPARE_WATCHPOINT;
+}
+
+struct watch escort_take_hit(void)
+{
+    return watchpoints_spare_was_hit(&escort.probe) ? escort.probe.watch : (struct watch){0};
+}
+
+void escort_follow(void *context)
+{
+    struct processor processor = machine_processor(context);
+    uint64_t top = processor.registers[RSP];
+    bool is_step = escort.has_set_flag && machine_is_stepping(context);
+    /* An unwinder reads the return address too, but from deeper down. */
+    bool is_back = escort.state == IN_CALL && top > escort.call_slot &&
+                   watchpoints_spare_was_hit(&escort.return_watch);
+    if (!is_step && !is_back)
+        return;
+    bool has_returned = is_back && top == escort.call_slot + WORD &&
+                        processor.place == *(const uint64_t *)escort.call_slot &&
+                        !machine_is_stepping(context);
+    if (has_returned)
+        escort.is_returning = true;
+    guards_lock();
+    if (!(has_returned || (is_step && escort.state == STEPPING)) || !go_on(&processor))
+        stop();
+    guards_unlock();
+    if (is_step || has_returned)
+        machine_set_stepping(context, escort.has_set_flag = escort.state == STEPPING);
+}
+
+/* Neither the watchpoints nor their mappings pass to a child. */
+void escort_after_fork(void)
+{
+    escort.state = IDLE;
+    escort.probe = escort.return_watch = (struct spare_watchpoint){0};
+}
