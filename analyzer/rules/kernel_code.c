@@ -93,7 +93,7 @@ static void release(struct findings *findings, struct kernel_code_state *state,
     if (command->has_raced_data && withheld->settled) {
         char *subject = alloc_format("kernel %s", command->launch->name);
         kernel_gaps_add(
-            &state->gaps, (struct open_question){withheld->settled, subject},
+            &state->gaps, (struct open_question){withheld->settled, subject, NULL},
             (struct execution){
                 "another command can write its data while it runs, so the capture proves nothing",
                 "order the two commands", NULL});
@@ -165,10 +165,11 @@ static const struct execute_result *run_on_data(struct rules *rules,
                     (read.operand ? RULE_BIT(RULE_UNINITIALIZED_READ) : 0);
     rules->findings.verdict.totals.launches_partly_checked += open && execution.shortfall;
     for (size_t i = 0; execution.shortfall && i < verdict.question_count; i++)
-        kernel_gaps_add(
-            &state->gaps,
-            (struct open_question){verdict.questions[i].rules & open, verdict.questions[i].subject},
-            execution);
+        kernel_gaps_add(&state->gaps,
+                        (struct open_question){verdict.questions[i].rules & open,
+                                               verdict.questions[i].subject,
+                                               verdict.questions[i].place},
+                        execution);
     if (execution.shortfall && read.operand)
         kernel_gaps_add_read(&state->gaps, launch, read, execution);
     if (execution.result || !execution.shortfall)

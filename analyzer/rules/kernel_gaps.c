@@ -8,6 +8,7 @@
 struct open_tally {
     uint64_t key;
     char *reason, *remedy;
+    const struct kernel_place *place;
     rule_set rules;
     uint64_t count;
     UT_hash_handle hh;
@@ -37,6 +38,7 @@ static void add(struct open_tally **tallies, uint64_t key, struct open_question 
     *tally = (struct open_tally){.key = key,
                                  .reason = alloc_format("%s; %s", open, execution.shortfall),
                                  .remedy = g_strdup(execution.remedy),
+                                 .place = question.place,
                                  .rules = question.rules,
                                  .count = 1};
     TABLE_ADD(*tallies, key, tally);
@@ -77,8 +79,8 @@ void kernel_gaps_add_read(struct open_tally **tallies, const struct launch *laun
     if (count_again(*tallies, key))
         return;
     char *subject = describe_read(launch, read);
-    add(tallies, key, (struct open_question){RULE_BIT(RULE_UNINITIALIZED_READ), subject},
-        execution);
+    add(tallies, key,
+        (struct open_question){RULE_BIT(RULE_UNINITIALIZED_READ), subject, read.place}, execution);
     free(subject);
 }
 
@@ -91,11 +93,14 @@ static void free_tally(struct open_tally *tally)
 
 void kernel_gaps_finish(struct open_tally **tallies, struct findings *findings)
 {
-    for (const struct open_tally *tally = *tallies; tally; tally = tally->hh.next)
-        findings_add_gap(findings, (struct gap){.reason = tally->reason,
+    for (const struct open_tally *tally = *tallies; tally; tally = tally->hh.next) {
+        char *reason = place_rephrase_at_home(tally->place, tally->reason);
+        findings_add_gap(findings, (struct gap){.reason = reason,
                                                 .remedy = tally->remedy,
                                                 .unit = "launch",
                                                 .count = tally->count,
                                                 .rules = tally->rules});
+        free(reason);
+    }
     TABLE_CLEAR(*tallies, free_tally);
 }

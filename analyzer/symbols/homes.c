@@ -134,21 +134,19 @@ static struct sought_program *program_of(struct homes *homes, struct trace_bytes
 /* Looks further afield only while nothing fits. */
 const char *homes_locate(struct homes *homes, const struct source_clues *clues, uint32_t *line)
 {
-    if (!clues->creation && !clues->files_read.size)
-        return NULL;
     struct sought_program *program = program_of(homes, clues->text);
     struct sought_line *sought = g_hash_table_lookup(program->lines, GUINT_TO_POINTER(*line));
     if (!sought)
         g_hash_table_insert(program->lines, GUINT_TO_POINTER(*line),
                             sought = NEW(struct sought_line));
-    enum search_reach end =
-        clues->creation && homes->far_searches < HOMES_MAX_LINES ? REACH_COUNT : REACH_CALLERS;
+    enum search_reach end = homes->far_searches >= HOMES_MAX_LINES ? REACH_CALLERS
+                            : clues->seeks_far                     ? REACH_COUNT
+                                                                   : REACH_CALLERS_FOLDERS;
     while (sought->next < end && !sought->best.match.letters) {
         homes->far_searches += sought->next == REACH_CALLERS;
         search_further(homes, clues, &program->gist, *line, sought);
     }
-    /* A quick answer must not depend on whether the line has been sought in full. */
-    if (!sought->best.match.line || (!clues->creation && sought->next > REACH_CALLERS))
+    if (!sought->best.match.line)
         return NULL;
     *line = sought->best.match.line;
     return sought->best.path;

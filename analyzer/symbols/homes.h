@@ -14,7 +14,8 @@ struct homes;
 struct source_clues {
     struct trace_bytes text;       /* its address must name no other source later */
     struct trace_bytes files_read; /* a NUL ends each path */
-    const struct stack *creation;  /* NULL to try only those files, which is quick */
+    const struct stack *creation;
+    bool seeks_far; /* also in the folders of that stack's files, and in the current one */
 };
 
 /* The arguments must outlast it. */

@@ -69,6 +69,15 @@ class KernelLines(CommandTest):
         log = self.clrace("run", "--level=fast", "--", app, "pick.cl").stderr
         self.assertRegex(" ".join(log.split()), "not checked: .* at pick.cl:4 ")
 
+    def test_a_not_checked_line_names_the_string_literal(self):
+        source = self.folder / "literal.c"
+        source.write_text((HERE / "joined.c").read_text().replace("source[4096]", """source[4096] =
+            "kernel void first(global int *winner) {  // the index comes from the data"
+            "\\n    winner[winner[20] & 7] = get_local_id(0); /* OPEN */ }\""""))
+        log = self.clrace("run", "--level=fast", self.compile("-g", source=source)).stderr
+        self.assertRegex(" ".join(log.split()),
+                         f"not checked: .* at literal.c:{marked_line(source, 'OPEN')} ")
+
     def test_files_open_as_without_clrace(self):
         script = """import errno, os
 os.umask(0)

@@ -118,7 +118,8 @@ static void include(struct hazards *verdict, const struct hazards *more)
                 rules = 0;
             }
         if (rules)
-            ARRAY_PUSH(&verdict->questions, (struct open_question){rules, question->subject});
+            ARRAY_PUSH(&verdict->questions,
+                       (struct open_question){rules, question->subject, question->place});
     }
 }
 

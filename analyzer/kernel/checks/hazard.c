@@ -84,7 +84,7 @@ void hazards_leave_open(struct hazards *hazards, rule_set rules, const char *for
     va_start(arguments, format);
     char *subject = alloc_vformat(format, arguments);
     va_end(arguments);
-    ARRAY_PUSH(&hazards->questions, (struct open_question){rules, subject});
+    ARRAY_PUSH(&hazards->questions, (struct open_question){rules, subject, NULL});
 }
 
 char *open_question_phrase(const struct open_question *question)

@@ -35,6 +35,7 @@ struct kernel_hazard {
 struct open_question {
     rule_set rules;
     const char *subject; /* "the read of argument 1 'x' at a.cl:7 in kernel k, as ..." */
+    const struct kernel_place *place; /* that it names, or NULL */
 };
 
 /* It owns each subject, message, and witness's detail and object. The other strings are static. */

@@ -148,6 +148,7 @@ void leave_op_open(struct hazards *hazards, rule_set rules, const struct kernel_
                                                       : "the read");
     }
     hazards_leave_open(hazards, rules, "%s%s in kernel %s, as %s", what, where, code->name, doubt);
+    hazards->questions.items[hazards->questions.count - 1].place = place;
     free(what);
     free(where);
 }

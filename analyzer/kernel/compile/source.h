@@ -8,8 +8,8 @@
 
 struct kernel_source;
 
-/* A search through folders is too slow for a line that may never be shown. */
-enum home_seeking { SEEK_IN_FILES_READ, SEEK_EVERYWHERE };
+/* A search through folders that the user did not name is worth its time only for a finding. */
+enum home_seeking { SEEK_NEARBY, SEEK_EVERYWHERE };
 
 struct source_locator {
     void *context;
@@ -30,5 +30,7 @@ struct kernel_source {
 struct kernel_place place_at_home(const struct kernel_place *place, enum home_seeking seeking);
 /* " at FILE:LINE" for a sentence, or "" for NULL. The caller frees it. */
 char *place_phrase(const struct kernel_place *place);
+/* A copy of a sentence with that phrase, which names the user's own file in its stead. */
+char *place_rephrase_at_home(const struct kernel_place *place, const char *sentence);
 
 #endif

@@ -48,6 +48,14 @@ static void print_place(struct page *page, const struct frame *frame)
     free(name);
 }
 
+static void print_quotation(struct page *page, enum style style, const struct excerpt *excerpt)
+{
+    terminal_pad(&page->out, page->indent + MARGIN);
+    terminal_print(&page->out, STYLE_DIM, "| ");
+    terminal_clip(&page->out, style, excerpt_text(excerpt));
+    terminal_end_line(&page->out);
+}
+
 static void print_frame(struct page *page, const struct frame *frame, bool is_quoted)
 {
     print_place(page, frame);
@@ -56,12 +64,8 @@ static void print_frame(struct page *page, const struct frame *frame, bool is_qu
         terminal_clip(&page->out, STYLE_PLAIN, frame->function);
     }
     terminal_end_line(&page->out);
-    if (!is_quoted || !frame->excerpt)
-        return;
-    terminal_pad(&page->out, page->indent + MARGIN);
-    terminal_print(&page->out, STYLE_DIM, "| ");
-    terminal_clip(&page->out, STYLE_DIM, excerpt_text(frame->excerpt));
-    terminal_end_line(&page->out);
+    if (is_quoted && frame->excerpt)
+        print_quotation(page, STYLE_DIM, frame->excerpt);
 }
 
 /* Takes over `remark`. */
@@ -153,11 +157,16 @@ static bool is_nearby_stack_of_use(const struct finding_site *site)
 static void print_kernel_line(struct page *page, const struct frame *source)
 {
     print_place(page, source);
-    if (source->excerpt) {
-        terminal_pad(&page->out, MAX(page->indent + PLACE_WIDTH, page->out.column + MARGIN));
-        terminal_clip(&page->out, STYLE_PLAIN, excerpt_text(source->excerpt));
+    size_t column = MAX(page->indent + PLACE_WIDTH, page->out.column + MARGIN);
+    const char *code = source->excerpt ? excerpt_text(source->excerpt) : NULL;
+    bool fits = code && column + words_width(code) <= page->out.width;
+    if (fits) {
+        terminal_pad(&page->out, column);
+        terminal_print(&page->out, STYLE_PLAIN, "%s", code);
     }
     terminal_end_line(&page->out);
+    if (code && !fits)
+        print_quotation(page, STYLE_PLAIN, source->excerpt);
 }
 
 static void print_site(struct page *page, const struct finding_site *site, bool has_time)
