@@ -31,10 +31,7 @@ static atomic_bool uses_alternate_stacks;
 
 static struct shared_signal *shared_signal(int number)
 {
-    return number == SIGSEGV   ? &faults
-           : number == SIGTRAP ? &traps
-           : number == SIGSYS  ? &system_calls
-                               : NULL;
+    return number == SIGSEGV ? &faults : number == SIGTRAP ? &traps : &system_calls;
 }
 
 static struct sigaction *action_at(struct shared_signal *shared, unsigned version)
@@ -192,7 +189,8 @@ void signals_after_fork(void)
 
 static bool is_shared(int number)
 {
-    return shared_signal(number) && owner && owner == getpid();
+    return (number == SIGSEGV || number == SIGTRAP || number == SIGSYS) && owner &&
+           owner == getpid();
 }
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
