@@ -59,12 +59,29 @@ static void a_binding_passes_on_the_wait_list(void **state)
         assert_holds(advice(FIX_ORDER_QUEUES, bindings[i], "main a.c:2"), "in the wait list of");
 }
 
+/* That fix begins with its call, so it cannot follow "so for the next launch". */
+static void a_returning_meeting_is_a_sentence_of_its_own(void **state)
+{
+    (void)state;
+    struct finding race = fixture_race("main a.c:1", "main a.c:2");
+    struct fix_call launch = {"launch", "queue 1", race.sites.items[0].stack};
+    struct fix_call read = {"read", "queue 2", race.sites.items[1].stack};
+    finding_explain(&race, "a race", NULL, (struct fix){FIX_ORDER_QUEUES, launch, .second = read});
+    finding_set_return_fix(&race, (struct fix){FIX_MEET, read, .second = launch});
+    char *text = advice_for(&race);
+    assert_holds(text, "a.c:2. They also race the other way round: the read at a.c:2 already "
+                       "blocks, so have the two threads meet after it and before the launch at");
+    free(text);
+    finding_clear(&race);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_fix_has_words),
         cmocka_unit_test(a_call_within_a_library_is_fixed_at_the_users_line),
         cmocka_unit_test(a_binding_passes_on_the_wait_list),
+        cmocka_unit_test(a_returning_meeting_is_a_sentence_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
