@@ -241,13 +241,22 @@ static inline void on_two_threads(void *(*body)(void *))
     pthread_join(second, NULL);
 }
 
-/* Holds the thread until the flag is set, in a way that orders nothing: the stand-in for a lucky
- * sleep, without its dependence on load. */
+/* The steps below stand in for a lucky sleep, without its dependence on load. A wait that never gave
+ * up would be a true order, so in the racy mode the luck runs out once a schedule holds threads back. */
+static inline bool by_luck_nap(int *naps)
+{
+    enum { NAP_US = 200, MOST_NAPS = 200 };
+    usleep(NAP_US);
+    return ++*naps < MOST_NAPS || !racy || !getenv("CLRACE_FORCE");
+}
+
+/* Holds the thread until the flag is set, in a way that orders nothing. */
 static inline void by_luck_after(atomic_bool *flag)
 {
-    while (!atomic_load_explicit(flag, memory_order_relaxed))
-        usleep(200);
-    usleep(200);
+    int naps = 0;
+    while (!atomic_load_explicit(flag, memory_order_relaxed) && by_luck_nap(&naps))
+        continue;
+    by_luck_nap(&naps);
 }
 
 static inline void by_luck_reached(atomic_bool *flag)
@@ -258,9 +267,10 @@ static inline void by_luck_reached(atomic_bool *flag)
 /* Lets one thread at a time go on, in the same unseen way. */
 static inline void by_luck_enter(atomic_bool *busy)
 {
-    while (atomic_exchange_explicit(busy, true, memory_order_relaxed))
-        usleep(200);
-    usleep(200);
+    int naps = 0;
+    while (atomic_exchange_explicit(busy, true, memory_order_relaxed) && by_luck_nap(&naps))
+        continue;
+    by_luck_nap(&naps);
 }
 
 static inline void by_luck_leave(atomic_bool *busy)
