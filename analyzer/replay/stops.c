@@ -39,7 +39,7 @@ void stops_add(struct verdict *verdict, const char *trace_path)
     for (size_t i = 0; i < count; i++) {
         struct finding *finding = &verdict->findings.items[i];
         if (calls[i].name.occurrence)
-            finding->stop = arena_keep(&finding->arena, names_text(calls[i].name));
+            finding->stop = arena_text(&finding->arena, schedule_name_text(calls[i].name).text);
     }
     ARRAY_FREE(&questions);
     free(calls);
@@ -73,7 +73,7 @@ static void name_findings(const struct recent_calls *recent, struct verdict *ver
         const struct recent_call *call =
             finding->stop ? NULL : find_recent(recent, last_call(finding));
         if (call)
-            finding->stop = arena_keep(&finding->arena, names_text(call->name));
+            finding->stop = arena_text(&finding->arena, schedule_name_text(call->name).text);
     }
 }
 

@@ -3,8 +3,6 @@
 #include "base/array.h"
 #include "base/table.h"
 
-#include <inttypes.h>
-
 /* What is known under a number: of a stack, a place, a buffer, a thread or an actor. */
 struct name_entry {
     uint64_t key;
@@ -235,10 +233,4 @@ void names_find(const char *trace_path, struct named_call *const *calls, size_t 
     free(questions);
     namer_free(namer);
     trace_close(trace);
-}
-
-char *names_text(struct call_name name)
-{
-    return alloc_format("%" PRIx32 ".%" PRIx32 ".%" PRIu32 ".%" PRIu32, name.build, name.site,
-                        name.thread, name.occurrence);
 }

@@ -27,7 +27,5 @@ struct named_call {
 
 /* Reads as much of the trace as that takes. One that cannot be opened gives no answers. */
 void names_find(const char *trace_path, struct named_call *const *calls, size_t count);
-/* The caller frees it. */
-char *names_text(struct call_name name);
 
 #endif

@@ -18,6 +18,7 @@ void enqueue_describe(struct call *call, enum trace_command command, cl_command_
     submission->takes_waits = submission->gives_event = true;
     submission->wants_event = false;
     submission->added_wait_count = 0;
+    submission->detour = NULL;
     submission->event = NULL;
     /* A copy, because programs let the new event overwrite the one that it waits for. */
     if (wait_count)

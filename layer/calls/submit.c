@@ -76,6 +76,8 @@ uint64_t submit(struct call *call, uint64_t words[SUBMIT_MOST_WORDS], size_t ope
     call_enter(call);
     observers_before_submit(&call->observed, &call->record, submission);
 
+    if (submission->detour)
+        words[0] = word(submission->detour);
     if (submission->added_wait_count)
         grow_wait_list(call);
     cl_event hidden_event = NULL, *event = submission->program_event;

@@ -8,9 +8,12 @@
 #include "stack/unwind.h"
 #include "sync/threads.h"
 
+#include <clrace/schedule.h>
 #include <link.h>
 
 static struct word_cache sites;
+/* The lineages of the threads a and b, plus 1; 0 until a thread has the letter. */
+static _Atomic uint64_t lettered[2];
 
 struct frame_search {
     uint64_t address;
@@ -58,6 +61,22 @@ struct call_name caller_place(enum trace_kind kind)
     for (size_t i = 0; i < count; i++)
         naming_add_script_frame(&name, scripts[i]->place.function, scripts[i]->place.line);
     return name;
+}
+
+bool caller_fits(struct call_name wanted, struct call_name place)
+{
+    if (wanted.site != place.site || !schedule_is_letter(wanted.thread))
+        return naming_is_same_place(wanted, place);
+    bool is_b = wanted.thread == SCHEDULE_THREAD_B;
+    uint64_t own = (uint64_t)place.thread + 1;
+    if (lettered[!is_b] != own)
+        atomic_compare_exchange_strong(&lettered[is_b], &(uint64_t){0}, own);
+    return lettered[is_b] == own;
+}
+
+void caller_after_fork(void)
+{
+    lettered[0] = lettered[1] = 0;
 }
 
 static int has_build(struct dl_phdr_info *info, size_t size, void *build)

@@ -2,9 +2,12 @@
 
 #include "base/descriptors.h"
 #include "base/pages.h"
+#include "force/gate.h"
+#include "force/queues.h"
 #include "objects/driver.h"
 #include "record/stopwatch.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 struct follower {
@@ -35,6 +38,25 @@ static void CL_CALLBACK end_following(cl_event event, cl_int status, void *conte
     step_end_errand();
 }
 
+/* The host may be forbidden to read the buffer itself. */
+static cl_event read_by_copy(const struct forced_step *step, cl_command_queue queue, cl_event after,
+                             void *bytes)
+{
+    const struct schedule_bytes *range = &step->plan->bytes;
+    cl_mem copy = DRIVER(clCreateBuffer)(queues_context(queue), 0, range->size, NULL, NULL);
+    if (!copy)
+        return NULL;
+    cl_event copied, read = NULL;
+    if (DRIVER(clEnqueueCopyBuffer)(queue, step->buffer, copy, range->offset, 0, range->size, 1,
+                                    &after, &copied) == CL_SUCCESS) {
+        DRIVER(clEnqueueReadBuffer)
+        (queue, copy, CL_FALSE, 0, range->size, bytes, 1, &copied, &read);
+        DRIVER(clReleaseEvent)(copied);
+    }
+    gate_release((struct trace_handle){.type = TRACE_OBJECT_MEMORY, .address = (uintptr_t)copy});
+    return read;
+}
+
 /* On the command's own queue, so that what follows it there cannot change them first. */
 static cl_event read_bytes(struct follower *follower, cl_command_queue queue, cl_event after)
 {
@@ -48,13 +70,10 @@ static cl_event read_bytes(struct follower *follower, cl_command_queue queue, cl
             ? mmap(NULL, range->size, PROT_READ | PROT_WRITE, MAP_SHARED, follower->file, 0)
             : MAP_FAILED;
     follower->bytes = bytes == MAP_FAILED ? NULL : bytes;
-    cl_event read;
-    if (follower->bytes &&
-        DRIVER(clEnqueueReadBuffer)(queue, step->buffer, CL_FALSE, range->offset, range->size,
-                                    bytes, 1, &after, &read) == CL_SUCCESS)
-        return read;
-    drop_bytes(follower);
-    return NULL;
+    cl_event read = follower->bytes ? read_by_copy(step, queue, after, bytes) : NULL;
+    if (!read)
+        drop_bytes(follower);
+    return read;
 }
 
 void completion_follow(struct forced_step *step, unsigned role, cl_command_queue queue,
@@ -73,20 +92,22 @@ void completion_follow(struct forced_step *step, unsigned role, cl_command_queue
     }
     if (read)
         DRIVER(clReleaseEvent)(read);
-    if (step->plan->kind != STEP_FLUSH)
-        DRIVER(clFlush)(queue);
+    DRIVER(clFlush)(queue);
 }
 
 struct hidden_command {
     struct dependant dependant;
     const struct forced_step *step;
     struct schedule_news news;
+    pthread_t owner;
 };
 
 static void reveal(struct dependant *dependant)
 {
     struct hidden_command *hidden = (struct hidden_command *)dependant;
     int saved_errno = errno;
+    hidden->news.is_foreign = !pthread_equal(hidden->owner, pthread_self());
+    hidden->news.begin_ns = stopwatch_now();
     step_await(hidden->step, step_never, 0);
     hidden->news.end_ns = stopwatch_now();
     if (!step_is_exiting())
@@ -102,7 +123,7 @@ void completion_hide(const struct forced_step *step, struct order_call *order,
     struct hidden_command *hidden = order->queue ? malloc(sizeof *hidden) : NULL;
     if (!hidden)
         return;
-    *hidden = (struct hidden_command){{.class = &class}, step, news};
+    *hidden = (struct hidden_command){{.class = &class}, step, news, pthread_self()};
     spin_lock(&order_lock);
     order_depend(order, &hidden->dependant);
     spin_unlock(&order_lock);

@@ -44,6 +44,7 @@ void force_start(void)
 void force_after_fork(void)
 {
     reset_steps();
+    caller_after_fork();
     step_after_fork();
     gate_after_fork();
 }
@@ -54,9 +55,8 @@ static bool complain_if_missed(const char *variable, struct call_name name, uint
     if (calls_seen >= name.occurrence)
         return false;
     if (calls_seen || caller_build_is_loaded(name.build))
-        message_line("%s: this run of %s never reached the call %x.%x.%u.%u", variable,
-                     program_invocation_short_name, name.build, name.site, name.thread,
-                     name.occurrence);
+        message_line("%s: this run of %s never reached the call %s", variable,
+                     program_invocation_short_name, schedule_name_text(name).text);
     else
         message_line("%s had no effect on %s: it belongs to another build or program", variable,
                      program_invocation_short_name);
@@ -75,12 +75,15 @@ __attribute__((destructor)) static void note_exit(void)
 static void match(struct force_parts *parts, struct forced_step *step, unsigned role,
                   struct call_name wanted, struct call_name place)
 {
-    if (!naming_is_same_place(wanted, place))
+    if (!caller_fits(wanted, place))
         return;
-    uint32_t occurrence = ++step->calls_seen[role];
-    if (occurrence >= wanted.occurrence && occurrence - wanted.occurrence < step->plan->repeats &&
+    place.occurrence = ++step->calls_seen[role];
+    wanted.occurrence += role == 1 && step->has_given_way;
+    if (place.occurrence >= wanted.occurrence &&
+        place.occurrence - wanted.occurrence < step->plan->repeats &&
         parts->count < sizeof parts->list / sizeof *parts->list)
-        parts->list[parts->count++] = (struct force_part){step, role, occurrence, stopwatch_now()};
+        parts->list[parts->count++] =
+            (struct force_part){step, role, place, .begin_ns = stopwatch_now()};
 }
 
 static bool has_trap_handler(void)
@@ -115,13 +118,12 @@ void force_before_call(struct force_parts *parts, const struct trace_record *rec
     for (size_t i = 0; i < parts->count; i++)
         if (parts->list[i].role != FORCE_BUFFER)
             part_begin(&parts->list[i], record->kind == TRACE_ENQUEUE);
-    if (stop.occurrence && naming_is_same_place(stop, place) &&
-        ++stop_calls_seen == stop.occurrence)
+    if (stop.occurrence && caller_fits(stop, place) && ++stop_calls_seen == stop.occurrence)
         trap();
     errno = saved_errno;
 }
 
-void force_before_submit(const struct force_parts *parts, const struct trace_enqueue *enqueue,
+void force_before_submit(struct force_parts *parts, const struct trace_enqueue *enqueue,
                          struct submission *submission)
 {
     int saved_errno = errno;

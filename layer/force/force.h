@@ -21,7 +21,7 @@ void force_after_fork(void);
 /* Before the call is stamped, so that the trace shows a held thread as merely late. */
 __attribute__((cold)) void force_before_call(struct force_parts *parts,
                                              const struct trace_record *record);
-__attribute__((cold)) void force_before_submit(const struct force_parts *parts,
+__attribute__((cold)) void force_before_submit(struct force_parts *parts,
                                                const struct trace_enqueue *enqueue,
                                                struct submission *submission);
 /* Before order_after_call. The last two are NULL unless the call submits a command. */

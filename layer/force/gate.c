@@ -1,6 +1,7 @@
 #include "force/gate.h"
 
 #include "base/spin.h"
+#include "force/queues.h"
 #include "objects/driver.h"
 #include "record/thread.h"
 
@@ -95,6 +96,12 @@ void gate_before_release(struct trace_handle object)
     resume_releases(more);
 }
 
+void gate_release(struct trace_handle object)
+{
+    gate_before_release(object);
+    count_reference(object, -1);
+}
+
 static bool is_submitted(const struct forced_step *step, unsigned role)
 {
     (void)role;
@@ -140,26 +147,10 @@ static bool start_keeper(struct gate *gate)
     return has_started;
 }
 
-/* PoCL's one-threaded device lets a wait return before a gated command has run, and then hangs when
- * the event is set. */
-static bool mishandles_user_events(cl_command_queue queue)
-{
-    cl_device_id device;
-    char name[256] = "";
-    if (!DRIVER(clGetCommandQueueInfo)(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL))
-        return !DRIVER(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL) &&
-               (strstr(name, "basic-") == name || strstr(name, "cpu-minimal-") == name);
-    return false;
-}
-
 static cl_event make_event(cl_command_queue queue)
 {
-    if (mishandles_user_events(queue))
-        return NULL;
-    cl_context context;
-    cl_int status =
-        DRIVER(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
-    return status == CL_SUCCESS ? DRIVER(clCreateUserEvent)(context, NULL) : NULL;
+    cl_context context = queues_mishandle_user_events(queue) ? NULL : queues_context(queue);
+    return context ? DRIVER(clCreateUserEvent)(context, NULL) : NULL;
 }
 
 /* A marker or barrier without a list waits for all earlier commands, so one of those can wait in
@@ -174,7 +165,7 @@ static bool put_behind(cl_event event, const struct trace_enqueue *enqueue,
                                                 NULL) == CL_SUCCESS);
 }
 
-void gate_hold(struct forced_step *step, step_condition *condition, unsigned role,
+bool gate_hold(struct forced_step *step, step_condition *condition, unsigned role,
                const struct trace_enqueue *enqueue, struct submission *submission)
 {
     bool needs_gate = !condition(step, role) && !enqueue->blocking;
@@ -187,7 +178,7 @@ void gate_hold(struct forced_step *step, step_condition *condition, unsigned rol
         spin_unlock(&lock);
         step_begin_errand();
         if (start_keeper(gate))
-            return;
+            return true;
         /* The event stays, since the command is about to name it. */
         DRIVER(clSetUserEventStatus)(event, CL_COMPLETE);
         resume_releases(NULL);
@@ -197,6 +188,7 @@ void gate_hold(struct forced_step *step, step_condition *condition, unsigned rol
     }
     free(gate);
     step_hold(step, condition, role);
+    return false;
 }
 
 void gate_after_fork(void)

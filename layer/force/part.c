@@ -1,13 +1,11 @@
 #include "force/part.h"
 
 #include "force/completion.h"
+#include "force/detour.h"
 #include "force/gate.h"
+#include "force/locks.h"
 #include "objects/driver.h"
 #include "record/stopwatch.h"
-#include "stack/python.h"
-#include "sync/self.h"
-
-#include <errno.h>
 
 static bool waits_on_queue(struct trace_words events, cl_command_queue queue)
 {
@@ -41,8 +39,9 @@ static bool flushes(const struct trace_record *record, cl_command_queue queue)
 
 void part_follow(struct forced_step *step, const struct trace_record *record)
 {
-    if (step->viewer == &self)
-        step->viewer = NULL;
+    detour_follow(step, record);
+    if (record->kind == TRACE_ENQUEUE && record->enqueue.command == TRACE_UNMAP)
+        step->is_mapped = false;
     if (step->unflushed && !step->is_flushed && flushes(record, step->unflushed))
         step->is_flushed = true;
     bool counts = record->kind == TRACE_RETAIN || record->kind == TRACE_RELEASE;
@@ -51,24 +50,34 @@ void part_follow(struct forced_step *step, const struct trace_record *record)
         step->buffer_references += record->kind == TRACE_RETAIN ? 1 : -1;
 }
 
-static struct schedule_news lasted(const struct force_part *part)
+static struct schedule_news news_of(const struct force_part *part, enum news_kind kind)
 {
-    return (struct schedule_news){.kind = NEWS_LASTED,
-                                  .occurrence = part->occurrence,
+    return (struct schedule_news){.kind = kind,
+                                  .thread = part->name.thread,
+                                  .occurrence = part->name.occurrence,
                                   .begin_ns = part->begin_ns,
                                   .end_ns = stopwatch_now()};
 }
 
-void part_begin(const struct force_part *part, bool is_command)
+static void delay(const struct force_part *part)
+{
+    step_tell(part->step, news_of(part, NEWS_DELAYING), -1);
+    step_await(part->step, step_never, 0);
+    if (!step_is_exiting())
+        step_tell(part->step, news_of(part, NEWS_LASTED), -1);
+}
+
+void part_begin(struct force_part *part, bool is_command)
 {
     struct forced_step *step = part->step;
     enum schedule_kind kind = step->plan->kind;
     if (kind == STEP_DELAY || kind == STEP_HIDE) {
-        step_await(step, step_never, 0);
-        if (kind == STEP_DELAY && !step_is_exiting())
-            step_tell(step, lasted(part), -1);
+        delay(part);
         return;
     }
+    part->has_given_way = locks_give_way(step, part->role);
+    if (part->has_given_way)
+        return;
     step->reached |= 1U << part->role;
     if (part->role == 0 && step->plan->meets)
         step->has_met = step_await(step, step_is_reached, 1);
@@ -103,44 +112,27 @@ static bool has_gone_on(const struct forced_step *step, unsigned role)
     return role ? step_is_reached(step, 0) : step_is_exiting();
 }
 
-void part_submit(const struct force_part *part, const struct trace_enqueue *enqueue,
+void part_submit(struct force_part *part, const struct trace_enqueue *enqueue,
                  struct submission *submission)
 {
     static step_condition *const openers[STEP_KIND_COUNT] = {
         [STEP_GATE] = step_has_turn, [STEP_REACH] = has_gone_on, [STEP_FLUSH] = has_been_flushed};
     struct forced_step *step = part->step;
     submission->wants_event |= needs_completion(part);
-    if (part->role == 0 && needs_completion(part) && !is_held(part) &&
-        enqueue->command == TRACE_MAP && enqueue->blocking)
-        step->viewer = &self;
+    if (needs_completion(part) && !is_held(part) && enqueue->command == TRACE_MAP)
+        step->is_mapped = true;
     if (!is_held(part) || !openers[step->plan->kind] || !enqueue->queue)
         return;
     if (step->plan->kind == STEP_FLUSH)
         step->unflushed = (cl_command_queue)enqueue->queue;
-    gate_hold(step, openers[step->plan->kind], part->role, enqueue, submission);
-}
-
-static _Thread_local const struct forced_step *step_at_lock;
-
-static void hold_before_lock(void)
-{
-    int saved_errno = errno;
-    self.before_lock = NULL;
-    self_mute();
-    if (!step_is_reached(step_at_lock, 2))
-        step_await(step_at_lock, step_is_done, 1);
-    self_unmute();
-    errno = saved_errno;
+    part->has_detour =
+        gate_hold(step, openers[step->plan->kind], part->role, enqueue, submission) &&
+        needs_completion(part) && detour_begin(enqueue, submission);
 }
 
 static void pass_turn(const struct forced_step *step, unsigned role)
 {
-    /* If each call is locked on its own, a hold in the third would shut the second out. Python's
-     * lock is given up for a hold anyway, and has mutexes inside. */
-    if (role == 0 && step->plan->call_count == 3 && !python_is_present) {
-        step_at_lock = step;
-        self.before_lock = hold_before_lock;
-    }
+    locks_after_turn(step, role);
     /* The thread's next call must not come between this one and the one whose turn it is. */
     if ((step->has_met || role > 0) && step_is_reached(step, role + 1))
         step_await(step, step_is_done, role + 1);
@@ -151,21 +143,27 @@ void part_end(const struct force_part *part, const struct trace_record *record,
 {
     struct forced_step *step = part->step;
     enum schedule_kind kind = step->plan->kind;
+    if (part->has_given_way)
+        return;
     if (is_held(part))
         step->is_submitted = true;
     if (needs_completion(part) && submission && submission->event && record->enqueue.queue)
-        completion_follow(step, part->role, (cl_command_queue)record->enqueue.queue,
+        completion_follow(step, part->role,
+                          submission->detour ? submission->detour
+                                             : (cl_command_queue)record->enqueue.queue,
                           submission->event);
     else
         step->done |= 1U << part->role;
+    if (submission && part->has_detour)
+        detour_end(step, &record->enqueue, submission);
     if (kind == STEP_HASTEN)
         step_hold(step, step_is_done, 0);
     else if (kind == STEP_HIDE && submission && record->status == CL_SUCCESS)
-        completion_hide(step, order, lasted(part));
+        completion_hide(step, order, news_of(part, NEWS_REVEALED));
     else if (kind == STEP_FLUSH)
         step_tell(step, (struct schedule_news){.kind = NEWS_PROGRESS}, -1);
     else if (kind == STEP_WATCH)
-        step_tell(step, lasted(part), -1);
+        step_tell(step, news_of(part, NEWS_LASTED), -1);
     else if (kind == STEP_TURN && !is_held(part))
         pass_turn(step, part->role);
 }

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { NS_PER_MS = 1000000, NAP_NS = 200000, EXIT_GRACE_MS = 200, EXIT_PATIENCE_MS = 5000 };
+enum { NS_PER_MS = 1000000, EXIT_GRACE_MS = 200, EXIT_PATIENCE_MS = 5000 };
+
+enum { SHORTEST_NAP_NS = 200000, LONGEST_NAP_NS = 5000000, NAPS_OF_A_WAIT = 16 };
 
 static atomic_int errands;
 static atomic_bool is_exiting;
@@ -24,7 +26,7 @@ bool step_is_done(const struct forced_step *step, unsigned role)
 
 bool step_has_turn(const struct forced_step *step, unsigned role)
 {
-    return step_is_done(step, role - 1) && !step->viewer;
+    return step_is_done(step, role - 1);
 }
 
 bool step_never(const struct forced_step *step, unsigned role)
@@ -40,9 +42,12 @@ static uint64_t steady_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / NS_PER_MS;
 }
 
-static void nap(void)
+/* The longer a wait has lasted, the less it matters that its end is seen at once. */
+static void nap(uint64_t waited_ms)
 {
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    uint64_t ns = SHORTEST_NAP_NS + waited_ms * NS_PER_MS / NAPS_OF_A_WAIT;
+    syscall(SYS_nanosleep,
+            &(struct timespec){.tv_nsec = ns < LONGEST_NAP_NS ? (long)ns : LONGEST_NAP_NS}, NULL);
 }
 
 bool step_await(const struct forced_step *step, step_condition *condition, unsigned role)
@@ -50,22 +55,30 @@ bool step_await(const struct forced_step *step, step_condition *condition, unsig
     if (condition(step, role))
         return true;
     void *interpreter = python_give_lock();
-    uint64_t end_ms = steady_ms() + step->plan->patience_ms;
+    uint64_t begin_ms = steady_ms(), end_ms = begin_ms + step->plan->patience_ms;
     bool is_met;
     for (uint64_t now_ms; !(is_met = condition(step, role)) && (now_ms = steady_ms()) <= end_ms;) {
         if (is_exiting && end_ms > now_ms + EXIT_GRACE_MS)
             end_ms = now_ms + EXIT_GRACE_MS;
-        nap();
+        nap(now_ms - begin_ms);
     }
     python_take_lock(interpreter);
     return is_met;
+}
+
+static bool is_unmapped(const struct forced_step *step, unsigned role)
+{
+    (void)role;
+    return !step->is_mapped;
 }
 
 bool step_hold(const struct forced_step *step, step_condition *condition, unsigned role)
 {
     bool is_kept = step_await(step, condition, role);
     step_tell(step, (struct schedule_news){.kind = is_kept ? NEWS_KEPT : NEWS_EXPIRED}, -1);
-    if (!is_kept && !is_exiting)
+    if (is_kept)
+        step_await(step, is_unmapped, 0);
+    else if (!is_exiting)
         message_line("CLRACE_FORCE: step %d gave up after %u ms: %s", step->index + 1,
                      step->plan->patience_ms,
                      step->plan->kind == STEP_FLUSH
@@ -88,7 +101,7 @@ static void await_errands(void)
 {
     is_exiting = true;
     for (uint64_t end_ms = steady_ms() + EXIT_PATIENCE_MS; errands > 0 && steady_ms() < end_ms;)
-        nap();
+        nap(0);
 }
 
 void step_begin_errand(void)

@@ -16,10 +16,12 @@ struct forced_step {
     /* A bit for each role. A command is done when it is complete, any other call on its return. */
     _Atomic uint32_t reached, done;
     atomic_bool has_met, is_submitted, is_flushed;
-    /* The thread whose blocking map went first. It has its turn until its next call, since it reads
-     * the mapping only after the command is complete. */
-    _Atomic(const void *) viewer;
+    atomic_bool has_given_way; /* the second of three calls, to its next occurrence */
+    atomic_bool is_mapped;     /* the first call is a map, and no unmap has come since */
     _Atomic(cl_command_queue) unflushed;
+    /* The queue that the held command has left, and its event: see detour.h. */
+    _Atomic(cl_command_queue) left_queue;
+    _Atomic(cl_event) detoured;
     _Atomic(cl_mem) buffer;
     _Atomic int buffer_references; /* the program's */
 };
@@ -33,7 +35,8 @@ step_condition step_is_reached, step_is_done, step_never;
 /* Waits for at most the step's patience, and only briefly once the process exits. Meanwhile
  * Python's other threads can run. */
 bool step_await(const struct forced_step *step, step_condition *condition, unsigned role);
-/* The same for the condition that the step exists for: tells how the wait ended. */
+/* The same for the condition that the step exists for: tells how the wait ended. If a map has gone
+ * first, the host also gets the time to use the mapping. */
 bool step_hold(const struct forced_step *step, step_condition *condition, unsigned role);
 /* To the launcher, with the step's state filled in. `file` goes along unless it is -1. */
 void step_tell(const struct forced_step *step, struct schedule_news news, int file);

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 static const char sample[] = "gate:1a.2b.0.1-1A.3c.1.2:100:meet:bytes1=1a.4d.0.1+8+64, "
-                             "HIDE:1a.2b.4294967295.1:10:x3,turn:1.1.0.1-1.2.1.1-1.3.0.1:5\r\n";
+                             "HIDE:1a.2b.4294967295.1:10:x3,turn:1.1.0.1-1.2.b.1-1.3.0.1:5\r\n";
 
 static void damaged_schedules_are_read_or_refused(void **state)
 {
@@ -38,6 +38,7 @@ static void each_part_is_read(void **state)
     assert_true(steps[0].meets && steps[0].bytes.offset == 8 && steps[0].bytes.size == 64);
     assert_true(steps[1].kind == STEP_HIDE && steps[1].repeats == 3 && steps[1].patience_ms == 10);
     assert_int_equal(steps[2].call_count, 3);
+    assert_string_equal(schedule_name_text(steps[2].calls[1]).text, "1.2.b.1");
 }
 
 static void limits_are_kept(void **state)

@@ -45,7 +45,7 @@ SLOT(2)
 static void await(const atomic_int *counter, int turn)
 {
     while (*counter < turn)
-        usleep(200);
+        usleep(2000);
 }
 
 static void *produce(void *unused)

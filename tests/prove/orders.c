@@ -1,28 +1,8 @@
-/* orders racy|fixed NAME: a hazard that a pause hides in every ordinary run. The exit status is 1
- * if it strikes. */
-#include "case.h"
+/* Hazards within one thread. */
+#include "hazards.h"
 
-#include <stdatomic.h>
-
-enum { SIZE = 4096, PAUSE_US = 50000 };
-
-static cl_command_queue first, second;
-static cl_mem data;
-static cl_kernel kernel;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int stage;
-
-static __attribute__((noinline)) void fill(cl_command_queue queue, cl_mem buffer, char byte)
-{
-    CHECK(clEnqueueFillBuffer(queue, buffer, &byte, 1, 0, SIZE, 0, NULL, NULL));
-}
-
-static __attribute__((noinline)) char first_byte(cl_command_queue queue, cl_mem buffer)
-{
-    char byte = -1;
-    CHECK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 1, &byte, 0, NULL, NULL)); /* READ */
-    return byte;
-}
+#include <limits.h>
+#include <semaphore.h>
 
 static void settle(cl_command_queue queue)
 {
@@ -65,12 +45,13 @@ static bool same_bytes(void)
     return true;
 }
 
-/* Nothing but the buffer shows it. */
+/* Nothing but the buffer shows it, and the host may not read that. */
 static bool last_write(void)
 {
-    fill(first, data, 1);
+    cl_mem hidden = clCreateBuffer(context, CL_MEM_HOST_NO_ACCESS, SIZE, NULL, NULL);
+    fill(first, hidden, 1);
     settle(first);
-    fill(second, data, 2);
+    fill(second, hidden, 2);
     return true;
 }
 
@@ -105,17 +86,93 @@ static bool early_map(void)
     return is_right;
 }
 
-static bool unflushed(void)
+/* The same through a map that does not block, with a slow look at the mapping. */
+static bool late_look(void)
+{
+    cl_event mapped;
+    fill(first, data, 7);
+    settle(first);
+    char *view =
+        clEnqueueMapBuffer(second, data, CL_FALSE, CL_MAP_READ, 0, SIZE, 0, NULL, &mapped, NULL);
+    CHECK(!view || clWaitForEvents(1, &mapped));
+    usleep(PAUSE_US);
+    bool is_right = *view == 7;
+    CHECK(clEnqueueUnmapMemObject(second, data, view, 0, NULL, NULL));
+    return is_right;
+}
+
+static bool one_queue(void)
+{
+    cl_command_queue queue = case_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    fill(queue, data, 7);
+    settle(queue);
+    bool is_right = first_byte(queue, data) == 7;
+    CHECK(clFinish(queue));
+    return is_right;
+}
+
+static cl_int status_of(cl_event event)
+{
+    cl_int status;
+    CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    return status;
+}
+
+static cl_event mark(void)
 {
     cl_event done;
     CHECK(clEnqueueMarkerWithWaitList(first, 0, NULL, &done));
     CHECK(!racy && clFlush(first));
-    for (cl_int status = CL_QUEUED, polls = 0; status != CL_COMPLETE || polls < 3; polls++) {
-        CHECK(
-            clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
-        usleep(1000);
-    }
+    return done;
+}
+
+/* True if it has seen the command complete. */
+static bool poll_up_to(long most)
+{
+    cl_event done = mark();
+    long polls = 0;
+    for (; polls < most && (status_of(done) != CL_COMPLETE || polls < 3); polls++)
+        usleep(5000);
+    return polls < most;
+}
+
+static bool unflushed(void)
+{
+    return poll_up_to(LONG_MAX);
+}
+
+static bool gives_up(void)
+{
+    return poll_up_to(200);
+}
+
+static bool waits_instead(void)
+{
+    poll_up_to(3);
     return true;
+}
+
+static void CL_CALLBACK post(cl_event event, cl_int status, void *semaphore)
+{
+    (void)event, (void)status;
+    sem_post(semaphore);
+}
+
+static bool sleeps_for_callback(void)
+{
+    static sem_t done;
+    CHECK(sem_init(&done, 0, 0) || clSetEventCallback(mark(), CL_COMPLETE, post, &done));
+    return sem_wait(&done) == 0;
+}
+
+static bool overtakes(void)
+{
+    cl_command_queue queue = case_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_event gate = clCreateUserEvent(context, NULL), filled;
+    CHECK(clEnqueueFillBuffer(racy ? queue : first, data, "", 1, 0, SIZE, 1, &gate, NULL));
+    CHECK(clEnqueueFillBuffer(queue, case_buffer(SIZE), "", 1, 0, SIZE, 0, NULL, &filled));
+    CHECK(clWaitForEvents(1, &filled) || clSetUserEventStatus(gate, CL_COMPLETE));
+    return clFinish(queue) == CL_SUCCESS;
 }
 
 static bool asks_input(void)
@@ -126,126 +183,27 @@ static bool asks_input(void)
 
 static bool only_once(void)
 {
-    return !fopen("ran", "wx") || stale_read();
+    return number_of_run() > 0 || stale_read();
 }
-
-static void await(int wanted)
-{
-    while (stage < wanted)
-        usleep(200);
-}
-
-static void set_value(cl_int value)
-{
-    CHECK(clSetKernelArg(kernel, 1, sizeof value, &value));
-}
-
-static void launch(void)
-{
-    CHECK(clEnqueueTask(first, kernel, 0, NULL, NULL));
-}
-
-static void make_kernel(void)
-{
-    kernel =
-        case_kernel(case_program("kernel void put(global char *p, int v) { *p = v; }", ""), "put");
-    CHECK(clSetKernelArg(kernel, 0, sizeof data, &data));
-}
-
-static void *set_later(void *unused)
-{
-    if (racy)
-        usleep(4 * PAUSE_US);
-    else
-        await(1);
-    set_value(2);
-    return unused;
-}
-
-static bool shared_kernel(void)
-{
-    make_kernel();
-    set_value(1);
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, set_later, NULL));
-    launch();
-    stage = 1;
-    CHECK(pthread_join(thread, NULL));
-    return first_byte(first, data) == 1;
-}
-
-#define LOCKED(call) (pthread_mutex_lock(&lock), (call), pthread_mutex_unlock(&lock))
-
-static void *intrude(void *unused)
-{
-    await(1);
-    LOCKED(set_value(2));
-    stage = 2;
-    await(3);
-    LOCKED(launch());
-    return unused;
-}
-
-/* Each call is locked on its own, and only the first run has the clobber by itself. */
-static bool clobber(void)
-{
-    make_kernel();
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, intrude, NULL));
-    LOCKED(set_value(1));
-    if (fopen("ran", "wx")) {
-        stage = 1;
-        await(2);
-    }
-    stage = 1;
-    LOCKED(launch());
-    bool is_right = first_byte(first, data) == 1;
-    stage = 3;
-    CHECK(pthread_join(thread, NULL));
-    return is_right;
-}
-
-static void *open_gate(void *gate)
-{
-    if (racy)
-        pause();
-    sleep(3);
-    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
-    return NULL;
-}
-
-static bool stuck(void)
-{
-    cl_event gate = clCreateUserEvent(context, NULL);
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, open_gate, gate) || clWaitForEvents(1, &gate));
-    return pthread_join(thread, NULL) == 0;
-}
-
-#define HAZARD(name) \
-    {                \
-#name, name  \
-    }
 
 int main(int count, char **arguments)
 {
-    static const struct {
-        const char *name;
-        bool (*is_right)(void);
-    } hazards[] = {HAZARD(stale_read), HAZARD(released),      HAZARD(same_bytes),
-                   HAZARD(last_write), HAZARD(reused_source), HAZARD(early_map),
-                   HAZARD(unflushed),  HAZARD(asks_input),    HAZARD(only_once),
-                   HAZARD(clobber),    HAZARD(shared_kernel), HAZARD(stuck),
-                   HAZARD(read_first)};
-    case_start(count < 2 ? count : 2, arguments);
-    first = case_queue(0);
-    second = case_queue(0);
-    data = case_buffer(SIZE);
-    bool is_right = true;
-    for (int i = 2; i < count; i++)
-        for (size_t j = 0; j < sizeof hazards / sizeof *hazards; j++)
-            if (strcmp(arguments[i], hazards[j].name) == 0)
-                is_right &= hazards[j].is_right();
-    CHECK(clFinish(first) || clFinish(second));
-    return !is_right;
+    static const struct hazard hazards[] = {{"stale_read", stale_read},
+                                            {"released", released},
+                                            {"same_bytes", same_bytes},
+                                            {"last_write", last_write},
+                                            {"read_first", read_first},
+                                            {"reused_source", reused_source},
+                                            {"early_map", early_map},
+                                            {"late_look", late_look},
+                                            {"one_queue", one_queue},
+                                            {"unflushed", unflushed},
+                                            {"gives_up", gives_up},
+                                            {"waits_instead", waits_instead},
+                                            {"sleeps_for_callback", sleeps_for_callback},
+                                            {"overtakes", overtakes},
+                                            {"asks_input", asks_input},
+                                            {"only_once", only_once},
+                                            {0}};
+    return run_hazards(count, arguments, hazards);
 }

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 
-from proving import LAYER, ORDERS, ProofTest
+from proving import LAYER, ORDERS, ProofTest, load_tests  # noqa: F401
 from support import CLRACE, FAILED, FINDINGS, PATIENCE, RACE
 
 REPRODUCED = [("memory-race", "error", "reproduced")]

@@ -35,7 +35,7 @@ static struct trial_bench make_bench(const struct inspection *inspection, struct
                                  .asks_drivers = true,
                                  .caches = true}},
         .first_run_s = first_run_s,
-        .first_run_timed_out = inspection->recording.ending.kind == ENDING_TIMED_OUT,
+        .first_ending = inspection->recording.ending,
         .first_run_was_cut = !traces_have_exited(&inspection->recording.traces),
         .most_runs = options->most_runs ? options->most_runs : DEFAULT_MOST_RUNS,
         .deadline_us = g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC)};

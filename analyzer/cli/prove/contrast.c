@@ -33,10 +33,12 @@ static bool have_own_line(const struct trial *these[2], const struct trial *othe
 struct contrast contrast_trials(const struct trial *usual[2], const struct trial *other[2])
 {
     int status = usual[0]->ending.status;
-    struct contrast contrast = {
-        .output = have_own_line(usual, other) || have_own_line(other, usual),
-        .ending = usual[1]->ending.status == status && other[0]->ending.status != status &&
-                  other[1]->ending.status != status};
+    bool loses_line = have_own_line(usual, other), gains_line = have_own_line(other, usual);
+    struct contrast contrast = {.output = loses_line || gains_line,
+                                .is_steady = gains_line,
+                                .ending = usual[1]->ending.status == status &&
+                                          other[0]->ending.status != status &&
+                                          other[1]->ending.status != status};
     for (size_t step = 0; step < usual[0]->step_count; step++)
         contrast.bytes += count_bytes(usual, other, step);
     return contrast;

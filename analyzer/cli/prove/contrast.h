@@ -7,6 +7,7 @@
 struct contrast {
     size_t bytes; /* how many differ */
     bool output, ending;
+    bool is_steady; /* the other order's two agree on their change to the output */
 };
 
 /* Each order has two trials, which may be the same one. A difference counts only if the usual

@@ -11,7 +11,7 @@
 #include "cli/prove/trial.h"
 
 /* Both take the open suspects that have pairs. */
-size_t delay_count_runs(const suspect_list *suspects);
+size_t delay_most_runs(const suspect_list *suspects);
 /* Settles each as ordered, or finds it overtaken, or leaves it with a doubt. */
 void delay_try(struct trial_bench *bench, suspect_list *suspects);
 

@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "cli/process/complain.h"
 #include "cli/prove/delay.h"
+#include "cli/prove/orders.h"
 #include "cli/prove/stall.h"
 #include "cli/prove/swap.h"
 #include "report/core/summary.h"
@@ -36,27 +37,53 @@ static void sort_out(struct suspect *suspect)
         suspect_settle(suspect, PROOF_UNDECIDED, NULL, "its calls are not in the trace");
 }
 
-static bool stalls(const struct suspect *suspect)
+static size_t most_runs_of(const struct suspect *suspect)
 {
-    return suspect->kind == SUSPECT_FLUSH || suspect->kind == SUSPECT_HANG;
+    if (!suspect_is_open(suspect))
+        return 0;
+    if (suspect->kind == SUSPECT_HANG || suspect->kind == SUSPECT_QUEUED)
+        return 1;
+    if (suspect->kind == SUSPECT_FLUSH)
+        return 1 + ORDERS_MOST_RUNS;
+    /* After the delays, a warning may be swapped again with another pair. */
+    return swap_most_runs(suspect) + (suspect->pairs.count ? SWAP_MOST_RUNS : 0);
 }
 
-static void announce(struct trial_bench *bench, const suspect_list *suspects)
+static void expect_runs(struct trial_bench *bench, size_t more)
 {
-    size_t open = 0, runs = delay_count_runs(suspects);
+    bench->expected_runs = MIN(bench->runs + more, bench->most_runs);
+}
+
+static void announce(struct trial_bench *bench, suspect_list *suspects)
+{
+    size_t open = 0, runs = swap_together_runs(suspects) + delay_most_runs(suspects);
     ARRAY_FOREACH (suspect, suspects) {
-        if (!suspect_is_open(suspect))
-            continue;
-        open++;
-        runs += stalls(suspect) ? 1 : (size_t)SWAP_MOST_RUNS + (suspect->pairs.count > 0);
+        open += suspect_is_open(suspect);
+        runs += most_runs_of(suspect);
     }
-    runs += open >= SWAP_LEAST_TOGETHER ? SWAP_TOGETHER_RUNS : 0;
-    bench->expected_runs = MIN(runs, bench->most_runs);
+    expect_runs(bench, runs);
     if (open && !child_was_interrupted())
         complain(
             "proving %zu finding%s takes at most %zu more run%s; Ctrl-C gives the report so far",
             open, words_plural("finding", open), bench->expected_runs,
             words_plural("run", bench->expected_runs));
+}
+
+static void try_alone(struct trial_bench *bench, struct suspect *suspect)
+{
+    if (suspect->kind == SUSPECT_FLUSH)
+        stall_unflushed(bench, suspect);
+    else if (suspect->kind == SUSPECT_QUEUED)
+        stall_in_order(bench, suspect);
+    else if (suspect->kind == SUSPECT_HANG)
+        stall_outwait(bench, suspect);
+    else
+        swap_alone(bench, suspect);
+}
+
+static bool awaits_swap(const struct suspect *suspect)
+{
+    return suspect_is_open(suspect) && suspect->pairs.count && !suspect->was_swapped;
 }
 
 /* A swap is quick for a true race and slow for a false one, and the delays are the reverse. So once
@@ -68,17 +95,16 @@ static void experiment(struct trial_bench *bench, suspect_list *suspects)
     ARRAY_FOREACH (suspect, suspects) {
         if (!suspect_is_open(suspect) || (has_resisted && suspect->pairs.count))
             continue;
-        if (suspect->kind == SUSPECT_FLUSH)
-            stall_unflushed(bench, suspect);
-        else if (suspect->kind == SUSPECT_HANG)
-            stall_outwait(bench, suspect);
-        else
-            swap_alone(bench, suspect);
+        try_alone(bench, suspect);
         has_resisted |= suspect->pairs.count && suspect_is_open(suspect);
     }
     delay_try(bench, suspects);
+    size_t runs = 0;
     ARRAY_FOREACH (suspect, suspects)
-        if (suspect_is_open(suspect) && suspect->pairs.count && !suspect->was_swapped)
+        runs += awaits_swap(suspect) ? swap_most_runs(suspect) : 0;
+    expect_runs(bench, runs);
+    ARRAY_FOREACH (suspect, suspects)
+        if (awaits_swap(suspect))
             swap_alone(bench, suspect);
 }
 

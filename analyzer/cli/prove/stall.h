@@ -1,4 +1,4 @@
-/* Proves the findings that are about a wait that may never end. Each takes one run. */
+/* Proves the findings that are about a wait that may never end. */
 #ifndef CLRACE_CLI_PROVE_STALL_H
 #define CLRACE_CLI_PROVE_STALL_H
 
@@ -7,6 +7,8 @@
 
 /* Acts as a driver that starts nothing before a flush. */
 void stall_unflushed(struct trial_bench *bench, struct suspect *suspect);
+/* Acts as a driver that lets no command overtake another on its queue. */
+void stall_in_order(struct trial_bench *bench, struct suspect *suspect);
 /* Gives a wait during which the first run ended much more time. */
 void stall_outwait(struct trial_bench *bench, struct suspect *suspect);
 

@@ -20,14 +20,16 @@ static enum suspect_kind kind_of(const struct finding *finding)
     case RULE_KERNEL_ARG_CLOBBER:
         return SUSPECT_CLOBBER;
     case RULE_MISSING_FLUSH:
-        return finding->sites.count > 1 ? SUSPECT_FLUSH : SUSPECT_NONE;
+        return SUSPECT_FLUSH;
     case RULE_DEADLOCK:
-        return finding->fix.kind == FIX_SET_BEFORE_WAIT ? SUSPECT_HANG : SUSPECT_NONE;
+        return finding->fix.kind == FIX_SET_BEFORE_WAIT ? SUSPECT_HANG
+               : finding->fix.kind == FIX_GATE_APART    ? SUSPECT_QUEUED
+                                                        : SUSPECT_NONE;
     case RULE_MEMORY_RACE:
     case RULE_HOST_MEMORY_RACE:
     case RULE_MAPPED_ACCESS:
         /* Such as a use of a mapping after its unmap, which no wait would mend. */
-        if (finding->fix.kind == FIX_ADVICE && !to->queue)
+        if (finding->fix.kind == FIX_ADVICE)
             return SUSPECT_NONE;
         if (from->queue && site_is_call(to) && from->time_ns != to->time_ns)
             return SUSPECT_COMMANDS;
@@ -37,6 +39,15 @@ static enum suspect_kind kind_of(const struct finding *finding)
     default:
         return SUSPECT_NONE;
     }
+}
+
+/* The first with that role, or else the finding's first. */
+static const struct finding_site *site_as(const struct finding *finding, const char *role)
+{
+    ARRAY_FOREACH (site, &finding->sites)
+        if (strcmp(site->role, role) == 0)
+            return site;
+    return finding->sites.items;
 }
 
 static struct moment deed_of_host(const struct finding *finding)
@@ -88,6 +99,10 @@ static struct forced_order order_to_force(const struct suspect *suspect,
     case SUSPECT_NONE:
     case SUSPECT_HANG:
         return (struct forced_order){0};
+    case SUSPECT_QUEUED:
+        return (struct forced_order){2, {earlier, later}};
+    case SUSPECT_FLUSH:
+        return (struct forced_order){earlier == later ? 0 : 2, {later, earlier}};
     case SUSPECT_CLOBBER:
         return (struct forced_order){3, {earlier, finding->edge_to, later}};
     case SUSPECT_HOST:
@@ -110,8 +125,11 @@ struct suspect suspect_of(struct finding *finding)
         b = a;
         a = sites;
     } else if (suspect.kind == SUSPECT_FLUSH) {
-        a = &sites[1];
+        a = site_as(finding, "unflushed");
         b = sites;
+    } else if (suspect.kind == SUSPECT_QUEUED) {
+        a = site_as(finding, "held");
+        b = site_as(finding, "awaited");
     } else if (suspect.kind == SUSPECT_HOST || suspect.kind == SUSPECT_HANG) {
         a = b = sites;
     } else if (a->time_ns > b->time_ns) {
@@ -162,15 +180,40 @@ void suspects_name(suspect_list *suspects, const struct report *report)
     }
 }
 
+void suspect_turn_round(struct suspect *suspect)
+{
+    size_t *sites = suspect->finding->forced.sites, first = sites[0];
+    sites[0] = sites[1];
+    sites[1] = first;
+}
+
+void suspect_take_example(struct suspect *suspect, struct pair pair)
+{
+    const struct pair *old = &suspect->example;
+    if (!is_same_call(old->earlier.name, pair.earlier.name) ||
+        !is_same_call(old->later.name, pair.later.name))
+        suspect->bytes.size = 0;
+    if (old->earlier.name.site != pair.earlier.name.site) {
+        suspect->noun = "earlier call";
+        suspect_turn_round(suspect);
+    }
+    suspect->example = pair;
+    suspect->was_overtaken = true;
+    suspect->was_swapped = false;
+}
+
 /* Its explanation ends with what stood between it and proof. */
 static void promote(struct finding *finding)
 {
-    const char *doubt =
-        finding->explanation ? strstr(finding->explanation, " This is a warning because") : NULL;
-    if (doubt)
-        finding->explanation =
-            arena_keep(&finding->arena, alloc_format("%.*s", (int)(doubt - finding->explanation),
-                                                     finding->explanation));
+    static const char *const openings[] = {
+        " This is a warning because",
+        " This is not certain: ", " The order is not certain: ", " The bytes are not certain: "};
+    for (size_t i = 0; finding->explanation && i < COUNT_OF(openings); i++) {
+        const char *text = finding->explanation, *doubt = strstr(text, openings[i]);
+        if (doubt)
+            finding->explanation =
+                arena_keep(&finding->arena, alloc_format("%.*s", (int)(doubt - text), text));
+    }
     finding->severity = SEVERITY_ERROR;
 }
 

@@ -11,7 +11,8 @@ enum suspect_kind {
     SUSPECT_CALLS,    /* two calls on one object */
     SUSPECT_CLOBBER,  /* a set and its launch, with `intruder` between them */
     SUSPECT_HOST,     /* a command, and the first call after the host's deed, if any */
-    SUSPECT_FLUSH,    /* a command, and a wait for it */
+    SUSPECT_FLUSH,    /* a command, and the wait or poll for it, if any */
+    SUSPECT_QUEUED,   /* a command that a user event holds, and an awaited one behind it */
     SUSPECT_HANG      /* a wait, twice */
 };
 
@@ -27,8 +28,7 @@ struct suspect {
 
     bool was_swapped;
     bool was_overtaken; /* under a delay; the example is then the pair that showed it */
-    uint32_t extra_patience_ms;
-    char *doubt; /* why it is not settled yet */
+    char *doubt;        /* why it is not settled yet */
 };
 
 typedef ARRAY(struct suspect) suspect_list;
@@ -43,6 +43,22 @@ static inline bool suspect_is_open(const struct suspect *suspect)
     return suspect->finding->proof.outcome == PROOF_NOT_SOUGHT;
 }
 
+/* For a pair that was overtaken. */
+void suspect_take_example(struct suspect *suspect, struct pair pair);
+
+static inline bool suspect_is_warning(const struct suspect *suspect)
+{
+    return suspect->finding->severity == SEVERITY_WARNING;
+}
+
+/* A warning that both orders alone do not make an error, since the two may not conflict. */
+static inline bool suspect_doubts_conflict(const struct suspect *suspect)
+{
+    return suspect_is_warning(suspect) && !suspect->finding->doubts_only_order;
+}
+
+/* Reverses the order that the report shows as forced. */
+void suspect_turn_round(struct suspect *suspect);
 /* `step` gives the schedule, unless it is NULL. Seeing both orders makes the finding an error. */
 __attribute__((format(printf, 4, 5))) void suspect_settle(struct suspect *suspect,
                                                           enum proof_outcome outcome,

@@ -1,11 +1,14 @@
 #include "cli/prove/swap.h"
 
 #include "cli/prove/contrast.h"
+#include "cli/prove/orders.h"
 
 #include <glib.h>
 
 /* A hold ends as soon as the other call has come, so much patience costs a true race nothing. */
-enum { LEAST_PATIENCE_MS = 2000, MOST_TOGETHER = 64 };
+enum { LEAST_PATIENCE_MS = 2000, LEAST_TOGETHER = 3, MOST_TOGETHER = 64 };
+
+static const char no_conflict[] = "the two calls were not in conflict in the next run";
 
 static bool has_later_call(const struct suspect *suspect)
 {
@@ -16,8 +19,7 @@ static uint32_t patience_ms(const struct trial_bench *bench, const struct suspec
 {
     double needed_ms =
         has_later_call(suspect) ? pair_patience_ms(&suspect->example) : 2000 * bench->first_run_s;
-    return (uint32_t)MIN(LEAST_PATIENCE_MS + needed_ms + suspect->extra_patience_ms,
-                         SCHEDULE_MOST_MS);
+    return (uint32_t)MIN(LEAST_PATIENCE_MS + needed_ms, SCHEDULE_MOST_MS);
 }
 
 static struct schedule_step other_order(const struct trial_bench *bench,
@@ -45,30 +47,12 @@ static struct schedule_step other_order(const struct trial_bench *bench,
     return step;
 }
 
-static struct schedule_step usual_order(struct schedule_step other)
-{
-    struct schedule_step step = other;
-    step.meets = false;
-    step.calls[0] = other.calls[other.call_count - 1];
-    step.calls[1] = other.calls[0];
-    if (other.kind == STEP_REACH) {
-        step.kind = STEP_HASTEN;
-        step.call_count = 1;
-        step.bytes.after = 0;
-    }
-    return step;
-}
-
-static bool is_warning(const struct suspect *suspect)
-{
-    return suspect->finding->severity == SEVERITY_WARNING;
-}
-
 /* In another run a name may fall on a call with other objects, as when a pool deals out its jobs
  * anew. The analysis of that run tells. */
 static bool is_in_conflict(const struct trial *trial, const struct suspect *suspect)
 {
-    struct call_name a = suspect->example.earlier.name, b = suspect->example.later.name;
+    const struct schedule_step *step = trial->steps;
+    struct call_name a = step->calls[0], b = step->calls[step->call_count - 1];
     ARRAY_FOREACH (pair, &trial->pairs) {
         struct call_name x = pair->earlier.name, y = pair->later.name;
         if (pair->rule == suspect->finding->rule && ((is_same_call(a, x) && is_same_call(b, y)) ||
@@ -80,62 +64,94 @@ static bool is_in_conflict(const struct trial *trial, const struct suspect *susp
 
 static bool needs_conflict(const struct suspect *suspect)
 {
-    return is_warning(suspect) && suspect->kind != SUSPECT_HOST;
+    return suspect_is_warning(suspect) && suspect->kind != SUSPECT_HOST;
 }
 
-/* Leaves a doubt if it was not. */
-static bool was_forced(const struct trial *trial, struct suspect *suspect)
+static bool is_worker(uint32_t thread)
+{
+    return thread != 0 && thread != NAMING_CALLBACKS;
+}
+
+/* Whether other threads may make these calls in another run. */
+static bool has_worker(const struct suspect *suspect)
+{
+    return is_worker(suspect->example.earlier.name.thread) ||
+           is_worker(suspect->example.later.name.thread) ||
+           is_worker(suspect->intruder.name.thread);
+}
+
+/* Names the threads by letters. */
+static struct schedule_step loosened(struct schedule_step step)
+{
+    struct call_name *names[] = {step.calls, step.calls + 1, step.calls + 2, &step.bytes.buffer};
+    uint32_t first = step.calls[0].thread, second = step.calls[step.call_count > 1].thread;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i]->thread != NAMING_CALLBACKS)
+            names[i]->thread = names[i]->thread == first    ? SCHEDULE_THREAD_A
+                               : names[i]->thread == second ? SCHEDULE_THREAD_B
+                                                            : names[i]->thread;
+    return step;
+}
+
+/* Leaves a doubt unless it was. */
+static enum attempt was_forced(const struct trial *trial, struct suspect *suspect)
 {
     const struct schedule_step *step = trial->steps;
     struct step_report report = trial_report(trial, 0);
     bool is_kept = trial_kept(trial, 0);
-    if (!is_kept && !report.has_expired)
-        suspect_doubt(suspect, "a call was not reached again, so the program took another path");
-    else if (!is_kept && report.news.reached & 1 && step->kind != STEP_TURN)
+    if (trial_strayed(trial, 0)) {
+        suspect_doubt(suspect, "%s", TRIAL_OTHER_PATH);
+        return ATTEMPT_STRAYED;
+    }
+    if (!is_kept && report.news.reached & 1 && step->kind != STEP_TURN) {
         suspect_doubt(suspect, "the driver did not run the other command while the %s was held",
                       suspect->noun);
-    else if (!is_kept || (is_warning(suspect) && step->meets && !report.news.has_met))
+        return ATTEMPT_FAILED;
+    }
+    if (!is_kept || (suspect_is_warning(suspect) && step->meets && !report.news.has_met)) {
         suspect_doubt(suspect, "the other call did not come while the %s was held", suspect->noun);
-    else if (needs_conflict(suspect) && !is_in_conflict(trial, suspect))
-        suspect_doubt(suspect, "the two calls were not in conflict in the next run");
-    else
-        return true;
-    return false;
+        return ATTEMPT_FAILED;
+    }
+    if (needs_conflict(suspect) && !is_in_conflict(trial, suspect)) {
+        suspect_doubt(suspect, "%s", no_conflict);
+        return ATTEMPT_STRAYED;
+    }
+    return ATTEMPT_DONE;
 }
 
-static bool run_step(struct trial_bench *bench, struct trial *trial,
-                     const struct schedule_step *step, const struct suspect *suspect,
-                     const char *order, bool wants_pairs)
+/* Where an error's calls are a worker's, their names may fall on another job. */
+static bool may_miss_conflict(const struct suspect *suspect)
 {
-    char *purpose = alloc_format("%s, %s", suspect->title, order);
-    *trial = (struct trial){step, 1, purpose, .wants_pairs = wants_pairs};
-    bool has_run = trial_run(bench, trial);
-    free(purpose);
-    return has_run;
+    return has_worker(suspect) &&
+           (suspect->kind == SUSPECT_CALLS || suspect->finding->rule == RULE_MEMORY_RACE);
+}
+
+static enum attempt force_step(struct trial_bench *bench, struct suspect *suspect,
+                               const struct schedule_step *step, struct trial *trial)
+{
+    *trial = (struct trial){step, 1, suspect->title, "the other order",
+                            .wants_pairs = needs_conflict(suspect) || may_miss_conflict(suspect)};
+    return trial_run(bench, trial) ? was_forced(trial, suspect) : ATTEMPT_FAILED;
 }
 
 /* A gate keeps the held command's thread going, which the other call may need. A pause keeps its
  * queue free, which the other command may need. */
-static bool force_other_order(struct trial_bench *bench, struct suspect *suspect,
-                              struct schedule_step *step, struct trial *trial)
+static enum attempt force_other_order(struct trial_bench *bench, struct suspect *suspect,
+                                      struct schedule_step *step, struct trial *trial)
 {
-    if (!run_step(bench, trial, step, suspect, "the other order", needs_conflict(suspect)))
-        return false;
-    if (was_forced(trial, suspect))
-        return true;
-    bool may_pause = step->kind == STEP_GATE && step->meets && trial_report(trial, 0).has_expired;
+    enum attempt attempt = force_step(bench, suspect, step, trial);
     /* For a warning, the delays will tell whether a pause is worth a run. */
-    if (!may_pause || (is_warning(suspect) && !suspect->was_overtaken))
-        return false;
+    if (attempt != ATTEMPT_FAILED || step->kind != STEP_GATE || !step->meets ||
+        (suspect_is_warning(suspect) && !suspect->was_overtaken))
+        return attempt;
     trial_free(trial);
     step->kind = STEP_PAUSE;
-    return run_step(bench, trial, step, suspect, "the other order", needs_conflict(suspect)) &&
-           was_forced(trial, suspect);
+    return force_step(bench, suspect, step, trial);
 }
 
 static void settle_same(struct suspect *suspect, const struct schedule_step *step, bool saw_bytes)
 {
-    if (is_warning(suspect) && !suspect->finding->doubts_only_order)
+    if (suspect_doubts_conflict(suspect))
         suspect_settle(suspect, PROOF_UNDECIDED, step,
                        "both orders ran and nothing differed, so the two may not conflict");
     else
@@ -144,72 +160,59 @@ static void settle_same(struct suspect *suspect, const struct schedule_step *ste
                        saw_bytes ? "the bytes, " : "");
 }
 
-/* A user event of the program's may keep a command back until the host has done the harm. */
-static void settle_one_way(struct suspect *suspect, const struct schedule_step *step,
-                           const struct trial *usual)
+/* The value is the result in conflict, and the rule has seen that it differs. */
+static void settle_clobber(struct suspect *suspect, const struct schedule_step *step)
 {
-    bool is_with_host = !suspect->finding->sites.items[suspect->finding->edge_to].queue ||
-                        suspect->kind == SUSPECT_HOST;
-    if (is_with_host && !is_warning(suspect) && trial_report(usual, 0).has_expired)
-        suspect_settle(
-            suspect, PROOF_REPRODUCED, step,
-            "the host comes before the %s in every run, as the program itself holds that back",
-            suspect->noun);
+    if (suspect_doubts_conflict(suspect))
+        suspect_settle(suspect, PROOF_UNDECIDED, step,
+                       "the launch can get the other thread's value, but that may be meant");
     else
-        suspect_doubt(suspect, "the other order ran, but the first run's could not be repeated");
+        suspect_settle(suspect, PROOF_REPRODUCED, step,
+                       "with the launch held, it runs with the other thread's value");
 }
 
-static void compare(struct trial_bench *bench, struct suspect *suspect, const struct trial *other)
+static enum attempt weigh_orders(struct trial_bench *bench, struct suspect *suspect,
+                                 const struct trial *other)
 {
-    const struct schedule_step *step = other->steps, usual_step = usual_order(*step);
-    struct trial usual[2] = {0}, again = {0};
-    bool has_run = run_step(bench, &usual[0], &usual_step, suspect, "the usual order", false);
-    const struct trial *usuals[] = {usual, usual}, *others[] = {other, other};
-    if (has_run && !trial_kept(usual, 0)) {
-        settle_one_way(suspect, step, usual);
-        has_run = false;
+    enum attempt attempt = orders_compare(bench, suspect, other);
+    if (attempt != ATTEMPT_DONE || !suspect_is_open(suspect))
+        return attempt;
+    if (may_miss_conflict(suspect) && !is_in_conflict(other, suspect)) {
+        suspect_doubt(suspect, "%s", no_conflict);
+        return ATTEMPT_STRAYED;
     }
-    if (has_run && contrast_shows(contrast_trials(usuals, others))) {
-        usuals[1] = &usual[1];
-        others[1] = &again;
-        has_run =
-            run_step(bench, &usual[1], &usual_step, suspect, "the usual order again", false) &&
-            run_step(bench, &again, step, suspect, "the other order again", false);
-    }
-    struct contrast contrast = has_run ? contrast_trials(usuals, others) : (struct contrast){0};
-    if (contrast_shows(contrast)) {
-        /* The first run may have been the unlucky one, and the schedule is to fail. */
-        bool usual_fails = contrast.ending && !other->ending.status;
-        char *difference = contrast_phrase(contrast, usual_fails ? usual->ending : other->ending);
-        suspect_settle(suspect, PROOF_REPRODUCED, usual_fails ? &usual_step : step,
-                       "with the %s %s, %s", suspect->noun, usual_fails ? "going first" : "held",
-                       difference);
-        free(difference);
-    } else if (has_run) {
-        settle_same(suspect, step, usual->bytes->bytes && other->bytes->bytes);
-    }
-    trial_free(&usual[0]);
-    trial_free(&usual[1]);
-    trial_free(&again);
+    settle_same(suspect, other->steps, other->bytes->bytes);
+    return ATTEMPT_DONE;
+}
+
+static enum attempt try_step(struct trial_bench *bench, struct suspect *suspect,
+                             struct schedule_step step)
+{
+    struct trial trial;
+    enum attempt attempt = force_other_order(bench, suspect, &step, &trial);
+    if (attempt == ATTEMPT_DONE && suspect->kind == SUSPECT_CLOBBER)
+        settle_clobber(suspect, &step);
+    else if (attempt == ATTEMPT_DONE)
+        attempt = weigh_orders(bench, suspect, &trial);
+    trial_free(&trial);
+    return attempt;
+}
+
+size_t swap_most_runs(const struct suspect *suspect)
+{
+    const struct pair *pair = &suspect->example;
+    size_t runs = suspect->kind == SUSPECT_CLOBBER ? 1 : 1 + ORDERS_MOST_RUNS;
+    runs +=
+        suspect->kind == SUSPECT_COMMANDS && pair->earlier.name.thread != pair->later.name.thread;
+    return has_worker(suspect) ? 2 * runs : runs;
 }
 
 void swap_alone(struct trial_bench *bench, struct suspect *suspect)
 {
     struct schedule_step step = other_order(bench, suspect);
-    struct trial trial;
     suspect->was_swapped = true;
-    bool is_forced = force_other_order(bench, suspect, &step, &trial);
-    /* The value is the result in conflict, and the rule has seen that it differs. */
-    if (is_forced && suspect->kind == SUSPECT_CLOBBER && is_warning(suspect) &&
-        !suspect->finding->doubts_only_order)
-        suspect_settle(suspect, PROOF_UNDECIDED, &step,
-                       "the launch can get the other thread's value, but that may be meant");
-    else if (is_forced && suspect->kind == SUSPECT_CLOBBER)
-        suspect_settle(suspect, PROOF_REPRODUCED, &step,
-                       "with the launch held, it runs with the other thread's value");
-    else if (is_forced)
-        compare(bench, suspect, &trial);
-    trial_free(&trial);
+    if (try_step(bench, suspect, step) == ATTEMPT_STRAYED && has_worker(suspect))
+        try_step(bench, suspect, loosened(step));
 }
 
 static bool lie_apart(const struct suspect *a, const struct suspect *b)
@@ -223,8 +226,9 @@ static size_t choose_together(suspect_list *suspects, struct suspect *chosen[MOS
 {
     size_t count = 0;
     ARRAY_FOREACH (suspect, suspects) {
-        bool fits = count < MOST_TOGETHER && suspect_is_open(suspect) && !is_warning(suspect) &&
-                    suspect->kind == SUSPECT_COMMANDS;
+        bool fits = count < MOST_TOGETHER && suspect_is_open(suspect) &&
+                    !suspect_is_warning(suspect) && suspect->kind == SUSPECT_COMMANDS &&
+                    !may_miss_conflict(suspect);
         for (size_t i = 0; fits && i < count; i++)
             fits = lie_apart(suspect, chosen[i]);
         if (fits)
@@ -233,19 +237,25 @@ static size_t choose_together(suspect_list *suspects, struct suspect *chosen[MOS
     return count;
 }
 
+size_t swap_together_runs(suspect_list *suspects)
+{
+    struct suspect *chosen[MOST_TOGETHER];
+    return choose_together(suspects, chosen) < LEAST_TOGETHER ? 0 : 2;
+}
+
 void swap_together(struct trial_bench *bench, suspect_list *suspects)
 {
     struct suspect *chosen[MOST_TOGETHER];
     size_t count = choose_together(suspects, chosen);
-    if (count < SWAP_LEAST_TOGETHER)
+    if (count < LEAST_TOGETHER)
         return;
     struct schedule_step other_steps[MOST_TOGETHER], usual_steps[MOST_TOGETHER];
     for (size_t i = 0; i < count; i++) {
         other_steps[i] = other_order(bench, chosen[i]);
-        usual_steps[i] = usual_order(other_steps[i]);
+        usual_steps[i] = orders_usual(other_steps[i]);
     }
-    struct trial other = {other_steps, count, .purpose = "several findings, the other order"};
-    struct trial usual = {usual_steps, count, .purpose = "several findings, the usual order"};
+    struct trial other = {other_steps, count, "several findings", .manner = "the other order"};
+    struct trial usual = {usual_steps, count, "several findings", .manner = "the usual order"};
     bool are_same = trial_run(bench, &other) && trial_run(bench, &usual) &&
                     !contrast_shows(contrast_trials((const struct trial *[]){&usual, &usual},
                                                     (const struct trial *[]){&other, &other}));

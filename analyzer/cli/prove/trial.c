@@ -1,5 +1,6 @@
 #include "cli/prove/trial.h"
 
+#include "base/invariant.h"
 #include "cli/process/complain.h"
 
 #include <glib.h>
@@ -12,9 +13,7 @@ enum { SLOWDOWN = 5, LEAST_TIMEOUT_S = 20 };
 
 static void append_name(GString *text, const char *before, struct call_name name)
 {
-    char *word = names_text(name);
-    g_string_append(g_string_append(text, before), word);
-    free(word);
+    g_string_append_printf(text, "%s%s", before, schedule_name_text(name).text);
 }
 
 char *trial_schedule(const struct schedule_step *steps, size_t count)
@@ -63,13 +62,14 @@ static void hear(void *context, uint32_t pid, const struct schedule_news *news, 
         return;
     if (news->kind == NEWS_BYTES)
         add_bytes(&trial->bytes[news->step], file, trial->steps[news->step].bytes.size);
-    if (news->kind == NEWS_LASTED) {
+    if (news->kind == NEWS_DELAYING || news->kind == NEWS_LASTED || news->kind == NEWS_REVEALED) {
         ARRAY_PUSH(&trial->intervals, (struct step_report){.pid = pid, .news = *news});
         return;
     }
     ARRAY_FOREACH (report, &trial->reports) {
         if (report->pid != pid || report->news.step != news->step)
             continue;
+        report->ever_reached |= news->reached;
         /* What counts of a hold that gave up is how things stood then. */
         if (!report->has_expired) {
             report->has_expired = news->kind == NEWS_EXPIRED;
@@ -81,8 +81,9 @@ static void hear(void *context, uint32_t pid, const struct schedule_news *news, 
         }
         return;
     }
-    ARRAY_PUSH(&trial->reports, (struct step_report){pid, *news, news->kind == NEWS_EXPIRED,
-                                                     news->kind == NEWS_KEPT});
+    ARRAY_PUSH(&trial->reports,
+               (struct step_report){pid, *news, news->reached, news->kind == NEWS_EXPIRED,
+                                    news->kind == NEWS_KEPT});
 }
 
 int trial_compare_lines(const void *left, const void *right)
@@ -183,8 +184,9 @@ bool trial_run(struct trial_bench *bench, struct trial *trial)
     if (bench->obstacle)
         return false;
     bench->runs++;
-    bench->expected_runs = MAX(bench->expected_runs, bench->runs);
-    complain("run %zu of at most %zu: %s", bench->runs, bench->expected_runs, trial->purpose);
+    INVARIANT(bench->runs <= bench->expected_runs);
+    complain("run %zu of at most %zu: %s, %s", bench->runs, bench->expected_runs, trial->subject,
+             trial->manner);
     char *schedule = trial_schedule(trial->steps, trial->step_count);
     FILE *output = tmpfile();
     struct recording_plan plan = {
@@ -227,6 +229,15 @@ struct step_report trial_report(const struct trial *trial, size_t step)
 bool trial_kept(const struct trial *trial, size_t step)
 {
     return progress_of(trial_report(trial, step), &trial->steps[step]) > SCHEDULE_MOST_CALLS;
+}
+
+bool trial_strayed(const struct trial *trial, size_t step)
+{
+    ARRAY_FOREACH (report, &trial->reports)
+        if (report->news.step == step &&
+            report->ever_reached == (1U << trial->steps[step].call_count) - 1)
+            return false;
+    return true;
 }
 
 void trial_free(struct trial *trial)

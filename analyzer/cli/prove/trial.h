@@ -7,13 +7,16 @@
 #include "cli/prove/pairs.h"
 #include "replay/analysis.h"
 
+#define TRIAL_OTHER_PATH "a call was not reached again, so the program took another path"
+
 /* What all trials share. */
 struct trial_bench {
     struct recording_plan plan; /* of the first run */
     struct input *input;
     struct analysis_options analysis;
     double first_run_s;
-    bool first_run_timed_out, first_run_was_cut; /* the second by a signal or _exit too */
+    struct ending first_ending;
+    bool first_run_was_cut; /* by the timeout, a signal or _exit */
     size_t runs, expected_runs, most_runs;
     int64_t deadline_us;
     const char *obstacle; /* once it is set, no further trial runs */
@@ -23,6 +26,7 @@ struct trial_bench {
 struct step_report {
     uint32_t pid;
     struct schedule_news news;
+    uint32_t ever_reached;          /* also after a hold gave up */
     bool has_expired, was_released; /* a hold ended by itself; one ended by its condition */
 };
 
@@ -35,12 +39,12 @@ struct trial {
     /* Given. */
     const struct schedule_step *steps;
     size_t step_count;
-    const char *purpose;
-    double timeout; /* seconds; 0 for one that suits the first run and the steps */
+    const char *subject, *manner; /* for the line of progress */
+    double timeout;               /* seconds; 0 for one that suits the first run and the steps */
     bool wants_pairs;
 
     struct ending ending;
-    ARRAY(struct step_report) reports, intervals; /* the second has every NEWS_LASTED */
+    ARRAY(struct step_report) reports, intervals; /* the second has all news with times */
     struct trial_bytes *bytes;                    /* by step */
     ARRAY(uint64_t) lines;                        /* digests of its output's, in ascending order */
     pair_list pairs;                              /* with a pid for `process` */
@@ -52,6 +56,8 @@ bool trial_run(struct trial_bench *bench, struct trial *trial);
 struct step_report trial_report(const struct trial *trial, size_t step);
 /* Whether every call of the step came, and no hold gave up. */
 bool trial_kept(const struct trial *trial, size_t step);
+/* Whether a call of the step never came at all. */
+bool trial_strayed(const struct trial *trial, size_t step);
 int trial_compare_lines(const void *left, const void *right);
 void trial_free(struct trial *trial);
 

@@ -32,7 +32,7 @@ char *proofs_hint(const struct report *report)
         count += finding->severity == SEVERITY_WARNING &&
                  finding->proof.outcome == PROOF_NOT_SOUGHT &&
                  (finding->doubts_only_order || finding->rule == RULE_MISSING_FLUSH ||
-                  finding->fix.kind == FIX_SET_BEFORE_WAIT);
+                  finding->fix.kind == FIX_SET_BEFORE_WAIT || finding->fix.kind == FIX_GATE_APART);
     return count ? alloc_format(
                        "'clrace prove' can settle %zu warning%s by running the program again",
                        count, words_plural("warning", count))

@@ -4,6 +4,8 @@
 #define CLRACE_SCHEDULE_H
 
 #include <clrace/naming.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 enum {
@@ -13,13 +15,23 @@ enum {
     SCHEDULE_MOST_BYTES = 16 << 20
 };
 
+/* In place of a lineage, the letters a and b stand for two threads: each for the first that comes
+ * to a call of that letter. */
+#define SCHEDULE_THREAD_A (NAMING_CALLBACKS - 2)
+#define SCHEDULE_THREAD_B (NAMING_CALLBACKS - 1)
+
+static inline bool schedule_is_letter(uint32_t thread)
+{
+    return thread == SCHEDULE_THREAD_A || thread == SCHEDULE_THREAD_B;
+}
+
 /* A step holds its last call. */
 enum schedule_kind {
     STEP_GATE,   /* the command waits for an event until the first call's command is complete */
     STEP_PAUSE,  /* the same, but its thread waits before it enqueues it */
     STEP_TURN,   /* each call waits until the one before it has returned */
     STEP_REACH,  /* the command waits until the first call begins; with none, until the exit */
-    STEP_FLUSH,  /* the command waits until its queue is flushed; the first call needs it */
+    STEP_FLUSH,  /* the command waits until its queue is flushed; any first call needs it */
     STEP_HASTEN, /* the enqueue returns only when the command is complete */
     STEP_DELAY,  /* the call's thread waits for all of the time */
     STEP_HIDE,   /* the same, and then so does the call that finds the command complete */
@@ -31,7 +43,7 @@ static const struct {
     const char *word;
     uint8_t least_calls, most_calls;
 } step_forms[STEP_KIND_COUNT] = {{"gate", 2, 2},  {"pause", 2, 2}, {"turn", 2, 3},
-                                 {"reach", 1, 2}, {"flush", 2, 2}, {"hasten", 1, 1},
+                                 {"reach", 1, 2}, {"flush", 1, 2}, {"hasten", 1, 1},
                                  {"delay", 1, 1}, {"hide", 1, 1},  {"watch", 1, 1}};
 
 /* KIND:CALL[-CALL...]:MS[:meet][:xREPEATS][:bytesAFTER=BUFFER+OFFSET+SIZE] */
@@ -54,7 +66,9 @@ enum news_kind {
     NEWS_PROGRESS, /* one of the step's calls has begun or returned */
     NEWS_KEPT,     /* a hold has ended because its condition came true */
     NEWS_EXPIRED,  /* it has ended by itself */
-    NEWS_LASTED,   /* of a delay or a watch: the times are those of its beginning and its end */
+    NEWS_DELAYING, /* a delay before a call has begun */
+    NEWS_LASTED,   /* it has ended, or a call that is watched has */
+    NEWS_REVEALED, /* the delay of the call that found a command complete has ended */
     NEWS_BYTES     /* they come in a file */
 };
 
@@ -62,9 +76,25 @@ struct schedule_news {
     uint32_t step, kind;
     uint32_t reached, done; /* a bit for each of the step's calls */
     uint32_t has_met, is_exiting;
-    uint64_t occurrence;
-    uint64_t begin_ns, end_ns; /* on the trace's clock */
+    uint32_t thread, occurrence; /* of the call that a delay is about */
+    uint64_t is_foreign;         /* another thread has revealed the command */
+    uint64_t begin_ns, end_ns;   /* of the delay or the watched call, on the trace's clock */
 };
+
+struct name_text {
+    char text[sizeof "ffffffff.ffffffff.4294967295.4294967295"];
+};
+
+static inline struct name_text schedule_name_text(struct call_name name)
+{
+    struct name_text written;
+    char thread[sizeof "4294967295"] = {name.thread == SCHEDULE_THREAD_A ? 'a' : 'b'};
+    if (!schedule_is_letter(name.thread))
+        snprintf(thread, sizeof thread, "%" PRIu32, name.thread);
+    snprintf(written.text, sizeof written.text, "%" PRIx32 ".%" PRIx32 ".%s.%" PRIu32, name.build,
+             name.site, thread, name.occurrence);
+    return written;
+}
 
 /* Each of these moves `*text` past what it accepts. */
 
@@ -99,13 +129,20 @@ static inline bool schedule_take_field(const char **text, unsigned base, uint32_
     return is_taken;
 }
 
+static inline bool schedule_take_thread(const char **text, uint32_t *thread)
+{
+    *thread = schedule_take_word(text, "a")   ? SCHEDULE_THREAD_A
+              : schedule_take_word(text, "b") ? SCHEDULE_THREAD_B
+                                              : 0;
+    return *thread || schedule_take_field(text, 10, 0, UINT32_MAX, thread);
+}
+
 static inline bool schedule_take_name(const char **text, struct call_name *name)
 {
     return schedule_take_field(text, 16, 0, UINT32_MAX, &name->build) &&
            schedule_take_word(text, ".") &&
            schedule_take_field(text, 16, 0, UINT32_MAX, &name->site) &&
-           schedule_take_word(text, ".") &&
-           schedule_take_field(text, 10, 0, UINT32_MAX, &name->thread) &&
+           schedule_take_word(text, ".") && schedule_take_thread(text, &name->thread) &&
            schedule_take_word(text, ".") &&
            schedule_take_field(text, 10, 1, UINT32_MAX, &name->occurrence);
 }
