@@ -27,7 +27,7 @@ struct submission {
     /* Changes that are asked for before the driver is called. */
     bool wants_event;
     cl_command_queue detour; /* takes the command in place of its own queue, unless NULL */
-    bool drops_own_waits; /* an added event follows them all */
+    bool drops_own_waits;    /* an added event follows them all */
     uint8_t added_wait_count;
     cl_event added_waits[SUBMISSION_MOST_ADDED_WAITS];
 

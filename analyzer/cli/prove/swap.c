@@ -62,6 +62,17 @@ static bool is_in_conflict(const struct trial *trial, const struct suspect *susp
     return false;
 }
 
+/* A kernel's arguments are the bytes in conflict between two calls on it. */
+static bool causes_clobber(const struct trial *trial)
+{
+    const struct call_name *calls = trial->steps->calls;
+    ARRAY_FOREACH (pair, &trial->pairs)
+        if (pair->rule == RULE_KERNEL_ARG_CLOBBER && (is_same_call(calls[0], pair->earlier.name) ||
+                                                      is_same_call(calls[1], pair->later.name)))
+            return true;
+    return false;
+}
+
 static bool needs_conflict(const struct suspect *suspect)
 {
     return suspect_is_warning(suspect) && suspect->kind != SUSPECT_HOST;
@@ -177,6 +188,12 @@ static enum attempt weigh_orders(struct trial_bench *bench, struct suspect *susp
     enum attempt attempt = orders_compare(bench, suspect, other);
     if (attempt != ATTEMPT_DONE || !suspect_is_open(suspect))
         return attempt;
+    if (suspect->kind == SUSPECT_CALLS && causes_clobber(other)) {
+        suspect_settle(suspect, PROOF_REPRODUCED, other->steps,
+                       "with the %s held, a launch runs with the other thread's value",
+                       suspect->noun);
+        return ATTEMPT_DONE;
+    }
     if (may_miss_conflict(suspect) && !is_in_conflict(other, suspect)) {
         suspect_doubt(suspect, "%s", no_conflict);
         return ATTEMPT_STRAYED;
