@@ -38,7 +38,8 @@ add_subdirectory(format)
 # give their symbols versions in assembly.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/observers.c calls/repeats.c
-                      calls/set_arg.c calls/submit.c live/clobber.c live/race.c loan/lending.c
+                      calls/set_arg.c calls/set_habits.c calls/submit.c live/clobber.c live/race.c
+                      live/tenure.c loan/lending.c
                       objects/handles.c objects/horizon.c objects/kernels.c objects/order.c
                       record/record.c record/stopwatch.c stack/stack.c stack/trails.c stack/unwind.c
                       sync/thread_clock.c

@@ -29,7 +29,8 @@ static unsigned kind_of(const struct stream *stream, unsigned tag)
 
 static bool is_return(unsigned tag)
 {
-    return (tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED) || tag == FORMAT_SET_SUCCEEDED;
+    return (tag >= FORMAT_RETURN && tag <= FORMAT_RETURN_RESTATED) || tag == FORMAT_SET_SUCCEEDED ||
+           tag == FORMAT_RETURN_AS_USUAL;
 }
 
 static bool is_short_set(unsigned tag)
@@ -37,9 +38,21 @@ static bool is_short_set(unsigned tag)
     return tag == FORMAT_SHORT_SET || tag == FORMAT_SHORT_SET_DONE;
 }
 
+static bool is_launch(unsigned tag)
+{
+    return tag == FORMAT_NEW_LAUNCH || tag == FORMAT_HABITUAL_LAUNCH;
+}
+
+static bool is_whole_call(unsigned tag, struct record_bytes bytes)
+{
+    return tag == FORMAT_SHORT_SET_DONE ||
+           (tag == FORMAT_HABITUAL_SET && bytes.end - bytes.at <= (ptrdiff_t)sizeof(uint64_t));
+}
+
 static bool is_entry(const struct stream *stream, unsigned tag)
 {
-    return is_short_set(tag) || kind_of(stream, tag) < TRACE_KIND_COUNT;
+    return tag == FORMAT_HABITUAL_SET || is_launch(tag) || is_short_set(tag) ||
+           kind_of(stream, tag) < TRACE_KIND_COUNT;
 }
 
 /* Passes over the records of later versions, and over their returns. */
@@ -51,9 +64,11 @@ static unsigned find_entry(struct stream *stream, struct record_bytes *bytes)
             return tag;
         if (tag == FORMAT_ACTOR && !decode_actor(&stream->decoder, *bytes))
             stream_damaged(stream, "has a bad actor");
+        if (tag == FORMAT_SET_HABIT && !decode_set_habit(&stream->decoder, *bytes))
+            stream_damaged(stream, "has a bad habit");
         if (is_return(tag) && !after_unknown)
             stream_damaged(stream, "is a return without a call");
-        after_unknown = tag != FORMAT_ACTOR && !is_return(tag);
+        after_unknown = tag != FORMAT_ACTOR && tag != FORMAT_SET_HABIT && !is_return(tag);
     }
 }
 
@@ -76,6 +91,22 @@ void calls_read_return(struct stream *stream, uint64_t horizon_ns, struct trace_
         record->return_ns = time_ns;
 }
 
+static bool decode_any_entry(struct stream *stream, unsigned tag, struct record_bytes bytes,
+                             struct trace_record *record, uint32_t *function)
+{
+    struct decoder *decoder = &stream->decoder;
+    decoder->open_launch = NULL;
+    if (tag == FORMAT_HABITUAL_SET)
+        return decode_habitual_set(decoder, bytes, record, function);
+    if (is_short_set(tag))
+        return decode_short_set(decoder, bytes, record, function, tag == FORMAT_SHORT_SET_DONE);
+    memset(record, 0, sizeof *record);
+    if (is_launch(tag))
+        return decode_launch(decoder, bytes, record, function, tag == FORMAT_NEW_LAUNCH);
+    record->kind = kind_of(stream, tag);
+    return decode_entry(decoder, bytes, record, function);
+}
+
 bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64_t horizon_ns,
                 struct trace_record *record)
 {
@@ -85,24 +116,23 @@ bool calls_next(struct stream *stream, const struct catalogue *catalogue, uint64
         return false;
     struct decoder *decoder = &stream->decoder;
     decoder_reset(decoder);
-    if (!is_short_set(tag)) {
-        memset(record, 0, sizeof *record);
-        record->kind = kind_of(stream, tag);
-    }
+    uint32_t function;
+    if (!decode_any_entry(stream, tag, bytes, record, &function))
+        return stream_damaged(stream, "has a bad field");
     record->actor = decoder->history.actor;
     record->thread = stream->chunk->header.thread;
     record->entry_ns = record->return_ns = decoder->history.time_ns;
-    uint32_t function;
-    bool is_done = tag == FORMAT_SHORT_SET_DONE;
-    if (!(is_short_set(tag) ? decode_short_set(decoder, bytes, record, &function, is_done)
-                            : decode_entry(decoder, bytes, record, &function)))
-        return stream_damaged(stream, "has a bad field");
     record->function = catalogue->functions[function];
     if (!record->function)
         return stream_damaged(stream, "names an unknown function");
     if (!record->actor || !record->entry_ns)
         return stream_damaged(stream, "has no actor or no time");
-    if (record->kind < TRACE_FIRST_NOTE && !is_done)
+    if (tag == FORMAT_HABITUAL_SET) {
+        if (stream->untimed_until_ns < record->entry_ns)
+            stream_look_for_stamp(stream);
+        record->latest_ns = stream->next_stamp_ns;
+    }
+    if (record->kind < TRACE_FIRST_NOTE && !is_whole_call(tag, bytes))
         calls_read_return(stream, horizon_ns, record);
     return true;
 }

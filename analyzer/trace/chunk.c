@@ -13,11 +13,7 @@ static bool add_up(struct chunk *chunk, struct record_bytes rest)
         record = rest.at;
         if (!decode_skip_record(&rest))
             return false;
-        struct record_bytes frame = {record + 1, rest.at};
-        uint64_t size, elapsed_ns;
-        if (*record < FORMAT_FIRST_BRIEF && decode_varint(&frame, &size) &&
-            decode_varint(&frame, &elapsed_ns))
-            time_ns += elapsed_ns;
+        time_ns += decode_elapsed((struct record_bytes){record, rest.at});
         sum = checksum_add_record(sum, record, (size_t)(rest.at - record));
     }
     chunk->sum = sum;

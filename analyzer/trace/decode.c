@@ -1,5 +1,7 @@
 #include "trace/decode.h"
 
+#include "base/alloc.h"
+
 #include <clrace/fields.h>
 #include <string.h>
 
@@ -134,15 +136,22 @@ bool decode_entry(struct decoder *decoder, struct record_bytes bytes, struct tra
     return !coder.failed;
 }
 
-bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
-                      struct trace_record *record, uint32_t *function, bool is_done)
+/* Sets are too many to clear the whole record for each. */
+static void begin_set(struct trace_record *record)
 {
-    struct coder coder = {bytes, decoder, false};
     record->kind = TRACE_SET_ARG;
+    record->latest_ns = 0;
     record->status = 0;
     record->overlapped = false;
     record->uses = NULL;
     record->use_count = 0;
+}
+
+bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
+                      struct trace_record *record, uint32_t *function, bool is_done)
+{
+    struct coder coder = {bytes, decoder, false};
+    begin_set(record);
     record->set_arg.form = TRACE_ARG_VALUE;
     field_at_most(&coder, function, FORMAT_MAX_FUNCTION);
     fields_of_short_set(&coder, &record->stack, &record->set_arg);
@@ -155,6 +164,85 @@ bool decode_short_set(struct decoder *decoder, struct record_bytes bytes,
     if (since_format_2(&coder) && size != sizeof(uint64_t))
         record->set_arg.size = take(&coder, FORMAT_LONGEST_BRIEF);
     return !coder.failed;
+}
+
+static bool has_habits(struct decoder *decoder)
+{
+    if (!decoder->habits && source_claim(decoder->source, sizeof *decoder->habits))
+        decoder->habits = NEW(struct decoder_habits);
+    return decoder->habits != NULL;
+}
+
+void decoder_close(struct decoder *decoder)
+{
+    decoder_reset(decoder);
+    source_return(decoder->source, decoder->habits ? sizeof *decoder->habits : 0);
+    free(decoder->habits);
+    decoder->habits = NULL;
+    decoder->open_launch = NULL;
+}
+
+bool decode_set_habit(struct decoder *decoder, struct record_bytes bytes)
+{
+    struct coder coder = {bytes, decoder, false};
+    if (!has_habits(decoder))
+        return false;
+    struct set_habit *habit = &decoder->habits->sets[take(&coder, SET_HABITS - 1)];
+    fields_of_set_habit(&coder, habit);
+    return !coder.failed && habit_value_size(habit->form, habit->size) <= sizeof habit->value;
+}
+
+bool decode_habitual_set(struct decoder *decoder, struct record_bytes bytes,
+                         struct trace_record *record, uint32_t *function)
+{
+    if (bytes.at == bytes.end || !decoder->habits)
+        return false;
+    struct set_habit *habit = &decoder->habits->sets[*bytes.at++];
+    size_t size = habit_value_size(habit->form, habit->size);
+    if (!habit->function || bytes.end - bytes.at > (ptrdiff_t)sizeof habit->value)
+        return false;
+    for (unsigned shift = 0; bytes.at < bytes.end; shift += 8)
+        habit->value ^= (uint64_t)*bytes.at++ << shift;
+    begin_set(record);
+    *function = habit->function;
+    record->stack = habit->stack;
+    record->set_arg = (struct trace_set_arg){
+        habit->kernel, habit->index, habit->form, habit->size, {&habit->value, size}};
+    return true;
+}
+
+bool decode_launch(struct decoder *decoder, struct record_bytes bytes, struct trace_record *record,
+                   uint32_t *function, bool is_new)
+{
+    struct coder coder = {bytes, decoder, false};
+    if (!has_habits(decoder))
+        return false;
+    struct launch_habit *habit = &decoder->habits->launches[take(&coder, LAUNCH_HABITS - 1)];
+    if (is_new) {
+        *habit = (struct launch_habit){0};
+        fields_of_launch_habit(&coder, habit);
+    }
+    decoder->open_launch = habit;
+    *function = habit->function;
+    record->kind = TRACE_ENQUEUE;
+    record->stack = habit->stack;
+    record->enqueue.command = TRACE_LAUNCH;
+    record->enqueue.queue = habit->queue;
+    record->enqueue.object = habit->kernel;
+    if (coder.bytes.at < coder.bytes.end)
+        fields_of_launch_extras(&coder, &record->enqueue);
+    return !coder.failed && habit->function;
+}
+
+static bool decode_usual_return(struct decoder *decoder, struct record_bytes bytes,
+                                struct trace_record *record)
+{
+    uint64_t event = 0;
+    if (!decoder->open_launch || (bytes.at < bytes.end && !decode_varint(&bytes, &event)))
+        return false;
+    record->enqueue.event = event;
+    record->enqueue.geometry = decoder->open_launch->geometry;
+    return true;
 }
 
 static __attribute__((noinline)) bool decode_restated(struct decoder *decoder, const uint8_t *at,
@@ -177,7 +265,9 @@ static __attribute__((noinline)) bool decode_restated(struct decoder *decoder, c
 static bool decode_set_success(struct record_bytes bytes, struct trace_record *record)
 {
     size_t size = (size_t)(bytes.end - bytes.at);
-    if (record->kind != TRACE_SET_ARG || record->set_arg.value.size + size != record->set_arg.size)
+    if (record->kind != TRACE_SET_ARG ||
+        record->set_arg.value.size + size !=
+            habit_value_size(record->set_arg.form, record->set_arg.size))
         return false;
     if (size)
         record->set_arg.value = (struct trace_bytes){bytes.at, size};
@@ -189,6 +279,8 @@ bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct tr
 {
     if (tag == FORMAT_SET_SUCCEEDED)
         return decode_set_success(bytes, record);
+    if (tag == FORMAT_RETURN_AS_USUAL)
+        return decode_usual_return(decoder, bytes, record);
     struct coder coder = {bytes, decoder, false};
     int32_t status;
     field_signed(&coder, &status);
@@ -197,9 +289,12 @@ bool decode_return(struct decoder *decoder, struct record_bytes bytes, struct tr
     else if (tag == FORMAT_RETURN_RESTATED &&
              !decode_restated(decoder, coder.bytes.at, coder.bytes.end, record))
         return false;
-    if (!coder.failed)
-        record->status = status;
-    return !coder.failed;
+    if (coder.failed)
+        return false;
+    if (tag == FORMAT_RETURN_RESULTS && decoder->open_launch)
+        decoder->open_launch->geometry = record->enqueue.geometry;
+    record->status = status;
+    return true;
 }
 
 bool decode_function(struct decoder *decoder, struct record_bytes bytes, uint32_t *number,

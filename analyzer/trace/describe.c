@@ -313,6 +313,11 @@ static void print_result(FILE *out, const struct trace_record *record)
     else if (record->kind < TRACE_FIRST_NOTE)
         fprintf(out, " = %" PRId32 " in %" PRIu64 " ns", record->status,
                 record->return_ns - record->entry_ns);
+    if (record->latest_ns == TRACE_NEVER)
+        fputs(", then or later", out);
+    else if (record->latest_ns)
+        fprintf(out, ", between then and %" PRIu64 ".%09" PRIu64, record->latest_ns / NS_PER_SECOND,
+                record->latest_ns % NS_PER_SECOND);
     if (record->overlapped)
         fputs(", overlapping another thread's call", out);
 }

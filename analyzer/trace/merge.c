@@ -61,7 +61,9 @@ static inline void replace_top(struct stream_merge *merge, struct pending_step s
 
 static void push(struct stream_merge *merge, struct pending_step step)
 {
-    merge->late_steps += step.time_ns < merge->given_ns;
+    /* A set that read no clock is dated back, but only past steps that have no bearing on it. */
+    bool is_dated_back = step.head->record.latest_ns && !step.head->returns;
+    merge->late_steps += step.time_ns < merge->given_ns && !is_dated_back;
     ARRAY_PUSH(&merge->heap, step);
     struct pending_step *heap = merge->heap.items;
     size_t at = merge->heap.count - 1;
@@ -212,7 +214,8 @@ bool merge_next(struct stream_merge *merge, struct trace_step *step)
     const struct stream_head *head = merge->heap.items[0].head;
     merge->top_was_given = nests_properly(merge, head);
     merge->has_ended = !merge->top_was_given;
-    merge->given_ns = merge->heap.items[0].time_ns;
+    if (merge->given_ns < merge->heap.items[0].time_ns)
+        merge->given_ns = merge->heap.items[0].time_ns;
     *step = (struct trace_step){&head->record, head->returns};
     return merge->top_was_given;
 }

@@ -55,7 +55,7 @@ void stream_close(struct stream *stream)
 {
     stream->chunk->use = CHUNK_READ;
     drop_window(stream);
-    decoder_reset(&stream->decoder);
+    decoder_close(&stream->decoder);
 }
 
 /* Brings `wanted` bytes into view, or as many as the chunk has. */
@@ -139,4 +139,43 @@ unsigned stream_find_record(struct stream *stream, struct record_bytes *bytes)
             return tag;
     }
     return FORMAT_END;
+}
+
+/* Moves `time_ns` over the records that have no time of their own, and says whether one that has
+ * comes next. If not, the bytes have run out, or the chunk has. */
+static bool skip_to_stamp(struct record_bytes *bytes, uint64_t *time_ns, uint64_t *stamp_ns)
+{
+    while (bytes->at<bytes->end && * bytes->at> FORMAT_CONTINUED) {
+        struct record_bytes rest = *bytes;
+        uint64_t elapsed_ns = decode_elapsed(rest);
+        if (*rest.at < FORMAT_FIRST_BRIEF && elapsed_ns) {
+            *stamp_ns = *time_ns + elapsed_ns;
+            return true;
+        }
+        if (!decode_skip_record(&rest))
+            break;
+        *time_ns += elapsed_ns;
+        *bytes = rest;
+    }
+    return false;
+}
+
+void stream_look_for_stamp(struct stream *stream)
+{
+    const struct chunk *chunk = stream->chunk;
+    struct record_bytes bytes = stream->unread;
+    uint8_t piece[4096];
+    stream->untimed_until_ns = stream->decoder.history.time_ns;
+    stream->next_stamp_ns = chunk->next ? chunk->next->header.start_ns : TRACE_NEVER;
+    for (uint64_t end = stream->window_end, start = 0;
+         !skip_to_stamp(&bytes, &stream->untimed_until_ns, &stream->next_stamp_ns);) {
+        uint64_t reached = end - (uint64_t)(bytes.end - bytes.at);
+        if (end >= chunk->end || reached == start)
+            return;
+        start = reached;
+        size_t size = chunk->end - start < sizeof piece ? chunk->end - start : sizeof piece;
+        size = source_read(stream->decoder.source, piece, size, start);
+        bytes = (struct record_bytes){piece, piece + size};
+        end = start + size;
+    }
 }

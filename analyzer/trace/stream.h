@@ -14,6 +14,8 @@ struct stream {
     uint64_t window_end; /* as an offset in the file */
     uint8_t *window;
     size_t window_size;
+    /* The sets that read no clock go on until the first of these, and the second ends their run. */
+    uint64_t untimed_until_ns, next_stamp_ns;
     struct decoder decoder;
 };
 
@@ -33,12 +35,16 @@ bool stream_damaged(struct stream *stream, const char *fault);
 /* The part of stream_next that can move the window and go on to the next chunk. */
 unsigned stream_find_record(struct stream *stream, struct record_bytes *bytes);
 
+/* Sets those two times, without moving on. */
+void stream_look_for_stamp(struct stream *stream);
+
 /* The record must be in view. Its tag is given without the size. */
 static inline unsigned stream_take_brief(struct stream *stream, struct record_bytes *bytes)
 {
     const uint8_t *at = stream->unread.at;
     *bytes = (struct record_bytes){at + 1, at + 1 + (*at & FORMAT_LONGEST_BRIEF)};
     stream->unread.at = bytes->end;
+    stream->decoder.history.time_ns += *at >= FORMAT_HABITUAL_SET;
     return *at & ~(unsigned)FORMAT_LONGEST_BRIEF;
 }
 

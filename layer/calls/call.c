@@ -83,6 +83,26 @@ static void announce_changes(const struct trace_record *record)
     }
 }
 
+static bool may_be_argument(struct trace_handle object)
+{
+    return object.type != TRACE_OBJECT_EVENT && object.type != TRACE_OBJECT_KERNEL;
+}
+
+/* A set that reads no clock is dated back, but must stay after such a call of another thread. */
+static bool changes_possible_arguments(const struct trace_record *record)
+{
+    switch (record->kind) {
+    case TRACE_CREATE:
+        return may_be_argument(record->create.object);
+    case TRACE_RELEASE:
+        return may_be_argument(record->reference.object);
+    case TRACE_ENQUEUE:
+        return record->enqueue.command == TRACE_FREE;
+    default:
+        return record->kind == TRACE_UNMODELLED;
+    }
+}
+
 static __attribute__((noinline)) void free_blocks(struct call_block *block)
 {
     int saved_errno = errno;
@@ -109,6 +129,8 @@ void call_end(struct call *call)
         record->return_ns = thread_stamp();
         record_return(record, call->ending);
         announce_changes(record);
+        if (changes_possible_arguments(record))
+            handles_epoch++;
         const struct submission *submission = call->observed.submission;
         if (submission && submission->event && !submission->program_event)
             release_hidden_event(submission->event);

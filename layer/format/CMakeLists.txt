@@ -1,5 +1,5 @@
 # The encoder is a library of its own, so that tests and benchmarks can write traces too.
-add_library(clrace_encoder STATIC encode.c frame.c)
+add_library(clrace_encoder STATIC encode.c encode_habits.c frame.c)
 set_target_properties(clrace_encoder PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET
                                                                              hidden)
 # Every record is hashed, which is too slow without optimisation even for a debugging build.

@@ -4,14 +4,19 @@
 
 #include <clrace/catalogue.h>
 #include <clrace/format.h>
+#include <clrace/habits.h>
 
-/* One stream. Give it `stream` and `thread`, and leave the rest zero. */
+/* One stream. Give it `stream`, `thread` and perhaps `launches`, and leave the rest zero. */
 struct encoder {
     uint8_t *cursor, *limit;
     struct format_chunk *chunk;
     uint64_t sum; /* of the chunk up to the cursor */
     struct format_history history;
     uint32_t stream, thread, chunk_count;
+    /* Room for LAUNCH_HABITS, with which a repeated launch takes a few bytes; or NULL. */
+    struct launch_habit *launches, *open_launch;
+    uint64_t filled_launches; /* a bit for each slot */
+    uint32_t new_launches;
 };
 
 /* Goes on in a chunk that frame_add_chunk has made. */
@@ -46,6 +51,8 @@ static inline bool encode_fits_short_set(const struct trace_set_arg *set)
 size_t encode_short_set(struct encoder *encoder, const struct encode_set *entry);
 /* In place of encode_return, if it succeeded and no time has passed. It needs no room. */
 void encode_short_set_done(struct encoder *encoder, const struct trace_set_arg *set);
+/* The same for a set whose entry has the value. */
+void encode_set_done(struct encoder *encoder);
 
 size_t encode_function(struct encoder *encoder, uint32_t number, const char *name);
 size_t encode_module(struct encoder *encoder, const struct catalogue_module *module);

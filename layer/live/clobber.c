@@ -1,6 +1,7 @@
 /* kernel-arg-clobber, which shows when calls have succeeded. */
 #include "live/finding.h"
 #include "live/live.h"
+#include "live/tenure.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -20,7 +21,7 @@ static uint64_t digest(struct trace_bytes value)
         return *(uint64_t *)memcpy(&wide, value.data, sizeof wide);
     if (value.size == sizeof narrow)
         return *(uint32_t *)memcpy(&narrow, value.data, sizeof narrow);
-    return hash_value(value);
+    return value.size ? hash_value(value) : 0;
 }
 
 /* Before a store replaces another actor's. */
@@ -41,12 +42,12 @@ __attribute__((noinline)) static void displace_store(struct live_kernel *kernel,
     }
 }
 
-static void keep_store(struct live_kernel *kernel, const struct user *user,
+static bool keep_store(struct live_kernel *kernel, const struct user *user,
                        const struct trace_set_arg *set, const struct thread_clock *clock)
 {
-    struct store *store = stores_at(&kernel->arguments, &kernel->argument_capacity, set->index);
+    struct store *store = kernel_argument(kernel, set->index);
     if (!store)
-        return;
+        return false;
     if (store->actor && store->actor != user->actor)
         displace_store(kernel, set->index, clock);
     store->use = user->change;
@@ -55,6 +56,7 @@ static void keep_store(struct live_kernel *kernel, const struct user *user,
     store->actor = user->actor;
     store->is_doubtful = user->was_overlapped;
     store->was_launched = false;
+    return true;
 }
 
 static bool is_same_clobber(const struct clobber *a, const struct clobber *b)
@@ -137,6 +139,13 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
     findings_unlock_and_print(kernel, &findings);
 }
 
+/* Then nothing has happened since that a check could find. */
+static bool has_launched_in_tenure(const struct live_kernel *kernel, const struct user *user)
+{
+    uint64_t tenure = tenure_of(kernel, user);
+    return tenure && user->launch_turn > tenure && !user->clobber_count;
+}
+
 /* Locks the kernel. */
 static struct user *leave(struct live_kernel *kernel, uint32_t actor)
 {
@@ -147,19 +156,20 @@ static struct user *leave(struct live_kernel *kernel, uint32_t actor)
     return user;
 }
 
-void live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
-                  const struct thread_clock *clock)
+uint64_t live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
+                      const struct thread_clock *clock)
 {
     const struct user *user = leave(kernel, actor);
-    if (user)
-        keep_store(kernel, user, set, clock);
+    bool is_kept = user && keep_store(kernel, user, set, clock);
+    uint64_t tenure = is_kept ? tenure_of(kernel, user) : 0;
     spin_unlock(&kernel->lock);
+    return tenure;
 }
 
 void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct thread_clock *clock)
 {
     struct user *user = leave(kernel, actor);
-    if (user && kernel->users->next) {
+    if (user && kernel->users->next && !has_launched_in_tenure(kernel, user)) {
         check_launch(kernel, user, clock);
         return;
     }

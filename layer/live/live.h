@@ -14,9 +14,10 @@ extern bool live_can_judge_order;
 bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state state,
                     struct use use, const struct thread_clock *clock);
 
-/* After the driver, one of these: for a set that succeeded, a launch that did, or anything else. */
-void live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
-                  const struct thread_clock *clock);
+/* After the driver, one of these: for a set that succeeded, a launch that did, or anything else.
+ * The first gives the number of the actor's tenure, or 0. */
+uint64_t live_end_set(struct live_kernel *kernel, uint32_t actor, const struct trace_set_arg *set,
+                      const struct thread_clock *clock);
 void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct thread_clock *clock);
 void live_end_use(struct live_kernel *kernel, uint32_t actor);
 

@@ -1,6 +1,7 @@
 /* kernel-arg-race, which shows when a call begins. */
 #include "live/finding.h"
 #include "live/live.h"
+#include "live/tenure.h"
 #include "record/stopwatch.h"
 
 enum { LONGEST_DELAY_NS = 20000000 };
@@ -123,14 +124,17 @@ bool live_begin_use(struct live_kernel *kernel, uint32_t actor, enum user_state 
     spin_lock(&kernel->lock);
     count_use(kernel, use.thread);
     struct user *user = kernel->users;
-    if (!user || user->actor != actor)
+    if (!user || user->actor != actor) {
+        tenure_end(kernel);
         user = bring_to_front(kernel, actor);
+    }
     if (user) {
         *(state == USER_CHANGING ? &user->change : &user->read) = use;
         user->state = state;
         user->was_overlapped = false;
         user->first_ns = clock->first_ns ? clock->first_ns : use.ns;
-        if (user->next)
+        bool is_owner = tenure_note_use(kernel, clock);
+        if (user->next && !is_owner)
             return meet_others(kernel, user, clock);
     }
     spin_unlock(&kernel->lock);

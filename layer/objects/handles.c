@@ -11,6 +11,8 @@ struct event {
     _Atomic uint64_t up_to, own;
 };
 
+BUSY _Atomic uint64_t handles_epoch;
+
 static WHOLE_PAGES struct queue queues[1 << QUEUE_BITS];
 static WHOLE_PAGES struct event events[1 << EVENT_BITS];
 

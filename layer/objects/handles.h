@@ -32,6 +32,10 @@ void handles_set_event(uint64_t handle, struct milestone milestone);
 /* All zero for a user event, and for one that is forgotten. */
 struct milestone handles_event(uint64_t handle);
 
+/* Grows after the return of each call that begins or ends the life of a possible kernel argument.
+ */
+extern _Atomic uint64_t handles_epoch;
+
 void handles_after_fork(void);
 
 #endif

@@ -64,6 +64,12 @@ static void empty(struct live_kernel *kernel)
         kernel->users = user->next;
         free_user(user);
     }
+    kernel->tenure.number = 0;
+    kernel->tenure.streak = 0;
+    if (kernel->tenure.has_been_granted) {
+        wipe(kernel->arguments, kernel->argument_capacity * sizeof *kernel->arguments);
+        return;
+    }
     arena_give(&arena, kernel->arguments, kernel->argument_capacity * sizeof *kernel->arguments);
     kernel->arguments = NULL;
     kernel->argument_capacity = 0;
@@ -85,7 +91,7 @@ static void copy_kernel(struct live_kernel *clone, struct live_kernel *original)
     spin_lock(&original->lock);
     set_name(clone, original->name, KERNEL_NAME_SIZE);
     for (uint32_t i = original->argument_capacity; i-- > 0;) {
-        struct store *store = stores_at(&clone->arguments, &clone->argument_capacity, i);
+        struct store *store = kernel_argument(clone, i);
         if (store)
             store->value = original->arguments[i].value;
     }
@@ -169,6 +175,20 @@ struct store *stores_extend(struct store **stores, uint32_t *capacity, uint32_t 
         return NULL;
     *stores = grown;
     return &grown[index];
+}
+
+struct store *kernel_extend_arguments(struct live_kernel *kernel, uint32_t index)
+{
+    if (!kernel->tenure.has_been_granted)
+        return stores_extend(&kernel->arguments, &kernel->argument_capacity, index);
+    struct store *stores = NULL;
+    uint32_t capacity = 0;
+    if (!stores_extend(&stores, &capacity, index))
+        return NULL;
+    copy_bytes(stores, kernel->arguments, kernel->argument_capacity * sizeof *stores);
+    kernel->arguments = stores;
+    kernel->argument_capacity = capacity;
+    return &stores[index];
 }
 
 struct clobber *user_add_clobber(struct user *user)

@@ -26,6 +26,16 @@ static inline uint64_t value_layout(uint64_t size, enum trace_arg_form form)
     return size << 2 | form;
 }
 
+static inline uint64_t value_size(struct value value)
+{
+    return value.layout >> 2;
+}
+
+static inline enum trace_arg_form value_form(struct value value)
+{
+    return value.layout & 3;
+}
+
 static inline bool value_may_be_handle(struct value value)
 {
     return value.word && value.layout == value_layout(sizeof(void *), TRACE_ARG_VALUE);
@@ -63,6 +73,15 @@ struct user {
     uint32_t clobber_count, clobber_capacity;
 };
 
+/* The time for which one actor owns the kernel; see live/tenure.h. */
+struct tenure {
+    _Atomic uint64_t number;  /* the turn at which it began; 0 while there is no owner */
+    _Atomic uint64_t setting; /* the same, while the owner is inside a set without the lock */
+    struct use change;        /* its latest such set */
+    uint32_t streak;          /* uses in a row by the most recent user */
+    bool has_been_granted;    /* a late owner may still write to `arguments`, which so must stay */
+};
+
 /* Never unmapped, so a program that uses a kernel after its release does no harm here. */
 struct live_kernel {
     _Alignas(64) struct spin lock;
@@ -74,6 +93,7 @@ struct live_kernel {
     /* Read without the lock. */
     _Atomic uint32_t latest_thread;
     _Atomic uint32_t shared_uses_left;
+    struct tenure tenure;
     uint64_t name_hash;
     char name[KERNEL_NAME_SIZE];
 };
@@ -97,6 +117,8 @@ static inline bool kernel_is_shared(const struct live_kernel *kernel, uint32_t t
 struct user *kernel_add_user(struct live_kernel *kernel, uint32_t actor);
 __attribute__((cold)) struct store *stores_extend(struct store **stores, uint32_t *capacity,
                                                   uint32_t index);
+__attribute__((cold)) struct store *kernel_extend_arguments(struct live_kernel *kernel,
+                                                            uint32_t index);
 struct clobber *user_add_clobber(struct user *user);
 
 static inline struct user *kernel_find_user(const struct live_kernel *kernel, uint32_t actor)
@@ -110,6 +132,12 @@ static inline struct user *kernel_find_user(const struct live_kernel *kernel, ui
 static inline struct store *stores_at(struct store **stores, uint32_t *capacity, uint32_t index)
 {
     return index < *capacity ? &(*stores)[index] : stores_extend(stores, capacity, index);
+}
+
+static inline struct store *kernel_argument(struct live_kernel *kernel, uint32_t index)
+{
+    return index < kernel->argument_capacity ? &kernel->arguments[index]
+                                             : kernel_extend_arguments(kernel, index);
 }
 
 #endif

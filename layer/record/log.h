@@ -21,13 +21,14 @@ struct log_table {
 };
 
 struct thread_log {
-    struct log_table repeats, trails;
+    struct log_table repeats, trails, sets;
     uint32_t levels_used;
     uint32_t destructor_rounds;
     struct log_level {
         struct log_stream stream;
         uint32_t callback_actor; /* for the callbacks of this depth */
     } levels[LOG_LEVELS];
+    struct launch_habit launches[LAUNCH_HABITS]; /* of the outermost stream */
 };
 
 /* Once, before any other function here. A thread that has a log calls `end` as it ends. */

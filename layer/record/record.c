@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "base/spin.h"
+#include "format/encode_habits.h"
 #include "record/file.h"
 #include "record/log.h"
 #include "record/options.h"
@@ -141,6 +142,7 @@ static __attribute__((cold, noinline)) struct log_stream *open_stream(uint32_t l
         struct encoder *encoder = &log->levels[log->levels_used].stream.encoder;
         encoder->stream = ++last_stream;
         encoder->thread = this_thread.id;
+        encoder->launches = log->levels_used ? NULL : log->launches;
     }
     return &log->levels[level].stream;
 }
@@ -213,6 +215,50 @@ void record_short_set_done(struct log_stream *stream, const struct trace_set_arg
     if (take_return(stream))
         encode_short_set_done(&stream->encoder, set);
     heed_brake();
+}
+
+void record_set_habit(uint8_t slot, const struct set_habit *habit)
+{
+    struct log_stream *stream = stream_for(0, this_thread.latest_ns);
+    if (stream)
+        APPEND(stream, encode_set_habit(&stream->encoder, this_thread.actor, slot, habit),
+               this_thread.latest_ns);
+}
+
+static inline struct log_stream *outermost_stream(void)
+{
+    return &this_thread.log->levels[0].stream;
+}
+
+bool record_takes_habitual_set(void)
+{
+    const struct encoder *encoder = &outermost_stream()->encoder;
+    return !record_is_on() ||
+           (encoder->history.time_ns == this_thread.latest_ns &&
+            encoder->history.actor == this_thread.actor && encode_has_room_for_set(encoder));
+}
+
+/* After a fork within the call, the stream is a new one without room. */
+void record_habitual_set(uint8_t slot, uint32_t change)
+{
+    struct encoder *encoder = &outermost_stream()->encoder;
+    if (record_is_on() && encode_has_room_for_set(encoder))
+        encode_habitual_set(encoder, slot, change);
+}
+
+void record_habitual_entry(uint8_t slot, uint64_t change)
+{
+    struct log_stream *stream = outermost_stream();
+    stream->awaits_return = record_is_on() && encode_has_room_for_set(&stream->encoder);
+    if (stream->awaits_return)
+        encode_habitual_entry(&stream->encoder, slot, change);
+}
+
+void record_habitual_success(void)
+{
+    struct log_stream *stream = outermost_stream();
+    if (take_return(stream))
+        encode_set_done(&stream->encoder);
 }
 
 void record_note(struct trace_record *note)

@@ -33,6 +33,16 @@ void record_return(const struct trace_record *record, enum format_tag tag);
 struct log_stream *record_short_set(const struct encode_set *entry, const char *function_name);
 void record_short_set_done(struct log_stream *stream, const struct trace_set_arg *set);
 
+/* Sets that read no clock, and have the time after the thread's latest. These are for a thread that
+ * has a log and is in no other call or callback. They leave its `level` to the caller. */
+void record_set_habit(uint8_t slot, const struct set_habit *habit);
+bool record_takes_habitual_set(void);
+/* A whole set that succeeded. `change` is its value XOR the slot's. */
+void record_habitual_set(uint8_t slot, uint32_t change);
+/* Or its entry, and then either its success or record_return. */
+void record_habitual_entry(uint8_t slot, uint64_t change);
+void record_habitual_success(void);
+
 /* Writes a note for the current actor, at any point, also in the middle of a call. The caller gives
  * kind, stack and payload; actor, thread and time are filled in. */
 void record_note(struct trace_record *note);

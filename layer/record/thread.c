@@ -45,7 +45,8 @@ void log_clear(void)
     }
     pages_unmap(log->repeats.pages, log->repeats.size);
     pages_unmap(log->trails.pages, log->trails.size);
-    log->repeats = log->trails = (struct log_table){0};
+    pages_unmap(log->sets.pages, log->sets.size);
+    log->repeats = log->trails = log->sets = (struct log_table){0};
     log->levels_used = 0;
 }
 

@@ -94,9 +94,14 @@ uint32_t stack_capture_access(enum walk_start start)
     return intern((struct sighting){addresses[is_for_caller], walk.hash, false, &walk});
 }
 
-static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_address,
-                                                             uint64_t key)
+static uint64_t key_of_caller(const void *return_address)
 {
+    return word_cache_key((uintptr_t)return_address, modules_epoch());
+}
+
+static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_address)
+{
+    uint64_t key = key_of_caller(return_address);
     uint64_t address = (uintptr_t)return_address, hash = unwind_hash_of_frame(address);
     if (!hash)
         return capture_frames(true);
@@ -106,10 +111,16 @@ static __attribute__((cold, noinline)) uint32_t learn_caller(const void *return_
     return id;
 }
 
+uint32_t stack_of_known_caller(const void *return_address)
+{
+    uint64_t id;
+    return word_cache_get(&ids, key_of_caller(return_address), &id) ? (uint32_t)id : 0;
+}
+
 uint32_t stack_of_caller(const void *return_address)
 {
-    uint64_t key = word_cache_key((uintptr_t)return_address, modules_epoch()), id;
-    return word_cache_get(&ids, key, &id) ? (uint32_t)id : learn_caller(return_address, key);
+    uint32_t id = stack_of_known_caller(return_address);
+    return id ? id : learn_caller(return_address);
 }
 
 struct stack_site stack_site(uint32_t id)

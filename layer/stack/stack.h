@@ -20,6 +20,8 @@ uint32_t stack_capture_access(enum walk_start start);
  * nanoseconds. Where that says nothing about the program (it lies in the ICD loader, or a Python
  * interpreter made the call) this looks further by itself. */
 uint32_t stack_of_caller(const void *return_address);
+/* What that has given before, if the address alone decides it; otherwise 0. */
+uint32_t stack_of_known_caller(const void *return_address);
 
 /* Writes the modules that are loaded now and not yet on file, so that the trace knows the static
  * storage of those that no stack mentions. Call it when the trace is opened. */

@@ -5,6 +5,7 @@
 
 #include <clrace/catalogue.h>
 #include <clrace/format.h>
+#include <clrace/habits.h>
 
 struct coder;
 
@@ -230,6 +231,33 @@ FIELDS fields_of_set_arg(struct coder *coder, struct trace_set_arg *set)
 }
 
 /* The rest of a short set is its value if that has 8 bytes, and otherwise its size. */
+FIELDS fields_of_set_habit(struct coder *coder, struct set_habit *habit)
+{
+    field_at_most(coder, &habit->function, FORMAT_MAX_FUNCTION);
+    field_number(coder, &habit->stack);
+    field_kernel(coder, &habit->kernel);
+    field_number(coder, &habit->index);
+    field_at_most(coder, &habit->form, TRACE_ARG_POINTER);
+    field_word(coder, &habit->size);
+    field_word(coder, &habit->value);
+}
+
+FIELDS fields_of_launch_habit(struct coder *coder, struct launch_habit *habit)
+{
+    field_at_most(coder, &habit->function, FORMAT_MAX_FUNCTION);
+    field_number(coder, &habit->stack);
+    field_queue(coder, &habit->queue);
+    field_kernel(coder, &habit->kernel);
+}
+
+/* What the entry of a launch has beyond its habit. They are left out when all are empty. */
+FIELDS fields_of_launch_extras(struct coder *coder, struct trace_enqueue *launch)
+{
+    field_words(coder, &launch->waits);
+    field_word(coder, &launch->capture);
+    fields_of_geometry(coder, &launch->geometry);
+}
+
 FIELDS fields_of_short_set(struct coder *coder, uint32_t *stack, struct trace_set_arg *set)
 {
     field_number(coder, stack);

@@ -87,10 +87,17 @@ enum format_tag {
     FORMAT_SHORT_SET,      /* the entry of a plain clSetKernelArg */
     FORMAT_SHORT_SET_DONE, /* format 1: the same, retagged in place of a return */
     FORMAT_ATTACHMENT,
-    FORMAT_ENTRY = 32, /* plus the enum trace_kind */
+    FORMAT_SET_HABIT,       /* fills a slot of habits.h */
+    FORMAT_NEW_LAUNCH,      /* the entry of a launch, which also fills a slot */
+    FORMAT_HABITUAL_LAUNCH, /* the entry of one like that in a slot */
+    FORMAT_RETURN_AS_USUAL, /* either succeeded, with the geometry that the slot has */
+    FORMAT_ENTRY = 32,      /* plus the enum trace_kind */
     /* From here on records are brief: no size and no time, and the tag counts the bytes after it.
      */
-    FORMAT_SET_SUCCEEDED = 128 /* ends a short set, with the value unless its entry has that */
+    FORMAT_SET_SUCCEEDED = 128, /* ends a set, with the value unless its entry has that */
+    /* The slot, then the low bytes of the value XOR the slot's. With all 8 it is an entry, and with
+     * fewer a whole call that succeeded. */
+    FORMAT_HABITUAL_SET = 192
 };
 
 enum { FORMAT_FIRST_BRIEF = FORMAT_SET_SUCCEEDED, FORMAT_LONGEST_BRIEF = 63 };

@@ -426,6 +426,9 @@ struct trace_record {
     uint64_t return_ns;   /* TRACE_NEVER if the trace ends first; may equal entry_ns */
     int32_t status;       /* 0 until it returns */
     bool overlapped;      /* it began while another thread was inside a call on the same kernel */
+    /* 0, except for a set that read no clock. That began between entry_ns and this, which is
+     * TRACE_NEVER if its thread has no later time on file. */
+    uint64_t latest_ns;
     /* Handles that the call takes and that its payload does not name. */
     const struct trace_handle *uses;
     size_t use_count;

@@ -10,7 +10,7 @@ foreach(name thread_clocks ranges samples word_cache)
 endforeach()
 
 set_target_properties(layer_parts PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-add_library(layer_stand SHARED stand.c ${layer}/live/clobber.c ${layer}/live/race.c
+add_library(layer_stand SHARED stand.c ${layer}/live/clobber.c ${layer}/live/race.c ${layer}/live/tenure.c
             ${layer}/objects/handles.c ${layer}/objects/horizon.c ${layer}/objects/kernels.c
             ${layer}/objects/order.c)
 set_target_properties(layer_stand PROPERTIES C_VISIBILITY_PRESET hidden)

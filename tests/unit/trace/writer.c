@@ -1,6 +1,7 @@
 #include "writer.h"
 
 #include "base/array.h"
+#include "format/encode_habits.h"
 #include "format/frame.h"
 
 #include <err.h>
@@ -106,8 +107,10 @@ void writer_close(struct trace_writer *writer)
     HASH_CLEAR(hh, writer->actors);
     for (struct writer_actor *next; actor; actor = next) {
         next = actor->hh.next;
-        ARRAY_FOREACH (stream, &actor->streams)
+        ARRAY_FOREACH (stream, &actor->streams) {
             save_chunk(writer, stream);
+            free(stream->encoder.launches);
+        }
         ARRAY_FREE(&actor->streams);
         free(actor);
     }
@@ -162,8 +165,37 @@ static struct writer_stream *idle_stream(struct trace_writer *writer,
         if (stream->busy_until_ns <= record->entry_ns && stream->encoder.thread == record->thread)
             return stream;
     struct encoder encoder = {.stream = ++writer->last_stream, .thread = record->thread};
+    encoder.launches = alloc_resize(NULL, LAUNCH_HABITS, sizeof *encoder.launches);
     ARRAY_PUSH(&actor->streams, (struct writer_stream){.encoder = encoder});
     return &actor->streams.items[actor->streams.count - 1];
+}
+
+static void add_habitual_set(struct trace_writer *writer, struct writer_stream *stream,
+                             const struct trace_record *record, uint32_t function)
+{
+    const struct trace_set_arg *set = &record->set_arg;
+    struct encoder *encoder = &stream->encoder;
+    struct set_habit habit = {
+        function, record->stack, set->kernel, set->index, set->form, set->size, 0};
+    if (encoder->history.time_ns + 1 != record->entry_ns) {
+        warnx("a set without a time must follow its actor's last record by a nanosecond");
+        abort();
+    }
+    /* The room that this asks for is enough for the set too. */
+    while (made_room(writer, stream,
+                     encode_set_habit(encoder, record->actor, (uint8_t)set->index, &habit),
+                     encoder->history.time_ns))
+        continue;
+    uint64_t value = 0;
+    memcpy(&value, set->value.data, set->value.size);
+    stream->busy_until_ns = record->return_ns;
+    if (value <= UINT32_MAX && record->return_ns != TRACE_NEVER) {
+        encode_habitual_set(encoder, (uint8_t)set->index, (uint32_t)value);
+        return;
+    }
+    encode_habitual_entry(encoder, (uint8_t)set->index, value);
+    if (record->return_ns != TRACE_NEVER)
+        encode_set_done(encoder);
 }
 
 void writer_add(struct trace_writer *writer, const struct trace_record *record)
@@ -171,12 +203,20 @@ void writer_add(struct trace_writer *writer, const struct trace_record *record)
     uint32_t function = number_of_function(writer, record->function);
     struct writer_stream *stream = idle_stream(writer, record);
     struct encoder *encoder = &stream->encoder;
+    if (record->latest_ns) {
+        add_habitual_set(writer, stream, record, function);
+        return;
+    }
     /* Like the layer, it holds a set's value back unless that could be a handle. */
     struct trace_record entry = *record, end = *record;
     bool value_comes_late =
         record->kind == TRACE_SET_ARG && record->set_arg.size != sizeof(uint64_t);
     if (value_comes_late)
         entry.set_arg.value.size = 0;
+    bool has_outcome =
+        encode_is_plain_launch(record) && !record->status && record->return_ns != TRACE_NEVER;
+    if (has_outcome)
+        entry.enqueue.geometry = (struct trace_geometry){0};
     bool is_short = record->kind == TRACE_SET_ARG && !record->use_count && !record->overlapped &&
                     encode_fits_short_set(&entry.set_arg);
     struct encode_set set = {record->entry_ns, record->actor, function, record->stack,
@@ -197,7 +237,7 @@ void writer_add(struct trace_writer *writer, const struct trace_record *record)
         encode_short_set_done(encoder, &end.set_arg);
         return;
     }
-    enum format_tag tag = value_comes_late ? FORMAT_RETURN_RESULTS : FORMAT_RETURN;
+    enum format_tag tag = value_comes_late || has_outcome ? FORMAT_RETURN_RESULTS : FORMAT_RETURN;
     while (made_room(writer, stream, encode_return(encoder, &end, tag), end.return_ns))
         continue;
 }

@@ -23,7 +23,8 @@ struct format_header *writer_header(struct trace_writer *writer);
 
 /* Adds a whole call, callback or note. Actors may come in any order, but the file is smallest when
  * each actor's records come in order of entry. `return_ns` is TRACE_NEVER for a call that does not
- * return, and counts as `entry_ns` if it is less. An actor's calls must not overlap. */
+ * return, and counts as `entry_ns` if it is less. An actor's calls must not overlap. A set with a
+ * `latest_ns` is written without a time, and succeeds at once or never. */
 void writer_add(struct trace_writer *writer, const struct trace_record *record);
 
 /* A stack's addresses are looked up in the modules added before it. */

@@ -1,0 +1,127 @@
+#include "format/encode_habits.h"
+
+#include "base/hash.h"
+#include "format/coder.h"
+
+size_t encode_set_habit(struct encoder *encoder, uint32_t actor, uint8_t slot,
+                        const struct set_habit *habit)
+{
+    size_t wanted = switch_actor(encoder, actor);
+    if (wanted)
+        return wanted;
+    struct coder coder;
+    if (begin(&coder, encoder, encoder->history.time_ns)) {
+        put(&coder, slot);
+        fields_of_set_habit(&coder, (struct set_habit *)habit);
+    }
+    return commit(&coder, encoder, FORMAT_SET_HABIT);
+}
+
+static inline void put_habitual_set(struct encoder *encoder, uint8_t slot, uint64_t change,
+                                    size_t size)
+{
+    /* One store, because the checksum reads it back at once, which stalls on several. */
+    uint64_t head = (FORMAT_HABITUAL_SET + 1 + size) | (uint64_t)slot << 8 | change << 16;
+    memcpy(encoder->cursor, &head, sizeof head);
+    if (size == sizeof change)
+        memcpy(encoder->cursor + 2, &change, size);
+    encoder->history.time_ns++;
+    seal(encoder, encoder->cursor + 2 + size);
+}
+
+void encode_habitual_set(struct encoder *encoder, uint8_t slot, uint32_t change)
+{
+    put_habitual_set(encoder, slot, change,
+                     change ? sizeof change - (size_t)__builtin_clz(change) / 8 : 0);
+}
+
+void encode_habitual_entry(struct encoder *encoder, uint8_t slot, uint64_t change)
+{
+    put_habitual_set(encoder, slot, change, sizeof change);
+}
+
+static bool holds(const struct encoder *encoder, size_t slot, const struct trace_record *record,
+                  uint32_t function)
+{
+    const struct launch_habit *habit = &encoder->launches[slot];
+    return encoder->filled_launches >> slot & 1 && habit->stack == record->stack &&
+           habit->kernel == record->enqueue.object && habit->queue == record->enqueue.queue &&
+           habit->function == function;
+}
+
+static inline void put_extras(struct coder *coder, const struct trace_enqueue *launch)
+{
+    if (launch->waits.count || launch->capture || launch->geometry.dimensions)
+        fields_of_launch_extras(coder, (struct trace_enqueue *)launch);
+}
+
+static __attribute__((noinline)) size_t encode_new_launch(struct encoder *encoder, size_t slot,
+                                                          const struct trace_record *record,
+                                                          uint32_t function)
+{
+    struct launch_habit habit = {.function = function,
+                                 .stack = record->stack,
+                                 .queue = record->enqueue.queue,
+                                 .kernel = record->enqueue.object};
+    struct coder coder;
+    if (begin(&coder, encoder, record->entry_ns)) {
+        put(&coder, slot);
+        fields_of_launch_habit(&coder, &habit);
+        put_extras(&coder, &record->enqueue);
+    }
+    size_t wanted = commit(&coder, encoder, FORMAT_NEW_LAUNCH);
+    if (!wanted) {
+        encoder->filled_launches |= UINT64_C(1) << slot;
+        encoder->open_launch = &encoder->launches[slot];
+        *encoder->open_launch = habit;
+    }
+    return wanted;
+}
+
+/* A launch has two slots that it may take, and newcomers take turns at them. */
+size_t encode_launch(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+{
+    const struct trace_enqueue *launch = &record->enqueue;
+    size_t slot = spread(launch->object + 3 * launch->queue + record->stack, 32) % LAUNCH_HABITS;
+    if (!holds(encoder, slot, record, function) && !holds(encoder, slot ^= 1, record, function))
+        return encode_new_launch(encoder, slot ^ (++encoder->new_launches & 1), record, function);
+    struct coder coder;
+    if (begin(&coder, encoder, record->entry_ns)) {
+        put(&coder, slot);
+        put_extras(&coder, launch);
+    }
+    encoder->open_launch = &encoder->launches[slot];
+    return commit(&coder, encoder, FORMAT_HABITUAL_LAUNCH);
+}
+
+static bool is_same_geometry(const struct trace_geometry *a, const struct trace_geometry *b)
+{
+    uint64_t difference = a->dimensions ^ b->dimensions;
+    for (uint32_t axis = 0; axis < a->dimensions && axis < 3; axis++)
+        difference |= (a->offset[axis] ^ b->offset[axis]) | (a->global[axis] ^ b->global[axis]) |
+                      (a->local[axis] ^ b->local[axis]);
+    return !difference;
+}
+
+static __attribute__((noinline)) size_t encode_new_geometry(struct encoder *encoder,
+                                                            const struct trace_record *record)
+{
+    struct launch_habit *habit = encoder->open_launch;
+    encoder->open_launch = NULL;
+    size_t wanted = encode_return(encoder, record, FORMAT_RETURN_RESULTS);
+    encoder->open_launch = habit;
+    if (!wanted)
+        habit->geometry = record->enqueue.geometry;
+    return wanted;
+}
+
+size_t encode_launch_return(struct encoder *encoder, const struct trace_record *record)
+{
+    const struct trace_enqueue *launch = &record->enqueue;
+    if (record->status || !is_same_geometry(&encoder->open_launch->geometry, &launch->geometry))
+        return encode_new_geometry(encoder, record);
+    struct coder coder;
+    if (begin(&coder, encoder, record->return_ns) && launch->event)
+        put(&coder, launch->event);
+    return commit(&coder, encoder, FORMAT_RETURN_AS_USUAL);
+}
