@@ -14,8 +14,6 @@ from real_programs import PROGRAMS, VARIABLES, command_of, require
 LAUNCHES = 102_400  # a round is a whole number of batches
 # The peer writes 190 bytes a call, so it gets fewer of the cheap ones.
 PEER_SET_ARG_SHARE = 20
-# Two ratios of medians that differ by less are taken as equal.
-RATIO_NOISE = 0.02
 FLAT_MEMORY = 4 * MIB
 
 
@@ -53,14 +51,15 @@ def added(label: str, ns: Figures, limit: float) -> Result:
 
 def ratio(label: str, ns: Figures, limit: float) -> Result:
     bare = statistics.median(ns["bare"])
-    time = f"{bare / 1e3:.2f} us" if bare < 1e6 else f"{bare / 1e6:.1f} ms"
+    time = (f"{bare:.1f} ns" if bare < 1e3 else
+            f"{bare / 1e3:.2f} us" if bare < 1e6 else f"{bare / 1e6:.1f} ms")
     return Result(label, f"bare {time}, {comparisons(ns, operator.truediv, '.3f')}",
                   f"<= {limit:.2f}x", against_bare(ns, operator.truediv) <= limit)
 
 
 def set_arg(bench: Bench) -> Iterator[Result]:
     ns = loop_ns(bench, "set-arg", 4_000_000)
-    yield added("clSetKernelArg", ns, 60)
+    yield ratio("clSetKernelArg", ns, 3.5)
     if bench.peer:
         times = against_bare(ns, operator.sub, "peer") / max(against_bare(ns, operator.sub), 0.1)
         yield Result("  against the peer", f"adds {times:.1f} times less", ">= 20", times >= 20)
@@ -71,12 +70,8 @@ def launch(bench: Bench) -> Iterator[Result]:
 
 
 def threads(bench: Bench) -> Iterator[Result]:
-    one = loop_ns(bench, "launch", LAUNCHES)
-    many = loop_ns(bench, "launch", LAUNCHES // bench.threads, bench.threads)
-    result = ratio(f"launches on {bench.threads} threads", many,
-                   against_bare(one, operator.truediv) + RATIO_NOISE)
-    result.target += f" (1 thread + {RATIO_NOISE})"
-    yield result
+    yield ratio(f"launches on {bench.threads} threads",
+                loop_ns(bench, "launch", LAUNCHES // bench.threads, bench.threads), 1.10)
 
 
 def trace_size(bench: Bench) -> Iterator[Result]:
@@ -85,7 +80,7 @@ def trace_size(bench: Bench) -> Iterator[Result]:
             for tool in bench.tools if tool != "bare"}
     yield Result("trace of the launch loop",
                  ", ".join(f"{tool} {size[tool]:.1f}" for tool in size) + " bytes a call",
-                 "<= 32", size["clrace"] <= 32)
+                 "<= 12", size["clrace"] <= 12)
 
 
 def mutex(bench: Bench) -> Iterator[Result]:
