@@ -159,9 +159,9 @@ static enum trace_deed deed_of_use(struct watch watch)
 }
 
 /* For a hit of the program's. False if it proves nothing. */
-static bool catch_hit(const void *context, struct watch watch)
+static bool catch_hit(const void *context, struct watch watch, bool was_given)
 {
-    enum hit hit = may_serve_driver() ? HIT_UNCLEAR : hits_examine(context, watch);
+    enum hit hit = may_serve_driver() ? HIT_UNCLEAR : hits_examine(context, watch, was_given);
     guards_lock();
     enum trace_deed deed = hit == HIT_STORE ? TRACE_STORED : deed_of_use(watch);
     if (hit == HIT_UNCLEAR)
@@ -180,7 +180,7 @@ static void take_trap(size_t slot, const siginfo_t *info, const void *context, b
     bool is_current = watchpoints_slot_of(info) == (int)slot;
     struct watch watch = is_current ? watchpoints_get(slot) : (struct watch){0};
     guards_unlock();
-    if (watch.size && !(is_programs && catch_hit(context, watch)))
+    if (watch.size && !(is_programs && catch_hit(context, watch, false)))
         ignore_trap(slot, watch);
 }
 
@@ -191,11 +191,11 @@ static bool claim_trap(const siginfo_t *info, void *context)
         return slot >= 0;
     bool is_programs = !self.muted;
     self_mute();
-    if (slot < WATCHPOINTS)
-        take_trap((size_t)slot, info, context, is_programs);
     struct watch probed = escort_take_hit();
     if (is_programs && probed.size)
-        catch_hit(context, probed);
+        catch_hit(context, probed, !machine_is_stepping(context));
+    if (slot < WATCHPOINTS)
+        take_trap((size_t)slot, info, context, is_programs);
     if (is_programs)
         escort_follow(context);
     self_unmute();

@@ -76,7 +76,7 @@ static struct suspicions look_back(const struct processor *after, struct watch w
 }
 
 static bool may_be_meant_for_others(const struct processor *after, struct watch watch,
-                                    bool is_masked)
+                                    bool is_masked, bool was_given)
 {
     uint64_t first = after->registers[RDI], second = after->registers[RSI];
     uint64_t third = after->registers[RDX];
@@ -85,6 +85,8 @@ static bool may_be_meant_for_others(const struct processor *after, struct watch 
     /* These two still have their arguments when they make such an access. */
     if (function && function == libc.compare)
         return first != watch.address && second != watch.address;
+    if (is_libcs && was_given && !is_masked && (first == watch.address || second == watch.address))
+        return false;
     if (is_masked)
         return !function || function != libc.set || first >= watch.address + watch.size ||
                first + third <= watch.address;
@@ -92,11 +94,11 @@ static bool may_be_meant_for_others(const struct processor *after, struct watch 
            function != libc.set;
 }
 
-enum hit hits_examine(const void *context, struct watch watch)
+enum hit hits_examine(const void *context, struct watch watch, bool was_given)
 {
     struct processor after = machine_processor(context);
     struct suspicions suspicions = look_back(&after, watch);
-    if (may_be_meant_for_others(&after, watch, suspicions.is_masked))
+    if (may_be_meant_for_others(&after, watch, suspicions.is_masked, was_given))
         return HIT_UNCLEAR;
     return suspicions.is_store || !watch.sees_loads ? HIT_STORE : HIT_USE;
 }

@@ -13,7 +13,8 @@ enum hit {
 };
 
 void hits_start(void);
-/* In the handler of the trap. */
-enum hit hits_examine(const void *context, struct watch watch);
+/* In the handler of the trap. `was_given` says that a call of the C library got this very address.
+ */
+enum hit hits_examine(const void *context, struct watch watch, bool was_given);
 
 #endif

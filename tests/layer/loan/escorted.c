@@ -55,6 +55,8 @@ static void middles(void)
     USE(sum += *(volatile int *)&in_thread.values[INSIDE]);
     start_read(on_heap);
     USE(memcpy(on_stack.values, &on_heap->values[INSIDE], size));
+    start_read(on_heap);
+    USE(sum += (int)strlen((char *)on_heap->values));
     CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof on_heap->values, on_heap->values, 0, NULL, NULL));
     sum += on_heap->values[index];
     USE(((volatile int *)on_heap->values)[index]++);
