@@ -83,6 +83,20 @@ uint64_t region_end(const struct region *region)
     return end;
 }
 
+struct region region_row_from(const struct region *region, uint64_t index)
+{
+    if (!region->size)
+        return (struct region){0};
+    struct region row = {.start = region->start + index % region->size,
+                         .size = region->size - index % region->size};
+    index /= region->size;
+    for (uint32_t k = 0; k < region->stride_count; k++) {
+        row.start += index % region->strides[k].count * region->strides[k].stride;
+        index /= region->strides[k].count;
+    }
+    return index ? (struct region){0} : row;
+}
+
 /* Two sets meet if the distance between a run of one and a run of the other falls in a window.
  * Counting the second set's runs backwards makes that distance a sum of non-negative multiples of
  * strides, in which equal strides are one term. */

@@ -46,6 +46,8 @@ static inline bool region_equals(const struct region *a, const struct region *b)
 bool region_normalize(struct region *region);
 /* One past the last byte. */
 uint64_t region_end(const struct region *region);
+/* Counts the bytes row by row: the rest of the row from the one with this index, or none. */
+struct region region_row_from(const struct region *region, uint64_t index);
 /* For REGION_MEET, [*first, *end) is a run of bytes that both hold. */
 enum region_meeting region_meet(const struct region *a, const struct region *b, uint64_t *first,
                                 uint64_t *end);

@@ -4,25 +4,33 @@
 #define CLRACE_HISTORY_CONTENTS_H
 
 #include "model/model.h"
+#include "trace/capture.h"
 
+/* What one command has left in a region of an object. */
 struct content {
     struct memory *memory;
-    uint64_t capture; /* of the command buffer; 0 for a variable */
-    void *bytes;      /* NULL if they are unknown */
+    struct region region;
+    uint64_t capture; /* of the command buffer's run; 0 for a variable */
+    GBytes *bytes;    /* repeated as often as it takes; NULL if they are unknown */
 };
 
-/* A zeroed one is empty. */
+/* The newest comes last. A zeroed one is empty. */
 typedef ARRAY(struct content) content_list;
 
-/* NULL if the capture, or the variable's initial value, still holds. One of another object that
- * overlaps it says nothing about its bytes. */
-const struct content *contents_find(const content_list *contents, const struct memory *memory,
-                                    uint64_t capture);
-/* Copies the object's bytes, which may be NULL. */
+/* False if the capture, or the variable's initial value, still holds. */
+bool contents_have_changed(const content_list *contents, const struct memory *memory,
+                           uint64_t capture);
+/* The bytes of an object that has changed, for the caller to free; or NULL if some are unknown. */
+void *contents_assemble(const content_list *contents, const struct memory *memory, uint64_t capture,
+                        const struct captured_object *captured);
+
+/* Notes all of the object's bytes, which may be NULL. */
 void contents_set(content_list *contents, struct memory *memory, uint64_t capture,
                   const void *bytes);
-/* Drops those of other command buffers. */
-void contents_keep_capture(content_list *contents, uint64_t capture);
+/* Follows a fill or a copy within a command buffer. Without `objects` its result is unknown. */
+void contents_transfer(content_list *contents, const struct work *work, uint64_t capture,
+                       const struct capture *objects);
+void contents_end_run(content_list *contents, uint64_t capture);
 void contents_free(content_list *contents);
 
 #endif

@@ -158,6 +158,15 @@ static const void *output_for(const struct launch_data *data, const struct execu
     return NULL;
 }
 
+static void note_outputs(struct executions *executions, const struct command *command,
+                         const struct work *work, const struct execute_result *result)
+{
+    ARRAY_FOREACH (operand, &work->operands)
+        if (leaves_contents(command, operand))
+            contents_set(&executions->contents, operand->memory, command->capture,
+                         result ? output_for(&executions->data, result, operand->memory) : NULL);
+}
+
 /* Without a trace, it leaves unknown what the command wrote. */
 static void take_oldest_deferred(struct executions *executions, struct trace *trace)
 {
@@ -169,13 +178,20 @@ static void take_oldest_deferred(struct executions *executions, struct trace *tr
     if (trace && command->launch && !kernel_summary(command->launch->code)->obstacle)
         execution = run(executions, trace,
                         (struct data_request){.command = command, .work = &oldest.work}, false);
-    const struct execute_result *result = execution.shortfall ? NULL : execution.result;
-    ARRAY_FOREACH (operand, &oldest.work.operands)
-        if (leaves_contents(command, operand))
-            contents_set(&executions->contents, operand->memory, command->capture,
-                         result ? output_for(&executions->data, result, operand->memory) : NULL);
+    if (command->kind == TRACE_TRANSFER)
+        contents_transfer(&executions->contents, &oldest.work, command->capture,
+                          trace ? trace_capture(trace, command->capture) : NULL);
+    else
+        note_outputs(executions, command, &oldest.work,
+                     execution.shortfall ? NULL : execution.result);
     work_clear(&oldest.work);
     command_drop(oldest.command);
+}
+
+static void take_all_deferred(struct executions *executions, struct trace *trace)
+{
+    while (executions->deferred.count)
+        take_oldest_deferred(executions, trace);
 }
 
 static bool needs_contents(const struct command *command)
@@ -183,29 +199,12 @@ static bool needs_contents(const struct command *command)
     return is_replayed(command) || kernel_summary(command->launch->code)->variable_count;
 }
 
-/* The commands of another replay are of no more use, and the contents that they need are going. */
-static void leave_earlier_replay(struct executions *executions, const struct command *command)
-{
-    if (!is_replayed(command))
-        return;
-    for (size_t left = executions->deferred.count; left > 0; left--) {
-        const struct command *earlier = executions->deferred.items[left - 1].command;
-        if (!is_replayed(earlier) || earlier->capture == command->capture)
-            continue;
-        while (left-- > 0)
-            take_oldest_deferred(executions, NULL);
-        break;
-    }
-    contents_keep_capture(&executions->contents, command->capture);
-}
-
 struct execution executions_run(struct executions *executions, struct trace *trace,
                                 const struct event *event)
 {
     struct command *command = event->command;
-    leave_earlier_replay(executions, command);
-    while (command->capture && needs_contents(command) && executions->deferred.count)
-        take_oldest_deferred(executions, trace);
+    if (command->capture && needs_contents(command))
+        take_all_deferred(executions, trace);
     struct execution execution = run(
         executions, trace,
         (struct data_request){.command = command, .work = &event->work, .follows_unwritten = true},
@@ -216,18 +215,54 @@ struct execution executions_run(struct executions *executions, struct trace *tra
     return execution;
 }
 
-void executions_note_writes(struct executions *executions, const struct event *event)
+static bool writes_variable(const struct work *work)
 {
-    ARRAY_FOREACH (operand, &event->work.operands) {
-        if (!leaves_contents(event->command, operand))
-            continue;
-        leave_earlier_replay(executions, event->command);
-        if (executions->deferred.count == MAX_DEFERRED)
-            take_oldest_deferred(executions, NULL);
-        ARRAY_PUSH(&executions->deferred,
-                   (struct deferred){command_share(event->command), work_copy(&event->work)});
-        return;
+    ARRAY_FOREACH (operand, &work->operands)
+        if (operand->memory && operand->memory->kind == MEMORY_VARIABLE &&
+            operand->uses & USES_WRITING)
+            return true;
+    return false;
+}
+
+/* Only variables outlast the run of a command buffer. */
+static void end_replay(struct executions *executions, struct trace *trace, uint64_t capture)
+{
+    size_t own = 0;
+    bool is_needed = false;
+    ARRAY_FOREACH (deferred, &executions->deferred) {
+        own += deferred->command->capture == capture;
+        is_needed |= deferred->command->capture != capture || writes_variable(&deferred->work);
     }
+    if (own)
+        take_all_deferred(executions, is_needed ? trace : NULL);
+    contents_end_run(&executions->contents, capture);
+}
+
+/* At level full nothing is given up, and no command waits here until its capture has been freed. */
+static void defer(struct executions *executions, struct trace *trace, const struct event *event)
+{
+    bool is_full = trace_info(trace)->level == LEVEL_FULL;
+    if (executions->deferred.count == MAX_DEFERRED)
+        take_oldest_deferred(executions, is_full ? trace : NULL);
+    ARRAY_PUSH(&executions->deferred,
+               (struct deferred){command_share(event->command), work_copy(&event->work)});
+    if (is_full && !is_replayed(event->command))
+        take_all_deferred(executions, trace);
+}
+
+void executions_note_writes(struct executions *executions, struct trace *trace,
+                            const struct event *event, const struct execute_result *result)
+{
+    const struct command *command = event->command;
+    bool leaves_any = false;
+    ARRAY_FOREACH (operand, &event->work.operands)
+        leaves_any |= leaves_contents(command, operand);
+    if (command->kind == TRACE_RUN_COMMAND_BUFFER && command->capture)
+        end_replay(executions, trace, command->capture);
+    else if (leaves_any && result)
+        note_outputs(executions, command, &event->work, result);
+    else if (leaves_any)
+        defer(executions, trace, event);
 }
 
 /* The contents that some launches need are known only while they start. */
@@ -262,8 +297,7 @@ static void free_past(struct past_run *past)
 
 void executions_free(struct executions *executions)
 {
-    while (executions->deferred.count)
-        take_oldest_deferred(executions, NULL);
+    take_all_deferred(executions, NULL);
     ARRAY_FREE(&executions->deferred);
     contents_free(&executions->contents);
     exact_free(&executions->exact);

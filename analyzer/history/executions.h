@@ -35,8 +35,9 @@ struct execution {
 /* For a launch that is starting. The answer is valid until the next call. */
 struct execution executions_run(struct executions *executions, struct trace *trace,
                                 const struct event *event);
-/* For every command, once it has started. */
-void executions_note_writes(struct executions *executions, const struct event *event);
+/* For every command, once it has started. `result` is NULL unless it has just been run whole. */
+void executions_note_writes(struct executions *executions, struct trace *trace,
+                            const struct event *event, const struct execute_result *result);
 /* As exact_meet, after running what can be run. */
 struct meeting executions_meet(struct executions *executions, struct trace *trace, struct touch *a,
                                struct touch *b);

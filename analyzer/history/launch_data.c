@@ -80,14 +80,10 @@ static void add_arguments(struct launch_data *data, const struct data_request *r
 /* Those that pointers in memory may lead to, and the variables that have changed. */
 static void add_other_objects(struct launch_data *data, const struct data_request *request)
 {
-    ARRAY_FOREACH (operand, &request->work->operands) {
-        if (!operand->memory)
-            continue;
-        const struct content *content =
-            contents_find(request->contents, operand->memory, request->command->capture);
-        if (operand->memory->kind != MEMORY_VARIABLE || content)
+    ARRAY_FOREACH (operand, &request->work->operands)
+        if (operand->memory && (operand->memory->kind != MEMORY_VARIABLE ||
+                                contents_have_changed(request->contents, operand->memory, 0)))
             object_for(data, operand->memory);
-    }
 }
 
 static struct kernel_image packed(struct kernel_image image)
@@ -113,8 +109,6 @@ static struct piece describe_object(struct launch_data *data, const struct data_
 {
     const struct memory *memory = data->memories.items[index];
     const struct captured_object *captured = capture_find(request->capture, memory->object.address);
-    const struct content *content =
-        contents_find(request->contents, memory, request->command->capture);
     struct execute_object *object = &data->objects[index];
     *object = (struct execute_object){
         .size = packed_size(memory),
@@ -126,11 +120,13 @@ static struct piece describe_object(struct launch_data *data, const struct data_
         object->image = (struct execute_image){captured->channel_order, captured->channel_type,
                                                packed(memory->image)};
     struct piece piece = {index, memory, NULL};
-    if (content && content->memory == memory && content->bytes) {
-        piece.bytes = content->bytes;
-        note(data, piece.bytes, object->size);
-    } else if (content) {
-        data->lacks_contents = true;
+    if (contents_have_changed(request->contents, memory, request->command->capture)) {
+        void *bytes =
+            contents_assemble(request->contents, memory, request->command->capture, captured);
+        ARRAY_PUSH(&data->owned, bytes);
+        note(data, bytes, bytes ? object->size : 0);
+        data->lacks_contents |= !bytes;
+        piece.bytes = bytes;
     } else if (captured && captured->size == object->size) {
         piece.bytes = captured->bytes;
         note_word(data, captured->hash);
@@ -169,8 +165,7 @@ static const void *assemble(struct launch_data *data, const struct piece *pieces
 {
     bool is_whole = true;
     for (size_t i = 0; i < count; i++) {
-        if (pieces[i].bytes && data->objects[pieces[i].object].size == size &&
-            (count == 1 || !data->lacks_contents))
+        if (pieces[i].bytes && data->objects[pieces[i].object].size == size)
             return pieces[i].bytes;
         is_whole &= pieces[i].bytes != NULL;
     }

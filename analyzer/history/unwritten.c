@@ -183,35 +183,47 @@ static bool is_plain_copy(const struct work *work, const struct operand **from,
     bool writes_first = work->operands.items[0].uses & USES_WRITING;
     *from = &work->operands.items[writes_first];
     *to = &work->operands.items[!writes_first];
-    const struct region *a = &(*from)->region, *b = &(*to)->region;
     return root_with_runs(*from) && (*to)->memory && (*to)->memory->root->only_commands_write &&
-           (*from)->uses == KERNEL_READS && (*to)->uses == KERNEL_WRITES && !a->stride_count &&
-           !b->stride_count && a->size == b->size;
+           (*from)->uses == KERNEL_READS && (*to)->uses == KERNEL_WRITES;
 }
 
-static void apply_copy(struct unwritten *unwritten, const struct operand *from,
-                       const struct operand *to, struct site site)
+/* Spreads what is unwritten in a range of the source, which lands `shift` bytes further on. */
+static void spread_range(struct unwritten *unwritten, struct unwritten_origin origin,
+                         struct memory *target, struct region range, uint64_t shift)
 {
-    struct memory *source = from->memory->root, *target = to->memory->root;
-    uint64_t first = from->region.start, end = first + from->region.size,
-             shift = to->region.start - first;
+    const struct memory *source = origin.source->root;
+    uint64_t first = range.start, end = first + range.size;
     ARRAY(struct unwritten_run) moved = {0};
     for (size_t i = unwritten_seek(source, first);
          i < source->unwritten.count && source->unwritten.items[i].first < end; i++) {
         const struct unwritten_run *run = &source->unwritten.items[i];
-        ARRAY_PUSH(&moved,
-                   (struct unwritten_run){
-                       MAX(run->first, first) + shift, MIN(run->end, end) + shift,
-                       run->origin ? run->origin
-                                   : number_origin(unwritten, (struct unwritten_origin){
-                                                                  site, .source = from->memory})});
+        ARRAY_PUSH(&moved, (struct unwritten_run){
+                               MAX(run->first, first) + shift, MIN(run->end, end) + shift,
+                               run->origin ? run->origin : number_origin(unwritten, origin)});
     }
-    write_range(target, first + shift, end + shift);
     size_t at = unwritten_seek(target, first + shift);
     for (size_t i = 0; i < moved.count && target->unwritten.count < UNWRITTEN_MAX_RUNS; i++)
         ARRAY_INSERT(&target->unwritten, at + i, moved.items[i]);
     unwritten->spreads += moved.count > 0;
     ARRAY_FREE(&moved);
+}
+
+/* The two sides of a copy have no byte in common. */
+static void apply_copy(struct unwritten *unwritten, const struct operand *from,
+                       const struct operand *to, struct site site)
+{
+    write_region(to->memory->root, to->region, UNWRITTEN_MAX_RUNS);
+    for (uint64_t done = 0, rows = 0; rows < UNWRITTEN_MAX_RUNS; rows++) {
+        struct region source = region_row_from(&from->region, done),
+                      target = region_row_from(&to->region, done);
+        source.size = MIN(source.size, target.size);
+        if (!source.size)
+            return;
+        write_range(to->memory->root, target.start, target.start + source.size);
+        spread_range(unwritten, (struct unwritten_origin){site, .source = from->memory},
+                     to->memory->root, source, target.start - source.start);
+        done += source.size;
+    }
 }
 
 void unwritten_apply(struct unwritten *unwritten, const struct event *event,

@@ -215,7 +215,7 @@ static void on_started(struct rules *rules, void *own_state, const struct event 
         unwritten_apply(&state->unwritten, event, read);
     if (result && !result->hazard_count && follows_unwritten)
         follow_copied_bytes(rules, state, event->command, result);
-    executions_note_writes(&rules->executions, event);
+    executions_note_writes(&rules->executions, rules->trace, event, result);
 }
 
 static void on_call(struct rules *rules, void *own_state)
