@@ -122,6 +122,7 @@ static void describe_enqueue(struct printer *to, const struct trace_enqueue *enq
     print_number_if_any(to, "mapped_size", enqueue->mapped_size);
     if (enqueue->mapped_pitches[0])
         print_sizes(print_name(to, "mapped_pitches"), enqueue->mapped_pitches, 2, ",");
+    print_value(to, enqueue->pattern);
     print_list(to, "semaphores", enqueue->semaphores);
     print_number_if_any(to, "callback", enqueue->callback);
     print_list(to, "waits", enqueue->waits);

@@ -22,8 +22,6 @@ struct trace {
     struct catalogue catalogue;
     struct trace_bytes attachment;
     struct capture_file data;
-    struct capture_reader told;
-    unsigned idle_polls; /* since that last moved */
 };
 
 static void update_info(struct trace *trace)
@@ -133,41 +131,41 @@ void trace_close(struct trace *trace)
 
 /* The process may then recycle the captures before that time. It must not wait for an analysis that
  * is itself waiting for the process. */
-static void tell_progress(struct trace *trace)
+static void tell_progress(struct trace *trace, bool is_stalled)
 {
     struct tail *tail = &trace->tail;
-    uint64_t passed_ns = trace->quiet_ns ? trace->quiet_ns : trace->merge.given_ns;
-    if (passed_ns > trace->told.passed_ns)
-        trace->idle_polls = 0;
-    trace->told = (struct capture_reader){MAX(passed_ns, trace->told.passed_ns),
-                                          trace->idle_polls > TAIL_LAG_POLLS};
-    if (trace->source.is_growing && trace->info.level == LEVEL_FULL)
-        tail->is_awaited = capture_file_tell(
-            &trace->data,
-            tail->options.frees ? trace->told : (struct capture_reader){.is_stalled = true});
+    if (!trace->source.is_growing || trace->info.level != LEVEL_FULL)
+        return;
+    struct capture_reader reader = {MAX(trace->quiet_ns, trace->merge.given_ns), is_stalled};
+    tail->is_awaited = capture_file_tell(
+        &trace->data, tail->options.frees ? reader : (struct capture_reader){.is_stalled = true});
 }
 
-static void await_news(struct trace *trace, enum tail_need need)
+/* `polls` is how often it has waited for the same thing. */
+static void await_news(struct trace *trace, enum tail_need need, unsigned polls)
 {
-    trace->idle_polls += need == TAIL_ANY_END;
-    tell_progress(trace);
+    tell_progress(trace, need == TAIL_ANY_END && polls > TAIL_LAG_POLLS);
     if (trace->idle && trace->source.is_growing)
         trace->idle(trace->idle_context);
     tail_poll(&trace->tail, need);
+    tell_progress(trace, false);
 }
 
 static __attribute__((noinline)) bool await_step(struct trace *trace, struct trace_step *step)
 {
-    while (!trace->merge.has_ended && !trace->merge.is_final) {
+    for (unsigned polls = 0; !trace->merge.has_ended && !trace->merge.is_final;) {
         const struct trace_record *call = merge_awaited_call(&trace->merge);
         if (call && trace_may_enter_early(call) &&
             trace->merge.safe_ns > call->entry_ns + TRACE_LONG_WAIT_NS + 1) {
             merge_cease_to_await(&trace->merge);
         } else {
             trace->quiet_ns = call ? call->entry_ns : trace->merge.safe_ns;
-            await_news(trace, !call                       ? TAIL_MORE
-                              : call->kind == TRACE_BUILD ? TAIL_SURE_END
-                                                          : TAIL_ANY_END);
+            await_news(trace,
+                       !call                       ? TAIL_MORE
+                       : call->kind == TRACE_BUILD ? TAIL_SURE_END
+                                                   : TAIL_ANY_END,
+                       polls);
+            polls += call != NULL;
             trace->quiet_ns = 0;
             resume(trace);
         }
@@ -200,12 +198,12 @@ const struct capture *trace_capture(struct trace *trace, uint64_t id)
     static const struct capture too_late = {
         .absence = "it began too long after it was enqueued for the analysis to wait for its data",
         .remedy = "record the program with --level, and analyse the trace afterwards"};
-    tell_progress(trace);
+    tell_progress(trace, false);
     const struct capture *capture = capture_file_read(&trace->data, id);
     for (unsigned polls = 0; trace->data.is_to_come && trace->source.is_growing; polls++) {
         if (polls == MOST_POLLS || tail_is_pressed(&trace->tail))
             return &too_late;
-        await_news(trace, TAIL_ANY_END);
+        await_news(trace, TAIL_ANY_END, polls);
         capture = capture_file_read(&trace->data, id);
     }
     return capture;

@@ -134,6 +134,8 @@ void call_end(struct call *call)
         const struct submission *submission = call->observed.submission;
         if (submission && submission->event && !submission->program_event)
             release_hidden_event(submission->event);
+        if (submission && capture_is_on)
+            capture_await_analysis(&call->observed.capture, record);
     }
     if (call->blocks)
         free_blocks(call->blocks);

@@ -25,6 +25,7 @@ bool capture_is_on;
 /* Never held while the driver is called. */
 static BUSY struct spin lock;
 static uint64_t backlog_limit = FIRST_BACKLOG_LIMIT;
+static uint64_t first_ahead_ns;
 static pid_t process;
 
 void capture_start(void)
@@ -41,6 +42,7 @@ void capture_after_fork(void)
     if (!capture_is_on)
         return;
     capture_is_on = false;
+    first_ahead_ns = 0;
     leftovers_after_fork();
     inventory_after_fork();
     choice_after_fork();
@@ -227,13 +229,17 @@ void capture_before_submit(struct capture_call *call, const struct trace_record 
     errno = saved_errno;
 }
 
+/* The analysis begins to follow a run only when that has lasted a moment. */
 static bool is_ahead_of_analysis(uint64_t time_ns)
 {
     spin_lock(&lock);
     store_recycle();
     bool is_ahead = store_is_ahead(time_ns);
+    if (is_ahead && !first_ahead_ns)
+        first_ahead_ns = time_ns;
+    bool may_begin = is_ahead && stopwatch_now() < first_ahead_ns + PATIENCE_NS;
     spin_unlock(&lock);
-    return is_ahead && file_is_tailed();
+    return may_begin || (is_ahead && file_is_tailed());
 }
 
 /* Within a callback or another call, the analysis would in turn wait for this thread. It may also

@@ -3,8 +3,14 @@
 #include "base/arena.h"
 #include "base/hash.h"
 
-enum { TALLY_BITS = 12, PROBES = 8, DISTINCT_LAUNCHES = 14, SMALL_LAUNCHES = 64 };
-enum { SMALL_SIZE = 256 << 10, SPACE_BUDGET = 64 << 20 };
+enum {
+    TALLY_BITS = 12,
+    PROBES = 8,
+    DISTINCT_LAUNCHES = 14,
+    SMALL_LAUNCHES = 64,
+    TINY_LAUNCHES = 256
+};
+enum { SMALL_SIZE = 256 << 10, TINY_SIZE = 32 << 10, SPACE_BUDGET = 64 << 20 };
 /* Time is counted in bytes copied, of which a capture's commands alone cost about so many. */
 enum { FIXED_COST = 64 << 10, FIRST_ALLOWANCE = 256 << 20, NS_PER_ALLOWED_BYTE = 32 };
 
@@ -48,6 +54,7 @@ enum choice choice_make(uint64_t code, uint64_t signature)
     return number == 1                      ? CHOICE_IF_POSSIBLE
            : is_distinct || is_power_of_two ? CHOICE_IF_PLENTY
            : number <= SMALL_LAUNCHES       ? CHOICE_IF_SMALL
+           : number <= TINY_LAUNCHES        ? CHOICE_IF_TINY
                                             : CHOICE_NO;
 }
 
@@ -55,7 +62,8 @@ bool choice_afford(enum choice choice, uint64_t size, uint64_t stored, uint64_t 
 {
     uint64_t divisor = choice == CHOICE_IF_POSSIBLE ? 1 : choice == CHOICE_IF_PLENTY ? 2 : 4;
     uint64_t allowance = FIRST_ALLOWANCE + now_ns / NS_PER_ALLOWED_BYTE;
-    if ((choice == CHOICE_IF_SMALL && size > SMALL_SIZE) ||
+    if ((choice == CHOICE_IF_TINY && size > TINY_SIZE) ||
+        (choice == CHOICE_IF_SMALL && size > SMALL_SIZE) ||
         stored + size > SPACE_BUDGET / divisor || spent + size > allowance / divisor)
         return false;
     spent += size + FIXED_COST;

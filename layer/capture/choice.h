@@ -7,6 +7,7 @@
 
 enum choice {
     CHOICE_NO,
+    CHOICE_IF_TINY,
     CHOICE_IF_SMALL,
     CHOICE_IF_PLENTY, /* unless it would leave too little for the first launches of other kernels */
     CHOICE_IF_POSSIBLE

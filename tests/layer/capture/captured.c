@@ -2,6 +2,10 @@
  * results and statuses itself, so that it fails if capturing changes them. */
 #include "command-buffers/batch.h"
 
+#include <glob.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
 enum { LARGE = 1 << 20 };
 
 static const char source[] =
@@ -10,6 +14,7 @@ static const char source[] =
     "                 read_only image1d_array_t rows, sampler_t sampler)\n"
     "{ to[get_global_id(0)] = read_imageui(flat, sampler, (int2)0).x + read_imageui(deep, sampler, (int4)0).x +\n"
     "                         read_imageui(rows, sampler, (int2)0).x; }\n"
+    "kernel void pick(global int *to, global const int *from) { to[from[0]] = 1; }\n"
     "kernel void crash(global int *to, global const int *from) { to[(long)from[0] << 42] = 1; }\n";
 
 static cl_program program;
@@ -259,6 +264,31 @@ static void repeats(void)
     CHECK(references_to(large) != 1);
 }
 
+/* Each launch has new data, and the last one overruns by an index from it. Prints the most disk
+ * that the run's private folder has taken. */
+static void stream(void)
+{
+    enum { LAUNCHES = 100 };
+    cl_command_queue queue = case_queue(IN_ORDER);
+    cl_kernel pick = case_kernel(program, "pick");
+    cl_mem large = buffer_with(0, 2 * LARGE, NULL);
+    set_buffer(pick, 0, filled(0, (LAUNCHES - 1) * sizeof(cl_int), 0));
+    set_buffer(pick, 1, large);
+    glob_t files = {0};
+    char pattern[PATH_MAX];
+    struct stat status;
+    long most = 0;
+    snprintf(pattern, sizeof pattern, "%s/*.data", getenv("CLRACE_DATA_FOLDER"));
+    for (int i = 0; i < LAUNCHES; i++) {
+        launch(queue, pick, 1, set_to(queue, large, i, NULL));
+        CHECK(clFinish(queue));
+        CHECK((!files.gl_pathc && glob(pattern, 0, NULL, &files)) || stat(*files.gl_pathv, &status));
+        most = MAX(most, status.st_blocks * S_BLKSIZE);
+    }
+    printf("%ld\n", most);
+    globfree(&files);
+}
+
 static void too_large(void)
 {
     cl_command_queue queue = case_queue(IN_ORDER);
@@ -289,6 +319,7 @@ int main(int count, char **arguments)
                      SCENARIO(command_buffer),
                      SCENARIO(crash),
                      SCENARIO(repeats),
+                     SCENARIO(stream),
                      SCENARIO(too_large),
                      SCENARIO(gated_out_of_order),
                      SCENARIO(command_buffer_on_two_queues)};

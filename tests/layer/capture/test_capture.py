@@ -13,6 +13,7 @@ from observed import BUILD, CLRACE, PROGRAMS, ObservedTest
 
 MIB = 1 << 20
 UNSUPPORTED = 77
+HAS_LLVM = (BUILD / "libexec/clrace/clrace-lower").exists()
 NOT_CHOSEN = "its data was not captured at this level"
 NEVER_RAN = "it had not begun when the program ended, so it has no data"
 NO_FILE = "the trace's data file is missing"
@@ -126,6 +127,15 @@ class DataFile(CaptureTest):
         self.assertEqual(captures(self.trace), [NO_FILE] * 2)
         self.assertEqual(set(self.folder.rglob("*")), {private, self.trace})
 
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_run_recycles_it_and_misses_no_launch(self):
+        done = subprocess.run([CLRACE, "run", "--level", "full", "--", PROGRAMS / "captured",
+                               "stream"], capture_output=True, text=True, timeout=120)
+        self.assertIn("index 99 of 99", done.stderr)
+        self.assertIn("1 error, 0 warnings", done.stderr)
+        self.assertIn("all 100 launches analysed", done.stderr)
+        self.assertLess(int(done.stdout), 64 * MIB)
+
     def test_fast_has_none(self):
         self.launch("gated_in_order")
         self.assertEqual(captures(self.trace), [NOT_CHOSEN] * 2)
@@ -150,7 +160,7 @@ class DataFile(CaptureTest):
         shutil.copy(data_of(moved), data_of(self.trace))
         self.assertIn("belongs to another trace", captures(self.trace, status=2)[0])
 
-    @unittest.skipUnless((BUILD / "libexec/clrace/clrace-lower").exists(), "needs LLVM")
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_damaged_data_gives_neither_a_finding_nor_a_pass(self):
         self.launch("crash", "--level", "standard", status=128 + signal.SIGSEGV)
         analyze = [CLRACE, "analyze", self.trace]

@@ -87,6 +87,9 @@ static void finds_includes(void **state)
     kernel_analyzer_set_time(searching, 1);
     assert_stores_at(searching, build_in(searching, including, "-I/gone/kernels", "/gone"), 3);
     kernel_analyzer_free(searching);
+    put_file("wrapper/at.h", "#include_next \"at.h\"\n");
+    assert_stores_at(*state,
+                     build_in(*state, including, "-Iwrapper -Imoved/kernels -Iwork", folder), 3);
     free(work);
     free(moved);
 }
