@@ -77,10 +77,22 @@ static void shuffle(const struct meeting_party *party)
     }
 }
 
-static void compute(const struct meeting_party *party)
+static void reduce_clusters(const struct meeting_party *party, uint64_t size)
+{
+    for (uint64_t first = 0; first < party->count; first += size) {
+        struct meeting_party cluster = *party;
+        cluster.items += first;
+        cluster.count = (uint32_t)(party->count - first < size ? party->count - first : size);
+        accumulate(&cluster);
+    }
+}
+
+static void compute(const struct meeting_party *party, const struct run_item *first)
 {
     if (party->site->meeting == RUN_SHUFFLE)
         shuffle(party);
+    else if (party->site->meeting == RUN_REDUCE && first->operands[WHOSE])
+        reduce_clusters(party, first->operands[WHOSE]);
     else if (party->site->meeting != RUN_BARRIER && party->site->meeting < RUN_COPY)
         accumulate(party);
 }
@@ -160,7 +172,7 @@ static void settle_sub_group(struct meeting_party party, uint64_t number)
         return;
     party.site = first->meeting;
     check_agreement(&party, first);
-    compute(&party);
+    compute(&party, first);
     order(&party, &party.group->sub_group_times[number], fences_of(first, party.group));
     for (uint32_t i = 0; i < party.count; i++)
         if (attends(&party, i)) {
@@ -175,7 +187,7 @@ static void settle_group(struct run_worker *worker, struct run_group *group)
     struct meeting_party party = {worker, group, group->items, group->item_count, first->meeting};
     if (group->round.is_mixed || group->ended)
         check_agreement(&party, first);
-    compute(&party);
+    compute(&party, first);
     unsigned fences = fences_of(first, group);
     if (first->meeting->meeting != RUN_COPY) {
         order(&party, &group->times, fences);

@@ -59,10 +59,15 @@ struct jit_value jit_vector_call(struct jit *jit, const struct jit_builtin *call
 struct jit_value jit_memory_call(struct jit *jit, const struct jit_builtin *call);
 struct jit_value jit_atomic_call(struct jit *jit, const struct jit_builtin *call);
 struct jit_value jit_group_call(struct jit *jit, const struct jit_builtin *call);
+struct jit_value jit_copy_call(struct jit *jit, const struct jit_builtin *call);
+struct jit_value jit_ballot_call(struct jit *jit, const struct jit_builtin *call);
+struct jit_value jit_dot_call(struct jit *jit, const struct jit_builtin *call);
 struct jit_value jit_image_call(struct jit *jit, const struct jit_builtin *call);
 
 /* queries.c: words that other families need. */
 LLVMValueRef jit_sub_group_size(struct jit *jit);
+/* The last of a group may be smaller. */
+LLVMValueRef jit_own_sub_group_size(struct jit *jit);
 LLVMValueRef jit_sub_group_local_id(struct jit *jit);
 LLVMValueRef jit_local_size(struct jit *jit, unsigned axis);
 

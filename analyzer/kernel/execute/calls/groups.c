@@ -1,4 +1,4 @@
-/* Barriers, asynchronous copies, and the functions of work-groups and sub-groups. */
+/* Barriers, and the functions of work-groups and sub-groups. */
 #include "kernel/execute/builtins/meetings.h"
 #include "kernel/execute/calls/call.h"
 #include "kernel/execute/translate/arithmetic.h"
@@ -7,7 +7,7 @@
 #include "kernel/execute/translate/transfers.h"
 #include "kernel/execute/translate/types.h"
 
-enum { FIRST_OPERAND = 1, SECOND_OPERAND = 2, ALL_OPERANDS = (1 << RUN_MAX_OPERANDS) - 1 };
+enum { FIRST_OPERAND = 1, SECOND_OPERAND = 2 };
 
 /* What the sites of one call have in common. */
 struct jit_meeting {
@@ -35,8 +35,9 @@ static struct jit_lane attend(struct jit *jit, const struct jit_meeting *meeting
                               struct jit_lane value, LLVMValueRef second)
 {
     struct run_site *site = meeting_site(jit, meeting);
-    site->number = meeting->call->count ? jit_argument_number(jit, meeting->call, 0)
-                                        : (struct run_number){64, false, false};
+    site->number = (struct run_number){(uint8_t)jit_width(LLVMTypeOf(value.bits)), false, false};
+    if (meeting->call->count && meeting->operation < RUN_AND)
+        site->number = jit_argument_number(jit, meeting->call, 0);
     jit_give_taint(jit, 0, value.taint);
     LLVMValueRef result = JIT_CALL(meetings_attend, LLVMInt64Type(), jit->item, jit_address(site),
                                    jit_to_word(jit, value.bits), second);
@@ -68,6 +69,10 @@ static struct jit_value attend_by_lanes(struct jit *jit, const struct jit_meetin
         struct jit_lane lane = jit_argument(meeting->call, 0, i);
         lane = attend(jit, meeting, is_logical ? as_truth(jit, lane) : lane, second);
         lane = is_logical ? as_truth(jit, lane) : lane;
+        /* The device may add or multiply in any order. */
+        if (jit_argument_number(jit, meeting->call, 0).is_real &&
+            (meeting->operation == RUN_ADD || meeting->operation == RUN_MULTIPLY))
+            lane.taint = jit_inexact_taint(jit, lane.taint);
         result.lanes[i] = (struct jit_lane){
             jit_from_bits(jit, jit_bits(jit, lane.bits), jit_result_lane_type(jit, meeting->call)),
             lane.taint};
@@ -83,12 +88,18 @@ static struct jit_value combine(struct jit *jit, struct jit_meeting meeting, con
     meeting.meeting = jit_skip(&name, "scan_inclusive_")   ? RUN_SCAN_INCLUSIVE
                       : jit_skip(&name, "scan_exclusive_") ? RUN_SCAN_EXCLUSIVE
                                                            : RUN_REDUCE;
+    bool has_clusters = jit_skip(&name, "clustered_");
+    if (meeting.call->count != 1U + has_clusters)
+        return JIT_NOT_MINE;
+    meeting.allows_absentees |= has_clusters;
     jit_skip(&name, "reduce_");
     name = !strcmp(name, "all") ? "logical_and" : !strcmp(name, "any") ? "logical_or" : name;
     bool is_logical = jit_skip(&name, "logical_");
     for (meeting.operation = 0; meeting.operation < COUNT_OF(operations); meeting.operation++)
         if (operations[meeting.operation] && !strcmp(name, operations[meeting.operation]))
-            return attend_by_lanes(jit, &meeting, jit_word(0), is_logical);
+            return attend_by_lanes(jit, &meeting,
+                                   has_clusters ? jit_control(jit, meeting.call, 1) : jit_word(0),
+                                   is_logical);
     return JIT_NOT_MINE;
 }
 
@@ -131,6 +142,32 @@ static struct jit_value shuffle(struct jit *jit, struct jit_meeting meeting, con
         result.lanes[i] = jit_choose_lane(jit, is_in_first, first, second);
     }
     return result;
+}
+
+static struct jit_value rotate(struct jit *jit, struct jit_meeting meeting)
+{
+    const struct jit_builtin *call = meeting.call;
+    LLVMValueRef size = call->count == 3 ? jit_control(jit, call, 2) : jit_sub_group_size(jit);
+    LLVMValueRef own = jit_sub_group_local_id(jit);
+    LLVMValueRef moved = jit_binary(jit, LLVMAdd, own, jit_control(jit, call, 1));
+    /* Sizes are powers of two, so only the bits below the size change. */
+    LLVMValueRef changes = jit_binary(jit, LLVMAnd, jit_binary(jit, LLVMXor, own, moved),
+                                      jit_binary(jit, LLVMSub, size, jit_word(1)));
+    meeting.meeting = RUN_SHUFFLE;
+    return attend_by_lanes(jit, &meeting, jit_binary(jit, LLVMXor, own, changes), false);
+}
+
+static struct jit_value all_equal(struct jit *jit, struct jit_meeting meeting)
+{
+    struct jit_lane own = jit_argument(meeting.call, 0, 0);
+    struct jit_lane first = attend(jit, &meeting, own, jit_word(0));
+    LLVMValueRef agrees = jit_argument_number(jit, meeting.call, 0).is_real
+                              ? jit_real_compare(jit, LLVMRealOEQ, own.bits, first.bits)
+                              : jit_compare(jit, LLVMIntEQ, own.bits, first.bits);
+    own.bits = jit_from_bits(jit, agrees, jit_result_lane_type(jit, meeting.call));
+    meeting.meeting = RUN_REDUCE;
+    meeting.operation = RUN_AND;
+    return jit_scalar(jit, attend(jit, &meeting, own, jit_word(0)));
 }
 
 static struct jit_value ballot(struct jit *jit, struct jit_meeting meeting)
@@ -178,6 +215,11 @@ static struct jit_value sub_group_call(struct jit *jit, struct jit_meeting meeti
         return transfer_block(jit, call, *name == 'w');
     meeting.allows_absentees = true;
     meeting.meeting = RUN_FIRST;
+    if ((call->count == 2 && !strcmp(name, "rotate")) ||
+        (call->count == 3 && !strcmp(name, "clustered_rotate")))
+        return rotate(jit, meeting);
+    if (call->count == 1 && !strcmp(name, "all_equal"))
+        return all_equal(jit, meeting);
     if (!strcmp(name, "elect"))
         return elect(jit, meeting);
     if (call->count == 1 && !strcmp(name, "broadcast_first"))
@@ -185,58 +227,9 @@ static struct jit_value sub_group_call(struct jit *jit, struct jit_meeting meeti
     return call->count == 1 && !strcmp(name, "ballot") ? ballot(jit, meeting) : JIT_NOT_MINE;
 }
 
-static const struct run_site *copy_site(struct jit *jit, const struct jit_builtin *call,
-                                        unsigned index, enum execute_action action)
-{
-    struct run_site *site = jit_access_site(jit, LLVMGetOperand(call->instruction, index), action,
-                                            call->element_size, 0);
-    site->is_copy = true;
-    return site;
-}
-
-static struct jit_value copy(struct jit *jit, const struct jit_builtin *call)
-{
-    struct run_site *site = meeting_site(
-        jit, &(struct jit_meeting){.meeting = RUN_COPY, .uniform_operands = ALL_OPERANDS});
-    site->size = call->element_size;
-    site->destination = copy_site(jit, call, 0, EXECUTE_WRITES);
-    site->source = copy_site(jit, call, 1, EXECUTE_READS);
-    for (unsigned i = 0; i < RUN_MAX_OPERANDS; i++) {
-        bool has_no_stride = i == COPY_STRIDE && call->count < RUN_MAX_OPERANDS;
-        LLVMValueRef word = has_no_stride
-                                ? jit_word(1)
-                                : jit_control(jit, call, i == COPY_EVENT ? call->count - 1 : i);
-        jit_store(jit, word, JIT_ITEM(operands) + i * sizeof(uint64_t));
-    }
-    jit->program->needs_care = true;
-    return jit_scalar(
-        jit, (struct jit_lane){
-                 JIT_CALL(meetings_copy, LLVMInt64Type(), jit->item, jit_address(site)), NULL});
-}
-
-static struct jit_value wait(struct jit *jit, const struct jit_builtin *call)
-{
-    struct run_site *site = meeting_site(
-        jit, &(struct jit_meeting){.meeting = RUN_WAIT,
-                                   .uniform_operands = FIRST_OPERAND | SECOND_OPERAND});
-    struct run_site *list = jit_access_site(jit, LLVMGetOperand(call->instruction, 1),
-                                            EXECUTE_READS, sizeof(uint64_t), 0);
-    list->lane_size = sizeof(uint64_t);
-    site->source = list;
-    LLVMValueRef count = jit_control(jit, call, 0), events = jit_control(jit, call, 1);
-    JIT_CALL(meetings_wait, LLVMVoidType(), jit->item, jit_address(site), count, events);
-    jit->program->needs_care = true;
-    return jit_result(jit, call);
-}
-
 struct jit_value jit_group_call(struct jit *jit, const struct jit_builtin *call)
 {
     const char *name = call->name;
-    if ((call->count == 4 && !strcmp(name, "async_work_group_copy")) ||
-        (call->count == 5 && !strcmp(name, "async_work_group_strided_copy")))
-        return copy(jit, call);
-    if (call->count == 2 && !strcmp(name, "wait_group_events"))
-        return wait(jit, call);
     struct jit_meeting meeting = {.call = call,
                                   .is_sub_group = jit_skip(&name, "sub_group_") ||
                                                   jit_skip(&name, "intel_sub_group_")};
@@ -247,6 +240,6 @@ struct jit_value jit_group_call(struct jit *jit, const struct jit_builtin *call)
         return barrier(jit, meeting);
     if (call->count >= 2 && call->count <= 4 && !strcmp(name, "broadcast"))
         return broadcast(jit, meeting);
-    struct jit_value result = call->count == 1 ? combine(jit, meeting, name) : JIT_NOT_MINE;
+    struct jit_value result = combine(jit, meeting, name);
     return result.lanes || !meeting.is_sub_group ? result : sub_group_call(jit, meeting, name);
 }

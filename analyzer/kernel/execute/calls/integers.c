@@ -134,6 +134,43 @@ FUNCTION(align)
     return jit_intrinsic(jit, "llvm.fshr", (LLVMValueRef[]){x->a, x->b, shift}, 3);
 }
 
+/* Twice as wide, since a field may take every bit. */
+static LLVMValueRef field_bound(struct jit *jit, const struct jit_operands *x, LLVMValueRef number)
+{
+    number = jit_resize(jit, number, 2U * x->number.bits, false);
+    return jit_binary(jit, LLVMAnd, number, jit_like(number, 2U * x->number.bits - 1));
+}
+
+static LLVMValueRef field_mask(struct jit *jit, const struct jit_operands *x, LLVMValueRef count)
+{
+    count = field_bound(jit, x, count);
+    return jit_binary(jit, LLVMSub, jit_binary(jit, LLVMShl, jit_like(count, 1), count),
+                      jit_like(count, 1));
+}
+
+FUNCTION(extract_field)
+{
+    LLVMValueRef mask = field_mask(jit, x, x->c);
+    LLVMValueRef field = jit_binary(jit, LLVMLShr, widen(jit, x, x->a), field_bound(jit, x, x->b));
+    field = jit_binary(jit, LLVMAnd, field, mask);
+    if (strstr(x->call->name, "_signed")) {
+        LLVMValueRef sign =
+            jit_binary(jit, LLVMXor, mask, jit_binary(jit, LLVMLShr, mask, jit_like(mask, 1)));
+        field = jit_binary(jit, LLVMSub, jit_binary(jit, LLVMXor, field, sign), sign);
+    }
+    return jit_from_bits(jit, field, x->result);
+}
+
+FUNCTION(insert_field)
+{
+    LLVMValueRef offset = field_bound(jit, x, x->c), base = widen(jit, x, x->a);
+    LLVMValueRef mask = jit_binary(jit, LLVMShl, field_mask(jit, x, x->d), offset);
+    LLVMValueRef changes =
+        jit_binary(jit, LLVMXor, base, jit_binary(jit, LLVMShl, widen(jit, x, x->b), offset));
+    return jit_from_bits(
+        jit, jit_binary(jit, LLVMXor, base, jit_binary(jit, LLVMAnd, changes, mask)), x->result);
+}
+
 FUNCTION(same_in_llvm)
 {
     LLVMValueRef operands[] = {x->a, x->b, x->c};
@@ -150,6 +187,9 @@ static const struct jit_lanewise functions[] = {
     {"amd_bitalign", 3, align},
     {"amd_bytealign", 3, align},
     {"bit_reverse", 1, reverse_bits},
+    {"bitfield_extract_signed", 3, extract_field},
+    {"bitfield_extract_unsigned", 3, extract_field},
+    {"bitfield_insert", 4, insert_field},
     {"clamp", 3, clamp},
     {"clz", 1, count_zeros},
     {"ctz", 1, count_zeros},

@@ -80,6 +80,14 @@ static LLVMValueRef smaller(struct jit *jit, LLVMValueRef a, LLVMValueRef b)
     return jit_select(jit, jit_compare(jit, LLVMIntULT, a, b), a, b);
 }
 
+LLVMValueRef jit_own_sub_group_size(struct jit *jit)
+{
+    LLVMValueRef first =
+        jit_binary(jit, LLVMSub, count_at(jit, OF_ITEM(index)), jit_sub_group_local_id(jit));
+    return smaller(jit, jit_binary(jit, LLVMSub, count_at(jit, OF_GROUP(item_count)), first),
+                   jit_sub_group_size(jit));
+}
+
 static LLVMValueRef sub_groups_in(struct jit *jit, LLVMValueRef items)
 {
     LLVMValueRef last = jit_binary(jit, LLVMSub, items, jit_word(1));
@@ -115,12 +123,7 @@ static LLVMValueRef plain_query(struct jit *jit, const char *name)
         return sub_groups_in(jit, count_at(jit, OF_GROUP(item_count)));
     if (!strcmp(name, "enqueued_num_sub_groups"))
         return sub_groups_in(jit, enqueued_items(jit));
-    if (strcmp(name, "sub_group_size") != 0)
-        return NULL;
-    LLVMValueRef first =
-        jit_binary(jit, LLVMSub, count_at(jit, OF_ITEM(index)), jit_sub_group_local_id(jit));
-    return smaller(jit, jit_binary(jit, LLVMSub, count_at(jit, OF_GROUP(item_count)), first),
-                   jit_sub_group_size(jit));
+    return !strcmp(name, "sub_group_size") ? jit_own_sub_group_size(jit) : NULL;
 }
 
 struct jit_value jit_query_call(struct jit *jit, const struct jit_builtin *call)

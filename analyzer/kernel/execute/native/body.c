@@ -40,8 +40,9 @@ static bool is_remark(const char *name)
 static struct jit_value translate_call(struct jit *jit, LLVMValueRef instruction)
 {
     static struct jit_value (*const families[])(struct jit *, const struct jit_builtin *) = {
-        jit_query_call, jit_group_call,   jit_memory_call, jit_atomic_call,
-        jit_image_call, jit_integer_call, jit_real_call,   jit_vector_call};
+        jit_query_call,  jit_group_call,  jit_copy_call,  jit_ballot_call,
+        jit_memory_call, jit_atomic_call, jit_image_call, jit_integer_call,
+        jit_real_call,   jit_vector_call, jit_dot_call};
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     if (!LLVMIsAFunction(callee))
         return stop_here(jit, instruction, "inline assembly or a call through a pointer");

@@ -52,7 +52,7 @@ enum run_operation {
 /* What the work-items of a group or sub-group do together. */
 enum run_meeting {
     RUN_BARRIER, /* operands: fence flags, scope */
-    RUN_REDUCE,  /* the value */
+    RUN_REDUCE,  /* the value, and the size of a cluster or 0 */
     RUN_SCAN_INCLUSIVE,
     RUN_SCAN_EXCLUSIVE,
     RUN_SHUFFLE, /* the value, and whose to take */
