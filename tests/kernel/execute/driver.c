@@ -2,12 +2,30 @@
 
 #define MUST(call) assert_int_equal(call, CL_SUCCESS)
 
-struct driver driver_open(const char *source, const char *options)
+static cl_device_id first_device(void)
 {
     cl_platform_id platform;
-    struct driver driver;
+    cl_device_id device;
     MUST(clGetPlatformIDs(1, &platform, NULL));
-    MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &driver.device, NULL));
+    MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    return device;
+}
+
+bool driver_has(const char *name)
+{
+    static char list[1 << 14];
+    MUST(clGetDeviceInfo(first_device(), CL_DEVICE_EXTENSIONS, sizeof list, list, NULL));
+    cl_name_version features[64] = {0};
+    clGetDeviceInfo(first_device(), CL_DEVICE_OPENCL_C_FEATURES, sizeof features, features, NULL);
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (!strcmp(features[i].name, name))
+            return true;
+    return strstr(list, name);
+}
+
+struct driver driver_open(const char *source, const char *options)
+{
+    struct driver driver = {.device = first_device()};
     driver.context = clCreateContext(NULL, 1, &driver.device, NULL, NULL, NULL);
     driver.queue = clCreateCommandQueue(driver.context, driver.device, 0, NULL);
     driver.program = clCreateProgramWithSource(driver.context, 1, &source, NULL, NULL);
@@ -103,4 +121,33 @@ void *driver_run(const struct driver *driver, const char *kernel, const struct s
         clReleaseSampler(sampler);
     clReleaseKernel(function);
     return bytes;
+}
+
+static bool is_same(const char *kernel, const struct execute_result *result, const uint32_t *theirs)
+{
+    if (result->unchecked || result->hazard_count) {
+        char *hazards = sketch_hazards(result);
+        print_error("%s: %s\n", kernel, hazards);
+        free(hazards);
+        return false;
+    }
+    const uint32_t *ours = result->outputs->bytes;
+    for (size_t i = 0; i < result->outputs->size / sizeof *ours; i++)
+        if (ours[i] != theirs[i]) {
+            print_error("%s: word %zu is %#x and not %#x\n", kernel, i, ours[i], theirs[i]);
+            return false;
+        }
+    return true;
+}
+
+bool driver_agrees(const struct sketch_tools *tools, struct kernel_program *program,
+                   const char *kernel, struct sketch *sketch, const uint32_t *theirs)
+{
+    struct kernel_code *code = fixture_code(tools->analyzer, program, kernel);
+    for (enum execute_pass pass = EXECUTE_CAREFUL; pass < EXECUTE_PASS_COUNT; pass++) {
+        sketch->launch.first_pass = pass;
+        if (!is_same(kernel, executor_run(tools->executor, code, &sketch->launch), theirs))
+            return false;
+    }
+    return true;
 }

@@ -120,6 +120,8 @@ static void every_format(void **state)
         if (formats[i].image_channel_data_type == CL_HALF_FLOAT &&
             formats[i].image_channel_order != CL_RGBA)
             continue;
+        if (formats[i].image_channel_order == CL_DEPTH) /* needs a type of its own */
+            continue;
         compare_reads(&rig, "plane", formats[i], EXECUTE_CLAMP_TO_EDGE | EXECUTE_NEAREST);
         compare_writes(&rig, formats[i]);
     }

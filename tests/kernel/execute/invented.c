@@ -1,10 +1,11 @@
-/* Seeded random kernels: a sound one must give the driver's output in every pass, and one with a
- * fault the findings of Oclgrind.
+/* Seeded random kernels: a sound one must give the driver's output in every pass and as SPIR-V, and
+ * one with a fault the findings of Oclgrind.
  *
  *     execute_invented [KERNELS]
  *     execute_invented on-driver SEED FAULT    is what Oclgrind runs */
 #include "driver.h"
 #include "inventor.h"
+#include "spirv.h"
 
 #include <glib.h>
 
@@ -23,21 +24,22 @@ static void *run_on_driver(const char *source, const char *options, const struct
 
 static void outputs_equal_the_drivers(void **state)
 {
+    const struct sketch_tools *tools = *state;
+    char *options = invent_options();
     struct sketch *sketch = sketch_read(INVENTED_LAUNCH);
     for (uint32_t seed = 0; seed < kernel_count; seed++) {
         char *source = invent_kernel(seed, NO_FAULT);
-        void *theirs = run_on_driver(source, "-w", sketch);
-        for (enum execute_pass pass = EXECUTE_CAREFUL; pass < EXECUTE_PASS_COUNT; pass++) {
-            sketch->launch.first_pass = pass;
-            const struct execute_result *result = sketch_run(*state, source, "", sketch);
-            if (result->unchecked || result->hazard_count ||
-                memcmp(result->outputs->bytes, theirs, result->outputs->size) != 0)
-                fail_msg("seed %u, pass %d: %s\n%s", seed, pass, sketch_hazards(result), source);
-        }
+        void *theirs = run_on_driver(source, options, sketch);
+        struct kernel_program *programs[] = {fixture_build(tools->analyzer, source, options),
+                                             spirv_build(tools->analyzer, source, options)};
+        for (size_t i = 0; i < COUNT_OF(programs) && programs[i]; i++)
+            if (!driver_agrees(tools, programs[i], "k", sketch, theirs))
+                fail_msg("seed %u, from %s:\n%s", seed, i ? "SPIR-V" : "source", source);
         free(theirs);
         free(source);
     }
     sketch_free(sketch);
+    free(options);
 }
 
 static unsigned findings_of_oclgrind(uint32_t seed, enum invented_fault fault)
@@ -64,6 +66,7 @@ static unsigned findings_of_oclgrind(uint32_t seed, enum invented_fault fault)
 static unsigned findings_of(const struct execute_result *result)
 {
     static const unsigned kinds[EXECUTE_ENDLESS_LOOP + 1] = {[EXECUTE_OUT_OF_BOUNDS] = BOUNDS,
+                                                             [EXECUTE_INNER_INDEX] = BOUNDS,
                                                              [EXECUTE_UNINITIALIZED] = UNSET,
                                                              [EXECUTE_RACE] = RACE,
                                                              [EXECUTE_DIVERGENCE] = DIVERGENCE};

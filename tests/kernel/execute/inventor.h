@@ -13,6 +13,7 @@ enum invented_fault {
     FAULT_GLOBAL_INDEX,
     FAULT_LOCAL_INDEX,
     FAULT_PRIVATE_INDEX,
+    FAULT_ROW_INDEX,
     FAULT_SHARED_OUTPUT,
     FAULT_PLAIN_COUNTER,
     FAULT_NO_BARRIER,
@@ -23,6 +24,9 @@ enum invented_fault {
     FAULT_COUNT
 };
 
+/* Build options that let the kernels use what the first device has of half, OpenCL 2.0's atomics,
+ * generic pointers and work-group functions. The caller frees them. */
+char *invent_options(void);
 /* Without a fault, OpenCL defines the output. The caller frees the source. */
 char *invent_kernel(uint32_t seed, enum invented_fault fault);
 
