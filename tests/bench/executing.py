@@ -1,51 +1,122 @@
-"""What `clrace run --level full` costs beside Oclgrind, which takes minutes and so runs once."""
+"""What `clrace run --level full` costs beside Oclgrind.
+
+Oclgrind takes minutes, so it runs once: its figures stay in oclgrind.json in the build folder until
+that file is removed.
+"""
 
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import statistics
+import subprocess
 import tempfile
+import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator
 
-from measure import MIB, Bench, Failed, Result, Sample, Unavailable, run
+from measure import MIB, Bench, Failed, Result, Unavailable, run
 
 # The elements for each kernel of kernels.c.
 SIZES = {"add": 6_000_000, "multiply": 65_000, "sum": 2_000_000, "count": 10_000_000,
          "gather": 4_800_000}
 LEAST_GAIN = 30
+ELEMENT_BYTES = 4
+MOST_STEEPENING = 1.25
+SAMPLE_SECONDS = 0.01
 
 
-def checked_whole(bench: Bench, command: list[object]) -> Sample:
+def command_for(bench: Bench, kernel: str, elements: int) -> list[str]:
+    program = bench.build / "tests/bench/kernels"
+    if not program.exists():
+        raise Unavailable(f"needs {program}")
+    return [str(program), kernel, str(bench.scaled(elements))]
+
+
+def under_clrace(bench: Bench, report: Path, command: list[str]) -> list[str]:
+    return [str(bench.build / "bin/clrace"), "run", "--level=full", "--format=json",
+            f"--output={report}", "--", *command]
+
+
+def processor_seconds(bench: Bench, command: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
-        sample = run([bench.build / "bin/clrace", "run", "--level=full", "--format=json",
-                      "--output", report, "--", *command])
+        sample = run(under_clrace(bench, report, command))
         if json.loads(report.read_text())["summary"]["not_checked"]:
             raise Failed("the launch was not checked whole")
-    return sample
+    return sample.processor_seconds
+
+
+def resident_bytes(process: int) -> int:
+    """Of a process and its descendants. A page that two of them map counts twice."""
+    total = 0
+    with suppress(OSError):
+        found = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
+        total += int(found[1]) * 1024 if found else 0
+        for children in Path(f"/proc/{process}/task").glob("*/children"):
+            total += sum(resident_bytes(int(child)) for child in children.read_text().split())
+    return total
+
+
+def peak_bytes(bench: Bench, command: list[str]) -> int:
+    """The program, the analyzer and its helpers run at once, so their memory adds up."""
+    peak = 0
+    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
+            under_clrace(bench, Path(folder, "report.json"), command),
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while child.poll() is None:
+            peak = max(peak, resident_bytes(child.pid))
+            time.sleep(SAMPLE_SECONDS)
+    if child.returncode:
+        raise Failed(f"{' '.join(command)} ended with status {child.returncode}")
+    return peak
+
+
+def under_oclgrind(bench: Bench, command: list[str]) -> tuple[float, float]:
+    """Its processor seconds and peak bytes."""
+    path, key = bench.build / "oclgrind.json", " ".join(command[1:])
+    kept: dict[str, tuple[float, float]] = json.loads(path.read_text()) if path.exists() else {}
+    if key not in kept:
+        if not shutil.which("oclgrind"):
+            raise Unavailable("needs Oclgrind")
+        sample = run(["oclgrind", "--data-races", "--uninitialized", *command])
+        kept[key] = sample.processor_seconds, sample.peak_bytes
+        path.write_text(json.dumps(kept))
+    return kept[key]
 
 
 def kernel_row(kernel: str, bench: Bench) -> Iterator[Result]:
-    program = bench.build / "tests/bench/kernels"
-    if not program.exists() or not shutil.which("oclgrind"):
-        raise Unavailable(f"needs {program} and Oclgrind")
-    command: list[object] = [program, kernel, bench.scaled(SIZES[kernel])]
-    run(command)  # fills the driver's cache
-    samples = [checked_whole(bench, command) for _ in range(bench.repeats)]
-    peer = run(["oclgrind", "--data-races", "--uninitialized", *command])
-    seconds = statistics.median(sample.processor_seconds for sample in samples)
-    gain = peer.processor_seconds / seconds
+    command = command_for(bench, kernel, SIZES[kernel])
+    peer_seconds, peer_peak = under_oclgrind(bench, command)
+    processor_seconds(bench, command)  # fills the caches
+    seconds = statistics.median(processor_seconds(bench, command) for _ in range(bench.repeats))
+    gain = peer_seconds / seconds
     yield Result(f"kernel {kernel} at level full",
-                 f"{seconds:.2f} s of processor time; Oclgrind {peer.processor_seconds:.1f} s, "
-                 f"{gain:.0f}x", f">= {LEAST_GAIN}x", gain >= LEAST_GAIN)
-    peak = max(sample.peak_bytes for sample in samples)
-    yield Result("  peak memory", f"{peak / MIB:.0f} MiB; Oclgrind {peer.peak_bytes / MIB:.0f} MiB",
-                 "less", peak < peer.peak_bytes)
+                 f"{seconds:.2f} s of processor time; Oclgrind {peer_seconds:.1f} s, {gain:.0f}x",
+                 f">= {LEAST_GAIN}x", gain >= LEAST_GAIN)
+    peak = peak_bytes(bench, command)
+    yield Result("  peak memory", f"{peak / MIB:.0f} MiB; Oclgrind {peer_peak / MIB:.0f} MiB",
+                 "less", peak < peer_peak)
+
+
+def memory_row(bench: Bench) -> Iterator[Result]:
+    """The kernel is run on its data, and reads all of its input."""
+    commands = [command_for(bench, "gather", SIZES["gather"] * factor) for factor in (1, 4, 16)]
+    processor_seconds(bench, commands[0])
+    touched = [int(command[-1]) * ELEMENT_BYTES for command in commands]
+    peaks = [peak_bytes(bench, command) for command in commands]
+    first, second = ((peaks[i + 1] - peaks[i]) / (touched[i + 1] - touched[i]) for i in (0, 1))
+    yield Result("memory at level full",
+                 ", ".join(f"{peak / MIB:.0f} MiB for {size / MIB:.0f}"
+                           for peak, size in zip(peaks, touched))
+                 + f": {first:.1f}, then {second:.1f} a byte",
+                 "linear", second <= MOST_STEEPENING * first)
 
 
 ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
-    f"execute-{kernel}": partial(kernel_row, kernel) for kernel in SIZES
+    **{f"execute-{kernel}": partial(kernel_row, kernel) for kernel in SIZES},
+    "execute-memory": memory_row,
 }
