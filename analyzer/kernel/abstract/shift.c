@@ -62,15 +62,21 @@ static ptrdiff_t only_change(const struct shift *shift)
     return changed;
 }
 
-bool shift_answer(struct shift *shift, const struct shift_question *question, accesses *footprint)
+bool shift_covers(struct shift *shift, const struct shift_question *question)
 {
     if (shift->end == 0)
         return false;
     read_inputs(shift, question);
     uint64_t value = shift->inputs.items[shift->moving];
-    if (value < shift->first || value >= shift->end ||
-        only_change(shift) != (ptrdiff_t)shift->moving)
+    return value >= shift->first && value < shift->end &&
+           only_change(shift) == (ptrdiff_t)shift->moving;
+}
+
+bool shift_answer(struct shift *shift, const struct shift_question *question, accesses *footprint)
+{
+    if (!shift_covers(shift, question))
         return false;
+    uint64_t value = shift->inputs.items[shift->moving];
     uint64_t distance = (value - shift->kept_inputs.items[shift->moving]) * (uint64_t)shift->slope;
     footprint->count = 0;
     ARRAY_FOREACH (access, &shift->kept) {
@@ -81,11 +87,16 @@ bool shift_answer(struct shift *shift, const struct shift_question *question, ac
     return true;
 }
 
+struct object_slope {
+    int64_t bytes;
+    bool is_known;
+};
+
 struct proof {
     struct observer observer;
     const struct shift_question *question;
-    int64_t slope;
-    bool has_slope, has_failed;
+    struct object_slope *slopes; /* by object */
+    bool has_failed;
 };
 
 /* AXES if the box has none. */
@@ -108,12 +119,12 @@ static bool is_plain(const struct machine *machine, const struct step *step)
 }
 
 /* False, with the split set, unless all bytes lie in the object, where none are cut off. */
-static bool stays_inside(const struct shift_question *question, struct machine *machine,
-                         const struct step *step)
+static bool stays_inside(struct machine *machine, const struct step *step, uint64_t size,
+                         uint64_t slack)
 {
     const struct value *address = machine_operand(machine, step, IR_POINTER);
-    wide low = -(wide)question->slack;
-    wide end = (wide)question->size - machine_operand(machine, step, IR_LENGTH)->constant + 1;
+    wide low = -(wide)slack;
+    wide end = (wide)size - machine_operand(machine, step, IR_LENGTH)->constant + 1;
     struct affine affine;
     bool wraps = !affine_of(&affine, address, &machine->box, step->operand_width, true);
     if (!wraps && affine.low >= low && affine.high < end)
@@ -123,26 +134,63 @@ static bool stays_inside(const struct shift_question *question, struct machine *
     return false;
 }
 
-static bool watch(struct observer *observer, struct machine *machine, const struct step *step)
+static bool watch_moving(struct proof *proof, struct machine *machine, const struct step *step,
+                         uint64_t size, uint64_t slack)
 {
-    struct proof *proof = (struct proof *)observer;
     const struct value *address = machine_operand(machine, step, IR_POINTER);
-    if (address->base && address->base - 1 != proof->question->argument)
-        return true;
     if (address->kind == VALUE_SPLIT) {
         machine->split = address->split;
         return false;
     }
     if (!is_plain(machine, step))
         return proof->has_failed = true;
-    if (!stays_inside(proof->question, machine, step))
+    if (!stays_inside(machine, step, size, slack))
         return proof->has_failed |= !address->axes;
     unsigned axis = moving_axis(&machine->box);
+    struct object_slope *known = &proof->slopes[address->base - 1];
     int64_t slope = address->axes >> axis & 1 ? address->slopes[axis] : 0;
-    proof->has_failed |= proof->has_slope && proof->slope != slope;
-    proof->slope = slope;
-    proof->has_slope = true;
+    proof->has_failed |= known->is_known && known->bytes != slope;
+    *known = (struct object_slope){slope, true};
     return true;
+}
+
+static bool watch_one_argument(struct observer *observer, struct machine *machine,
+                               const struct step *step)
+{
+    struct proof *proof = (struct proof *)observer;
+    const struct shift_question *question = proof->question;
+    uint32_t base = machine_operand(machine, step, IR_POINTER)->base;
+    return (base && base - 1 != question->argument) ||
+           watch_moving(proof, machine, step, question->size, question->slack);
+}
+
+/* What is stored does not matter, nor where the row lies that an index is checked against. */
+static bool watch_still(struct proof *proof, struct machine *machine, const struct step *step)
+{
+    for (uint32_t i = step->op->code == IR_INDEX; i < step->op->operands.count; i++) {
+        const struct value *value = machine_operand(machine, step, i);
+        if (!value || (step->op->code == IR_ACCESS && i == IR_DATA))
+            continue;
+        if (value->kind == VALUE_SPLIT) {
+            machine->split = value->split;
+            return false;
+        }
+        proof->has_failed |= value_is_vague(value) || value->axes >> moving_axis(&machine->box) & 1;
+    }
+    return true;
+}
+
+static bool watch_all(struct observer *observer, struct machine *machine, const struct step *step)
+{
+    struct proof *proof = (struct proof *)observer;
+    if (machine->is_in_doubt || step->op->flags & (IR_PER_GROUP | IR_MAY_USE_UNSET))
+        return proof->has_failed = true;
+    uint32_t base =
+        step->op->code == IR_ACCESS ? machine_operand(machine, step, IR_POINTER)->base : 0;
+    const struct kernel_argument *argument = machine_argument(machine, base - 1);
+    return argument->form == KERNEL_ARG_MEMORY
+               ? watch_moving(proof, machine, step, argument->size, argument->slack)
+               : watch_still(proof, machine, step);
 }
 
 /* Runs the boxes that hold the present value, and narrows the range to what they all hold. */
@@ -172,7 +220,9 @@ static bool run_boxes(struct shift *shift, struct machine *machine, const struct
 static bool prove(struct shift *shift, const struct shift_question *question,
                   struct machine *machine, int64_t steps)
 {
-    struct proof proof = {.observer.watch = watch, .question = question};
+    bool is_for_all = question->argument == IR_NONE;
+    struct proof proof = {.observer.watch = is_for_all ? watch_all : watch_one_argument,
+                          .question = question};
     if (!machine_load(machine, question->slice, question->launch, &proof.observer, steps))
         return false;
     bool is_wide = true;
@@ -184,9 +234,11 @@ static bool prove(struct shift *shift, const struct shift_question *question,
         is_wide = machine_argument(machine, machine->moving_parameter)->size == sizeof(uint64_t);
     }
     shift->end = UINT64_C(1) << (is_wide ? 40 : 31);
+    proof.slopes = alloc_zeroed(question->slice->ir->objects.count, sizeof *proof.slopes);
     bool holds =
         shift->inputs.items[shift->moving] < shift->end && run_boxes(shift, machine, &proof);
-    shift->slope = proof.slope;
+    shift->slope = is_for_all ? 0 : proof.slopes[question->argument].bytes;
+    free(proof.slopes);
     return holds;
 }
 
@@ -209,8 +261,8 @@ void shift_learn(struct shift *shift, const struct shift_question *question,
         shift->end = 0;
         return;
     }
-    ARRAY_FOREACH (access, footprint)
-        ARRAY_PUSH(&shift->kept, *access);
+    for (size_t i = 0; footprint && i < footprint->count; i++)
+        ARRAY_PUSH(&shift->kept, footprint->items[i]);
 }
 
 void shift_free(struct shift *shift)

@@ -1,6 +1,7 @@
 /* Decides which checks a launch needs, and remembers their answers. */
 #include "kernel/checks/check.h"
 
+#include "kernel/abstract/shift.h"
 #include "kernel/checks/barrier.h"
 #include "kernel/checks/entered.h"
 #include "kernel/checks/race.h"
@@ -47,6 +48,7 @@ struct checks {
     struct slice *settle_slice;
     int64_t settling_steps;
     struct settled_answer *settled_answers[SLOTS];
+    struct shift flawless; /* of a launch in which nothing was found or left open */
 
     ARRAY(uint32_t) written;      /* parameters */
     struct slice *race_slices[2]; /* by whether arguments alias */
@@ -91,6 +93,7 @@ void checks_free(struct checks *checks)
     }
     ARRAY_FOREACH (answer, &checks->race_answers)
         hazards_free(&answer->hazards);
+    shift_free(&checks->flawless);
     slice_free(checks->spin_slice);
     slice_free(checks->settle_slice);
     slice_free(checks->race_slices[0]);
@@ -198,6 +201,10 @@ static const struct settlement *settle(struct kernel_code *code, const struct ke
     struct checks *checks = code->checks;
     if (!checks->settle_slice)
         checks->settle_slice = settle_slice(&code->ir);
+    static const struct settlement flawless;
+    struct shift_question question = {checks->settle_slice, launch, IR_NONE, 0, 0};
+    if (!aliasing.pairs && shift_covers(&checks->flawless, &question))
+        return &flawless;
     uint64_t key = aliased_key(checks->settle_slice, launch, aliasing);
     struct settled_answer **slot = &checks->settled_answers[key % SLOTS], *answer = *slot;
     if (answer && answer->key == key)
@@ -209,6 +216,10 @@ static const struct settlement *settle(struct kernel_code *code, const struct ke
                   &answer->settlement);
     if (answer->settlement.ran_out && checks->settling_steps / 2 >= FEWEST_SETTLING_STEPS)
         checks->settling_steps /= 2;
+    const struct hazards *hazards = &answer->settlement.hazards;
+    if (!aliasing.pairs && !hazards->list.count && !hazards->open_rules)
+        shift_learn(&checks->flawless, &question, NULL, &code->interpreter->machine,
+                    answer->settlement.steps);
     return &answer->settlement;
 }
 

@@ -333,14 +333,15 @@ void settle_launch(struct kernel_code *code, const struct slice *slice,
                               .machine = machine,
                               .hazards = &settlement->hazards,
                               .arguments_alias = arguments_alias};
-    bool is_possible = machine_load(machine, slice, launch, &settler.observer,
-                                    code_borrow_spare_steps(code, steps));
+    steps = code_borrow_spare_steps(code, steps);
+    bool is_possible = machine_load(machine, slice, launch, &settler.observer, steps);
     settler.ledger.grid = machine->grid;
     if (is_possible && run_boxes(&settler))
         judge_ledger(&settler, settlement);
     else
         hazards_leave_open(settler.hazards, rules_at_stake(&settler),
                            "all of kernel %s, which runs long", code->name);
+    settlement->steps = steps - machine->steps_left;
     settlement->ran_out = machine->steps_left < 0;
     code_return_steps(code, machine->steps_left);
     ledger_free(&settler.ledger);

@@ -11,7 +11,8 @@ struct settlement {
     struct hazards hazards;              /* it leaves races open, and never reports one */
     struct group suspects[MAX_SUSPECTS]; /* groups in which accesses are likely to race */
     size_t suspect_count;
-    bool ran_out; /* of steps */
+    int64_t steps; /* that it took */
+    bool ran_out;
 };
 
 struct slice *settle_slice(const struct ir *ir);

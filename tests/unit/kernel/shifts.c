@@ -1,4 +1,4 @@
-/* A footprint that is moved must be the one that following the launch gives. */
+/* A footprint or a verdict that is moved must be the one that following the launch gives. */
 #include "fixture.h"
 
 enum { SIZE = 1 << 14, LAUNCHES = 450 };
@@ -29,10 +29,31 @@ static const char *const bodies[] = {
     "a[(int)(by * 0.5f) + i] = 0;",
     "a[get_global_offset(0) + by + get_local_id(0)] = 0;",
     "a[by.at[i >> 20] + i] = 0;",
-    "atomic_cmpxchg(a + by + i, 0, 1);"};
+    "atomic_cmpxchg(a + by + i, 0, 1);",
+    "a[by + i] = b[2 * by + i];",
+    "a[by + i] = a[1500];",
+    "a[by + i] = 0; if (by == 1500) a[0] = i;",
+    "local int t[2000]; t[by + get_local_id(0)] = 0; a[by + i] = 0;",
+    "local int t[8]; if (!get_local_id(0)) t[0] = 1; barrier(by < 1500); a[by + i] = t[0];",
+    "int own[2]; own[0] = 1; a[by + i] = own[by >= 1500];",
+    "int own; if (by != 1500) own = i; a[by + i] = own + 1;",
+    "((global struct one *)a)[by + i].at[by == 1500] = 0;"};
 
-static void assert_same_map(struct kernel_code *moved, struct kernel_code *followed,
-                            const char *text, const char *body)
+static uint64_t digest_of_verdict(struct kernel_code *code, const struct kernel_launch *launch)
+{
+    struct kernel_verdict verdict = kernel_check(code, launch);
+    uint64_t found = 0, open = 0;
+    for (size_t i = 0; i < verdict.count; i++)
+        found |= RULE_BIT(verdict.hazards[i].rule);
+    for (size_t i = 0; i < verdict.question_count; i++)
+        open |= verdict.questions[i].rules;
+    /* Which launches get a sample for races depends on those before. */
+    rule_set races = RULE_BIT(RULE_WORK_ITEM_RACE);
+    return (found & ~races) << 32 | open | (found & races);
+}
+
+static void assert_same_answers(struct kernel_code *moved, struct kernel_code *followed,
+                                const char *text, const char *body)
 {
     struct fixture_launch launch, unlike;
     uint8_t *given = fixture_map(moved, fixture_launch(&launch, text), 0);
@@ -42,6 +63,8 @@ static void assert_same_map(struct kernel_code *moved, struct kernel_code *follo
     struct kernel_footprint footprint = kernel_footprint(moved, &launch.launch, 0);
     for (size_t i = 0; i < footprint.count; i++)
         assert_in_range(region_end(&footprint.accesses[i].region), 1, SIZE);
+    if (digest_of_verdict(moved, &launch.launch) != digest_of_verdict(followed, &launch.launch))
+        fail_msg("the verdict on %s differs for %s", body, text);
     free(given);
     free(expected);
     /* A new size in between, so that no two launches in a row differ in one number alone. */
@@ -49,6 +72,7 @@ static void assert_same_map(struct kernel_code *moved, struct kernel_code *follo
     char other[64];
     snprintf(other, sizeof other, "1 buffer:%u buffer 0 0", ++size);
     kernel_footprint(followed, fixture_launch(&unlike, other), 0);
+    kernel_check(followed, &unlike.launch);
 }
 
 /* Near the start first, so that there is a proof; then across the end, then anywhere. */
@@ -75,7 +99,7 @@ static struct kernel_program *build_all(struct kernel_analyzer *analyzer)
     return program;
 }
 
-static void moved_footprints_are_the_followed_ones(void **state)
+static void moved_answers_are_the_followed_ones(void **state)
 {
     struct kernel_program *program = build_all(*state);
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
@@ -91,7 +115,7 @@ static void moved_footprints_are_the_followed_ones(void **state)
                 snprintf(text, sizeof text, "10/4 buffer:%d buffer %d 2500", SIZE, value);
             else
                 snprintf(text, sizeof text, "8+%d buffer:%d buffer 9 2500", abs(value), SIZE);
-            assert_same_map(twins[0], twins[1], text, bodies[i]);
+            assert_same_answers(twins[0], twins[1], text, bodies[i]);
         }
     }
 }
@@ -121,7 +145,7 @@ static void the_key_holds_only_what_moves_a_footprint(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {FIXTURE_TEST(moved_footprints_are_the_followed_ones),
+    const struct CMUnitTest tests[] = {FIXTURE_TEST(moved_answers_are_the_followed_ones),
                                        FIXTURE_TEST(the_key_holds_only_what_moves_a_footprint)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
