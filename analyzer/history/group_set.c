@@ -6,7 +6,8 @@
 #include <sys/param.h>
 
 enum {
-    MAX_SLOTS = 96,
+    SLOTS_PER_PRUNING = 16,
+    MAX_SLOTS = 6 * SLOTS_PER_PRUNING,
     /* A call site that races with this many shelved groups looks at the rest only now and then. */
     CROWD = 16,
     MAX_CROWDED_SITES = 1024
@@ -192,7 +193,8 @@ static size_t slot_index(const struct group_set *set, const struct timeline *tim
 static __attribute__((noinline)) struct slot *
 add_slot(struct history *history, struct group_set *set, const struct timeline *timeline)
 {
-    prune_slots(history, set);
+    if (set->slots.count < SLOTS_PER_PRUNING || set->slots.count % SLOTS_PER_PRUNING == 0)
+        prune_slots(history, set);
     if (set->slots.count == MAX_SLOTS)
         shelve_all(history, set);
     struct shelved *item = NULL;

@@ -5,6 +5,7 @@
 #include "model/calls/user_event.h"
 #include "model/commands/semaphore.h"
 #include "model/objects/device_address.h"
+#include "model/order/clock_memo.h"
 #include "model/order/host_sync.h"
 
 #include <string.h>
@@ -195,6 +196,7 @@ void model_free(struct model *model)
     devices_free(model);
     model_free_strings(model);
     programs_free_links(model);
+    clock_memo_free();
     timelines_free(&model->timelines);
     freelist_free();
 }

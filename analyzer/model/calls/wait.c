@@ -61,9 +61,17 @@ void wait_note_failure(struct model *model, struct event *event)
     note_ended(model, event);
 }
 
-void wait_enter_finish(struct model *model, struct queue *queue)
+/* With the actor as its issuer, its clock need not hold the actor's own steps. */
+static struct event *new_wait(const struct model *model)
 {
     struct event *all = event_new(EVENT_JOIN);
+    all->issuer = model->actor->stamp;
+    return all;
+}
+
+void wait_enter_finish(struct model *model, struct queue *queue)
+{
+    struct event *all = new_wait(model);
     queue_flush(model, queue);
     queue_cover(model, queue, all);
     event_seal(model, all);
@@ -73,9 +81,12 @@ void wait_enter_finish(struct model *model, struct queue *queue)
 void wait_terminate_context(struct model *model, uint64_t context)
 {
     struct event *all = event_new(EVENT_JOIN);
-    for (struct object *object = model->objects.table; object; object = object->hh.next)
-        if (object->class == &queue_class && ((struct queue *)object)->context == context)
-            queue_cover(model, (struct queue *)object, all);
+    const struct object_list *lists[] = {&model->objects.live[TRACE_OBJECT_QUEUE],
+                                         &model->objects.released};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (struct object *object = lists[i]->oldest; object; object = object->next)
+            if (object->class == &queue_class && ((struct queue *)object)->context == context)
+                queue_cover(model, (struct queue *)object, all);
     event_seal(model, all);
     event_force(model, all);
     note_ended(model, all);
@@ -86,7 +97,7 @@ void wait_enter_events(struct model *model, struct trace_words events)
 {
     int32_t status = model->record->status;
     bool waits = status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    struct event *all = event_new(EVENT_JOIN);
+    struct event *all = new_wait(model);
     for (size_t i = 0; i < events.count; i++) {
         struct event *event = wait_find_event(model, events.items[i], &all->order);
         if (!event || !waits)

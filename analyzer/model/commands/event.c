@@ -80,7 +80,8 @@ void event_tell(struct model *model, struct event *event, struct order *order)
 {
     INVARIANT(event->is_resolved);
     order_join(order, &event->order);
-    clock_raise(&order->guaranteed, event->issuer);
+    if (event->issuer.timeline != model->actor->stamp.timeline)
+        clock_raise(&order->guaranteed, event->issuer);
     clock_raise(&order->guaranteed, end_stamp(model, event));
 }
 

@@ -63,7 +63,7 @@ void event_depend(struct model *model, struct event *event, struct event *on, en
 void event_seal(struct model *model, struct event *event);
 /* The event was seen to end: whatever still holds it was let go by something unseen. */
 void event_force(struct model *model, struct event *event);
-/* Adds the end of a resolved event to an order. */
+/* Adds the end of a resolved event to an order that is meant for the current actor. */
 void event_tell(struct model *model, struct event *event, struct order *order);
 /* Adds its start. */
 void event_tell_start(const struct event *event, struct order *order);

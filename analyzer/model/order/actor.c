@@ -42,8 +42,9 @@ void actor_publish(struct actor *actor)
             return;
         }
     }
-    if (actor->snapshots.count == ACTOR_KEPT_SNAPSHOTS)
-        thin(actor, ACTOR_KEPT_SNAPSHOTS / 2);
+    size_t kept = clock_bytes > CLOCK_KEPT_BYTES / 2 ? ACTOR_FEW_SNAPSHOTS : ACTOR_KEPT_SNAPSHOTS;
+    if (actor->snapshots.count >= kept)
+        thin(actor, actor->snapshots.count - kept / 2);
     ARRAY_PUSH(&actor->snapshots, fresh);
 }
 
@@ -130,9 +131,8 @@ static void forget_oldest(struct actors *actors)
 
 void actors_end(struct actors *actors, struct timelines *timelines, struct actor *actor)
 {
-    enum { SNAPSHOTS_OF_THE_ENDED = 8 };
     timelines_finish(timelines, actor->stamp.timeline);
-    while (actor->snapshots.count > SNAPSHOTS_OF_THE_ENDED)
+    while (actor->snapshots.count > ACTOR_FEW_SNAPSHOTS)
         thin(actor, actor->snapshots.count);
     if (actor->has_ended)
         return;

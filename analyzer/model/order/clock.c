@@ -1,5 +1,7 @@
 #include "model/order/clock.h"
 
+#include "model/order/clock_memo.h"
+
 /* A root may be longer, since the usual clocks are quickest as plain arrays. Chains come and go by
  * the hundred, which leaves the versions of a clock little to share. */
 enum { MAX_ROOT_STAMPS = 128, MAX_ROOT_STAMPS_WITH_CHAINS = 1024, MAX_LEAF_STAMPS = 32 };
@@ -66,12 +68,6 @@ static struct clock *new_branch(struct clock *const *children, const struct cloc
     return branch;
 }
 
-static void replace(struct clock **clock, struct clock *successor)
-{
-    clock_drop(*clock);
-    *clock = successor;
-}
-
 static void share_children(const struct clock *branch, struct clock **children)
 {
     for (unsigned i = 0; i < CLOCK_FANOUT; i++)
@@ -87,7 +83,7 @@ static __attribute__((noinline)) void split(struct clock **leaf, unsigned depth)
         struct stamp stamp = (*leaf)->stamps[i];
         raise_at(&children[digit_of(stamp.timeline, depth)], stamp, depth + 1);
     }
-    replace(leaf, new_branch(children, NULL));
+    clock_replace(leaf, new_branch(children, NULL));
 }
 
 static void split_if_full(struct clock **leaf, unsigned depth)
@@ -105,7 +101,7 @@ static __attribute__((noinline)) void raise_in_branch(struct clock **branch, str
     if ((*branch)->references > 1) {
         struct clock *children[CLOCK_FANOUT];
         share_children(*branch, children);
-        replace(branch, new_branch(children, *branch));
+        clock_replace(branch, new_branch(children, *branch));
     }
     struct clock *own = *branch, **child = &clock_children(own)[digit_of(stamp.timeline, depth)];
     own->marks = 0;
@@ -165,14 +161,26 @@ static void join_branches(struct clock **branch, struct clock *other, const stru
             clock_drop(joined[i]);
     }
     if (is_new || is_other)
-        replace(branch, is_new ? new_branch(joined, *branch) : clock_share(other));
+        clock_replace(branch, is_new ? new_branch(joined, *branch) : clock_share(other));
+}
+
+static void join_whole_branches(struct clock **branch, struct clock *other, unsigned depth)
+{
+    struct clock_question question = {CLOCK_JOINED, pedigree_of(*branch)->id,
+                                      pedigree_of(other)->id};
+    if (has_grown_from(other, *branch)) {
+        clock_replace(branch, clock_share(other));
+    } else if (!clock_memo_recall(question, branch)) {
+        join_branches(branch, other, NULL, depth);
+        clock_memo_keep(question, *branch);
+    }
 }
 
 static void join_leaves(struct clock **leaf, struct clock *other, unsigned depth)
 {
     /* Equal leaves become one, or every later join would compare them again. */
     if (depth > 0 && leaf_covers(other, *leaf)) {
-        replace(leaf, clock_share(other));
+        clock_replace(leaf, clock_share(other));
         return;
     }
     leaf_join(leaf, other);
@@ -199,10 +207,12 @@ static void join_at(struct clock **clock, struct clock *other, const struct time
     if (lane && !clock_may_have_chains(other))
         lane = NULL;
     if (clock_is_branch(own) && other->is_branch) {
-        if (!lane && has_grown_from(other, own))
-            replace(clock, clock_share(other));
-        else if (!has_grown_from(own, other))
+        if (has_grown_from(own, other))
+            return;
+        if (lane)
             join_branches(clock, other, lane, depth);
+        else
+            join_whole_branches(clock, other, depth);
     } else if (lane || clock_is_branch(own)) {
         raise_each(clock, other, lane, depth);
     } else if (own && !other->is_branch) {
@@ -237,21 +247,16 @@ void clock_join_outside_lane(struct clock **clock, struct clock *other, const st
     }
 }
 
-/* With a timeline, drops its stamp; without, all that are retired. */
-static void prune(struct clock **clock, const struct timeline *timeline, unsigned depth)
+static void leave_out(struct clock **clock, const struct timeline *timeline, unsigned depth)
 {
     if (clock_is_branch(*clock)) {
         struct clock *children[CLOCK_FANOUT];
         share_children(*clock, children);
-        for (unsigned i = 0; i < CLOCK_FANOUT; i++)
-            if (!timeline || i == digit_of(timeline, depth))
-                prune(&children[i], timeline, depth + 1);
-        replace(clock, new_branch(children, NULL));
+        leave_out(&children[digit_of(timeline, depth)], timeline, depth + 1);
+        clock_replace(clock, new_branch(children, NULL));
     } else if (*clock) {
         leaf_keep_live(clock, timeline);
     }
-    if (clock_width(*clock) == 0)
-        replace(clock, NULL);
 }
 
 void clock_join_except(struct clock **clock, struct clock *other, const struct timeline *a,
@@ -265,21 +270,43 @@ void clock_join_except(struct clock **clock, struct clock *other, const struct t
     }
     struct clock *rest = clock_share(other);
     if (a)
-        prune(&rest, a, 0);
+        leave_out(&rest, a, 0);
     if (b)
-        prune(&rest, b, 0);
+        leave_out(&rest, b, 0);
     clock_join(clock, rest);
     clock_drop(rest);
 }
 
-void clock_compact(struct clock **clock)
+static void drop_retired(struct clock **clock, uint64_t era)
 {
-    prune(clock, NULL, 0);
-    if (!clock_is_branch(*clock) || (*clock)->count > MAX_ROOT_STAMPS_WITH_CHAINS / 2)
+    if (!clock_is_branch(*clock)) {
+        if (*clock)
+            leaf_keep_live(clock, NULL);
+    } else {
+        struct clock_question question = {CLOCK_COMPACTED, pedigree_of(*clock)->id, era};
+        if (!clock_memo_recall(question, clock)) {
+            struct clock *children[CLOCK_FANOUT];
+            share_children(*clock, children);
+            for (unsigned i = 0; i < CLOCK_FANOUT; i++)
+                drop_retired(&children[i], era);
+            clock_replace(clock, new_branch(children, NULL));
+            clock_memo_keep(question, *clock);
+        }
+    }
+    if (clock_width(*clock) == 0)
+        clock_replace(clock, NULL);
+}
+
+void clock_compact(struct clock **clock, uint64_t era)
+{
+    drop_retired(clock, era);
+    if (!clock_is_branch(*clock) ||
+        (*clock)->count >
+            (clock_may_have_chains(*clock) ? MAX_ROOT_STAMPS_WITH_CHAINS / 2 : MAX_ROOT_STAMPS))
         return;
     struct clock *leaf = NULL;
     raise_each(&leaf, *clock, NULL, 0);
-    replace(clock, leaf);
+    clock_replace(clock, leaf);
 }
 
 /* A timeline becomes a chain only when it is reused, and its older stamps are retired by then. */

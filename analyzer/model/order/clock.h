@@ -39,8 +39,8 @@ void clock_join_except(struct clock **clock, struct clock *other, const struct t
 /* Leaves out the chains of a lane. */
 void clock_join_outside_lane(struct clock **clock, struct clock *other,
                              const struct timeline *lane);
-/* Drops the retired stamps. */
-void clock_compact(struct clock **clock);
+/* Drops the retired stamps, but may miss those that were retired in this era. */
+void clock_compact(struct clock **clock, uint64_t era);
 
 struct stamp clock_stamp_in_branch(const struct clock *branch, uint32_t index);
 

@@ -70,6 +70,13 @@ static inline void clock_drop(struct clock *clock)
     freelist_give(clock, clock_size(clock->capacity));
 }
 
+/* Takes over the successor. */
+static inline void clock_replace(struct clock **clock, struct clock *successor)
+{
+    clock_drop(*clock);
+    *clock = successor;
+}
+
 /* For leaves, what clock.h offers for any clock. */
 uint64_t leaf_reach(const struct clock *clock, const struct timeline *timeline);
 uint64_t leaf_reach_seeking(const struct clock *clock, const struct timeline *timeline,

@@ -62,10 +62,11 @@ static int by_age(const void *left, const void *right)
 void clock_narrow_branch(struct clock **clock, struct timelines *timelines)
 {
     uint32_t limit = clock_bytes > CLOCK_KEPT_BYTES ? CLOCK_SAFE_WIDTH : CLOCK_MAX_WIDTH;
-    /* Compacting ends the sharing, so it has to be worth it. */
     if ((*clock)->count <= limit && (*clock)->count <= 2 * timelines_in_use(timelines))
         return;
-    clock_compact(clock);
+    clock_compact(clock, timelines->era);
+    if (clock_width(*clock) > limit / 4 * 3)
+        clock_compact(clock, ++timelines->era);
     uint32_t width = clock_width(*clock);
     if (width <= limit / 4 * 3)
         return;
@@ -76,7 +77,7 @@ void clock_narrow_branch(struct clock **clock, struct timelines *timelines)
     for (uint32_t i = 0; i < width - limit / 2; i++)
         timelines_retire(timelines, oldest[i].timeline);
     free(oldest);
-    clock_compact(clock);
+    clock_compact(clock, ++timelines->era);
 }
 
 void clock_find_chain_end(struct clock *clock, const struct timeline *lane, struct stamp *best)

@@ -35,12 +35,10 @@ static void absorb(const struct learner *learner, struct clock *clock)
 {
     const struct snapshot *own = learner->actor ? actor_latest(learner->actor) : NULL;
     if (own && clock_is_branch(clock) && own->clock == *learner->known &&
-        is_implied(learner->actor, own, clock_reach(clock, own->last.timeline))) {
-        clock_drop(*learner->known);
-        *learner->known = clock_share(clock);
-    } else {
+        is_implied(learner->actor, own, clock_reach(clock, own->last.timeline)))
+        clock_replace(learner->known, clock_share(clock));
+    else
         clock_join(learner->known, clock);
-    }
 }
 
 static void learn(const struct actors *actors, struct learner *learner,

@@ -82,6 +82,10 @@ static void recycle(struct timelines *timelines, struct timeline *timeline)
     timeline->queue = NULL;
     timeline->lane = NULL;
     move_to(timelines, timeline, &timelines->unused);
+    if (++timelines->retired_in_era > timelines_in_use(timelines) / 8) {
+        timelines->era++;
+        timelines->retired_in_era = 0;
+    }
 }
 
 void timelines_finish(struct timelines *timelines, struct timeline *timeline)

@@ -47,6 +47,8 @@ struct timelines {
     struct timeline *finished, *unused;
     size_t finished_count, unused_count;
     uint64_t retired_unfinished;
+    uint64_t era; /* ends at the latest when an eighth of those in use have been retired */
+    size_t retired_in_era;
 };
 
 static inline bool stamp_is_retired(struct stamp stamp)

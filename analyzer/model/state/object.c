@@ -7,6 +7,7 @@
 
 /* An object that is used moves to the end of its list once in an epoch. */
 enum { CREATED_PER_EPOCH = 1024 };
+enum { TABLE_ENTRY_BYTES = 48 }; /* with its share of the empty ones */
 
 const struct object_class plain_object_class = {.size = sizeof(struct object)};
 
@@ -56,11 +57,16 @@ static size_t shortcut_for(uint64_t address)
     return address * 0x9e3779b97f4a7c15U >> (64 - OBJECTS_SHORTCUT_BITS);
 }
 
+static void *key_of(uint64_t address)
+{
+    return (void *)(uintptr_t)address;
+}
+
 static __attribute__((noinline)) struct object *find_in_table(struct objects *objects,
                                                               uint64_t address)
 {
-    struct object *object;
-    TABLE_FIND(objects->table, &address, object);
+    struct object *object =
+        objects->table ? g_hash_table_lookup(objects->table, key_of(address)) : NULL;
     if (object)
         objects->shortcuts[shortcut_for(address)] = object;
     return object;
@@ -100,7 +106,7 @@ void objects_forget(struct objects *objects, struct object *object)
     INVARIANT(objects->weight >= object->weight);
     objects->weight -= object->weight;
     objects->shortcuts[shortcut_for(object->address)] = NULL;
-    HASH_DELETE(hh, objects->table, object);
+    g_hash_table_remove(objects->table, key_of(object->address));
     close_object(objects, object);
 }
 
@@ -124,10 +130,12 @@ struct object *objects_create(struct objects *objects, const struct object_class
     object->number = ++objects->counts[handle.type];
     object->created = site;
     object->is_listed = true;
-    TABLE_ADD(objects->table, address, object);
+    if (!objects->table)
+        objects->table = g_hash_table_new(g_direct_hash, NULL);
+    g_hash_table_insert(objects->table, key_of(handle.address), object);
     objects->shortcuts[shortcut_for(handle.address)] = object;
     objects_retain(objects, object);
-    objects_add_weight(objects, object, class->size);
+    objects_add_weight(objects, object, class->size + TABLE_ENTRY_BYTES);
     object->epoch = objects->epoch;
     objects->created_in_epoch = (objects->created_in_epoch + 1) % CREATED_PER_EPOCH;
     objects->epoch += objects->created_in_epoch == 0;
@@ -184,11 +192,24 @@ bool objects_trim(struct objects *objects)
     return true;
 }
 
+static void close_all(struct objects *objects, struct object_list *list)
+{
+    for (struct object *object; (object = list->oldest);) {
+        move_to(object, NULL);
+        close_object(objects, object);
+    }
+}
+
 void objects_free(struct objects *objects)
 {
-#define CLOSE(object) close_object(objects, object)
-    TABLE_CLEAR(objects->table, CLOSE);
-#undef CLOSE
+    GHashTable *table = objects->table;
+    if (!table)
+        return;
+    objects->table = NULL;
+    close_all(objects, &objects->released);
+    for (size_t type = 0; type < TRACE_OBJECT_COUNT; type++)
+        close_all(objects, &objects->live[type]);
+    g_hash_table_destroy(table);
 }
 
 bool object_is_valid(const struct object *object)

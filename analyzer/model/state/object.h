@@ -7,6 +7,7 @@
 #include "model/order/clock.h"
 
 #include <clrace/records.h>
+#include <glib.h>
 
 /* Past these, objects are forgotten and their handles become unknown. */
 enum { OBJECTS_KEPT_RELEASED = 1 << 15, OBJECTS_KEPT_BYTES = 56 << 20 };
@@ -52,7 +53,6 @@ struct object {
     uint32_t epoch;         /* of its last use */
     struct object_list *list;
     struct object *prev, *next;
-    UT_hash_handle hh;
 };
 
 enum { OBJECTS_SHORTCUT_BITS = 11 };
@@ -63,7 +63,7 @@ struct object_list {
 };
 
 struct objects {
-    struct object *table;
+    GHashTable *table; /* by address; NULL until the first, and while they are being freed */
     /* By when they were released, and by about when they were last used. */
     struct object_list released, live[TRACE_OBJECT_COUNT];
     size_t weight;

@@ -1,4 +1,5 @@
 /* Clocks against plain arrays, and the reuse of timelines. */
+#include "model/order/clock_memo.h"
 #include "model/order/clock_upkeep.h"
 #include "unit.h"
 
@@ -56,7 +57,7 @@ static void compare_with_arrays(uint32_t width, unsigned steps)
             mirror->clocks[to] = NULL;
             memset(mirror->expected[to], 0, sizeof mirror->expected[to]);
         } else if (action == 1) {
-            clock_compact(&mirror->clocks[to]);
+            clock_compact(&mirror->clocks[to], 0);
         } else if (action < 6) {
             join_both(mirror, to, from,
                       action == 2 ? mirror->axes[random_below(&random, width)] : NULL);
@@ -70,6 +71,7 @@ static void compare_with_arrays(uint32_t width, unsigned steps)
     }
     for (int i = 0; i < CLOCKS; i++)
         clock_drop(mirror->clocks[i]);
+    clock_memo_free();
     assert_int_equal(clock_bytes, 0);
     timelines_free(&mirror->timelines);
     free(mirror);
@@ -101,6 +103,44 @@ static void versions_of_a_wide_clock_share_their_nodes(__attribute__((unused)) v
     timelines_free(&timelines);
 }
 
+static struct clock *wide_clock(struct timelines *timelines, struct stamp *stamps)
+{
+    struct clock *clock = NULL;
+    for (int i = 0; i < WIDE; i++) {
+        stamps[i] = timelines_advance(timelines, (struct stamp){0}, TIMELINE_QUEUE, 1);
+        clock_raise(&clock, stamps[i]);
+    }
+    return clock;
+}
+
+/* As when each thread of one team learns what another team did. */
+static void alike_joins_and_compactions_share_their_results(__attribute__((unused)) void **state)
+{
+    enum { THREADS = 200, MOST_BYTES_EACH = 16384, ALL = 2 * WIDE };
+    struct timelines timelines = {0};
+    struct stamp own[WIDE], foreign[WIDE];
+    struct clock *team = wide_clock(&timelines, own), *news = wide_clock(&timelines, foreign);
+    struct clock *clocks[THREADS];
+    timelines_retire(&timelines, foreign[0].timeline);
+    for (int i = 0; i < THREADS; i++) {
+        struct stamp step = timelines_advance(&timelines, own[i], TIMELINE_QUEUE, 2);
+        clocks[i] = clock_share(team);
+        clock_raise(&clocks[i], step);
+        clock_join(&clocks[i], news);
+        clock_compact(&clocks[i], timelines.era);
+        assert_int_equal(clock_width(clocks[i]), ALL - 1);
+        assert_true(clock_knows(clocks[i], step) && clock_knows(clocks[i], foreign[i]));
+        assert_false(i > 0 && clock_knows(clocks[i - 1], step));
+    }
+    assert_in_range(clock_bytes, 1, THREADS * MOST_BYTES_EACH);
+    for (int i = 0; i < THREADS; i++)
+        clock_drop(clocks[i]);
+    clock_drop(team);
+    clock_drop(news);
+    clock_memo_free();
+    timelines_free(&timelines);
+}
+
 static void join_outside_lane(int count)
 {
     struct timelines timelines = {0};
@@ -120,6 +160,7 @@ static void join_outside_lane(int count)
         assert_int_equal(clock_knows(joined, chains[i]), i % 2);
     clock_drop(all);
     clock_drop(joined);
+    clock_memo_free();
     timelines_free(&timelines);
 }
 
@@ -163,6 +204,7 @@ static void narrowing_retires_the_oldest_and_counts_them(__attribute__((unused))
     assert_int_equal(timelines.retired_unfinished, CLOCK_MAX_WIDTH / 2 + 1);
     assert_false(stamp_is_retired(last));
     clock_drop(clock);
+    clock_memo_free();
     timelines_free(&timelines);
 }
 
@@ -172,6 +214,7 @@ int main(void)
         cmocka_unit_test(narrow_clocks_match_arrays),
         cmocka_unit_test(wide_clocks_match_arrays),
         cmocka_unit_test(versions_of_a_wide_clock_share_their_nodes),
+        cmocka_unit_test(alike_joins_and_compactions_share_their_results),
         cmocka_unit_test(a_join_can_leave_out_the_chains_of_a_lane),
         cmocka_unit_test(finished_timelines_are_reused_without_ordering_new_steps),
         cmocka_unit_test(narrowing_retires_the_oldest_and_counts_them),
