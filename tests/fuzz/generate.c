@@ -5,12 +5,14 @@
 #include "writer.h"
 
 #include <clrace/fields.h>
+#include <clrace/level.h>
 
 enum { ACTORS = 4, HANDLES = 4, LONGEST_LIST = 2 };
 
 struct coder {
     const uint8_t *at, *end;
     uint64_t now_ns;
+    uint64_t enqueues_ns[2]; /* the latest, and the one before */
     size_t words_used;
     uint64_t words[256];
 };
@@ -172,6 +174,10 @@ static void place_handles(struct trace_record *record)
         place(&record->change_command_buffer.command_buffer, TRACE_OBJECT_COMMAND_BUFFER);
     else if (kind == TRACE_SET_ARG || kind == TRACE_SET_EXEC_INFO)
         place(&record->set_arg.kernel, TRACE_OBJECT_KERNEL);
+    else if (kind == TRACE_ACCESS)
+        place(&record->access.address, TRACE_OBJECT_ALLOCATION);
+    else if (kind == TRACE_LOAN)
+        place(&record->loan.address, TRACE_OBJECT_ALLOCATION);
     if (kind == TRACE_SET_ARG)
         place(record->set_arg.value.data, record->set_arg.form == TRACE_ARG_POINTER
                                               ? TRACE_OBJECT_ALLOCATION
@@ -188,7 +194,9 @@ static void add_objects(struct trace_writer *writer, struct coder *coder)
         const struct trace_create creations[] = {
             {.object = {TRACE_OBJECT_CONTEXT, handle}},
             {{TRACE_OBJECT_QUEUE, handle}, 1, .queue = {1 + handle / 3, handle == 2}},
-            {{TRACE_OBJECT_MEMORY, handle}, 1, .memory = {TRACE_BUFFER, .size = 4096}},
+            {{TRACE_OBJECT_MEMORY, handle},
+             1,
+             .memory = {TRACE_BUFFER, .size = 4096, .host_pointer = handle == 3 ? handle : 0}},
             {{TRACE_OBJECT_ALLOCATION, handle},
              1,
              .allocation = {(unsigned)handle - 1, .size = 32}},
@@ -209,6 +217,8 @@ static void add_objects(struct trace_writer *writer, struct coder *coder)
 static enum trace_kind next_kind(struct coder *coder)
 {
     uint8_t byte = next_byte(coder);
+    if (byte >= 140 && byte < 160)
+        return TRACE_ACCESS;
     return byte < 160 ? byte % TRACE_KIND_COUNT : byte < 180 ? TRACE_SET_ARG : TRACE_ENQUEUE;
 }
 
@@ -227,6 +237,19 @@ static void adjust(struct trace_record *record, uint8_t choice)
         place_handles(record);
 }
 
+/* A note about host memory names its command by the time of the enqueue. */
+static void aim_at_command(struct coder *coder, struct trace_record *record, uint8_t choice)
+{
+    if (record->kind == TRACE_ENQUEUE) {
+        coder->enqueues_ns[1] = coder->enqueues_ns[0];
+        coder->enqueues_ns[0] = record->entry_ns;
+    }
+    if (record->kind == TRACE_ACCESS && choice % 8)
+        record->access.enqueue_ns = coder->enqueues_ns[choice % 8 == 1];
+    if (record->kind == TRACE_LOAN && choice % 8)
+        record->loan.enqueue_ns = coder->enqueues_ns[choice % 8 == 1];
+}
+
 void generate_trace(const char *path, const uint8_t *recipe, size_t size)
 {
     struct coder coder = {.at = recipe, .end = recipe + size};
@@ -234,6 +257,7 @@ void generate_trace(const char *path, const uint8_t *recipe, size_t size)
     uint8_t ending = next_byte(&coder);
     writer_header(writer)->exited = ending & 1;
     writer_header(writer)->has_host_hooks = ending & 6;
+    writer_header(writer)->level = ending & 24 ? LEVEL_STANDARD : LEVEL_FAST;
     add_objects(writer, &coder);
     uint64_t in_call_until[ACTORS] = {0}, in_callback_until[ACTORS] = {0};
     for (coder.now_ns = 30000; coder.at < coder.end; coder.now_ns += 1000) {
@@ -248,7 +272,9 @@ void generate_trace(const char *path, const uint8_t *recipe, size_t size)
         coder.words_used = 0;
         field_signed(&coder, &record.status);
         fields_of_record(&coder, &record);
-        adjust(&record, next_byte(&coder));
+        uint8_t choice = next_byte(&coder);
+        adjust(&record, choice);
+        aim_at_command(&coder, &record, choice);
         /* Calls that overlap would end the trace. */
         uint64_t *until = record.kind == TRACE_CALLBACK ? in_callback_until : in_call_until;
         if (record.kind < TRACE_FIRST_NOTE) {
