@@ -95,9 +95,11 @@ static void add_gaps(struct rules *rules, const struct host_memory *host)
             {"the host's own accesses were not watched to the end of a command, as a callback, a "
              "semaphore or shared memory may have told that it had ended",
              NULL},
-        [FORMAT_TOO_MANY] = {"the host's own accesses were not watched in every byte, as where a "
-                             "range shares a page with other data",
-                             "align it to 4096 bytes, and give it whole pages"}};
+        [FORMAT_TOO_MANY] = {
+            "the host's own accesses were not watched in every byte, as where a "
+            "range shares a page with other data",
+            "give it whole pages, as from aligned_alloc(4096, ...); a mapping has them if its "
+            "buffer wraps such an array"}};
     struct gap gap = {.rules = RULE_BIT(RULE_HOST_MEMORY_RACE) | RULE_BIT(RULE_MAPPED_ACCESS),
                       .unit = "range"};
     for (size_t cause = 0; cause < FORMAT_UNGUARDED_CAUSES; cause++) {

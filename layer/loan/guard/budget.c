@@ -13,8 +13,9 @@ enum {
     BYTES_OF_A_ROUND = 8 << 20 /* a larger range counts as several */
 };
 
-/* Processor time that all guards together may have cost when a call stack's first, early and later
- * rounds ask. A share of the run comes on top. */
+/* What all guards together may have cost when a call stack's first, early and later rounds ask. A
+ * share of the run comes on top. The first two are in processor time, so that a busy machine finds
+ * the same; the last includes the waits, which would slow a loop of small transfers. */
 enum {
     FIRST_CREDIT_NS = 400000000,
     EARLY_CREDIT_NS = 60000000,
@@ -38,7 +39,7 @@ enum {
 };
 
 static _Atomic uint8_t rounds[SITES];
-static _Atomic uint64_t spent_ns, waited_ns;
+static _Atomic uint64_t processor_spent_ns, spent_ns, waited_ns;
 static _Atomic int64_t steps_left = STEPS_OF_THE_RUN;
 
 /* Unlike the stopwatch, it does not depend on how busy the machine is. */
@@ -47,11 +48,6 @@ static uint64_t processor_ns(void)
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
-static bool may_wait(uint64_t now)
-{
-    return waited_ns < WAITING_CREDIT_NS + now / WAITING_SHARE_OF_THE_RUN;
 }
 
 struct allowance budget_ask(uint32_t stack, uint64_t size)
@@ -63,25 +59,28 @@ struct allowance budget_ask(uint32_t stack, uint64_t size)
     uint64_t credit = round < FIRST_ROUNDS   ? FIRST_CREDIT_NS
                       : round < EARLY_ROUNDS ? EARLY_CREDIT_NS
                                              : LATER_CREDIT_NS;
-    if (spent_ns >= credit + now / SHARE_OF_THE_RUN || (round >= EARLY_ROUNDS && !may_wait(now)))
+    if ((round < EARLY_ROUNDS ? processor_spent_ns : spent_ns) >= credit + now / SHARE_OF_THE_RUN)
         return (struct allowance){.is_repeat = true};
     uint64_t total = round + 1 + size / BYTES_OF_A_ROUND;
     *used = (uint8_t)(total < EARLY_ROUNDS ? total : EARLY_ROUNDS);
-    return (struct allowance){true, round >= FIRST_ROUNDS, processor_ns()};
+    return (struct allowance){true, round >= FIRST_ROUNDS, now, processor_ns()};
 }
 
 /* Twice the time, as lifting a guard costs about as much as raising it. */
 void budget_settle(struct allowance allowance)
 {
-    if (allowance.began_ns)
-        spent_ns += 2 * (processor_ns() - allowance.began_ns);
+    if (!allowance.began_ns)
+        return;
+    processor_spent_ns += 2 * (processor_ns() - allowance.began_processor_ns);
+    spent_ns += 2 * (stopwatch_now() - allowance.began_ns);
 }
 
 uint64_t budget_patience_ns(void)
 {
     if (options.level == LEVEL_FULL)
         return PATIENCE_AT_FULL_NS;
-    return may_wait(stopwatch_now_roughly()) ? PATIENCE_NS : 0;
+    uint64_t share = stopwatch_now_roughly() / WAITING_SHARE_OF_THE_RUN;
+    return waited_ns < WAITING_CREDIT_NS + share ? PATIENCE_NS : 0;
 }
 
 void budget_pay_wait(uint64_t ns)

@@ -7,8 +7,8 @@
 
 struct allowance {
     bool is_granted;
-    bool is_repeat;    /* the call stack has had its first rounds */
-    uint64_t began_ns; /* 0 if its time is free */
+    bool is_repeat;                        /* the call stack has had its first rounds */
+    uint64_t began_ns, began_processor_ns; /* 0 if its time is free */
 };
 
 /* For one call that is to guard about `size` bytes. The more often its call stack has asked, the
