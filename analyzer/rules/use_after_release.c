@@ -150,7 +150,6 @@ static bool visit_pending(void *context, const struct touch *earlier)
     else
         add_release(findings, finding, object);
     finding->edge_to = 1;
-    finding->doubts_only_order = excuse.is_timing && !doubt;
     const char *explanation = excuse.is_timing ? timing_explanation
                                                : "Nothing retains SVM or USM, and a free does not "
                                                  "wait for the commands that use it.";

@@ -65,8 +65,10 @@ struct call_name caller_place(enum trace_kind kind)
 
 bool caller_fits(struct call_name wanted, struct call_name place)
 {
-    if (wanted.site != place.site || !schedule_is_letter(wanted.thread))
+    if (wanted.site != place.site || !schedule_is_loose(wanted.thread))
         return naming_is_same_place(wanted, place);
+    if (wanted.thread == SCHEDULE_THREAD_ALL)
+        return true;
     bool is_b = wanted.thread == SCHEDULE_THREAD_B;
     uint64_t own = (uint64_t)place.thread + 1;
     if (lettered[!is_b] != own)

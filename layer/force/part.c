@@ -62,7 +62,7 @@ static struct schedule_news news_of(const struct force_part *part, enum news_kin
 static void delay(const struct force_part *part)
 {
     step_tell(part->step, news_of(part, NEWS_DELAYING), -1);
-    step_await(part->step, step_never, 0);
+    step_delay(part->step, part->step->plan->kind == STEP_HIDE);
     if (!step_is_exiting())
         step_tell(part->step, news_of(part, NEWS_LASTED), -1);
 }

@@ -50,12 +50,13 @@ static void nap(uint64_t waited_ms)
             &(struct timespec){.tv_nsec = ns < LONGEST_NAP_NS ? (long)ns : LONGEST_NAP_NS}, NULL);
 }
 
-bool step_await(const struct forced_step *step, step_condition *condition, unsigned role)
+static bool await_until(const struct forced_step *step, step_condition *condition, unsigned role,
+                        uint64_t end_ms)
 {
     if (condition(step, role))
         return true;
     void *interpreter = python_give_lock();
-    uint64_t begin_ms = steady_ms(), end_ms = begin_ms + step->plan->patience_ms;
+    uint64_t begin_ms = steady_ms();
     bool is_met;
     for (uint64_t now_ms; !(is_met = condition(step, role)) && (now_ms = steady_ms()) <= end_ms;) {
         if (is_exiting && end_ms > now_ms + EXIT_GRACE_MS)
@@ -64,6 +65,25 @@ bool step_await(const struct forced_step *step, step_condition *condition, unsig
     }
     python_take_lock(interpreter);
     return is_met;
+}
+
+bool step_await(const struct forced_step *step, step_condition *condition, unsigned role)
+{
+    return await_until(step, condition, role, steady_ms() + step->plan->patience_ms);
+}
+
+void step_delay(const struct forced_step *step, unsigned later_holds)
+{
+    static _Atomic uint64_t next_turn_ms;
+    uint64_t patience_ms = step->plan->patience_ms, begin_ms = steady_ms();
+    if (step->plan->calls[0].thread == SCHEDULE_THREAD_ALL) {
+        uint64_t turn_ms = next_turn_ms;
+        do
+            begin_ms = turn_ms > begin_ms ? turn_ms : begin_ms;
+        while (!atomic_compare_exchange_weak(&next_turn_ms, &turn_ms,
+                                             begin_ms + (1 + later_holds) * patience_ms));
+    }
+    await_until(step, step_never, 0, begin_ms + patience_ms);
 }
 
 static bool is_unmapped(const struct forced_step *step, unsigned role)

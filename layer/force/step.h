@@ -32,6 +32,9 @@ typedef bool step_condition(const struct forced_step *step, unsigned role);
 step_condition step_has_turn;
 step_condition step_is_reached, step_is_done, step_never;
 
+/* Waits out the step's patience. Threads that are delayed at once take turns at that, and at the
+ * `later_holds` that follow, since their delays could otherwise cancel out. */
+void step_delay(const struct forced_step *step, unsigned later_holds);
 /* Waits for at most the step's patience, and only briefly once the process exits. Meanwhile
  * Python's other threads can run. */
 bool step_await(const struct forced_step *step, step_condition *condition, unsigned role);

@@ -1,11 +1,14 @@
 /* Hazards between threads. Some differ from run to run as timing could make them. */
 #include "hazards.h"
 
-enum { MANY_JOBS = 100 };
+#include <semaphore.h>
+
+enum { POOL_JOBS = 3, MANY_JOBS = 100 };
 
 static cl_kernel kernel;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int stage, taken;
+static atomic_bool is_done[POOL_JOBS];
 static long run;
 static cl_mem buffers[MANY_JOBS];
 
@@ -205,6 +208,58 @@ static bool dealt_anew(void)
     return !pthread_join(workers[0], NULL) && !pthread_join(workers[1], NULL) && is_right;
 }
 
+static void *take_jobs(void *queue)
+{
+    for (int job; (job = taken++) < POOL_JOBS;) {
+        fill(queue, buffers[job], 7);
+        if (racy && job == POOL_JOBS - 1)
+            is_done[job] = true;
+        CHECK(clFinish(queue));
+        is_done[job] = true;
+        stage++;
+    }
+    return NULL;
+}
+
+/* The last job is called done too early, and a worker that is delayed never gets it. */
+static bool one_bad_job(void)
+{
+    run = number_of_run();
+    for (int job = 0; job < POOL_JOBS; job++)
+        buffers[job] = case_buffer(SIZE);
+    pthread_t workers[] = {start(take_jobs, first), start(take_jobs, case_queue(0))};
+    if (run == 0)
+        await(POOL_JOBS);
+    for (int job = 0; job < POOL_JOBS; job++) {
+        while (!is_done[job])
+            usleep(2000);
+        first_byte(second, buffers[job]);
+    }
+    return !pthread_join(workers[0], NULL) && !pthread_join(workers[1], NULL);
+}
+
+static void *fill_and_post(void *semaphore)
+{
+    fill(first, data, 7);
+    CHECK(clFinish(first));
+    stage = 1;
+    sem_post(semaphore);
+    return NULL;
+}
+
+/* Correct, as with a future: the trace shows the order only if the reader has to wait. */
+static bool seen_if_late(void)
+{
+    static sem_t filled;
+    CHECK(sem_init(&filled, 0, 0));
+    pthread_t thread = start(fill_and_post, &filled);
+    if (number_of_run() == 0)
+        await(1);
+    CHECK(!stage && sem_wait(&filled));
+    bool is_right = first_byte(second, data) == 7;
+    return pthread_join(thread, NULL) == 0 && is_right;
+}
+
 static void *open_gate(void *gate)
 {
     if (racy)
@@ -231,6 +286,8 @@ int main(int count, char **arguments)
                                             {"quits_when_wrong", quits_when_wrong},
                                             {"collected", collected},
                                             {"dealt_anew", dealt_anew},
+                                            {"one_bad_job", one_bad_job},
+                                            {"seen_if_late", seen_if_late},
                                             {"stuck", stuck},
                                             {0}};
     return run_hazards(count, arguments, hazards);

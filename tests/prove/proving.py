@@ -38,13 +38,15 @@ class ProofTest(CommandTest):
         output = self.folder.parent / "proof.json"
         output.unlink(missing_ok=True)
         status = options.pop("status", FINDINGS)
+        statuses = status if isinstance(status, set) else {status}
         done = subprocess.run(
             [CLRACE, "prove", "--format=json", "--output", output, *map(str, arguments)],
             capture_output=True, text=True, env=self.environment, cwd=self.folder, timeout=PATIENCE,
             **options)
         self.said = done.stderr
         # On a busy machine a race can strike in the first run, whose status then comes first.
-        self.assertIn(done.returncode, {status, 1} if "racy" in arguments else {status}, self.said)
+        self.assertIn(done.returncode, statuses | {1} if "racy" in arguments else statuses,
+                      self.said)
         return json.loads(output.read_text())
 
     def outcomes(self, report):

@@ -1,7 +1,7 @@
 """Findings between threads: what is withdrawn, and above all what is not."""
 
 from proving import CREWS, ProofTest, load_tests  # noqa: F401
-from support import TIMEOUT
+from support import FINDINGS, TIMEOUT
 
 
 class Threads(ProofTest):
@@ -25,6 +25,13 @@ class Threads(ProofTest):
 
     def test_a_hand_over_by_whichever_worker_gets_the_job(self):
         self.assert_withdrawn("dealt_anew", "memory-race")
+
+    def test_a_fault_in_one_job_of_a_pool_is_not_withdrawn(self):
+        report = self.prove(CREWS, "racy", "one_bad_job", status={0, FINDINGS})
+        self.assertEqual((len(report["findings"]), report["withdrawn"]), (1, []))
+
+    def test_an_order_that_the_trace_shows_only_under_a_delay(self):
+        self.assert_withdrawn("seen_if_late", "memory-race")
 
     def test_a_shared_kernel(self):
         self.assert_regression_test(CREWS, "shared_kernel", "kernel-arg-race",

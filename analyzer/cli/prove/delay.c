@@ -12,6 +12,7 @@ struct inquiry {
     struct trial_bench *bench;
     suspect_list *suspects;
     GHashTable *borne_out; /* ways in which some run has shown the later call to wait */
+    bool deals_anew;       /* a worker has made fewer calls under a delay */
 };
 
 static bool takes_part(const struct suspect *suspect)
@@ -30,8 +31,6 @@ static thread_list list_threads(const suspect_list *suspects)
                 ARRAY_PUSH(&threads, thread);
         }
     g_hash_table_unref(known);
-    if (threads.count)
-        ARRAY_PUSH(&threads, SCHEDULE_THREAD_A);
     return threads;
 }
 
@@ -39,25 +38,31 @@ size_t delay_most_runs(const suspect_list *suspects)
 {
     thread_list threads = list_threads(suspects);
     free(threads.items);
-    return threads.count * MOST_RUNS_OF_THREAD;
+    return threads.count ? (threads.count + 2) * MOST_RUNS_OF_THREAD : 0;
 }
 
-/* A pool may deal its jobs out anew, so what no thread has borne out is last tried on whichever
- * comes first. */
+static bool is_wanted(const struct inquiry *inquiry, const struct pair *pair, uint32_t thread)
+{
+    if (thread == SCHEDULE_THREAD_A)
+        return !g_hash_table_contains(inquiry->borne_out, pair_way(pair));
+    return thread == SCHEDULE_THREAD_ALL ? is_worker(pair->earlier.name.thread)
+                                         : pair->earlier.name.thread == thread;
+}
+
 static pair_list pairs_of_thread(const struct inquiry *inquiry, uint32_t thread)
 {
     pair_list pairs = {0};
     ARRAY_FOREACH (suspect, inquiry->suspects) {
         for (size_t i = 0; takes_part(suspect) && i < suspect->pairs.count; i++) {
             struct pair pair = suspect->pairs.items[i];
-            bool is_wanted = schedule_is_letter(thread)
-                                 ? !g_hash_table_contains(inquiry->borne_out, pair_way(&pair))
-                                 : pair.earlier.name.thread == thread;
+            if (!is_wanted(inquiry, &pair, thread))
+                continue;
             pair.earlier.name.thread = thread;
-            if (is_wanted)
-                ARRAY_PUSH(&pairs, pair);
+            ARRAY_PUSH(&pairs, pair);
         }
     }
+    if (thread == SCHEDULE_THREAD_ALL)
+        holds_pool(&pairs);
     return pairs;
 }
 
@@ -116,22 +121,29 @@ static void judge(const struct inquiry *inquiry, struct evidence *evidence, pair
                                                 : "the program failed with one thread delayed");
     } else {
         ARRAY_FREE(pairs);
-        *pairs = evidence_for(evidence, ways, inquiry->borne_out);
+        /* With several threads delayed, that a call waits says nothing of what it waits for. */
+        if (evidence->thread != SCHEDULE_THREAD_ALL)
+            *pairs = evidence_for(evidence, ways, inquiry->borne_out);
         evidence->is_repeat = true;
     }
     g_hash_table_unref(ways);
 }
 
-static void delay_once(const struct inquiry *inquiry, struct evidence *evidence, pair_list *pairs,
+static const char *manner_of(const struct evidence *evidence)
+{
+    if (evidence->thread == SCHEDULE_THREAD_ALL)
+        return "with each job delayed in turn";
+    return evidence->is_repeat ? "with that thread delayed for longer" : "with one thread delayed";
+}
+
+static void delay_once(struct inquiry *inquiry, struct evidence *evidence, pair_list *pairs,
                        double budget_s)
 {
     struct holds holds = holds_for(pairs, budget_s);
     double seconds = 0;
     ARRAY_FOREACH (step, &holds.steps)
         seconds += trial_step_seconds(step);
-    struct trial trial = {holds.steps.items, holds.steps.count, "warnings",
-                          evidence->is_repeat ? "with that thread delayed for longer"
-                                              : "with one thread delayed",
+    struct trial trial = {holds.steps.items, holds.steps.count, "warnings", manner_of(evidence),
                           .wants_pairs = true};
     if (holds.steps.count > SCHEDULE_MOST_STEPS || seconds > trial_seconds_left(inquiry->bench)) {
         give_up(inquiry->suspects, pairs,
@@ -142,6 +154,8 @@ static void delay_once(const struct inquiry *inquiry, struct evidence *evidence,
         evidence->trial = &trial;
         evidence->holds = &holds;
         evidence->lapses = lapses_of(&trial);
+        inquiry->deals_anew |=
+            is_worker(evidence->thread) && evidence->lapses.list.count < holds.calls.count;
         judge(inquiry, evidence, pairs);
         lapses_free(&evidence->lapses);
     }
@@ -149,7 +163,7 @@ static void delay_once(const struct inquiry *inquiry, struct evidence *evidence,
     holds_free(&holds);
 }
 
-static void delay_thread(const struct inquiry *inquiry, uint32_t thread)
+static void delay_thread(struct inquiry *inquiry, uint32_t thread)
 {
     pair_list pairs = pairs_of_thread(inquiry, thread);
     struct evidence evidence = {.thread = thread};
@@ -176,11 +190,16 @@ void delay_try(struct trial_bench *bench, suspect_list *suspects)
         if (takes_part(suspect) && !are_all_named(&suspect->pairs))
             suspect_doubt(suspect, "it was seen too often to try each time");
     }
-    struct inquiry inquiry = {bench, suspects, g_hash_table_new(NULL, NULL)};
+    struct inquiry inquiry = {bench, suspects, .borne_out = g_hash_table_new(NULL, NULL)};
     thread_list threads = list_threads(suspects);
     ARRAY_FOREACH (thread, &threads)
         delay_thread(&inquiry, *thread);
     ARRAY_FREE(&threads);
+    /* A pool may give a delayed worker few jobs or none. So what is not borne out is tried on
+     * whichever comes first, and then each job is delayed, whoever gets it. */
+    delay_thread(&inquiry, SCHEDULE_THREAD_A);
+    if (inquiry.deals_anew)
+        delay_thread(&inquiry, SCHEDULE_THREAD_ALL);
     pair_list unmet = pairs_of_thread(&inquiry, SCHEDULE_THREAD_A);
     give_up(suspects, &unmet, "its calls did not meet again, so the program took another path");
     g_hash_table_unref(inquiry.borne_out);

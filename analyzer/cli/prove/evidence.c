@@ -59,7 +59,7 @@ static bool was_cut(const struct evidence *evidence, const struct pair *pair)
 
 static bool is_delayed(const struct evidence *evidence, const struct pair *pair)
 {
-    return pair->earlier.name.thread == evidence->thread || schedule_is_letter(evidence->thread);
+    return pair->earlier.name.thread == evidence->thread || schedule_is_loose(evidence->thread);
 }
 
 void evidence_against(const struct evidence *evidence, struct suspect *suspect)
@@ -133,15 +133,35 @@ static struct arrival arrival_of(const struct evidence *evidence, const struct p
                             MAX(first.patience_ms, last.patience_ms)};
 }
 
+static bool has_waited(const struct evidence *evidence, const struct pair *pair)
+{
+    const struct lapse *lapse = lapses_find(&evidence->lapses, pair, pair->earlier.name);
+    return lapse && lapse->end_ns && pair->later.entry_ns > lapse->end_ns;
+}
+
 static pair_list pairs_that_waited(const struct evidence *evidence, GHashTable *ways)
 {
     pair_list pairs = {0};
+    GHashTable *seen = g_hash_table_new(NULL, NULL);
     ARRAY_FOREACH (pair, &evidence->trial->pairs) {
-        const struct lapse *lapse = lapses_find(&evidence->lapses, pair, pair->earlier.name);
-        if (lapse && lapse->end_ns && pair->later.entry_ns > lapse->end_ns &&
-            g_hash_table_contains(ways, pair_way(pair)))
-            ARRAY_PUSH(&pairs, *pair);
+        if (!g_hash_table_contains(ways, pair_way(pair)) || !has_waited(evidence, pair))
+            continue;
+        g_hash_table_add(seen, pair_way(pair));
+        ARRAY_PUSH(&pairs, *pair);
     }
+    const struct holds *holds = evidence->holds;
+    size_t first_watch = holds->steps.count - holds->watched.count;
+    ARRAY_FOREACH (report, &evidence->trial->intervals) {
+        if (report->news.step < first_watch)
+            continue;
+        struct pair pair = holds->watched.items[report->news.step - first_watch];
+        pair.process = report->pid;
+        pair.later.entry_ns = report->news.begin_ns;
+        if (g_hash_table_contains(ways, pair_way(&pair)) &&
+            !g_hash_table_contains(seen, pair_way(&pair)) && has_waited(evidence, &pair))
+            ARRAY_PUSH(&pairs, pair);
+    }
+    g_hash_table_unref(seen);
     holds_sort(&pairs);
     return pairs;
 }

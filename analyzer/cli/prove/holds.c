@@ -17,17 +17,16 @@ static int compare_pairs(const void *left, const void *right)
                          b->process, b->later.thread, b->later.time_ns));
 }
 
-static struct schedule_step call_of(const struct pair *pair)
+static struct held_call call_of(const struct pair *pair)
 {
-    return (struct schedule_step){
-        holds_kind_for(pair->rule), 1, {pair->earlier.name}, .repeats = 1};
+    return (struct held_call){holds_kind_for(pair->rule), .name = pair->earlier.name};
 }
 
 static int compare_calls(const void *left, const void *right)
 {
-    const struct schedule_step *a = left, *b = right;
-    return COMPARE_KEYS((a->kind, a->calls[0].site, a->calls[0].occurrence),
-                        (b->kind, b->calls[0].site, b->calls[0].occurrence));
+    const struct held_call *a = left, *b = right;
+    return COMPARE_KEYS((a->kind, a->name.site, a->name.occurrence),
+                        (b->kind, b->name.site, b->name.occurrence));
 }
 
 static bool share_earlier_call(const struct pair *a, const struct pair *b)
@@ -48,74 +47,120 @@ bool holds_is_soonest(const pair_list *pairs, const struct pair *pair)
            pair[-1].process != pair->process || pair[-1].later.thread != pair->later.thread;
 }
 
-static step_list list_calls(const pair_list *pairs)
+static void list_calls(struct holds *holds, const pair_list *pairs)
 {
-    step_list calls = {0};
     ARRAY_FOREACH (pair, pairs) {
-        if (!calls.count || !share_earlier_call(pair - 1, pair))
-            ARRAY_PUSH(&calls, call_of(pair));
-        struct schedule_step *call = &calls.items[calls.count - 1];
-        if (holds_is_soonest(pairs, pair))
-            call->patience_ms = MAX(call->patience_ms, pair_patience_ms(pair));
+        bool is_first = pair == pairs->items;
+        if (is_first || !share_earlier_call(pair - 1, pair))
+            ARRAY_PUSH(&holds->calls, call_of(pair));
+        if (!holds_is_soonest(pairs, pair))
+            continue;
+        struct held_call *call = &holds->calls.items[holds->calls.count - 1];
+        const struct named_call *later = &pair->later;
+        call->need_ms = MAX(call->need_ms, pair_patience_ms(pair));
+        call->least_ms = MAX(call->least_ms, patience_for_span(later->entry_ns - later->idle_ns));
+        /* One call that takes many results needs that time only once. */
+        if (call > holds->calls.items && pair[-1].later.time_ns == later->time_ns)
+            call[-1].least_ms = 0;
     }
-    return calls;
 }
 
 /* Joins calls from one site whose occurrences and patience differ by no more than `coarseness`
  * times. */
-static step_list join_calls(const step_list *calls, uint32_t margin_ms, uint32_t most_ms,
+static step_list join_calls(const struct holds *holds, uint32_t margin_ms, uint32_t share_ms,
                             uint64_t coarseness)
 {
     step_list steps = {0};
-    uint64_t least_ms = 0;
-    ARRAY_FOREACH (call, calls) {
-        uint32_t patience_ms = MIN(call->patience_ms, most_ms) + margin_ms,
-                 occurrence = call->calls[0].occurrence;
+    uint64_t shortest_ms = 0;
+    ARRAY_FOREACH (call, &holds->calls) {
+        uint32_t patience_ms = MIN(call->need_ms, MAX(share_ms, call->least_ms)) + margin_ms;
+        uint32_t occurrence = call->name.occurrence;
         struct schedule_step *last = steps.count ? &steps.items[steps.count - 1] : NULL;
-        if (last && last->kind == call->kind && last->calls[0].site == call->calls[0].site &&
+        if (last && last->kind == call->kind && last->calls[0].site == call->name.site &&
             occurrence - last->calls[0].occurrence - last->repeats < coarseness &&
-            MAX(last->patience_ms, patience_ms) <= coarseness * MIN(least_ms, patience_ms)) {
+            MAX(last->patience_ms, patience_ms) <= coarseness * MIN(shortest_ms, patience_ms)) {
             last->repeats = occurrence - last->calls[0].occurrence + 1;
             last->patience_ms = MAX(last->patience_ms, patience_ms);
-            least_ms = MIN(least_ms, patience_ms);
+            shortest_ms = MIN(shortest_ms, patience_ms);
             continue;
         }
-        ARRAY_PUSH(&steps, *call);
-        least_ms = steps.items[steps.count - 1].patience_ms = patience_ms;
+        ARRAY_PUSH(&steps,
+                   (struct schedule_step){call->kind, 1, {call->name}, patience_ms, .repeats = 1});
+        shortest_ms = patience_ms;
     }
     return steps;
+}
+
+static void watch_each_way(struct holds *holds, const pair_list *pairs)
+{
+    GHashTable *ways = g_hash_table_new(NULL, NULL);
+    ARRAY_FOREACH (pair, pairs) {
+        if (holds->steps.count >= SCHEDULE_MOST_STEPS ||
+            schedule_is_loose(pair->earlier.name.thread) || !g_hash_table_add(ways, pair_way(pair)))
+            continue;
+        ARRAY_PUSH(&holds->watched, *pair);
+        ARRAY_PUSH(&holds->steps,
+                   (struct schedule_step){STEP_WATCH, 1, {pair->later.name}, .patience_ms = 1});
+    }
+    g_hash_table_unref(ways);
 }
 
 struct holds holds_for(pair_list *pairs, double budget_s)
 {
     holds_sort(pairs);
-    struct holds holds = {.calls = list_calls(pairs)};
+    struct holds holds = {0};
+    list_calls(&holds, pairs);
     size_t count = MAX(holds.calls.count, 1);
     uint32_t margin_ms = (uint32_t)CLAMP(TOTAL_MARGIN_MS / count, LEAST_MARGIN_MS, MOST_MARGIN_MS);
     double needed_ms = 0, budget_ms = 1000 * budget_s;
     ARRAY_FOREACH (call, &holds.calls)
-        needed_ms += call->patience_ms;
-    uint32_t most_ms = needed_ms <= budget_ms || count <= FEW_CALLS
-                           ? SCHEDULE_MOST_MS
-                           : (uint32_t)MIN(budget_ms / (double)count, SCHEDULE_MOST_MS);
+        needed_ms += call->need_ms;
+    uint32_t share_ms = needed_ms <= budget_ms || count <= FEW_CALLS
+                            ? SCHEDULE_MOST_MS
+                            : (uint32_t)MIN(budget_ms / (double)count, SCHEDULE_MOST_MS);
     uint64_t coarseness = 1;
     do {
         ARRAY_FREE(&holds.steps);
-        holds.steps = join_calls(&holds.calls, margin_ms, most_ms, coarseness);
+        holds.steps = join_calls(&holds, margin_ms, share_ms, coarseness);
     } while (holds.steps.count > SCHEDULE_MOST_STEPS && (coarseness *= 2) <= UINT32_MAX);
+    watch_each_way(&holds, pairs);
     return holds;
 }
 
 uint32_t holds_need_ms(const struct holds *holds, const struct pair *pair)
 {
-    struct schedule_step key = call_of(pair);
-    const struct schedule_step *call =
+    struct held_call key = call_of(pair);
+    const struct held_call *call =
         bsearch(&key, holds->calls.items, holds->calls.count, sizeof key, compare_calls);
-    return call ? call->patience_ms : 0;
+    return call ? call->need_ms : 0;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct pair *a = left, *b = right;
+    return COMPARE_KEYS(
+        (holds_kind_for(a->rule), a->earlier.name.site, a->process, a->earlier.time_ns),
+        (holds_kind_for(b->rule), b->earlier.name.site, b->process, b->earlier.time_ns));
+}
+
+void holds_pool(pair_list *pairs)
+{
+    if (pairs->count)
+        qsort(pairs->items, pairs->count, sizeof *pairs->items, compare_times);
+    ARRAY_FOREACH (pair, pairs) {
+        struct call_name *name = &pair->earlier.name;
+        bool follows = pair > pairs->items && pair[-1].earlier.name.site == name->site &&
+                       holds_kind_for(pair[-1].rule) == holds_kind_for(pair->rule) &&
+                       pair[-1].process == pair->process;
+        name->thread = SCHEDULE_THREAD_ALL;
+        name->occurrence =
+            follows ? pair[-1].earlier.name.occurrence + (compare_times(pair - 1, pair) != 0) : 1;
+    }
 }
 
 void holds_free(struct holds *holds)
 {
     ARRAY_FREE(&holds->steps);
     ARRAY_FREE(&holds->calls);
+    ARRAY_FREE(&holds->watched);
 }

@@ -6,9 +6,20 @@
 
 typedef ARRAY(struct schedule_step) step_list;
 
+struct held_call {
+    enum schedule_kind kind;
+    struct call_name name;
+    uint32_t need_ms;  /* for the later calls to come, if nothing but time keeps them apart */
+    uint32_t least_ms; /* the part of that in which a later one's thread made no call */
+};
+
 struct holds {
-    step_list steps; /* more than a schedule takes only if there are as many sites */
-    step_list calls; /* one for each earlier call, with the patience that it needs */
+    step_list steps;               /* more than a schedule takes only if there are as many sites */
+    ARRAY(struct held_call) calls; /* the earlier ones */
+    /* The last steps watch the later calls of these, one of each way. A future that was ready in
+     * the first run has to wait under a delay; the trace then shows the order, and has no such
+     * pair. */
+    pair_list watched;
 };
 
 static inline enum schedule_kind holds_kind_for(enum rule rule)
@@ -26,6 +37,9 @@ bool holds_is_soonest(const pair_list *pairs, const struct pair *pair);
 struct holds holds_for(pair_list *pairs, double budget_s);
 /* What the pair's earlier call needs; 0 if it was not asked for. */
 uint32_t holds_need_ms(const struct holds *holds, const struct pair *pair);
+/* Gives the earlier calls of several threads the names that they have among those of all threads.
+ */
+void holds_pool(pair_list *pairs);
 void holds_free(struct holds *holds);
 
 #endif

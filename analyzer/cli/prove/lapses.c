@@ -33,6 +33,18 @@ static struct lapse *find(const struct lapses *lapses, struct lapse key)
                : NULL;
 }
 
+/* Steps for all threads count the calls of all from the first on, and a trace counts each thread's.
+ */
+static void count_by_thread(struct lapses *lapses)
+{
+    ARRAY_FOREACH (lapse, &lapses->list) {
+        bool follows = lapse > lapses->list.items && lapse[-1].pid == lapse->pid &&
+                       lapse[-1].kind == lapse->kind &&
+                       naming_is_same_place(lapse[-1].name, lapse->name);
+        lapse->name.occurrence = follows ? lapse[-1].name.occurrence + 1 : 1;
+    }
+}
+
 struct lapses lapses_of(const struct trial *trial)
 {
     struct lapses lapses = {0};
@@ -56,6 +68,8 @@ struct lapses lapses_of(const struct trial *trial)
     }
     if (lapses.ends.count)
         qsort(lapses.ends.items, lapses.ends.count, sizeof(struct lapse_end), compare_ends);
+    if (trial->steps->calls[0].thread == SCHEDULE_THREAD_ALL)
+        count_by_thread(&lapses);
     ARRAY_FOREACH (lapse, &lapses.list)
         if (!lapse->has_resumed)
             ARRAY_PUSH(&lapses.cut, *lapse);

@@ -46,11 +46,16 @@ static inline void *pair_way(const struct pair *pair)
     return (void *)((uintptr_t)pair->earlier.name.site << 32 | pair->later.name.site);
 }
 
-/* The first may have a letter for its thread. */
+static inline bool is_worker(uint32_t thread)
+{
+    return thread != 0 && thread != NAMING_CALLBACKS;
+}
+
+/* The first may name its thread loosely. */
 static inline bool is_same_call(struct call_name a, struct call_name b)
 {
     return a.site == b.site && a.occurrence == b.occurrence &&
-           (a.thread == b.thread || schedule_is_letter(a.thread));
+           (a.thread == b.thread || schedule_is_loose(a.thread));
 }
 
 #endif

@@ -78,11 +78,6 @@ static bool needs_conflict(const struct suspect *suspect)
     return suspect_is_warning(suspect) && suspect->kind != SUSPECT_HOST;
 }
 
-static bool is_worker(uint32_t thread)
-{
-    return thread != 0 && thread != NAMING_CALLBACKS;
-}
-
 /* Whether other threads may make these calls in another run. */
 static bool has_worker(const struct suspect *suspect)
 {

@@ -15,14 +15,17 @@ enum {
     SCHEDULE_MOST_BYTES = 16 << 20
 };
 
-/* In place of a lineage, the letters a and b stand for two threads: each for the first that comes
- * to a call of that letter. */
+/* In place of a lineage, a and b stand for two threads: each for the first that comes to a call of
+ * that letter. With "all" the calls of every thread count. */
+#define SCHEDULE_THREAD_ALL (NAMING_CALLBACKS - 3)
 #define SCHEDULE_THREAD_A (NAMING_CALLBACKS - 2)
 #define SCHEDULE_THREAD_B (NAMING_CALLBACKS - 1)
 
-static inline bool schedule_is_letter(uint32_t thread)
+static const char *const thread_words[] = {"all", "a", "b"};
+
+static inline bool schedule_is_loose(uint32_t thread)
 {
-    return thread == SCHEDULE_THREAD_A || thread == SCHEDULE_THREAD_B;
+    return thread >= SCHEDULE_THREAD_ALL && thread <= SCHEDULE_THREAD_B;
 }
 
 /* A step holds its last call. */
@@ -88,11 +91,13 @@ struct name_text {
 static inline struct name_text schedule_name_text(struct call_name name)
 {
     struct name_text written;
-    char thread[sizeof "4294967295"] = {name.thread == SCHEDULE_THREAD_A ? 'a' : 'b'};
-    if (!schedule_is_letter(name.thread))
-        snprintf(thread, sizeof thread, "%" PRIu32, name.thread);
+    char lineage[sizeof "4294967295"];
+    snprintf(lineage, sizeof lineage, "%" PRIu32, name.thread);
     snprintf(written.text, sizeof written.text, "%" PRIx32 ".%" PRIx32 ".%s.%" PRIu32, name.build,
-             name.site, thread, name.occurrence);
+             name.site,
+             schedule_is_loose(name.thread) ? thread_words[name.thread - SCHEDULE_THREAD_ALL]
+                                            : lineage,
+             name.occurrence);
     return written;
 }
 
@@ -131,10 +136,10 @@ static inline bool schedule_take_field(const char **text, unsigned base, uint32_
 
 static inline bool schedule_take_thread(const char **text, uint32_t *thread)
 {
-    *thread = schedule_take_word(text, "a")   ? SCHEDULE_THREAD_A
-              : schedule_take_word(text, "b") ? SCHEDULE_THREAD_B
-                                              : 0;
-    return *thread || schedule_take_field(text, 10, 0, UINT32_MAX, thread);
+    for (*thread = SCHEDULE_THREAD_ALL; schedule_is_loose(*thread); ++*thread)
+        if (schedule_take_word(text, thread_words[*thread - SCHEDULE_THREAD_ALL]))
+            return true;
+    return schedule_take_field(text, 10, 0, UINT32_MAX, thread);
 }
 
 static inline bool schedule_take_name(const char **text, struct call_name *name)
