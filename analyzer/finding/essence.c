@@ -55,6 +55,8 @@ struct essence essence_of(const struct stack *stack, struct arena *arena)
     const struct frame *native_end = first;
     while (native_end < scripts && (native_end == first || !native_end->is_driver))
         native_end++;
+    /* The program may also call its callback itself, as to begin a chain. */
+    essence.is_open |= native_end < scripts;
     append_folded(&essence, kept, first, native_end);
     append_folded(&essence, kept, scripts, end);
     do

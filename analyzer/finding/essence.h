@@ -7,7 +7,7 @@
 struct essence {
     struct stack stack;
     size_t caller_count; /* the frames of the call itself: more than one if it was inlined */
-    bool is_open;        /* its outer callers were not recorded, so it may be part of another */
+    bool is_open;        /* it lacks its outer callers, so it may be part of another */
 };
 
 /* Leaves out the turns of a recursion, and whatever a callback happened to interrupt. The arena

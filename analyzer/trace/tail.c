@@ -5,28 +5,29 @@
 #include <clrace/brake.h>
 #include <errno.h>
 #include <signal.h>
-#include <sys/param.h>
 #include <sys/stat.h>
-#include <time.h>
 
-enum { NAP_MS = 5, SHORT_LAG_POLLS = 5 };
+enum { SHORT_LAG_POLLS = 5 };
+enum { MOST_BEHIND_US = 1500 * 1000, FIRST_PACE = 8 << 20, LEAST_TIMED = 256 << 10 };
 enum { MOST_UNREAD = 24 << 20, MOST_UNREAD_IN_RUN = 32 << 20, LEAST_UNREAD = 1 << 20 };
 enum { CONCESSION_PER_POLL = 64 << 10, MOST_CONCESSION = 16 << 20 };
 /* The traces of a small run stay whole, in case the analysis dies. */
 enum { MOST_SPARED = 8 << 20 };
 
-static int64_t monotonic_us(void)
+void tailed_run_end(struct tailed_run *run)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    g_mutex_lock(&run->lock);
+    run->has_ended = true;
+    g_cond_broadcast(&run->ending);
+    g_mutex_unlock(&run->lock);
 }
 
-static void await_turn(struct tail *tail)
+void tailed_run_await(struct tailed_run *run, int64_t until_us)
 {
-    while (!*tail->options.has_ended &&
-           monotonic_us() < tail->polled_us + tail->options.poll_ms * INT64_C(1000))
-        nanosleep(&(struct timespec){.tv_nsec = NAP_MS * 1000000L}, NULL);
+    g_mutex_lock(&run->lock);
+    while (!run->has_ended && g_cond_wait_until(&run->ending, &run->lock, until_us))
+        continue;
+    g_mutex_unlock(&run->lock);
 }
 
 /* Neither sign is enough: the id may be from another namespace, and not every file system keeps
@@ -63,7 +64,7 @@ static void take_news(struct tail *tail)
 static bool is_spared(struct tail *tail, uint64_t size)
 {
     return !tail->options.frees ||
-           atomic_fetch_add(&tail->options.room->spared, size) + size <= MOST_SPARED;
+           atomic_fetch_add(&tail->options.run->spared, size) + size <= MOST_SPARED;
 }
 
 static void punch_hole(struct tail *tail, uint64_t offset, uint64_t size)
@@ -78,10 +79,21 @@ static void free_space(void *tail, uint64_t offset, uint64_t size)
         punch_hole(tail, offset, size);
 }
 
+static void measure_pace(struct tail *tail)
+{
+    uint64_t size = tail->source->bytes_read - tail->polled_bytes;
+    uint64_t busy_us = (uint64_t)(g_get_monotonic_time() - tail->polled_us) + 1;
+    if (size >= LEAST_TIMED)
+        tail->pace = size * MOST_BEHIND_US / busy_us;
+    tail->polled_bytes = tail->source->bytes_read;
+}
+
+/* The disk sets one limit, and the time until a finding is printed another. */
 static uint64_t most_unread(const struct tail *tail)
 {
-    unsigned tails = tail->options.frees ? tail->options.room->tails : 1;
-    return MAX(MIN(MOST_UNREAD_IN_RUN / MAX(tails, 1), MOST_UNREAD), LEAST_UNREAD);
+    unsigned tails = tail->options.frees ? tail->options.run->tails : 1;
+    uint64_t share = MOST_UNREAD_IN_RUN / MAX(tails, 1);
+    return CLAMP(MIN(share, tail->pace ? tail->pace : FIRST_PACE), LEAST_UNREAD, MOST_UNREAD);
 }
 
 /* A brake that stayed on while the reader waits for the process would be a deadlock. */
@@ -119,12 +131,13 @@ void tail_poll(struct tail *tail, enum tail_need need)
     struct source *source = tail->source;
     if (!source->is_growing)
         return;
-    await_turn(tail);
+    measure_pace(tail);
+    tailed_run_await(tail->options.run, tail->polled_us + tail->options.poll_ms * INT64_C(1000));
     tail->polls_since_stop += tail->header->stop != FORMAT_RECORDING;
-    bool is_last = *tail->options.has_ended || process_has_ended(tail) ||
+    bool is_last = tail->options.run->has_ended || process_has_ended(tail) ||
                    tail->polls_since_stop > TAIL_LAG_POLLS;
     take_news(tail);
-    tail->polled_us = monotonic_us();
+    tail->polled_us = g_get_monotonic_time();
     uint64_t unread_size = chunks_sweep(tail->index, free_space, tail);
     advance_safe_time(tail, unread_size);
     move_brake(tail, unread_size, need);
@@ -142,7 +155,7 @@ void tail_end(struct tail *tail)
 void tail_discard(struct tail *tail, const char *data_path)
 {
     struct stat trace = {0}, data = {0};
-    if (!tail->options.frees || *tail->options.has_ended)
+    if (!tail->options.frees || tail->options.run->has_ended)
         return;
     fstat(tail->source->file, &trace);
     stat(data_path, &data);

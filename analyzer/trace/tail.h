@@ -6,19 +6,26 @@
 #include "trace/catalogue.h"
 #include "trace/chunks.h"
 
+#include <glib.h>
 #include <stdatomic.h>
 
-/* The disk that the traces of one run share. A zeroed one is unused. */
-struct tail_room {
+/* What the traces of one run share. It starts zeroed. */
+struct tailed_run {
+    atomic_bool has_ended; /* what is on file then is all there will be */
+    GMutex lock;
+    GCond ending;
     atomic_uint tails;
     _Atomic uint64_t spared; /* bytes that have been read, and might have been freed */
 };
 
+void tailed_run_end(struct tailed_run *run);
+/* Sleeps until that time of g_get_monotonic_time, unless the run ends first. */
+void tailed_run_await(struct tailed_run *run, int64_t until_us);
+
 struct tail_options {
-    bool frees;                   /* gives the disk space of what has been read back */
-    const atomic_bool *has_ended; /* the run: what is on file then is all there will be */
-    unsigned poll_ms;             /* TAIL_POLL_MS, unless it is the idle reader that writes */
-    struct tail_room *room;
+    bool frees;       /* gives the disk space of what has been read back */
+    unsigned poll_ms; /* TAIL_POLL_MS, unless it is the idle reader that writes */
+    struct tailed_run *run;
 };
 
 /* Why the reader looks again. */
@@ -38,6 +45,8 @@ struct tail {
     struct catalogue *catalogue;
     uint64_t polls;
     int64_t polled_us;
+    uint64_t polled_bytes; /* that had been read by then */
+    uint64_t pace;         /* the bytes that it reads in the time that it may be behind; or 0 */
     uint64_t latest_ns[TAIL_LAG_POLLS + 1]; /* a time that had come, at each recent poll */
     uint64_t safe_ns;                       /* TRACE_NEVER once the trace has ended */
     uint64_t allowance, concession;         /* for the brake */

@@ -69,7 +69,7 @@ static void call_back(void)
     sem_init(&has_ended, 0, 0);
     CHECK(clEnqueueMarkerWithWaitList(queues[0], 0, NULL, &event));
     settle();
-    CHECK(clSetEventCallback(event, CL_COMPLETE, again, &turns));
+    again(event, CL_COMPLETE, &turns);
     sem_wait(&has_ended);
     settle();
 }

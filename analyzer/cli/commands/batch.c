@@ -28,8 +28,7 @@ struct batch {
     struct job_settings settings;
     int64_t start_us;
     struct tail_options tail;
-    struct tail_room room;
-    atomic_bool has_run_ended;
+    struct tailed_run run;
     job_list tailed, listed;
     atomic_size_t next;
     pthread_mutex_t progress_lock;
@@ -53,15 +52,14 @@ struct batch *batch_new(struct delivery *delivery, bool follows_the_run)
 {
     const string_list *paths = &delivery->options->search_paths;
     struct batch *batch = NEW(struct batch);
-    *batch = (struct batch){
-        .settings = {.delivery = delivery,
-                     .search = search_new(paths->items, paths->count),
-                     .follows_the_run = follows_the_run,
-                     .advance = advance,
-                     .context = batch},
-        .start_us = g_get_monotonic_time(),
-        .tail = {.has_ended = &batch->has_run_ended, .poll_ms = TAIL_POLL_MS, .room = &batch->room},
-        .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    *batch = (struct batch){.settings = {.delivery = delivery,
+                                         .search = search_new(paths->items, paths->count),
+                                         .follows_the_run = follows_the_run,
+                                         .advance = advance,
+                                         .context = batch},
+                            .start_us = g_get_monotonic_time(),
+                            .tail = {.poll_ms = TAIL_POLL_MS, .run = &batch->run},
+                            .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     return batch;
 }
 
@@ -177,7 +175,7 @@ static void work_in_parallel(struct batch *batch)
 
 bool batch_finish(struct batch *batch, const struct traces *traces, struct report *report)
 {
-    batch->has_run_ended = true;
+    tailed_run_end(&batch->run);
     if (!batch->tailed.count)
         batch->settings.data_folder = traces->data_folder;
     list_jobs(batch, traces);

@@ -9,14 +9,13 @@
 struct herald {
     FILE *stream; /* NULL if text would spoil every stream that could take it */
     const struct suppressions *suppressions;
-    int64_t opening_us;
+    int64_t
+        ready_us; /* nothing is announced before, so that a short run has its report in one piece */
     pthread_mutex_t lock;
-    struct _GHashTable *severities; /* the highest that was printed, plus 1, by merge key */
+    struct likeness *printed; /* NULL until one is */
 };
 
 void herald_open(struct herald *herald, const struct delivery *delivery);
-/* A short run gets its report in one piece, so this is false for the first moments. */
-bool herald_is_ready(const struct herald *herald);
 /* Prints the finding, unless it has printed an equal one or a baseline may yet hide it. */
 void herald_announce(struct herald *herald, const struct finding *finding,
                      const struct process *process);

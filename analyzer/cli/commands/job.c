@@ -34,7 +34,8 @@ static bool is_suppressed(void *context, const struct finding *finding)
 
 static void announce(struct job *job, struct verdict *verdict)
 {
-    if (!job->herald || *job->tail->has_ended || !herald_is_ready(job->herald))
+    if (!job->herald || !job->tail || job->tail->run->has_ended ||
+        g_get_monotonic_time() < job->herald->ready_us)
         return;
     ARRAY_FOREACH (finding, &verdict->findings) {
         if (finding->was_offered || !finding->message)
@@ -97,8 +98,8 @@ static struct verdict analyze(struct job *job, struct trace *trace)
     }
     struct verdict verdict = analysis_run(trace, &analysis);
     /* A process may end long before the run does. */
-    while (job->herald && !*job->tail->has_ended && !herald_is_ready(job->herald))
-        g_usleep(TAIL_POLL_MS * 100);
+    if (job->herald && job->tail)
+        tailed_run_await(job->tail->run, job->herald->ready_us);
     show_progress(job, 1, &verdict);
     if (job->sketcher)
         sketcher_finish(job->sketcher, &verdict);
@@ -144,10 +145,10 @@ void job_run(struct job *job)
     const string_list *paths = &settings->delivery->options->search_paths;
     job->homes = homes_new(settings->search, paths->items, paths->count);
     if (job->tail)
-        job->tail->room->tails++;
+        job->tail->run->tails++;
     struct verdict verdict = analyze(job, trace);
     if (job->tail)
-        job->tail->room->tails--;
+        job->tail->run->tails--;
     if (!info->has_freed_records && !writes_only_text(settings->delivery->options))
         stops_add(&verdict, job->path);
     job->process.ending = endings[info->ending];

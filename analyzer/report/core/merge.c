@@ -30,6 +30,12 @@ struct family {
     UT_hash_handle hh;
 };
 
+struct likeness {
+    ARRAY(struct candidate) kept;
+    struct family *families;
+    struct arena scratch;
+};
+
 static void describe_frame(GString *key, const struct frame *frame)
 {
     if (frame->line && frame->file)
@@ -123,26 +129,20 @@ static char *name_of_family(const struct candidate *candidate, bool by_whole)
     return g_string_free(name, FALSE);
 }
 
-char *merge_key(const struct finding *finding)
-{
-    struct candidate candidate = make_candidate(finding, 0);
-    char *key = name_of_family(&candidate, true);
-    free(candidate.keys);
-    return key;
-}
-
 /* The candidates with the same callers, or with `by_whole` the same stacks. */
-static struct family *find_family(struct family **families, const struct candidate *candidate,
-                                  bool by_whole, struct arena *scratch)
+static struct family *find_family(struct likeness *likeness, const struct candidate *candidate,
+                                  bool by_whole)
 {
-    char *text = arena_keep(scratch, name_of_family(candidate, by_whole));
+    char *text = name_of_family(candidate, by_whole);
     struct family *family;
-    HASH_FIND_STR(*families, text, family);
-    if (!family) {
-        family = arena_keep(scratch, NEW(struct family));
-        family->name = text;
-        HASH_ADD_KEYPTR(hh, *families, text, strlen(text), family);
+    HASH_FIND_STR(likeness->families, text, family);
+    if (family) {
+        free(text);
+        return family;
     }
+    family = arena_keep(&likeness->scratch, NEW(struct family));
+    family->name = arena_keep(&likeness->scratch, text);
+    HASH_ADD_KEYPTR(hh, likeness->families, text, strlen(text), family);
     return family;
 }
 
@@ -153,6 +153,56 @@ static struct candidate *find_among(const index_list *members, struct candidate 
         if (have_same_sites(&kept[*index], candidate))
             return &kept[*index];
     return NULL;
+}
+
+/* Gives the earlier one with the same sites; or else NULL, after keeping a shallow copy. */
+static struct finding *find_or_keep(struct likeness *likeness, const struct finding *finding)
+{
+    size_t count = likeness->kept.count;
+    struct candidate candidate = make_candidate(finding, count), *kept = likeness->kept.items;
+    struct family *equals = find_family(likeness, &candidate, true);
+    struct family *family = find_family(likeness, &candidate, false);
+    struct candidate *same = find_among(&equals->members, kept, &candidate);
+    if (!same)
+        same = find_among(candidate.is_open ? &family->members : &family->open_members, kept,
+                          &candidate);
+    if (same) {
+        free(candidate.keys);
+        return &same->finding;
+    }
+    arena_keep(&likeness->scratch, candidate.keys);
+    ARRAY_PUSH(&equals->members, count);
+    ARRAY_PUSH(&family->members, count);
+    if (candidate.is_open)
+        ARRAY_PUSH(&family->open_members, count);
+    ARRAY_PUSH(&likeness->kept, candidate);
+    return NULL;
+}
+
+struct likeness *likeness_new(void)
+{
+    return NEW(struct likeness);
+}
+
+bool likeness_is_news(struct likeness *likeness, const struct finding *finding)
+{
+    struct finding *same = find_or_keep(likeness, finding);
+    bool is_news = !same || finding->severity > same->severity;
+    if (same && is_news)
+        same->severity = finding->severity;
+    return is_news;
+}
+
+void likeness_free(struct likeness *likeness)
+{
+    for (struct family *family = likeness->families; family; family = family->hh.next) {
+        ARRAY_FREE(&family->members);
+        ARRAY_FREE(&family->open_members);
+    }
+    HASH_CLEAR(hh, likeness->families);
+    arena_free(&likeness->scratch);
+    ARRAY_FREE(&likeness->kept);
+    free(likeness);
 }
 
 /* The more severe one gives the wording and the example. */
@@ -208,40 +258,19 @@ static void merge_remarks(finding_list *remarks)
 void report_merge_findings(struct report *report)
 {
     merge_remarks(&report->remarks);
-    struct candidate *kept = alloc_zeroed(report->findings.count, sizeof *kept);
-    size_t count = 0;
-    struct family *families = NULL;
-    struct arena scratch = {0};
+    struct likeness *likeness = likeness_new();
     ARRAY_FOREACH (finding, &report->findings) {
         ARRAY_FOREACH (encounter, &finding->encounters)
             encounter->process = finding->process;
-        struct candidate candidate = make_candidate(finding, count);
-        arena_keep(&scratch, candidate.keys);
-        struct family *equals = find_family(&families, &candidate, true, &scratch);
-        struct family *family = find_family(&families, &candidate, false, &scratch);
-        struct candidate *same = find_among(&equals->members, kept, &candidate);
-        if (!same)
-            same = find_among(candidate.is_open ? &family->members : &family->open_members, kept,
-                              &candidate);
-        if (same) {
-            join(&same->finding, &candidate.finding);
-            continue;
-        }
-        ARRAY_PUSH(&equals->members, count);
-        ARRAY_PUSH(&family->members, count);
-        if (candidate.is_open)
-            ARRAY_PUSH(&family->open_members, count);
-        kept[count++] = candidate;
+        struct finding *same = find_or_keep(likeness, finding);
+        if (same)
+            join(same, finding);
     }
-    qsort(kept, count, sizeof *kept, compare_candidates);
-    for (size_t i = 0; i < count; i++)
+    struct candidate *kept = likeness->kept.items;
+    report->findings.count = likeness->kept.count;
+    if (kept)
+        qsort(kept, report->findings.count, sizeof *kept, compare_candidates);
+    for (size_t i = 0; i < report->findings.count; i++)
         report->findings.items[i] = kept[i].finding;
-    report->findings.count = count;
-    for (struct family *family = families; family; family = family->hh.next) {
-        ARRAY_FREE(&family->members);
-        ARRAY_FREE(&family->open_members);
-    }
-    HASH_CLEAR(hh, families);
-    arena_free(&scratch);
-    free(kept);
+    likeness_free(likeness);
 }

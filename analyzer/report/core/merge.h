@@ -6,7 +6,11 @@
 
 /* Joins the findings of one rule at the same sites, and puts errors first. */
 void report_merge_findings(struct report *report);
-/* Equal for findings whose sites have equal stacks. The caller frees it. */
-char *merge_key(const struct finding *finding);
+
+/* Remembers findings, which need not outlast it, as that would join them. */
+struct likeness *likeness_new(void);
+/* Whether none like it has been given before, or only a milder one. */
+bool likeness_is_news(struct likeness *likeness, const struct finding *finding);
+void likeness_free(struct likeness *likeness);
 
 #endif

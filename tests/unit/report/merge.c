@@ -46,6 +46,28 @@ static void a_lone_caller_matches_its_whole_stack(void **state)
         count_after_merging(fixture_race("^launch a.c:11", fetch), fixture_race(launch, fetch)), 2);
 }
 
+static void a_finding_is_news_once_and_again_if_it_gets_worse(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *stack;
+        enum severity severity;
+        bool is_news;
+    } turns[] = {{"^launch a.c:10", SEVERITY_WARNING, true},
+                 {launch, SEVERITY_WARNING, false},
+                 {launch, SEVERITY_ERROR, true},
+                 {"^launch a.c:10", SEVERITY_ERROR, false},
+                 {"launch a.c:11, main a.c:30", SEVERITY_WARNING, true}};
+    struct likeness *likeness = likeness_new();
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        struct finding finding = fixture_race(turns[i].stack, fetch);
+        finding.severity = turns[i].severity;
+        assert_int_equal(likeness_is_news(likeness, &finding), turns[i].is_news);
+        finding_clear(&finding);
+    }
+    likeness_free(likeness);
+}
+
 static void script_lines_tell_sites_apart(void **state)
 {
     (void)state;
@@ -83,7 +105,8 @@ static void what_a_callback_interrupts_is_no_part_of_it(void **state)
     const char *alone = "done a.c:1, run pocl.c:1 /usr/lib/libpocl.so.2";
     assert_int_equal(
         count_of_stacks(alone, "done a.c:1, set pocl.c:2 /usr/lib/libpocl.so.2, main a.c:9"), 1);
-    assert_int_equal(count_of_stacks(alone, "done a.c:1, main a.c:9"), 2);
+    assert_int_equal(count_of_stacks(alone, "done a.c:1, main a.c:9"), 1);
+    assert_int_equal(count_of_stacks(alone, "done a.c:2, main a.c:9"), 2);
 }
 
 static void counts_add_up_and_the_worst_severity_wins(void **state)
@@ -127,6 +150,7 @@ int main(void)
         cmocka_unit_test(sites_may_come_in_either_order),
         cmocka_unit_test(other_callers_rules_and_kernels_stay_apart),
         cmocka_unit_test(a_lone_caller_matches_its_whole_stack),
+        cmocka_unit_test(a_finding_is_news_once_and_again_if_it_gets_worse),
         cmocka_unit_test(script_lines_tell_sites_apart),
         cmocka_unit_test(the_turns_of_a_recursion_are_one_place),
         cmocka_unit_test(what_a_callback_interrupts_is_no_part_of_it),

@@ -25,8 +25,7 @@ static struct process {
     uint32_t stream_count, function_count;
     uint64_t now_ns, turns;
     struct random random;
-    atomic_bool has_ended;
-    struct tail_room room;
+    struct tailed_run run;
 } process;
 
 typedef ARRAY(uint64_t) step_list;
@@ -112,8 +111,7 @@ static void note_step(step_list *steps, const struct trace_step *step)
 static struct trace *tail_with(void (*take_turn)(void *), struct tail_options options)
 {
     char *error = NULL;
-    options.has_ended = &process.has_ended;
-    options.room = &process.room;
+    options.run = &process.run;
     struct trace *trace = trace_tail(scratch_path(), &options, &error);
     assert_non_null(trace);
     trace_call_when_idle(trace, take_turn, NULL);
@@ -150,7 +148,7 @@ static void act_at_random(void *context)
         }
         process.now_ns += choice == 50 ? TRACE_LONG_WAIT_NS : choice;
     }
-    process.has_ended = ++process.turns >= 300;
+    process.run.has_ended = ++process.turns >= 300;
 }
 
 static void the_steps_are_those_of_the_finished_trace(void **state)
@@ -195,7 +193,7 @@ static void a_thread_that_waits_for_long_holds_up_no_other(void **state)
     assert_int_equal(wait.record->return_ns, process.now_ns);
     /* Here a thread has been stopped between its stamp and its seal. */
     enter_at(&process.threads[2], (struct trace_record){.kind = TRACE_FLUSH}, 1);
-    process.has_ended = true;
+    process.run.has_ended = true;
     assert_true(trace_next(trace, &step) && step.record->entry_ns == 1);
     assert_false(trace_next(trace, &step));
     assert_int_equal(trace_info(trace)->late_steps, 1);
@@ -211,11 +209,11 @@ static void flood(void *context)
     static char value[LARGE_VALUE];
     (void)context;
     uint64_t allowance = brake_allowance(process.file);
-    while (process.header->size <= allowance && !process.has_ended) {
+    while (process.header->size <= allowance && !process.run.has_ended) {
         enter(&process.threads[1],
               (struct trace_record){TRACE_SPECIALIZE, .specialize.value = {value, sizeof value}});
         leave(&process.threads[1]);
-        process.has_ended = process.header->size > FILE_SIZE - 2 * LARGE_VALUE;
+        process.run.has_ended = process.header->size > FILE_SIZE - 2 * LARGE_VALUE;
     }
     struct stat status;
     fstat(process.file, &status);
