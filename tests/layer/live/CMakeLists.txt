@@ -1,4 +1,5 @@
-foreach(name clobbers odd_name opencl_order overlap turns)
+foreach(name clobbers habits odd_name opencl_order overlap tenure turns)
   observed_program(${name} PROGRAM ${name}.c USES OpenCL::OpenCL)
 endforeach()
 observed_test(live)
+observed_test(habits)
