@@ -91,6 +91,14 @@ static bool copies_unset_bytes(const struct execute_result *result)
     return false;
 }
 
+static bool takes_system_memory(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->values.argument_count; i++)
+        if (launch->values.arguments[i].form == KERNEL_ARG_MEMORY && !launch->memories[i])
+            return true;
+    return false;
+}
+
 /* With `only_hazards`, a launch that is equal to one without any is not run again. */
 static struct execution run(struct executions *executions, struct trace *trace,
                             struct data_request request, bool only_hazards)
@@ -99,6 +107,10 @@ static struct execution run(struct executions *executions, struct trace *trace,
     struct launch_data *data = &executions->data;
     struct execute_limits limits;
     launch_data_clear(data);
+    if (takes_system_memory(command->launch))
+        return (struct execution){
+            "an argument points to memory that OpenCL did not allocate, which is not captured",
+            "allocate it with clSVMAlloc", NULL};
     if (trace_info(trace)->level == LEVEL_FAST)
         return (struct execution){"level fast captures no data", "use --level standard", NULL};
     if (command->launch->is_outdated)

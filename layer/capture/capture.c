@@ -199,6 +199,15 @@ void capture_before_call(struct capture_call *call, struct trace_record *record)
     errno = saved_errno;
 }
 
+/* A device that is merely slow, or a driver that compiles, deserves more of it. */
+static uint64_t patience_with_backlog(void)
+{
+    spin_lock(&lock);
+    bool may_await_thread = inventory_has_unset_user_event() || this_thread.callback_depth;
+    spin_unlock(&lock);
+    return may_await_thread ? PATIENCE_NS : UINT64_C(10) * PATIENCE_NS;
+}
+
 /* A program that runs far ahead of its device would have every launch's copy on disk at once, equal
  * or not. The wait ends by itself, since those launches may be waiting for this very thread. */
 static void await_backlog(const struct ticket *ticket)
@@ -212,7 +221,7 @@ static void await_backlog(const struct ticket *ticket)
         uint64_t before = pending_size;
         if ((pending_size = settle(NULL)) < before)
             since_ns = stopwatch_now();
-        else if (stopwatch_now() > since_ns + PATIENCE_NS)
+        else if (stopwatch_now() > since_ns + patience_with_backlog())
             backlog_limit = 2 * pending_size;
     }
 }
