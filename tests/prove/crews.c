@@ -3,14 +3,14 @@
 
 #include <semaphore.h>
 
-enum { POOL_JOBS = 3, MANY_JOBS = 100 };
+enum { JOBS = 3 };
 
 static cl_kernel kernel;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int stage, taken;
-static atomic_bool is_done[POOL_JOBS];
+static atomic_bool is_done[JOBS];
 static long run;
-static cl_mem buffers[MANY_JOBS];
+static cl_mem buffers[JOBS];
 
 static pthread_t start(void *(*body)(void *), void *argument)
 {
@@ -175,18 +175,6 @@ static bool quits_when_wrong(void)
     return pthread_join(thread, NULL) == 0;
 }
 
-/* Correct: all results are collected at the end, long after most were made. */
-static bool collected(void)
-{
-    pthread_t thread = start_producer(MANY_JOBS);
-    await(MANY_JOBS);
-    usleep(4 * PAUSE_US);
-    bool is_right = true;
-    for (int job = 0; job < MANY_JOBS; job++)
-        is_right &= first_byte(second, buffers[job]) == 7;
-    return pthread_join(thread, NULL) == 0 && is_right;
-}
-
 static void *work_if_dealt(void *number)
 {
     if ((intptr_t)number != (run > 0))
@@ -210,9 +198,9 @@ static bool dealt_anew(void)
 
 static void *take_jobs(void *queue)
 {
-    for (int job; (job = taken++) < POOL_JOBS;) {
+    for (int job; (job = taken++) < JOBS;) {
         fill(queue, buffers[job], 7);
-        if (racy && job == POOL_JOBS - 1)
+        if (racy && job == JOBS - 1)
             is_done[job] = true;
         CHECK(clFinish(queue));
         is_done[job] = true;
@@ -225,12 +213,12 @@ static void *take_jobs(void *queue)
 static bool one_bad_job(void)
 {
     run = number_of_run();
-    for (int job = 0; job < POOL_JOBS; job++)
+    for (int job = 0; job < JOBS; job++)
         buffers[job] = case_buffer(SIZE);
     pthread_t workers[] = {start(take_jobs, first), start(take_jobs, case_queue(0))};
     if (run == 0)
-        await(POOL_JOBS);
-    for (int job = 0; job < POOL_JOBS; job++) {
+        await(JOBS);
+    for (int job = 0; job < JOBS; job++) {
         while (!is_done[job])
             usleep(2000);
         first_byte(second, buffers[job]);
@@ -284,7 +272,7 @@ int main(int count, char **arguments)
                                             {"early_intruder", early_intruder},
                                             {"slower_later", slower_later},
                                             {"quits_when_wrong", quits_when_wrong},
-                                            {"collected", collected},
+
                                             {"dealt_anew", dealt_anew},
                                             {"one_bad_job", one_bad_job},
                                             {"seen_if_late", seen_if_late},

@@ -2,8 +2,8 @@
 """Runs clrace prove on the racy mode of each case about order, and counts the outcomes.
 
 A case counts as settled if a finding of its rule is reproduced or gives the same result. Its fixed
-mode must then end well under that finding's schedule. Exit status: 1 if a racy mode has a finding
-withdrawn, or a run fails.
+mode must then end well under that finding's schedule, and no warning of that mode may become an
+error. Exit status: 1 if a racy mode has a finding withdrawn, or a check fails.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from check import CASES, Case, Skipped, Wrong, absolute, execute, failure  # noq
 
 RULES = ("memory-race", "host-memory-race", "mapped-access", "kernel-arg-race",
          "kernel-arg-clobber", "missing-flush")
+NO_ORDER = "it does not depend on an order that clrace can change"
 SETTLED = ("reproduced", "same-result")
 
 
@@ -46,25 +47,35 @@ class Survey:
                         "-lOpenCL", "-pthread", "-ldl"], check=True)
         return program
 
-    def prove(self, case, program, scratch, **variables):
+    def report(self, case, command, scratch, variables):
         output = scratch / "report.json"
         level = [f"--level={level}" for level in case.label("level")]
         done = execute([self.build / "bin/clrace", "prove", *level, "--format=json", "--output",
-                        output, "--", program, "racy"], scratch, **variables)
+                        output, "--", *command], scratch, **variables)
         if not output.exists():
             raise failure(done, "a report")
-        report = json.loads(output.read_text())
-        proofs = [finding["proof"] for finding in report["withdrawn"]] or [
-            finding["proof"] for finding in report["findings"]
-            if finding["rule"] == case.label("expect")[0]]
-        if not proofs:
-            raise failure(done, "a finding")
-        proof = min(proofs, key=lambda proof: (proof["outcome"] not in SETTLED, proof["outcome"]))
+        return json.loads(output.read_text())
+
+    def check_fixed(self, case, program, proof, scratch, variables):
         if proof["outcome"] in SETTLED:
             done = execute([program, "fixed"], scratch, CLRACE_FORCE=hurried(proof["schedule"]),
                            LD_PRELOAD=str(self.build / "lib/libclrace.so"), **variables)
             if done.returncode != 0 or b"result: wrong" in done.stdout:
                 raise failure(done, f"0 under {proof['schedule']}")
+        if case.label("fixed-gives") or case.label("fixed-may-warn"):
+            for finding in self.report(case, [program, "fixed"], scratch, variables)["findings"]:
+                if finding["severity"] == "error":
+                    raise Wrong(f"fixed: false {finding['rule']} error: {finding['proof']}")
+
+    def prove(self, case, program, scratch, **variables):
+        report = self.report(case, [program, "racy"], scratch, variables)
+        proofs = [finding["proof"] for finding in report["withdrawn"]] or [
+            finding["proof"] for finding in report["findings"]
+            if finding["rule"] == case.label("expect")[0]]
+        if not proofs:
+            raise Wrong("racy: no finding")
+        proof = min(proofs, key=lambda proof: (proof["outcome"] not in SETTLED, proof["outcome"]))
+        self.check_fixed(case, program, proof, scratch, variables)
         return proof
 
     def prove_where_it_runs(self, case, scratch):
@@ -86,7 +97,7 @@ class Survey:
             proof = {"outcome": "skipped" if isinstance(reason, Skipped) else "FAILED",
                      "detail": reason}
         print(f"{case.name}: {proof['outcome']}: {proof['detail']}", flush=True)
-        return proof["outcome"]
+        return "without a second order" if proof["detail"] == NO_ORDER else proof["outcome"]
 
 
 def main():
@@ -99,7 +110,7 @@ def main():
              for source in (sorted(path.rglob("*.c")) if path.is_dir() else [path])]
     with ThreadPoolExecutor(options.jobs) as pool:
         counts = Counter(pool.map(Survey(options.build).run, filter(is_about_order, cases)))
-    tried = sum(counts.values()) - counts["skipped"]
+    tried = sum(counts.values()) - counts["skipped"] - counts["without a second order"]
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
     print(f"{sum(counts[outcome] for outcome in SETTLED)} of {tried} settled")
     return 1 if counts["ordered"] or counts["FAILED"] or not tried else 0

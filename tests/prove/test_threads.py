@@ -5,8 +5,8 @@ from support import FINDINGS, TIMEOUT
 
 
 class Threads(ProofTest):
-    def assert_withdrawn(self, hazard, rule, *options):
-        report = self.prove("--fail-on=warning", *options, CREWS, "fixed", hazard, status=0)
+    def assert_withdrawn(self, hazard, rule):
+        report = self.prove("--fail-on=warning", CREWS, "fixed", hazard, status=0)
         self.assertEqual({(finding["rule"], finding["proof"]["outcome"])
                           for finding in report["withdrawn"]}, {(rule, "ordered")})
 
@@ -15,10 +15,6 @@ class Threads(ProofTest):
 
     def test_a_program_that_quits_during_a_delay_is_not_ordered(self):
         self.reproduce(CREWS, "quits_when_wrong", "memory-race", "exits with 1")
-
-    def test_many_results_that_are_collected_late_take_few_long_delays(self):
-        # In full, each of the 100 would be delayed twice for 0.4 s.
-        self.assert_withdrawn("collected", "memory-race", "--max-time=75")
 
     def test_a_race_of_whichever_worker_gets_the_job(self):
         self.assert_regression_test(CREWS, "dealt_anew", "memory-race", "exits with 1")

@@ -10,7 +10,7 @@ function(clrace_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit)
 endfunction()
 
-foreach(part layer trace model kernel execute report rules)
+foreach(part layer trace model kernel execute report rules prove)
   add_subdirectory(${part})
 endforeach()
 add_subdirectory(../fuzz fuzz)

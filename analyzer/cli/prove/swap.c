@@ -47,18 +47,26 @@ static struct schedule_step other_order(const struct trial_bench *bench,
     return step;
 }
 
+/* In a loop the analysis may show a repeat of the call in its place. That will do for an error, but
+ * proves no warning. */
+static bool stands_for(const struct suspect *suspect, struct call_name name, struct call_name seen)
+{
+    if (!suspect_is_warning(suspect))
+        seen.occurrence = MIN(seen.occurrence, name.occurrence);
+    return is_same_call(name, seen);
+}
+
 /* In another run a name may fall on a call with other objects, as when a pool deals out its jobs
  * anew. The analysis of that run tells. */
 static bool is_in_conflict(const struct trial *trial, const struct suspect *suspect)
 {
     const struct schedule_step *step = trial->steps;
-    struct call_name a = step->calls[0], b = step->calls[step->call_count - 1];
-    ARRAY_FOREACH (pair, &trial->pairs) {
-        struct call_name x = pair->earlier.name, y = pair->later.name;
-        if (pair->rule == suspect->finding->rule && ((is_same_call(a, x) && is_same_call(b, y)) ||
-                                                     (is_same_call(a, y) && is_same_call(b, x))))
-            return true;
-    }
+    const struct call_name names[] = {step->calls[0], step->calls[step->call_count - 1]};
+    ARRAY_FOREACH (pair, &trial->pairs)
+        for (size_t i = 0; i < COUNT_OF(names) && pair->rule == suspect->finding->rule; i++)
+            if (is_same_call(names[i], pair->later.name) &&
+                stands_for(suspect, names[!i], pair->earlier.name))
+                return true;
     return false;
 }
 
