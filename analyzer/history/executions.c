@@ -65,7 +65,8 @@ static struct execution outcome_of(struct executions *executions,
                                    const struct execute_result *result)
 {
     if (result->long_loop) {
-        char *where = place_phrase(result->long_loop);
+        struct kernel_place home = place_at_home(result->long_loop, SEEK_NEARBY);
+        char *where = place_phrase(&home);
         free(executions->shortfall);
         executions->shortfall =
             alloc_format("the loop%s had not ended within the budget of this level", where);

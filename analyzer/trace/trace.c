@@ -194,14 +194,15 @@ const struct trace_info *trace_info(const struct trace *trace)
 
 const struct capture *trace_capture(struct trace *trace, uint64_t id)
 {
-    enum { MOST_POLLS = 30 * 1000 / TAIL_POLL_MS };
+    /* From the step that starts the launch, so that a row of them does not add up. */
+    uint64_t deadline_ns = trace->merge.given_ns + 30 * UINT64_C(1000000000);
     static const struct capture too_late = {
         .absence = "it began too long after it was enqueued for the analysis to wait for its data",
         .remedy = "record the program with --level, and analyse the trace afterwards"};
     tell_progress(trace, false);
     const struct capture *capture = capture_file_read(&trace->data, id);
     for (unsigned polls = 0; trace->data.is_to_come && trace->source.is_growing; polls++) {
-        if (polls == MOST_POLLS || tail_is_pressed(&trace->tail))
+        if (trace->tail.safe_ns > deadline_ns || tail_is_pressed(&trace->tail))
             return &too_late;
         await_news(trace, TAIL_ANY_END, polls);
         capture = capture_file_read(&trace->data, id);

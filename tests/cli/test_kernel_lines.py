@@ -78,6 +78,14 @@ class KernelLines(CommandTest):
         self.assertRegex(" ".join(log.split()),
                          f"not checked: .* at literal.c:{marked_line(source, 'OPEN')} ")
 
+    def test_an_atomic_is_called_no_read(self):
+        (self.folder / "count.cl").write_text(RACY.replace(
+            "winner[HALF] = ", "if (get_local_id(0)) atomic_inc(winner); else *winner = "))
+        (finding,) = self.report("run", self.compile(source=HERE / "joined.c"),
+                                 "count.cl")["findings"]
+        self.assertEqual([site["role"] for site in finding["sites"]], ["write", "atomic"])
+        self.assertNotIn("read", finding["message"] + finding["explanation"] + finding["fix"])
+
     def test_files_open_as_without_clrace(self):
         script = """import errno, os
 os.umask(0)

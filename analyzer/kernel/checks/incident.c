@@ -34,7 +34,7 @@ static const struct advice past_an_inner_array[2] =
            "rows, declare the array with one dimension.");
 static const struct advice past_an_image[2] = ADVICE(
     "Only a sampler with an addressing mode gives a meaning to coordinates outside an image.",
-    "compare the coordinates with get_image_dim() first, or read through a sampler with "
+    "compare the coordinates with get_image_dim() first. A read may instead use a sampler with "
     "CLK_ADDRESS_CLAMP or CLK_ADDRESS_CLAMP_TO_EDGE.");
 static const struct advice through_null[2] =
     ADVICE("A kernel may be given a null pointer, but must not follow it.",

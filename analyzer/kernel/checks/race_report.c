@@ -31,6 +31,11 @@ static const struct advice aliased = {
 static const struct advice different_values = {
     "Nothing orders the two stores, so which value remains depends on the device and the run.",
     ONE_WRITER};
+static const struct advice beside_an_atomic = {
+    "An atomic operation is safe only beside other atomic ones. Nothing orders it with the plain "
+    "store, so either may come last.",
+    "make the store before the launch, or before a barrier if both work-items are in one group; or "
+    "make it atomic too, if either order will do."};
 
 static const struct advice doubtful[] = {
     [RACE_SAME_VALUE] = {"Both store the same value, so devices give the expected result in "
@@ -186,6 +191,8 @@ static const struct advice *advice_for(const struct grid *grid, const struct rac
         return &by_gap[story->gap];
     if (story->events[1].action == EXECUTE_WRITES)
         return &different_values;
+    if (event_writes(&story->events[1]))
+        return &beside_an_atomic;
     return story->targets[0].space == EXECUTE_LOCAL ||
                    (grid_group_count(grid) == 1 && !grid_is_open(grid))
                ? &in_one_group
@@ -196,6 +203,8 @@ static const char *headline_for(const struct advice *advice, bool both_write)
 {
     if (advice == &different_values)
         return "two work-items store different values in the same bytes";
+    if (advice == &beside_an_atomic)
+        return "a plain store races with an atomic operation";
     if (advice == &by_gap[EXECUTE_NO_FENCE])
         return "work-items share bytes across a barrier that does not fence that memory";
     if (advice == &during_a_copy)
@@ -238,7 +247,8 @@ void race_report(const struct kernel_code *code, const struct grid *grid,
         is_ahead[side] = story->gap == EXECUTE_NO_BARRIER &&
                          is_in_next_turn(&code->ir, stretches[side], stretches[!side]);
     const struct advice *advice = advice_for(grid, story);
-    if ((is_ahead[0] || is_ahead[1]) && (advice == &in_one_group || advice == &different_values))
+    if ((is_ahead[0] || is_ahead[1]) &&
+        (advice == &in_one_group || advice == &different_values || advice == &beside_an_atomic))
         advice = &in_the_next_turn;
     struct kernel_hazard *hazard =
         hazard_add(hazards, RULE_WORK_ITEM_RACE, !story->doubt, advice,

@@ -58,7 +58,7 @@ function drawElements(users, room) {
     const fate = offset < 0 ? ', before the start' :
       offset + length > total ? ', past the end' : '';
     return markOf(index, [offset / unit], [(offset + length) / unit - 1],
-      `${role} of ${unit > 1 ? `index ${offset / unit}, ` : ''}` +
+      `${role === 'atomic' ? 'atomic use' : role} of ${unit > 1 ? `index ${offset / unit}, ` : ''}` +
       `${rangeText({first: offset, end: offset + length})}${fate}`);
   });
   const elements = unit > 1 ? `: ${plural(count, 'element')} of ${unit} bytes` : '';
