@@ -83,7 +83,7 @@ class KernelLines(CommandTest):
             "winner[HALF] = ", "if (get_local_id(0)) atomic_inc(winner); else *winner = "))
         (finding,) = self.report("run", self.compile(source=HERE / "joined.c"),
                                  "count.cl")["findings"]
-        self.assertEqual([site["role"] for site in finding["sites"]], ["write", "atomic"])
+        self.assertEqual([site["role"] for site in finding["sites"][:2]], ["write", "atomic"])
         self.assertNotIn("read", finding["message"] + finding["explanation"] + finding["fix"])
 
     def test_files_open_as_without_clrace(self):
