@@ -239,6 +239,8 @@ static tokens substitute(struct expander *expander, const struct macro *macro,
                          struct macro_argument *arguments)
 {
     tokens result = {0};
+    if (!macro->body.count)
+        return result;
     const struct token *end = macro->body.items + macro->body.count;
     const struct token *option_end = NULL; /* of a __VA_OPT__ whose tokens are being taken */
     bool has_left_operand = false, follows_space = false, option_is_pasted = false;
