@@ -3,7 +3,15 @@
 #include "loan/guard/guards.h"
 #include "loan/guard/results.h"
 #include "loan/guard/sample.h"
+#include "loan/guard/solitude.h"
 #include "loan/guard/watchpoints.h"
+#include "record/file.h"
+
+/* On the calling thread's escort. */
+static _Thread_local struct reliance {
+    uint64_t others_mark; /* 0 if there is none */
+    bool is_needed;       /* the other means would leave bytes over */
+} reliance;
 
 bool coverage_is_whole(const struct guard *guard)
 {
@@ -45,10 +53,49 @@ void coverage_review(void)
     }
 }
 
-void coverage_review_for_others(void)
+void coverage_rely_on_escort(struct guard *guard)
+{
+    if (!reliance.others_mark)
+        reliance.others_mark = solitude_mark_other_threads();
+    guard->escort = reliance.others_mark ? ESCORT_ALONE : ESCORT_PARTIAL;
+    reliance.is_needed |= reliance.others_mark && !is_watched_throughout(guard);
+}
+
+void coverage_doubt(uint64_t start, uint64_t size)
 {
     for (struct guard *guard = guards; guard < guards + guard_count; guard++)
-        if (guard->escort == ESCORT_ALONE)
+        if (guard->escort == ESCORT_ALONE && area_meets(&guard->area, start, size))
             guard->escort = ESCORT_PARTIAL;
+    coverage_review();
+}
+
+void coverage_doubt_all(void)
+{
+    coverage_doubt(0, INT64_MAX);
+}
+
+static bool any_relies(void)
+{
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++)
+        if (guard->escort == ESCORT_ALONE)
+            return true;
+    return false;
+}
+
+void coverage_check_reliance(void)
+{
+    bool others_ran = reliance.others_mark && reliance.others_mark != solitude_mark_other_threads();
+    /* The guard has ended since the last check. */
+    if (others_ran && reliance.is_needed && !any_relies())
+        file_count_unguarded(FORMAT_TOO_MANY);
+    if (others_ran)
+        coverage_doubt_all();
+    if (!any_relies())
+        reliance = (struct reliance){0};
+}
+
+void coverage_end_reliance(void)
+{
+    reliance = (struct reliance){0};
     coverage_review();
 }

@@ -4,14 +4,15 @@
 #include "loan/guard/coverage.h"
 #include "loan/guard/guards.h"
 #include "loan/guard/machine.h"
-#include "loan/guard/solitude.h"
 #include "record/options.h"
 #include "stack/modules.h"
 #include "sync/self.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,6 +27,7 @@ enum { LIBC, LINKER, LAYER, FREE_MODULES };
 static struct {
     uint64_t start, end;
 } free_modules[FREE_MODULES];
+static bool has_thread_sanitizer;
 
 static _Thread_local struct {
     enum { IDLE, STEPPING, IN_CALL, PAUSED } state;
@@ -34,6 +36,7 @@ static _Thread_local struct {
     int64_t steps_left;
     uint64_t stack_start, stack_end;
     uint64_t call_slot; /* where the latest call has put its return address */
+    uint64_t return_place;
     struct spare_watchpoint probe, return_watch;
 } escort;
 
@@ -41,7 +44,7 @@ static int note_module(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size, (void)unused;
     const uint64_t marks[FREE_MODULES] = {[LIBC] = (uintptr_t)gnu_get_libc_version(),
-                                          [LINKER] = _r_debug.r_brk,
+                                          [LINKER] = getauxval(AT_BASE),
                                           [LAYER] = (uintptr_t)free_modules};
     struct catalogue_module module = module_describe(info);
     for (size_t i = 0; i < FREE_MODULES; i++)
@@ -53,6 +56,9 @@ static int note_module(struct dl_phdr_info *info, size_t size, void *unused)
 void escort_start(void)
 {
     modules_walk(note_module, NULL);
+    /* Its own handler of signals takes locks, and a step may end inside them. */
+    has_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init");
+    dlerror();
 }
 
 static bool lies_in(size_t module, uint64_t place)
@@ -119,10 +125,11 @@ static void stop(void)
     give_back_watchpoints();
     escort.state = IDLE;
     escort.steps_left = 0;
+    coverage_check_reliance();
     for (struct guard *guard = guards; guard < guards + guard_count; guard++)
         if (guard->escort != ESCORT_DUE || needs_escort(guard))
             guard->escort = ESCORT_OVER;
-    coverage_review();
+    coverage_end_reliance();
 }
 
 /* The lowest of these bytes that a guard forbids, unless its page does. */
@@ -147,6 +154,7 @@ static bool watch_return(uint64_t slot)
 {
     escort.state = IN_CALL;
     escort.call_slot = slot;
+    escort.return_place = *(const uint64_t *)slot;
     return slot % WORD == 0 && move(&escort.return_watch, (struct watch){slot, WORD, true});
 }
 
@@ -170,14 +178,6 @@ static bool let_call_run(const struct processor *processor)
     return move(&escort.probe, given) && watch_return(is_lazy ? top + LAZY_CALL_DEPTH : top);
 }
 
-static void doubt_within(uint64_t start, uint64_t size)
-{
-    for (struct guard *guard = guards; guard < guards + guard_count; guard++)
-        if (guard->escort == ESCORT_ALONE && area_meets(&guard->area, start, size))
-            guard->escort = ESCORT_PARTIAL;
-    coverage_review();
-}
-
 static bool prepare_step(const struct processor *processor)
 {
     uint8_t code[LONGEST_INSTRUCTION] = {0};
@@ -193,8 +193,8 @@ static bool prepare_step(const struct processor *processor)
     if (next.kind == INSTRUCTION_STRING && !target.size)
         target = first_guarded(processor->registers[RSI], WORD);
     if (next.slack)
-        doubt_within(next.address > next.slack ? next.address - next.slack : 0,
-                     next.reach + 2 * next.slack);
+        coverage_doubt(next.address > next.slack ? next.address - next.slack : 0,
+                       next.reach + 2 * next.slack);
     escort.state = STEPPING;
     return next.kind != INSTRUCTION_SYSTEM && move(&escort.return_watch, (struct watch){0}) &&
            (!target.size || move(&escort.probe, target));
@@ -218,13 +218,10 @@ static bool go_on(const struct processor *processor)
 /* The guards that are new join the escort, which has its steps afresh. */
 static void take_on_guards(int64_t steps)
 {
-    enum guard_escort kind = ESCORT_DUE;
     for (struct guard *guard = guards; guard < guards + guard_count; guard++) {
         if (guard->escort != ESCORT_DUE || !needs_escort(guard))
             continue;
-        if (kind == ESCORT_DUE)
-            kind = solitude_has_other_threads() ? ESCORT_PARTIAL : ESCORT_ALONE;
-        guard->escort = kind;
+        coverage_rely_on_escort(guard);
         escort.steps_left = steps;
     }
 }
@@ -236,7 +233,7 @@ void escort_pause(void)
     guards_lock();
     /* A signal handler has made this call, or has jumped out of the steps. */
     if (escort.state != IN_CALL)
-        coverage_review_for_others();
+        coverage_doubt_all();
     give_back_watchpoints();
     escort.state = PAUSED;
     guards_unlock();
@@ -251,7 +248,8 @@ static bool blocks_traps(void)
 
 void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
 {
-    int64_t steps = options.guards & GUARD_STEPS ? budget_offer_steps(is_repeat) : 0;
+    int64_t steps =
+        options.guards & GUARD_STEPS && !has_thread_sanitizer ? budget_offer_steps(is_repeat) : 0;
     if (escort.state == IDLE && !steps)
         return;
     guards_lock();
@@ -265,9 +263,10 @@ void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
     escort.stack_start = stack_start;
     escort.stack_end = stack_end;
     guards_lock();
+    coverage_check_reliance();
     /* The call has come from code that ran freely. */
     if (is_wanted && escort.state == PAUSED && escort.call_slot != walk.first_sp - WORD)
-        coverage_review_for_others();
+        coverage_doubt_all();
     if (is_wanted && steps)
         take_on_guards(steps);
     if (!has_room(walk.first_sp) || blocks_traps() || !watch_return(walk.first_sp - WORD))
@@ -310,8 +309,7 @@ void escort_follow(void *context)
     if (!is_step && !is_back)
         return;
     bool has_returned = is_back && top == escort.call_slot + WORD &&
-                        processor.place == *(const uint64_t *)escort.call_slot &&
-                        !machine_is_stepping(context);
+                        processor.place == escort.return_place && !machine_is_stepping(context);
     if (has_returned)
         escort.is_returning = true;
     guards_lock();
@@ -326,5 +324,6 @@ void escort_follow(void *context)
 void escort_after_fork(void)
 {
     escort.state = IDLE;
+    coverage_end_reliance();
     escort.probe = escort.return_watch = (struct spare_watchpoint){0};
 }

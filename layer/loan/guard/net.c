@@ -74,9 +74,8 @@ static bool cover_this_thread(void)
 
 bool net_spread(void)
 {
-    if (!is_up && !has_shadow_stack() && !solitude_has_debugger() &&
-        !solitude_has_other_threads() && !solitude_has_other_processes() && signals_suit_net() &&
-        cover_this_thread())
+    if (!is_up && !has_shadow_stack() && !solitude_has_supervisor() &&
+        !solitude_has_other_callers() && signals_suit_net() && cover_this_thread())
         is_up = true;
     return is_up;
 }

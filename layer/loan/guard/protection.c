@@ -1,8 +1,7 @@
 #include "loan/guard/protection.h"
 
-#include "base/descriptors.h"
+#include "loan/guard/proc.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -66,13 +65,15 @@ struct examination {
     enum page_kind kind;
 };
 
-/* A line of /proc/self/maps is "start-end rights offset device inode name". */
-static void examine_line(struct examination *examination, const char *line)
+/* A line of /proc/self/maps is "start-end rights offset device inode name". Gives whether it
+ * settles the matter. */
+static bool examine_line(const char *line, void *context)
 {
+    struct examination *examination = context;
     char *rest;
     uint64_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
     if (end <= examination->left.start)
-        return;
+        return false;
     enum page_kind kind = strncmp(rest, " r-", 3) == 0 ? PAGES_CONSTANT
                           : strncmp(rest, " rw-p", 5) != 0 && strncmp(rest, " rw-s", 5) != 0
                               ? PAGES_SPECIAL
@@ -84,43 +85,14 @@ static void examine_line(struct examination *examination, const char *line)
     examination->kind =
         is_devices || is_mixed || start > examination->left.start ? PAGES_SPECIAL : kind;
     examination->left.start = end;
-}
-
-static bool is_settled(const struct examination *examination)
-{
-    return examination->left.start >= examination->left.end || examination->kind == PAGES_SPECIAL;
-}
-
-/* The text is not static: a program's ThreadSanitizer sees the string functions, but not the
- * guards' lock. A line that does not fit leaves the examination unsettled. */
-static bool read_maps(void *context)
-{
-    char text[2048];
-    struct examination *examination = context;
-    int file = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    size_t kept = 0;
-    for (long size; file >= 0 && !is_settled(examination) &&
-                    (size = syscall(SYS_read, file, text + kept, sizeof text - kept)) > 0;) {
-        char *line = text, *end = text + kept + size;
-        for (char *stop;
-             !is_settled(examination) && (stop = memchr(line, '\n', (size_t)(end - line)));
-             line = stop + 1) {
-            *stop = '\0';
-            examine_line(examination, line);
-        }
-        kept = (size_t)(end - line);
-        memmove(text, line, kept);
-    }
-    if (file >= 0)
-        descriptors_close(file);
-    return file >= 0;
+    return end >= examination->left.end || examination->kind == PAGES_SPECIAL;
 }
 
 enum page_kind protection_examine(const struct area *area)
 {
     struct examination examination = {{area->start, area_end(area)}, PAGES_UNKNOWN};
-    return descriptors_lend(read_maps, &examination) && is_settled(&examination) ? examination.kind
-                                                                                 : PAGES_SPECIAL;
+    return proc_find_line("/proc/self/maps", examine_line, &examination) ? examination.kind
+                                                                         : PAGES_SPECIAL;
 }
 
 /* The kernel reads the memory, so that what is gone cannot fault. */

@@ -241,7 +241,7 @@ void raising_before_callback(void)
     escort_end();
     guards_lock();
     guards_open_arrays();
-    coverage_review_for_others();
+    coverage_doubt_all();
     guards_unlock();
 }
 
@@ -256,7 +256,7 @@ static void begin_thread(const struct host_thread *thread)
     if (!net_take_in())
         guards_open_arrays();
     watchpoints_join();
-    coverage_review_for_others();
+    coverage_doubt_all();
     guards_unlock();
     self_unmute();
 }

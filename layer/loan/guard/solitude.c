@@ -1,7 +1,8 @@
 #include "loan/guard/solitude.h"
 
-#include "base/descriptors.h"
+#include "base/hash.h"
 #include "base/spin.h"
+#include "loan/guard/proc.h"
 #include "record/stopwatch.h"
 #include "sync/threads.h"
 
@@ -15,75 +16,106 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TRACER_CHECK_NS = 100000000, LINKS_OF_A_FOLDER = 2, MOST_RECOUNTS = 12 };
+enum { TRACER_CHECK_NS = 100000000, LINKS_OF_A_FOLDER = 2, MOST_RECOUNTS = 12, MOST_CLOCKS = 256 };
 
-static bool has_mpi;
+static bool has_mpi, is_emulated;
+
+/* The line ends with the place from which the kernel sees the reading call come. */
+static bool comes_from_elsewhere(const char *line, void *unused)
+{
+    (void)unused;
+    const char *place = strrchr(line, ' ');
+    Dl_info library;
+    return place && !(dladdr((void *)strtoull(place, NULL, 16), &library) &&
+                      strstr(library.dli_fname, "/libc"));
+}
 
 void solitude_start(void)
 {
     /* An interpreter loads the library later, but its launcher has named the rank. */
     has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") || getenv("PMIX_RANK") || getenv("PMI_RANK");
+    is_emulated = proc_find_line("/proc/thread-self/syscall", comes_from_elsewhere, NULL);
     dlerror();
 }
 
-static bool read_tracer(void *has_tracer)
+static bool names_tracer(const char *line, void *unused)
 {
-    char text[512];
-    int file = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    long size = syscall(SYS_read, file, text, sizeof text - 1);
-    descriptors_close(file);
-    text[size > 0 ? size : 0] = '\0';
-    *(bool *)has_tracer = !strstr(text, "TracerPid:\t0\n");
-    return true;
+    (void)unused;
+    static const char key[] = "TracerPid:\t";
+    return strncmp(line, key, strlen(key)) == 0 && line[strlen(key)] != '0';
 }
 
-bool solitude_has_debugger(void)
+bool solitude_has_supervisor(void)
 {
     static uint64_t checked_ns;
     static bool has_tracer;
     uint64_t now = stopwatch_now_roughly();
     if (!checked_ns || now - checked_ns > TRACER_CHECK_NS) {
         checked_ns = now | 1;
-        descriptors_lend(read_tracer, &has_tracer);
+        has_tracer = proc_find_line("/proc/self/status", names_tracer, NULL);
     }
-    return has_tracer;
+    return has_tracer || is_emulated;
 }
 
 struct census {
-    size_t programs, drivers;
+    size_t others, drivers;
+    uint64_t mark; /* of the others' processor times */
 };
 
 static void count_thread(const struct host_thread *thread, void *context)
 {
     struct census *census = context;
-    ++*(thread->is_drivers ? &census->drivers : &census->programs);
+    clockid_t clock;
+    struct timespec time;
+    if (thread == self.thread)
+        return;
+    if (thread->is_drivers)
+        census->drivers++;
+    else if (++census->others <= MOST_CLOCKS && pthread_getcpuclockid(thread->id, &clock) == 0 &&
+             syscall(SYS_clock_gettime, clock, &time) == 0)
+        census->mark = mix(mix(census->mark, (uint64_t)time.tv_sec), (uint64_t)time.tv_nsec);
 }
 
-/* The kernel also counts the threads that no hook saw, such as those of aio_read and io_uring, and
- * for a moment one that has just been joined. */
-bool solitude_has_other_threads(void)
+/* False if the kernel has more threads: those that no hook saw, as of aio_read and io_uring. For a
+ * moment it also counts one that has just been joined. */
+static bool take_census(struct census *census)
 {
     for (unsigned round = 0; round < MOST_RECOUNTS; round++) {
         struct stat tasks;
+        *census = (struct census){0};
         if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) != 0)
-            return true;
-        struct census census = {0};
-        threads_visit(count_thread, &census);
-        if (census.programs != 1)
-            return true;
-        if (tasks.st_nlink == LINKS_OF_A_FOLDER + 1 + census.drivers + threads_unbegun_drivers)
             return false;
+        threads_visit(count_thread, census);
+        size_t known = 1 + census->others + census->drivers + threads_unbegun_drivers;
+        if (tasks.st_nlink == LINKS_OF_A_FOLDER + known)
+            return true;
         spin_pause(round);
     }
-    return true;
+    return false;
 }
 
-bool solitude_has_other_processes(void)
+uint64_t solitude_mark_other_threads(void)
+{
+    struct census census;
+    return take_census(&census) && census.others <= MOST_CLOCKS ? census.mark | 1 : 0;
+}
+
+static bool has_child(void)
 {
     siginfo_t child;
-    return has_mpi ||
-           syscall(SYS_waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL, NULL) == 0 ||
-           errno != ECHILD;
+    int any_state = WEXITED | WNOHANG | WNOWAIT | __WALL;
+    return syscall(SYS_waitid, P_ALL, 0, &child, any_state, NULL) == 0 || errno != ECHILD;
+}
+
+static bool names_ring(const char *line, void *unused)
+{
+    (void)unused;
+    return strstr(line, "[io_uring]");
+}
+
+bool solitude_has_other_callers(void)
+{
+    struct census census;
+    return has_mpi || has_child() || !take_census(&census) || census.others ||
+           proc_find_line("/proc/self/maps", names_ring, NULL);
 }

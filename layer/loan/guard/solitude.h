@@ -3,13 +3,16 @@
 #define CLRACE_LOAN_GUARD_SOLITUDE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 void solitude_start(void);
-/* The guards' lock covers this one. */
-bool solitude_has_debugger(void);
-/* Whether the kernel knows a thread that is neither the caller nor the driver's. */
-bool solitude_has_other_threads(void);
-/* Whether a child, or another rank of MPI, may read or fill this process's memory. */
-bool solitude_has_other_processes(void);
+/* A debugger, or a tool such as Valgrind that runs the program's code in its own way. The guards'
+ * lock covers this function. */
+bool solitude_has_supervisor(void);
+/* Whether anything but the calling thread and the driver could make a system call on the program's
+ * memory: a thread, a child, a rank of MPI, or a ring of io_uring. */
+bool solitude_has_other_callers(void);
+/* Stays the same for as long as no other thread of the program runs; 0 if that cannot be told. */
+uint64_t solitude_mark_other_threads(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* escorted racy|fixed SCENARIO: small arrays among other data, whose middle only an escort reaches. */
 #include "scenarios.h"
 
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -78,6 +79,25 @@ static void long_work(void)
 {
     start_read(&in_static);
     work(10000);
+    CHECK(clFinish(queue));
+}
+
+static sem_t is_told, has_answered;
+
+static void *answer(void *unused)
+{
+    while (sem_post(&has_answered) == 0)
+        CHECK(sem_wait(&is_told));
+    return unused;
+}
+
+static void beside_a_thread(void)
+{
+    CHECK(sem_init(&is_told, 0, 0) || sem_init(&has_answered, 0, 0));
+    start_thread(answer, NULL);
+    CHECK(sem_wait(&has_answered));
+    start_read(&in_static);
+    CHECK(sem_post(&is_told) || sem_wait(&has_answered));
     CHECK(clFinish(queue));
 }
 
@@ -161,6 +181,6 @@ static void upsets(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {NAMED(middles), NAMED(long_work), NAMED(upsets), {0}};
+    static const struct scenario scenarios[] = {NAMED(middles), NAMED(long_work), NAMED(beside_a_thread), NAMED(upsets), {0}};
     return run_scenario(argc, argv, scenarios);
 }

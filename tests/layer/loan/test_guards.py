@@ -192,7 +192,9 @@ class Escorts(GuardTest):
         self.assertEqual(gaps(run), "")
 
     def test_one_that_works_on_is_listed(self):
-        self.assertIn(NOT_EVERY_BYTE, gaps(self.with_watchpoints("escorted", "fixed", "long_work")))
+        for scenario in "long_work", "beside_a_thread":
+            run = self.with_watchpoints("escorted", "fixed", scenario)
+            self.assertIn(NOT_EVERY_BYTE, gaps(run))
 
     def test_signals_children_and_coroutines(self):
         self.assertEqual(verdicts(self.check_unchanged("escorted", "fixed", "upsets")), [])
