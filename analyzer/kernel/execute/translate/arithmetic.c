@@ -92,7 +92,10 @@ static LLVMValueRef unless_zeroed(struct jit *jit, struct jit_lane lane, struct 
 {
     if (!lane.taint)
         return NULL;
-    return jit_select(jit, jit_is_set(jit, by.bits), lane.taint, jit_taint_or_zero(by.taint));
+    LLVMValueRef is_unset =
+        jit_compare(jit, LLVMIntUGE, jit_taint_or_zero(by.taint), jit_taint(TAINT_FIRST_ORIGIN));
+    return jit_select(jit, jit_binary(jit, LLVMOr, jit_is_set(jit, by.bits), is_unset), lane.taint,
+                      jit_taint(0));
 }
 
 static bool is_truth_value(LLVMValueRef operand)

@@ -28,6 +28,11 @@ kernel void scales_by_zero(global float *a, float weight) { *a = 1 + weight * *a
 // 1 unset:1 2 => unset a
 kernel void masks(global int *a, int mask) { *a = 1 + (*a & mask); }
 
+// 1 unset:1 [0] => a holds 1
+// 1 unset:1 [1] => unset a
+// 1 unset:1 same:0 => unset a
+kernel void loaded_mask(global int *a, global int *mask) { *a = 1 + (*a & *mask) + *mask * *a; }
+
 // 4 unset:4 => a holds 1 1 1 1
 kernel void writes_first(global int *a)
 {
