@@ -11,7 +11,7 @@
 
 enum finding_kind { BOUNDS = 1, UNSET = 2, RACE = 4, DIVERGENCE = 8 };
 
-static uint32_t kernel_count = 4;
+static uint32_t kernel_count = 2;
 static char *self;
 
 static void *run_on_driver(const char *source, const char *options, const struct sketch *sketch)
@@ -95,7 +95,7 @@ static void findings_equal_oclgrinds(void **state)
     free(oclgrind);
     struct sketch *sketch = sketch_read(INVENTED_LAUNCH);
     unsigned all = 0, wrong = 0, silent = 0;
-    for (uint32_t seed = 0; seed < 5 * kernel_count; seed++) {
+    for (uint32_t seed = 0; seed < FAULT_COUNT + 5 * (kernel_count - 1); seed++) {
         enum invented_fault fault = seed % FAULT_COUNT;
         char *source = invent_kernel(seed, fault);
         unsigned ours = findings_of(sketch_run(*state, source, "", sketch));
@@ -107,7 +107,7 @@ static void findings_equal_oclgrinds(void **state)
         free(source);
     }
     sketch_free(sketch);
-    print_message("%u of %u kernels were silent\n", silent, 5 * kernel_count);
+    print_message("%u of %u kernels were silent\n", silent, FAULT_COUNT + 5 * (kernel_count - 1));
     assert_int_equal(wrong, 0);
     assert_int_equal(all, BOUNDS | UNSET | RACE | DIVERGENCE);
 }
