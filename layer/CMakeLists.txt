@@ -35,15 +35,16 @@ install(FILES include/clrace/annotate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/
 add_subdirectory(format)
 
 # The files on the path of a set or a launch are optimised together. The rest cannot be: the hooks
-# give their symbols versions in assembly.
+# give their symbols versions in assembly. A vector load of fields that were just stored would stall.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  set_property(SOURCE calls/call.c calls/enqueue.c calls/kernels.c calls/observers.c calls/repeats.c
+  set_property(SOURCE calls/call.c calls/enqueue.c calls/habitual_set.c calls/launch.c
+                      calls/observers.c calls/repeats.c
                       calls/set_arg.c calls/set_habits.c calls/submit.c live/clobber.c live/race.c
                       live/tenure.c loan/lending.c
                       objects/handles.c objects/horizon.c objects/kernels.c objects/order.c
                       record/record.c record/stopwatch.c stack/stack.c stack/trails.c stack/unwind.c
                       sync/thread_clock.c
-               APPEND PROPERTY COMPILE_OPTIONS -flto)
+               APPEND PROPERTY COMPILE_OPTIONS -flto -fno-tree-vectorize)
   target_compile_options(clrace_encoder PRIVATE -flto -ffat-lto-objects)
   target_link_options(clrace_layer PRIVATE -flto=auto)
 endif()

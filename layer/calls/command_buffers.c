@@ -197,8 +197,7 @@ cl_int on_command(uint64_t command_buffer, ...)
     const cl_uint *sync_point = (const cl_uint *)tail[2];
     enqueue->event = sync_point ? (uint64_t)*sync_point + 1 : 0;
     if (enqueue->command == TRACE_LAUNCH)
-        enqueue_set_geometry(&call,
-                             &(struct launch_sizes){(cl_uint)operands[1].size, operands[2].sizes,
-                                                    operands[3].sizes, operands[4].sizes});
+        call.record.enqueue.geometry = launch_geometry(&(struct launch_sizes){
+            (cl_uint)operands[1].size, operands[2].sizes, operands[3].sizes, operands[4].sizes});
     return status;
 }

@@ -61,14 +61,3 @@ struct trace_region *enqueue_set_objects(struct call *call, enum access access, 
         regions[i] = range(TRACE_IN_OBJECT, access, objects.items[i], 0, 1);
     return regions;
 }
-
-void enqueue_set_geometry(struct call *call, const struct launch_sizes *sizes)
-{
-    struct trace_geometry *geometry = &call->record.enqueue.geometry;
-    geometry->dimensions = sizes->dimensions < 3 ? sizes->dimensions : 3;
-    for (cl_uint axis = 0; axis < geometry->dimensions; axis++) {
-        geometry->offset[axis] = sizes->offset ? sizes->offset[axis] : 0;
-        geometry->global[axis] = sizes->global ? sizes->global[axis] : 0;
-        geometry->local[axis] = sizes->local ? sizes->local[axis] : 0;
-    }
-}

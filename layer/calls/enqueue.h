@@ -23,9 +23,6 @@ void enqueue_add_pointer(struct call *call, enum access access, const void *poin
 struct trace_region *enqueue_set_objects(struct call *call, enum access access, const void *list,
                                          size_t count);
 
-/* Only after success, which proves the pointers. */
-void enqueue_set_geometry(struct call *call, const struct launch_sizes *sizes);
-
 static inline enum access access_of_map(cl_map_flags flags)
 {
     return flags == CL_MAP_READ ? READS : WRITES;

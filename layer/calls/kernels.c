@@ -89,19 +89,6 @@ cl_int on_set_exec_info(cl_kernel kernel, cl_kernel_exec_info parameter, size_t 
     return call_status(&call, status);
 }
 
-/* Inlined whole, so that the steps of submit that cannot apply to a launch drop out. */
-__attribute__((flatten)) cl_int on_launch(cl_command_queue queue, cl_kernel kernel,
-                                          cl_uint dimensions, const size_t *offset,
-                                          const size_t *global, const size_t *local,
-                                          cl_uint wait_count, const cl_event *waits,
-                                          cl_event *event)
-{
-    ENQUEUE(TRACE_LAUNCH, queue, wait_count, waits, event);
-    call.record.enqueue.object = word(kernel);
-    call.submission.sizes = (struct launch_sizes){dimensions, offset, global, local};
-    return SUBMIT(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global, local);
-}
-
 cl_int on_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event *waits,
                cl_event *event)
 {

@@ -4,7 +4,9 @@
 #include "force/force.h"
 #include "live/finding.h"
 #include "live/live.h"
+#include "loan/backing.h"
 #include "loan/free_hooks.h"
+#include "loan/ledger.h"
 #include "loan/lending.h"
 #include "objects/kernels.h"
 #include "record/options.h"
@@ -175,6 +177,18 @@ void observers_after_driver(struct observed_call *call, const struct trace_recor
     order_after_call(&call->order, record, follows_horizon ? self.clock : NULL);
     if (custody_is_on)
         custody_end_call(&call->custody, record);
+}
+
+bool observers_pass_bare_launch(void)
+{
+    return !(custody_is_on | capture_is_on | force_is_on) && !backing_has_objects &&
+           !ledger_open_loans;
+}
+
+void observers_before_bare_launch(struct queue *queue, uint64_t entry_ns)
+{
+    if (follows_horizon && self.clock)
+        horizon_before_bare_enqueue(self.clock, queue, entry_ns);
 }
 
 void observers_callback_enter(struct observed_callback *callback, const struct trace_record *record)

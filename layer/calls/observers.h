@@ -5,9 +5,8 @@
  *     observers_enter();                       before its stack is taken and its entry is stamped
  *     observers_before_driver(&call, &record); stamped, and not yet on file: this sets `overlapped`
  *     ...the driver...
- *     observers_after_driver(&call, &record);  status and results filled in; the return not yet
- * stamped observers_leave(latest_ns);              last, with the stamp of the return (or of the
- * entry)
+ *     observers_after_driver(&call, &record);  results filled in; the return not yet stamped
+ *     observers_leave(latest_ns);              last, with the stamp of the return or the entry
  *
  * A set calls the live check itself in place of the middle two. None of these
  * functions changes errno. */
@@ -58,6 +57,11 @@ void observers_before_submit(struct observed_call *call, const struct trace_reco
  * TRACE_CREATE. It may write TRACE_LOAN notes, which the return's stamp must follow. */
 void observers_after_driver(struct observed_call *call, const struct trace_record *record);
 
+/* Whether a launch without events, on an in-order queue, now concerns only the live check and the
+ * second of these. It may then skip the three functions above. */
+bool observers_pass_bare_launch(void);
+void observers_before_bare_launch(struct queue *queue, uint64_t entry_ns);
+
 /* Lives on the trampoline's stack, and needs no initialising. */
 struct observed_callback {
     struct thread_clock *outer;
@@ -68,8 +72,7 @@ struct observed_callback {
 /* A callback, native kernel or free function of the program goes through these steps:
  *
  *     ...make the callback's actor the current one...
- *     observers_callback_enter(&callback, &record);  payload, actor and thread filled in; not yet
- * stamped
+ *     observers_callback_enter(&callback, &record);  filled in, but not yet stamped
  *     ...stamp and write the entry...
  *     observers_leave(entry_ns);
  *     ...the program's function...

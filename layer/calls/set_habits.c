@@ -50,7 +50,7 @@ static struct known_set *look_up(struct known_sets *sets, const struct trace_set
 static bool has_shape(const struct known_set *habit, const struct trace_set_arg *set,
                       const struct entrance *entrance)
 {
-    return habit->value.layout == value_layout(set->size, set->form) && set->size <= UINT32_MAX &&
+    return value_size(habit->value) == set->size && value_form(habit->value) == set->form &&
            habit->entrance == entrance;
 }
 
@@ -62,11 +62,6 @@ struct known_set *set_habits_find(const struct trace_set_arg *set, const void *c
                    sets->handles_epoch == handles_epoch && sets->modules_epoch == modules_epoch()
                ? habit
                : NULL;
-}
-
-uint8_t set_habits_slot(const struct known_set *habit)
-{
-    return (uint8_t)(habit - own_sets()->slots);
 }
 
 void set_habits_catch_up(void)
@@ -127,9 +122,16 @@ void set_habits_learn(const struct encode_set *entry, const struct entrance *ent
     struct value value = {0, value_layout(set->size, set->form)};
     if (size)
         memcpy(&value.word, set->value.data, size);
-    *habit = (struct known_set){set->kernel, caller, entrance,   kernel,
-                                tenure,      value,  set->index, entry->stack};
-    record_set_habit(set_habits_slot(habit),
+    *habit = (struct known_set){set->kernel,
+                                caller,
+                                entrance,
+                                kernel,
+                                tenure,
+                                value,
+                                entry->stack,
+                                (uint16_t)set->index,
+                                (uint8_t)(habit - sets->slots)};
+    record_set_habit(habit->slot,
                      &(struct set_habit){entrance->function, entry->stack, set->kernel, set->index,
                                          set->form, set->size, value.word});
 }

@@ -14,12 +14,13 @@ struct known_set {
     struct live_kernel *kernel;
     uint64_t tenure;
     struct value value; /* as the trace's slot has it */
-    uint32_t index, stack;
+    uint32_t stack;
+    uint16_t index;
+    uint8_t slot;
 };
 
 /* The habit that this set would repeat, if it may be dated back to the thread's latest stamp. */
 struct known_set *set_habits_find(const struct trace_set_arg *set, const void *caller);
-uint8_t set_habits_slot(const struct known_set *habit);
 
 /* Before a set's stamp is taken. */
 void set_habits_catch_up(void);

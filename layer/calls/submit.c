@@ -49,7 +49,7 @@ static void describe_launch_early(struct call *call)
     const struct launch_sizes *sizes = &call->submission.sizes;
     if (call->record.enqueue.queue && kernels_find(call->record.enqueue.object) &&
         sizes->dimensions <= 3)
-        enqueue_set_geometry(call, sizes);
+        call->record.enqueue.geometry = launch_geometry(sizes);
 }
 
 static inline void describe_success(struct call *call, const cl_event *event)
@@ -60,7 +60,7 @@ static inline void describe_success(struct call *call, const cl_event *event)
     if (submission->program_event)
         call->record.enqueue.event = word(submission->event);
     if (call->record.enqueue.command == TRACE_LAUNCH)
-        enqueue_set_geometry(call, &submission->sizes);
+        call->record.enqueue.geometry = launch_geometry(&submission->sizes);
     call->ending = FORMAT_RETURN_RESULTS;
     if (call->shape)
         shape_describe_after(call, call->shape);

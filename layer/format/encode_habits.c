@@ -40,13 +40,24 @@ void encode_habitual_entry(struct encoder *encoder, uint8_t slot, uint64_t chang
     put_habitual_set(encoder, slot, change, sizeof change);
 }
 
-static bool holds(const struct encoder *encoder, size_t slot, const struct trace_record *record,
-                  uint32_t function)
+static bool holds(const struct encoder *encoder, size_t slot, const struct launch_habit *launch)
 {
     const struct launch_habit *habit = &encoder->launches[slot];
-    return encoder->filled_launches >> slot & 1 && habit->stack == record->stack &&
-           habit->kernel == record->enqueue.object && habit->queue == record->enqueue.queue &&
-           habit->function == function;
+    return encoder->filled_launches >> slot & 1 && habit->stack == launch->stack &&
+           habit->kernel == launch->kernel && habit->queue == launch->queue &&
+           habit->function == launch->function;
+}
+
+/* A launch may take this slot and its neighbour. */
+static size_t home_of(const struct launch_habit *launch)
+{
+    return spread(launch->kernel + 3 * launch->queue + launch->stack, 32) % LAUNCH_HABITS;
+}
+
+int encode_find_launch(const struct encoder *encoder, const struct launch_habit *launch)
+{
+    size_t slot = home_of(launch);
+    return holds(encoder, slot, launch) || holds(encoder, slot ^= 1, launch) ? (int)slot : -1;
 }
 
 static inline void put_extras(struct coder *coder, const struct trace_enqueue *launch)
@@ -55,14 +66,11 @@ static inline void put_extras(struct coder *coder, const struct trace_enqueue *l
         fields_of_launch_extras(coder, (struct trace_enqueue *)launch);
 }
 
-static __attribute__((noinline)) size_t encode_new_launch(struct encoder *encoder, size_t slot,
+static __attribute__((noinline)) size_t encode_new_launch(struct encoder *encoder,
                                                           const struct trace_record *record,
-                                                          uint32_t function)
+                                                          struct launch_habit habit)
 {
-    struct launch_habit habit = {.function = function,
-                                 .stack = record->stack,
-                                 .queue = record->enqueue.queue,
-                                 .kernel = record->enqueue.object};
+    size_t slot = home_of(&habit) ^ (++encoder->new_launches & 1);
     struct coder coder;
     if (begin(&coder, encoder, record->entry_ns)) {
         put(&coder, slot);
@@ -78,20 +86,41 @@ static __attribute__((noinline)) size_t encode_new_launch(struct encoder *encode
     return wanted;
 }
 
-/* A launch has two slots that it may take, and newcomers take turns at them. */
-size_t encode_launch(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+static size_t encode_known_launch(struct encoder *encoder, uint8_t slot, uint64_t entry_ns,
+                                  const struct trace_enqueue *extras)
 {
-    const struct trace_enqueue *launch = &record->enqueue;
-    size_t slot = spread(launch->object + 3 * launch->queue + record->stack, 32) % LAUNCH_HABITS;
-    if (!holds(encoder, slot, record, function) && !holds(encoder, slot ^= 1, record, function))
-        return encode_new_launch(encoder, slot ^ (++encoder->new_launches & 1), record, function);
     struct coder coder;
-    if (begin(&coder, encoder, record->entry_ns)) {
+    if (begin(&coder, encoder, entry_ns)) {
         put(&coder, slot);
-        put_extras(&coder, launch);
+        if (extras)
+            put_extras(&coder, extras);
     }
     encoder->open_launch = &encoder->launches[slot];
     return commit(&coder, encoder, FORMAT_HABITUAL_LAUNCH);
+}
+
+size_t encode_habitual_launch(struct encoder *encoder, uint32_t actor, uint8_t slot,
+                              uint64_t entry_ns)
+{
+    size_t wanted = switch_actor(encoder, actor);
+    return wanted ? wanted : encode_known_launch(encoder, slot, entry_ns, NULL);
+}
+
+size_t encode_launch(struct encoder *encoder, const struct trace_record *record, uint32_t function)
+{
+    const struct trace_enqueue *launch = &record->enqueue;
+    struct launch_habit habit = {function, record->stack, launch->queue, launch->object, {0}};
+    int slot = encode_find_launch(encoder, &habit);
+    return slot < 0 ? encode_new_launch(encoder, record, habit)
+                    : encode_known_launch(encoder, (uint8_t)slot, record->entry_ns, launch);
+}
+
+size_t encode_usual_return(struct encoder *encoder, uint64_t return_ns, uint64_t event)
+{
+    struct coder coder;
+    if (begin(&coder, encoder, return_ns) && event)
+        put(&coder, event);
+    return commit(&coder, encoder, FORMAT_RETURN_AS_USUAL);
 }
 
 static bool is_same_geometry(const struct trace_geometry *a, const struct trace_geometry *b)
@@ -120,8 +149,5 @@ size_t encode_launch_return(struct encoder *encoder, const struct trace_record *
     const struct trace_enqueue *launch = &record->enqueue;
     if (record->status || !is_same_geometry(&encoder->open_launch->geometry, &launch->geometry))
         return encode_new_geometry(encoder, record);
-    struct coder coder;
-    if (begin(&coder, encoder, record->return_ns) && launch->event)
-        put(&coder, launch->event);
-    return commit(&coder, encoder, FORMAT_RETURN_AS_USUAL);
+    return encode_usual_return(encoder, record->return_ns, launch->event);
 }

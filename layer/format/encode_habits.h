@@ -19,6 +19,13 @@ void encode_habitual_set(struct encoder *encoder, uint8_t slot, uint32_t change)
 /* Only the entry of such a set. */
 void encode_habitual_entry(struct encoder *encoder, uint8_t slot, uint64_t change);
 
+/* The slot of a launch like this one, whatever its geometry; or -1. */
+int encode_find_launch(const struct encoder *encoder, const struct launch_habit *launch);
+/* The entry of one without a wait list, and its success with the geometry of `open_launch`. */
+size_t encode_habitual_launch(struct encoder *encoder, uint32_t actor, uint8_t slot,
+                              uint64_t entry_ns);
+size_t encode_usual_return(struct encoder *encoder, uint64_t return_ns, uint64_t event);
+
 /* The rest is for encode_entry and encode_return. */
 
 static inline bool encode_is_plain_launch(const struct trace_record *record)

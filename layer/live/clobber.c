@@ -139,13 +139,6 @@ __attribute__((noinline)) static void check_launch(struct live_kernel *kernel, s
     findings_unlock_and_print(kernel, &findings);
 }
 
-/* Then nothing has happened since that a check could find. */
-static bool has_launched_in_tenure(const struct live_kernel *kernel, const struct user *user)
-{
-    uint64_t tenure = tenure_of(kernel, user);
-    return tenure && user->launch_turn > tenure && !user->clobber_count;
-}
-
 /* Locks the kernel. */
 static struct user *leave(struct live_kernel *kernel, uint32_t actor)
 {
@@ -169,7 +162,11 @@ uint64_t live_end_set(struct live_kernel *kernel, uint32_t actor, const struct t
 void live_end_launch(struct live_kernel *kernel, uint32_t actor, const struct thread_clock *clock)
 {
     struct user *user = leave(kernel, actor);
-    if (user && kernel->users->next && !has_launched_in_tenure(kernel, user)) {
+    bool is_owner = user && tenure_of(kernel, user);
+    bool has_nothing_to_check = is_owner && kernel->tenure.launcher;
+    if (is_owner && !has_nothing_to_check && user->clobber_count <= FINDINGS_PER_CALL)
+        kernel->tenure.launcher = actor;
+    if (user && kernel->users->next && !has_nothing_to_check) {
         check_launch(kernel, user, clock);
         return;
     }

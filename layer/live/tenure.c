@@ -1,5 +1,5 @@
-/* The owner raises `setting` and then reads `number`; a newcomer clears `number` and then reads
- * `setting`. A fence between the owner's two steps would cost as much as the set, so the newcomer
+/* The owner raises `inside` and then reads `number`; a newcomer clears `number` and then reads
+ * `inside`. A fence between the owner's two steps would cost as much as a set, so the newcomer
  * instead waits until a store has surely left the owner's processor. Should that ever be too short,
  * an overlap is taken for a race without one; the owner writes only to memory that stays. */
 #include "live/tenure.h"
@@ -24,9 +24,11 @@ static __attribute__((noinline)) bool grant(struct live_kernel *kernel,
         if (other->state != USER_OUTSIDE || !follows(clock, &other->change) ||
             !follows(clock, &other->read))
             return false;
-    kernel->tenure.has_been_granted = true;
-    kernel->tenure.change.ns = 0;
-    kernel->tenure.number = ++kernel->turn;
+    struct tenure *tenure = &kernel->tenure;
+    tenure->has_been_granted = true;
+    tenure->launcher = 0;
+    tenure->launch.ns = tenure->launch_turn = 0;
+    tenure->number = ++kernel->turn;
     return true;
 }
 
@@ -42,6 +44,23 @@ bool tenure_note_use(struct live_kernel *kernel, const struct thread_clock *cloc
            (++kernel->tenure.streak % USES_BEFORE_TENURE == 0 && grant(kernel, clock));
 }
 
+static void bring_up_to_date(struct user *owner, const struct live_kernel *kernel)
+{
+    const struct tenure *tenure = &kernel->tenure;
+    for (uint32_t i = 0; i < kernel->argument_capacity; i++) {
+        const struct store *store = &kernel->arguments[i];
+        if (store->actor == owner->actor && store->use.ns > owner->change.ns)
+            owner->change = store->use;
+    }
+    if (tenure->launch.ns > owner->read.ns) {
+        owner->read.ns = tenure->launch.ns;
+        owner->read.function = tenure->launch.function;
+        owner->read.stack = tenure->launch.stack;
+    }
+    if (tenure->launch_turn > owner->launch_turn)
+        owner->launch_turn = tenure->launch_turn;
+}
+
 void tenure_end(struct live_kernel *kernel)
 {
     struct tenure *tenure = &kernel->tenure;
@@ -51,47 +70,76 @@ void tenure_end(struct live_kernel *kernel)
     uint64_t number = atomic_exchange(&tenure->number, 0);
     for (uint64_t until_ns = stopwatch_now() + STORE_DELAY_NS; stopwatch_now() < until_ns;)
         continue;
+    bool is_inside = tenure->inside == number;
     struct user *owner = kernel->users;
-    if (tenure->setting == number) {
-        owner->state = USER_CHANGING;
+    bring_up_to_date(owner, kernel);
+    if (is_inside) {
+        owner->state = owner->read.ns > owner->change.ns ? USER_READING : USER_CHANGING;
         owner->was_overlapped = false;
     }
-    if (tenure->change.ns > owner->change.ns)
-        owner->change = tenure->change;
 }
 
-static void mark_setting(struct live_kernel *kernel, uint64_t number)
+static void mark_inside(struct live_kernel *kernel, uint64_t number)
 {
-    atomic_store_explicit(&kernel->tenure.setting, number, memory_order_release);
+    atomic_store_explicit(&kernel->tenure.inside, number, memory_order_release);
 }
 
-bool tenure_begin_set(struct live_kernel *kernel, uint64_t number, struct use use)
+/* The rest of the use is as the owner's earlier call left it. */
+static bool enter(struct live_kernel *kernel, uint64_t number, struct use *use, uint64_t ns,
+                  const char *function, uint32_t stack)
 {
-    if (!lasts(kernel, number))
-        return false;
-    kernel->tenure.change = use;
-    mark_setting(kernel, number);
-    if (lasts(kernel, number))
+    use->ns = ns;
+    use->function = function;
+    use->stack = stack;
+    mark_inside(kernel, number);
+    if (__builtin_expect(lasts(kernel, number), true))
         return true;
-    mark_setting(kernel, 0);
+    mark_inside(kernel, 0);
     return false;
 }
 
-enum tenure_outcome tenure_end_set(struct live_kernel *kernel, uint64_t number,
-                                   const struct value *value, uint32_t index)
+bool tenure_begin_set(struct live_kernel *kernel, uint64_t number, uint32_t index, uint64_t ns,
+                      const char *function, uint32_t stack)
 {
-    /* `setting` stays raised for the newcomer to see. It means nothing under a later number. */
+    return lasts(kernel, number) &&
+           enter(kernel, number, &kernel->arguments[index].use, ns, function, stack);
+}
+
+bool tenure_begin_launch(struct live_kernel *kernel, uint64_t number, uint64_t ns,
+                         const char *function, uint32_t stack)
+{
+    return lasts(kernel, number) &&
+           enter(kernel, number, &kernel->tenure.launch, ns, function, stack);
+}
+
+static enum tenure_outcome leave(struct live_kernel *kernel, uint64_t number)
+{
+    mark_inside(kernel, 0);
+    return lasts(kernel, number) ? TENURE_LASTS : TENURE_ENDED_AFTER;
+}
+
+/* Where the tenure has ended, `inside` stays raised for the newcomer to see. It means nothing under
+ * a later number. */
+
+enum tenure_outcome tenure_end_set(struct live_kernel *kernel, uint64_t number, uint32_t index,
+                                   const struct value *value)
+{
     if (!lasts(kernel, number))
         return TENURE_ENDED_DURING;
     if (value) {
         struct store *store = &kernel->arguments[index];
-        /* The rest is as the owner's earlier set left it. */
-        store->use.ns = kernel->tenure.change.ns;
-        store->use.function = kernel->tenure.change.function;
-        store->use.stack = kernel->tenure.change.stack;
-        store->value = *value;
+        store->value.word = value->word;
+        store->value.layout = value->layout;
         store->turn = ++kernel->turn;
     }
-    mark_setting(kernel, 0);
-    return lasts(kernel, number) ? TENURE_LASTS : TENURE_ENDED_AFTER;
+    return leave(kernel, number);
+}
+
+enum tenure_outcome tenure_end_launch(struct live_kernel *kernel, uint64_t number, bool succeeded)
+{
+    if (!lasts(kernel, number))
+        return TENURE_ENDED_DURING;
+    if (succeeded)
+        kernel->tenure.launch_turn = ++kernel->turn;
+    return leave(kernel, number);
 }

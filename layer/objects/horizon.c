@@ -20,6 +20,16 @@ static bool follows_queue(const struct thread_clock *waiter, const struct queue 
     return queue && follows(waiter, queue->latest_enqueue);
 }
 
+void horizon_before_bare_enqueue(const struct thread_clock *waiter, struct queue *queue,
+                                 uint64_t entry_ns)
+{
+    uint64_t before = queue->latest_enqueue, own = entry_ns << SLOT_BITS | waiter->slot;
+    while (before != entangled &&
+           !atomic_compare_exchange_weak(&queue->latest_enqueue, &before,
+                                         follows(waiter, before) ? own : entangled))
+        ;
+}
+
 void horizon_before_enqueue(const struct thread_clock *waiter, struct queue *queue,
                             const struct trace_record *record)
 {
@@ -28,11 +38,10 @@ void horizon_before_enqueue(const struct thread_clock *waiter, struct queue *que
                     enqueue->command != TRACE_WAIT_SEMAPHORES;
     for (size_t i = 0; is_plain && i < enqueue->waits.count; i++)
         is_plain = follows_queue(waiter, handles_event(enqueue->waits.items[i]).queue);
-    uint64_t before = queue->latest_enqueue, own = record->entry_ns << SLOT_BITS | waiter->slot;
-    while (before != entangled &&
-           !atomic_compare_exchange_weak(&queue->latest_enqueue, &before,
-                                         is_plain && follows(waiter, before) ? own : entangled))
-        ;
+    if (is_plain)
+        horizon_before_bare_enqueue(waiter, queue, record->entry_ns);
+    else
+        queue->latest_enqueue = entangled;
 }
 
 void horizon_after_wait(struct thread_clock *waiter, const struct queue *queue)

@@ -12,6 +12,9 @@
 
 void horizon_before_enqueue(const struct thread_clock *waiter, struct queue *queue,
                             const struct trace_record *record);
+/* The same for a command that waits for nothing but its queue. */
+void horizon_before_bare_enqueue(const struct thread_clock *waiter, struct queue *queue,
+                                 uint64_t entry_ns);
 /* The thread has waited for commands of `queue`; NULL stands for anything. */
 void horizon_after_wait(struct thread_clock *waiter, const struct queue *queue);
 

@@ -75,11 +75,13 @@ struct user {
 
 /* The time for which one actor owns the kernel; see live/tenure.h. */
 struct tenure {
-    _Atomic uint64_t number;  /* the turn at which it began; 0 while there is no owner */
-    _Atomic uint64_t setting; /* the same, while the owner is inside a set without the lock */
-    struct use change;        /* its latest such set */
-    uint32_t streak;          /* uses in a row by the most recent user */
-    bool has_been_granted;    /* a late owner may still write to `arguments`, which so must stay */
+    _Atomic uint64_t number; /* the turn at which it began; 0 while there is no owner */
+    _Atomic uint64_t inside; /* the same, while the owner is inside a call without the lock */
+    struct use launch;       /* its latest such launch */
+    uint64_t launch_turn;
+    _Atomic uint32_t launcher; /* the owner, once a launch has left nothing to check; or 0 */
+    uint32_t streak;           /* uses in a row by the most recent user */
+    bool has_been_granted;     /* a late owner may still write to `arguments`, which so must stay */
 };
 
 /* Never unmapped, so a program that uses a kernel after its release does no harm here. */

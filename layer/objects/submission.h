@@ -15,6 +15,22 @@ struct launch_sizes {
     const size_t *offset, *global, *local;
 };
 
+static inline uint64_t launch_size(const size_t *sizes, cl_uint axis)
+{
+    return sizes ? sizes[axis] : 0;
+}
+
+static inline struct trace_geometry launch_geometry(const struct launch_sizes *sizes)
+{
+    struct trace_geometry geometry = {.dimensions = sizes->dimensions < 3 ? sizes->dimensions : 3};
+    for (cl_uint axis = 0; axis < geometry.dimensions; axis++) {
+        geometry.offset[axis] = launch_size(sizes->offset, axis);
+        geometry.global[axis] = launch_size(sizes->global, axis);
+        geometry.local[axis] = launch_size(sizes->local, axis);
+    }
+    return geometry;
+}
+
 struct submission {
     /* The program's own wait list, and its place for the event. */
     cl_uint wait_count;

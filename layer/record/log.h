@@ -35,7 +35,8 @@ struct thread_log {
 void log_start(void (*end)(void));
 /* The calling thread's, or NULL without memory. */
 struct thread_log *log_get(void);
-/* Unmaps the calling thread's chunks, and forgets its streams and tables. */
+/* Unmaps the calling thread's chunks, and forgets its streams and tables. The table of sets
+ * stays mapped, as a fork may have come from within one. */
 void log_clear(void);
 
 #endif

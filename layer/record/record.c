@@ -261,6 +261,35 @@ void record_habitual_success(void)
         encode_set_done(&stream->encoder);
 }
 
+int record_find_launch(const struct launch_habit *launch)
+{
+    return encode_find_launch(&outermost_stream()->encoder, launch);
+}
+
+void record_habitual_launch(uint8_t slot, uint64_t entry_ns)
+{
+    struct log_stream *stream = outermost_stream();
+    this_thread.level = 1;
+    stream->awaits_return = true;
+    APPEND(stream, encode_habitual_launch(&stream->encoder, this_thread.actor, slot, entry_ns),
+           entry_ns);
+}
+
+const struct trace_geometry *record_usual_geometry(void)
+{
+    const struct log_stream *stream = outermost_stream();
+    return record_is_on() && stream->awaits_return ? &stream->encoder.open_launch->geometry : NULL;
+}
+
+void record_usual_return(uint64_t return_ns)
+{
+    struct log_stream *stream = outermost_stream();
+    this_thread.level = 0;
+    stream->awaits_return = false;
+    APPEND(stream, encode_usual_return(&stream->encoder, return_ns, 0), return_ns);
+    heed_brake();
+}
+
 void record_note(struct trace_record *note)
 {
     if (file_state == FILE_ABSENT || this_thread.in_recorder)

@@ -43,6 +43,14 @@ void record_habitual_set(uint8_t slot, uint32_t change);
 void record_habitual_entry(uint8_t slot, uint64_t change);
 void record_habitual_success(void);
 
+/* For such a thread too, while recording is on: the slot of a launch, or -1; and its entry. */
+int record_find_launch(const struct launch_habit *launch);
+void record_habitual_launch(uint8_t slot, uint64_t entry_ns);
+/* If the launch succeeded with this geometry, which may be NULL, the second takes the place of
+ * record_return. */
+const struct trace_geometry *record_usual_geometry(void);
+void record_usual_return(uint64_t return_ns);
+
 /* Writes a note for the current actor, at any point, also in the middle of a call. The caller gives
  * kind, stack and payload; actor, thread and time are filled in. */
 void record_note(struct trace_record *note);

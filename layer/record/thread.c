@@ -45,7 +45,6 @@ void log_clear(void)
     }
     pages_unmap(log->repeats.pages, log->repeats.size);
     pages_unmap(log->trails.pages, log->trails.size);
-    pages_unmap(log->sets.pages, log->sets.size);
     log->repeats = log->trails = log->sets = (struct log_table){0};
     log->levels_used = 0;
 }
@@ -60,6 +59,7 @@ static void end_thread(void *value)
         return;
     }
     end_log();
+    pages_unmap(log->sets.pages, log->sets.size);
     log_clear();
     this_thread.log = NULL;
     pages_unmap(log, sizeof *log);

@@ -1,6 +1,6 @@
 /* Sets and launches that repeat.
  *
- *     habits fixed loop|random|foreign|fork|crash */
+ *     habits fixed loop|random|foreign|{fork,crash}-in-{set,launch} */
 #include "scenario.h"
 
 #include "intercept.h"
@@ -37,7 +37,7 @@ static void set_at_random(cl_kernel chosen)
     size_t size = sizes[random() % 50 ? index : (cl_uint)random() % 6];
     uint64_t value = random() % 2 ? 7 : (uint64_t)random() * (uint64_t)random() >> random() % 64;
     value &= size < 8 ? (UINT64_C(1) << 8 * size) - 1 : UINT64_MAX;
-    within_next_set = random() % 50 ? NULL : refuse;
+    within_next_call = random() % 50 ? NULL : refuse;
     cl_int status = clSetKernelArg(chosen, index, size, size == 64 ? NULL : &value);
     printf("set %p %u %zu %d", (void *)chosen, index, size, status);
     printf(status || size == 64 ? "\n" : " %" PRIu64 "\n", value);
@@ -47,8 +47,9 @@ static void launch_at_random(cl_kernel chosen)
 {
     size_t items = random() % 4 ? 16 : 1 + (size_t)random() % 1000;
     cl_event done = NULL;
-    CHECK(clEnqueueNDRangeKernel(queue, chosen, 1, NULL, &items, NULL, 0, NULL, random() % 2 ? &done : NULL));
-    printf("launch %p %zu %" PRIuPTR "\n", (void *)chosen, items, (uintptr_t)done);
+    within_next_call = random() % 50 ? NULL : refuse;
+    cl_int status = clEnqueueNDRangeKernel(queue, chosen, 1, NULL, &items, NULL, 0, NULL, random() % 2 ? &done : NULL);
+    printf("launch %p %d %zu %" PRIuPTR "\n", (void *)chosen, status, status ? 0 : items, (uintptr_t)done);
     CHECK(done ? clReleaseEvent(done) : CL_SUCCESS);
 }
 
@@ -101,18 +102,20 @@ static cl_int crash(void)
     _exit(9);
 }
 
-static void set_until(cl_int (*event)(void))
+static void repeat_until(cl_int (*event)(void), bool is_in_set)
 {
     for (uint64_t turn = 0; turn <= TURNS + 2; turn++) {
-        within_next_set = turn == TURNS ? event : NULL;
+        within_next_call = turn == TURNS && is_in_set ? event : NULL;
         CHECK(clSetKernelArg(kernel, 0, sizeof turn, &turn));
+        within_next_call = turn == TURNS && !is_in_set ? event : NULL;
+        LAUNCH();
     }
 }
 
 int main(int argc, char **argv)
 {
     case_start(argc - 1, argv);
-    intercept_sets(context);
+    intercept_calls(context);
     queue = case_queue(IN_ORDER);
     kernel = new_kernel();
     const char *mode = argv[argc - 1];
@@ -123,7 +126,7 @@ int main(int argc, char **argv)
     else if (strcmp(mode, "foreign") == 0)
         run_both(set_foreign_buffer, create_buffer);
     else
-        set_until(strcmp(mode, "fork") == 0 ? fork_and_go_on : crash);
+        repeat_until(strstr(mode, "fork") ? fork_and_go_on : crash, strstr(mode, "set"));
     CHECK(clFinish(queue));
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Another thread comes to a kernel whose owner sets it without a lock or a clock. */
+/* Another thread comes to a kernel whose owner uses it without a lock. */
 #include "scenario.h"
 
 #include "intercept.h"
@@ -21,46 +21,48 @@ static cl_int let_the_other_in(void)
     return CL_SUCCESS;
 }
 
-static void *stop_within_set(void *unused)
-{
-    pthread_mutex_lock(&mutex);
-    for (int turn = 0; turn <= TURNS; turn++) {
-        within_next_set = turn == TURNS ? let_the_other_in : NULL;
-        SET_TO(turn);
+/* The other thread sets while the owner is inside its last call, or else after its unlock. */
+#define WITHIN(name, call)                                              \
+    static void *name##_owner(void *unused)                             \
+    {                                                                   \
+        pthread_mutex_lock(&mutex);                                     \
+        for (int turn = 0; turn <= TURNS; turn++) {                     \
+            within_next_call = turn == TURNS ? let_the_other_in : NULL; \
+            call;                                                       \
+        }                                                               \
+        pthread_mutex_unlock(&mutex);                                   \
+        return unused;                                                  \
+    }                                                                   \
+    static void *name##_other(void *unused)                             \
+    {                                                                   \
+        await(1);                                                       \
+        CHECK(racy ? 0 : pthread_mutex_lock(&mutex));                   \
+        SET();                                                          \
+        CHECK(racy ? 0 : pthread_mutex_unlock(&mutex));                 \
+        reach(2);                                                       \
+        return unused;                                                  \
+    }                                                                   \
+    static void name(void)                                              \
+    {                                                                   \
+        run_both(name##_owner, name##_other);                           \
+        expect_if(racy, "error kernel-arg-race");                       \
     }
-    pthread_mutex_unlock(&mutex);
-    return unused;
-}
 
-static void *come_in(void *unused)
-{
-    await(1);
-    if (!racy)
-        pthread_mutex_lock(&mutex);
-    SET();
-    if (!racy)
-        pthread_mutex_unlock(&mutex);
-    reach(2);
-    return unused;
-}
+WITHIN(within_a_set, SET_TO(turn))
+WITHIN(within_a_launch, LAUNCH())
 
-static void within_a_set(void)
-{
-    run_both(stop_within_set, come_in);
-    expect_if(racy, "error kernel-arg-race");
-}
-
-/* The unlock comes just before the last set, or just after it. */
-#define UNLOCK_AROUND_LAST_SET()                \
+/* The unlock comes just before the last call, or just after it. */
+#define UNLOCK_AROUND_LAST(call)                \
     pthread_mutex_lock(&mutex);                 \
     for (int turn = 0; turn <= TURNS; turn++) { \
-        SET_TO(turn);                           \
+        call;                                   \
         if (turn == TURNS - racy)               \
             pthread_mutex_unlock(&mutex);       \
     }
 
-HAND_OVER(after_a_set, (void)i; UNLOCK_AROUND_LAST_SET(), (void)i; LOCKED(LAUNCH()))
-HAND_OVER(from_a_second_owner, (void)i; UNLOCK_AROUND_LAST_SET(), (void)i; LOCKED(SET()))
+HAND_OVER(after_a_set, (void)i; UNLOCK_AROUND_LAST(SET_TO(turn)), (void)i; LOCKED(LAUNCH()))
+HAND_OVER(after_a_launch, (void)i; UNLOCK_AROUND_LAST(LAUNCH()), (void)i; LOCKED(SET()))
+HAND_OVER(from_a_second_owner, (void)i; UNLOCK_AROUND_LAST(SET_TO(turn)), (void)i; LOCKED(SET()))
 
 static void after_two_owners(void)
 {
@@ -96,12 +98,39 @@ static void clobbered(void)
     expect_if(racy, "error kernel-arg-clobber");
 }
 
-static const struct scenario scenarios[] = {SCENARIO(within_a_set), SCENARIO(after_a_set), SCENARIO(after_two_owners),
-                                            SCENARIO(clobbered)};
+static void *launch_value(void *unused)
+{
+    for (int turn = 0; turn <= TURNS; turn++) {
+        LOCKED(SET_TO(turn); if (turn < TURNS || !racy) LAUNCH());
+    }
+    reach(1);
+    await(2);
+    LOCKED(LAUNCH());
+    return unused;
+}
+
+static void *replace_any_value(void *unused)
+{
+    await(1);
+    LOCKED(SET_TO(-1); LAUNCH());
+    reach(2);
+    return unused;
+}
+
+/* A value that its thread has launched with is no longer waiting. */
+static void already_launched(void)
+{
+    run_both(launch_value, replace_any_value);
+    expect_if(racy, "error kernel-arg-clobber");
+}
+
+static const struct scenario scenarios[] = {SCENARIO(within_a_set),    SCENARIO(within_a_launch),  SCENARIO(after_a_set),
+                                            SCENARIO(after_a_launch),  SCENARIO(after_two_owners), SCENARIO(clobbered),
+                                            SCENARIO(already_launched)};
 
 int main(int argc, char **argv)
 {
     case_start(argc, argv);
-    intercept_sets(context);
+    intercept_calls(context);
     return RUN_SCENARIOS(scenarios);
 }

@@ -15,9 +15,10 @@ def time_of(line):
 def as_printed(line):
     """A line of the dump, in the words of habits.c."""
     fields = dict(re.findall(r"(\w+)=(\w+)", line))
-    if "clEnqueueNDRangeKernel" in line:
-        return f"launch {fields['kernel']} {fields['global']} {int(fields.get('event', '0'), 0)}"
     status = re.search(r"\) = (\S+)", line)[1]
+    if "clEnqueueNDRangeKernel" in line:
+        items = fields["global"] if status == "0" else 0
+        return f"launch {fields['kernel']} {status} {items} {int(fields.get('event', '0'), 0)}"
     words = ["set", fields["kernel"], fields["index"], fields["size"], status]
     if status == "0" and fields["size"] != "64":
         words.append(str(int(fields["value"], 0)))
@@ -68,12 +69,19 @@ class Habits(ObservedTest):
         self.assertIn("clCreateBuffer", calls[-2])
         self.assertRegex(calls[-1], "clSetKernelArg.* ns$")
 
-    def test_a_fork_within_a_set(self):
-        _, lines = self.run_habits("fork")
-        self.assertEqual(sum("clSetKernelArg" in line for line in lines), 103)
+    def test_a_fork_within_a_call(self):
+        for mode in "fork-in-set", "fork-in-launch":
+            _, lines = self.run_habits(mode)
+            for name in "clSetKernelArg", "clEnqueueNDRangeKernel":
+                self.assertEqual(sum(name in line for line in lines), 103)
+
+    def test_a_crash_loses_no_launch(self):
+        _, lines = self.run_habits("crash-in-launch", status=9)
+        self.assertRegex(lines[-2], r"value=0x64\) = 0")
+        self.assertRegex(lines[-1], r"clEnqueueNDRangeKernel.* did not return$")
 
     def test_a_value_that_may_be_a_handle_is_on_file_before_a_crash(self):
-        _, lines = self.run_habits("crash", status=9)
+        _, lines = self.run_habits("crash-in-set", status=9)
         self.assertRegex(lines[-1], r"value=0x64\) did not return, then or later$")
 
 
