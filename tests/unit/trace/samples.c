@@ -144,6 +144,14 @@ static const struct trace_record *const second_records[] = {
     RECORD(TRACE_SYNC, "", .sync = {.defines = 2, .recalls = 1, .has_slept = true}),
     RECORD(TRACE_ENQUEUE, "clEnqueueTask",
            .enqueue = {TRACE_LAUNCH, QUEUE, .object = KERNEL, .capture = 4096}),
+    RECORD(TRACE_ENQUEUE, "clEnqueueNDRangeKernel", .stack = SAMPLE_STACK,
+           .enqueue = {TRACE_LAUNCH, QUEUE, .event = 0x500, .object = KERNEL,
+                       .geometry = {3, {1, 2, 3}, {40, 50, 60}, {4, 5, 6}}}),
+    RECORD(TRACE_SET_ARG, "clSetKernelArg", .latest_ns = 1,
+           .set_arg = {KERNEL, 1, TRACE_ARG_VALUE, 4, TEXT("word")}),
+    RECORD(TRACE_FLUSH, "clFlush", .queue = QUEUE),
+    RECORD(TRACE_SET_ARG, "clSetKernelArg", .latest_ns = 1,
+           .set_arg = {KERNEL, 0, TRACE_ARG_VALUE, 8, TEXT("a handle")}),
     RECORD(TRACE_FINISH, "clFinish", .queue = QUEUE),
 };
 
@@ -165,6 +173,11 @@ void samples_get(size_t index, struct trace_record *record)
     record->actor = 1;
     record->thread = 4711;
     record->entry_ns = 100 * (index + 1);
+    /* A set without a time lies between the return before it and the entry after it. */
+    if (record->latest_ns) {
+        record->latest_ns = record->entry_ns + 100;
+        record->entry_ns = 100 * index + index;
+    }
     bool takes_time = record->kind < TRACE_FIRST_NOTE && record->kind != TRACE_SET_ARG;
     record->return_ns = record->entry_ns + (takes_time ? index : 0);
 }
