@@ -10,7 +10,9 @@ static void assert_same_record(const struct trace_record *read, const struct tra
 {
     enum { WORDS = sizeof *read / sizeof(uint64_t) };
     uint64_t got[WORDS + 1] = {0}, wanted[WORDS + 1] = {0};
-    memcpy(got, read, sizeof *read);
+    /* The reader leaves the rest of a set's payload as it was. */
+    size_t size_of_set = offsetof(struct trace_record, set_arg) + sizeof read->set_arg;
+    memcpy(got, read, read->kind == TRACE_SET_ARG ? size_of_set : sizeof *read);
     memcpy(wanted, written, sizeof *written);
     assert_string_equal(read->function, written->function);
     for (size_t i = 0; i < WORDS; i++) {
