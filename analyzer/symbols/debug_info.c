@@ -26,6 +26,7 @@ struct unit_index {
 };
 
 struct debug_info {
+    GMutex lock; /* libdw fills its tables as it is asked */
     Dwfl *session;
     Dwfl_Module *module;
     struct unit_index *units;
@@ -47,6 +48,7 @@ struct debug_info *debug_info_open(const char *path)
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_nothing,
                                              .section_address = dwfl_offline_section_address};
     struct debug_info *info = NEW(struct debug_info);
+    g_mutex_init(&info->lock);
     info->session = dwfl_begin(&callbacks);
     if (!info->session)
         alloc_failed();
@@ -68,14 +70,13 @@ static void free_index(struct unit_index *index)
 
 void debug_info_close(struct debug_info *info)
 {
-    if (!info)
-        return;
     TABLE_CLEAR(info->units, free_index);
     dwfl_end(info->session);
+    g_mutex_clear(&info->lock);
     free(info);
 }
 
-bool debug_info_is_readable(struct debug_info *info)
+static bool has_lines(struct debug_info *info)
 {
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(info->module, &bias);
@@ -87,6 +88,14 @@ bool debug_info_is_readable(struct debug_info *info)
         if (dwarf_getsrclines(&unit, &lines, &count) == 0)
             return true;
     return false;
+}
+
+bool debug_info_is_readable(struct debug_info *info)
+{
+    g_mutex_lock(&info->lock);
+    bool is_readable = has_lines(info);
+    g_mutex_unlock(&info->lock);
+    return is_readable;
 }
 
 /* Without parameters, and without the suffixes of versions and compiler-made copies. */
@@ -233,6 +242,7 @@ static const char *symbol_at(Dwfl_Module *module, Dwarf_Addr address)
 
 source_places debug_info_resolve(struct debug_info *info, uint64_t address)
 {
+    g_mutex_lock(&info->lock);
     const char *symbol = symbol_at(info->module, address);
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(info->module, &bias);
@@ -252,6 +262,7 @@ source_places debug_info_resolve(struct debug_info *info, uint64_t address)
         place = inlined_at(&unit, call);
     }
     place.function = function ? function_name(function, symbol) : readable_name(symbol);
+    g_mutex_unlock(&info->lock);
     ARRAY_PUSH(&places, place);
     ARRAY_FREE(&inlined);
     return places;

@@ -1,4 +1,4 @@
-/* The functions, files and lines of one ELF file, through libdw. */
+/* The functions, files and lines of one ELF file, through libdw. Threads may share them. */
 #ifndef CLRACE_SYMBOLS_DEBUG_INFO_H
 #define CLRACE_SYMBOLS_DEBUG_INFO_H
 

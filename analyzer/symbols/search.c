@@ -30,6 +30,7 @@ struct file_search {
     pthread_mutex_t lock;
     bool is_scanned;
     ARRAY(struct binary) scanned;
+    struct debug_pool *pool;
 };
 
 struct file_search *search_new(const char *const *paths, size_t count)
@@ -38,6 +39,7 @@ struct file_search *search_new(const char *const *paths, size_t count)
     struct file_search *search = NEW(struct file_search);
     search->paths = paths;
     search->count = count;
+    search->pool = debug_pool_new();
     pthread_mutex_init(&search->lock, NULL);
     return search;
 }
@@ -48,7 +50,13 @@ void search_free(struct file_search *search)
         free(binary->path);
     ARRAY_FREE(&search->scanned);
     pthread_mutex_destroy(&search->lock);
+    debug_pool_free(search->pool);
     free(search);
+}
+
+struct debug_pool *search_debug_pool(const struct file_search *search)
+{
+    return search->pool;
 }
 
 static void set_build_id(struct binary *binary, const unsigned char *bytes, size_t size)

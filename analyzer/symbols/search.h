@@ -3,6 +3,8 @@
 #ifndef CLRACE_SYMBOLS_SEARCH_H
 #define CLRACE_SYMBOLS_SEARCH_H
 
+#include "symbols/debug_pool.h"
+
 #include <clrace/records.h>
 
 struct file_search;
@@ -10,6 +12,8 @@ struct file_search;
 /* `paths` are folders or files, and must outlive the search. */
 struct file_search *search_new(const char *const *paths, size_t count);
 void search_free(struct file_search *search);
+/* For the binaries that it finds. It lasts as long as the search. */
+struct debug_pool *search_debug_pool(const struct file_search *search);
 
 /* An ELF file with this build id, which may be a separate debug file. */
 char *search_binary(struct file_search *search, const char *path, struct trace_bytes build_id,

@@ -1,7 +1,6 @@
 #include "report/core/symbols.h"
 
 #include "base/files.h"
-#include "symbols/debug_info.h"
 #include "symbols/own_code.h"
 
 #include <glib.h>
@@ -51,7 +50,7 @@ void symbols_free(struct symbols *symbols)
 {
     for (struct known_module *known = symbols->modules; known; known = known->hh.next) {
         HASH_CLEAR(hh, known->addresses);
-        debug_info_close(known->info);
+        debug_pool_give(search_debug_pool(symbols->search), known->info);
     }
     HASH_CLEAR(hh, symbols->modules);
     HASH_CLEAR(hh, symbols->stacks);
@@ -96,7 +95,8 @@ static struct known_module *know_module(struct symbols *symbols, const struct tr
     if (!has_lines)
         known->found = find_file(symbols, module, false);
     if (known->found)
-        known->info = debug_info_open(arena_keep(arena, known->found));
+        known->info =
+            debug_pool_take(search_debug_pool(symbols->search), arena_keep(arena, known->found));
     if (is_own && !has_lines)
         explain_missing_lines(symbols->report, module->path, known->found);
     else if (is_own && !(known->info && debug_info_is_readable(known->info)))
