@@ -1,4 +1,4 @@
-/* Programs with many threads, queues, columns or mappings: growth LOAD COUNT. The calls grow with
+/* Programs with many threads, queues, columns or objects: growth LOAD COUNT. The calls grow with
  * the count, and so must the trace and its analysis. Only `racing-queues` holds a hazard. */
 #include "steps.h"
 
@@ -162,6 +162,22 @@ static void racing_queues(void)
     fill_on_many_queues(0);
 }
 
+static void sub_buffers(void)
+{
+    for (size_t i = 0; i < count; i++)
+        fill_slot(queues[i % 2], sub_buffer(data, i * SLOT, SLOT), 0);
+}
+
+static void user_events(void)
+{
+    cl_event *gates = calloc(count, sizeof(cl_event));
+    for (size_t i = 0; i < count; i++)
+        fill_part(queues[0], data, 0, SLOT, gates[i] = user_event());
+    for (size_t i = count; i-- > 0;)
+        CHECK(clSetUserEventStatus(gates[i], CL_COMPLETE));
+    free(gates);
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -174,7 +190,9 @@ static const struct {
              {"mappings", mappings},
              {"chained-queues", chained_queues},
              {"pending-queues", pending_queues},
-             {"racing-queues", racing_queues}};
+             {"racing-queues", racing_queues},
+             {"sub-buffers", sub_buffers},
+             {"user-events", user_events}};
 
 int main(int argc, char **argv)
 {
