@@ -65,7 +65,8 @@ bool ir_loop_has_barrier(const struct ir *ir, uint32_t header)
     return false;
 }
 
-uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block)
+/* The only successor that a branch on a constant takes, or IR_NONE. */
+static uint32_t fixed_successor(const struct ir *ir, uint32_t block)
 {
     uint32_t condition = ir_condition(ir, block);
     if (condition == IR_NONE || ir->ops.items[condition].code != IR_CONSTANT)
@@ -82,7 +83,7 @@ uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block)
 
 bool ir_takes_edge(const struct ir *ir, uint32_t from, uint32_t to)
 {
-    uint32_t fixed = ir_fixed_successor(ir, from);
+    uint32_t fixed = fixed_successor(ir, from);
     return !ir->blocks.items[from].is_dead && (fixed == IR_NONE || fixed == to);
 }
 

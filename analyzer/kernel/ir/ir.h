@@ -263,8 +263,6 @@ bool ir_are_alike(const struct ir *ir, uint32_t a, uint32_t b);
 bool ir_repacks(const struct ir *ir, const struct ir_op *op);
 /* Whether a loop holds a barrier that orders the whole work-group. */
 bool ir_loop_has_barrier(const struct ir *ir, uint32_t header);
-/* The only successor that a branch on a constant takes, or IR_NONE. */
-uint32_t ir_fixed_successor(const struct ir *ir, uint32_t block);
 /* Whether control can pass along an edge. */
 bool ir_takes_edge(const struct ir *ir, uint32_t from, uint32_t to);
 /* Whether a block's branch can leave a loop. */

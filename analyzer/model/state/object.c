@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 
+#include <glib.h>
 #include <string.h>
 #include <utlist.h>
 

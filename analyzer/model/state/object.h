@@ -7,7 +7,6 @@
 #include "model/order/clock.h"
 
 #include <clrace/records.h>
-#include <glib.h>
 
 /* Past these, objects are forgotten and their handles become unknown. */
 enum { OBJECTS_KEPT_RELEASED = 1 << 15, OBJECTS_KEPT_BYTES = 56 << 20 };
@@ -63,7 +62,7 @@ struct object_list {
 };
 
 struct objects {
-    GHashTable *table; /* by address; NULL until the first, and while they are being freed */
+    struct _GHashTable *table; /* by address; NULL until the first, and while they are freed */
     /* By when they were released, and by about when they were last used. */
     struct object_list released, live[TRACE_OBJECT_COUNT];
     size_t weight;
