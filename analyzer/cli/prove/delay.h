@@ -1,9 +1,9 @@
 /* Finds out whether something unseen orders every pair of a warning: if delaying the earlier call
  * also delays the later one, each time, it does.
  *
- * Each run delays one thread only, since two delays could cancel out. A command is never held, only
- * the thread that enqueues it and the call that finds it complete, so the driver's way of sharing
- * its time among queues plays no part. */
+ * Only a run that delays one thread counts for an order, since two delays could cancel out. A
+ * command is never held, only the thread that enqueues it and the call that finds it complete, so
+ * the driver's way of sharing its time among queues plays no part. */
 #ifndef CLRACE_CLI_PROVE_DELAY_H
 #define CLRACE_CLI_PROVE_DELAY_H
 

@@ -170,12 +170,14 @@ pair_list evidence_for(const struct evidence *evidence, GHashTable *ways, GHashT
 {
     pair_list pairs = pairs_that_waited(evidence, ways), unclear = {0};
     struct arrival *arrivals = alloc_zeroed(pairs.count, sizeof *arrivals);
-    GHashTable *latest = g_hash_table_new(NULL, NULL); /* by way, the worst of those that pass */
+    GHashTable *latest =
+        g_hash_table_new(NULL, NULL); /* by way, the one to try again though it passes */
     for (size_t i = 0; i < pairs.count; i++) {
         struct pair *pair = &pairs.items[i];
         arrivals[i] = holds_is_soonest(&pairs, pair) ? arrival_of(evidence, pair) : arrivals[i - 1];
         const struct arrival *worst = g_hash_table_lookup(latest, pair_way(pair));
-        if (!is_unclear(evidence, &arrivals[i]) &&
+        if (!is_unclear(evidence, &arrivals[i]) && !evidence->is_repeat &&
+            !g_hash_table_contains(borne_out, pair_way(pair)) &&
             (!worst || arrivals[i].lateness > worst->lateness))
             g_hash_table_insert(latest, pair_way(pair), &arrivals[i]);
     }
@@ -184,7 +186,7 @@ pair_list evidence_for(const struct evidence *evidence, GHashTable *ways, GHashT
         pair.patience_ms = arrivals[i].patience_ms;
         pair.earlier.name.thread = evidence->thread;
         bool is_worst = g_hash_table_lookup(latest, pair_way(&pair)) == &arrivals[i];
-        if (is_unclear(evidence, &arrivals[i]) || (is_worst && !evidence->is_repeat))
+        if (is_unclear(evidence, &arrivals[i]) || is_worst)
             ARRAY_PUSH(&unclear, pair);
         else
             g_hash_table_add(borne_out, pair_way(&pair));
