@@ -16,7 +16,7 @@ void enqueue_describe(struct call *call, enum trace_command command, cl_command_
     submission->waits = waits;
     submission->program_event = event;
     submission->takes_waits = submission->gives_event = true;
-    submission->wants_event = false;
+    submission->wants_event = submission->drops_own_waits = false;
     submission->added_wait_count = 0;
     submission->detour = NULL;
     submission->event = NULL;
