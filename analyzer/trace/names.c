@@ -15,6 +15,8 @@ struct asked_thread {
     uint64_t id;
     struct named_call **next, **end;
     struct named_call latest; /* with the times of its entry and, as idle_ns, its return */
+    struct call_name pending; /* its latest command, unless it has waited since */
+    uint64_t pending_queue;
     UT_hash_handle hh;
 };
 
@@ -149,6 +151,22 @@ static struct schedule_bytes written_bytes(const struct inquiry *inquiry,
     return (struct schedule_bytes){0};
 }
 
+/* Gives the call's feeder. */
+static struct call_name follow_commands(struct asked_thread *thread,
+                                        const struct trace_record *record, struct call_name name)
+{
+    struct call_name none = {0}, before = thread->pending;
+    if (record->kind == TRACE_FINISH || record->kind == TRACE_WAIT)
+        thread->pending = none;
+    if (record->kind != TRACE_ENQUEUE)
+        return none;
+    const struct trace_enqueue *enqueue = &record->enqueue;
+    bool is_fed = enqueue->command == TRACE_MAP && enqueue->queue == thread->pending_queue;
+    thread->pending = enqueue->blocking ? none : name;
+    thread->pending_queue = enqueue->queue;
+    return is_fed ? before : none;
+}
+
 /* Answers what was asked for up to the entry of `next`. */
 static void answer(struct inquiry *inquiry, struct asked_thread *thread,
                    const struct named_call *next)
@@ -162,6 +180,7 @@ static void answer(struct inquiry *inquiry, struct asked_thread *thread,
         call->name = found->name;
         call->entry_ns = found->entry_ns;
         call->idle_ns = is_open ? latest->entry_ns : latest->idle_ns;
+        call->feeder = found->feeder;
         call->bytes = found->bytes;
         if (call->buffer)
             call->bytes =
@@ -185,6 +204,7 @@ static void take(struct inquiry *inquiry, const struct trace_record *record, str
         return;
     call.idle_ns = record->return_ns;
     call.bytes = written_bytes(inquiry, record);
+    call.feeder = follow_commands(thread, record, name);
     answer(inquiry, thread, &call);
     thread->latest = call;
 }

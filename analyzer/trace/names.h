@@ -22,6 +22,8 @@ struct named_call {
     struct call_name name; /* its occurrence is 0 if there is no such call */
     uint64_t entry_ns;
     uint64_t idle_ns; /* the thread's latest sign of life before the time, or its creation */
+    /* For a map: the command just before it on its queue, if the thread has not waited since. */
+    struct call_name feeder;
     struct schedule_bytes bytes; /* the buffer's name, and the range that a transfer writes */
 };
 

@@ -101,6 +101,20 @@ static bool late_look(void)
     return is_right;
 }
 
+/* The host looks at a mapping whose map it has not waited for. */
+static bool early_look(void)
+{
+    static _Alignas(SIZE) char array[SIZE];
+    cl_mem wrapper = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, SIZE, array, NULL);
+    fill(first, wrapper, 7);
+    volatile char *view =
+        clEnqueueMapBuffer(first, wrapper, CL_FALSE, CL_MAP_READ, 0, SIZE, 0, NULL, NULL, NULL);
+    settle(first);
+    bool is_right = view && *view == 7;
+    CHECK(clFinish(first) || clEnqueueUnmapMemObject(first, wrapper, array, 0, NULL, NULL));
+    return is_right;
+}
+
 static bool one_queue(void)
 {
     cl_command_queue queue = case_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -188,22 +202,15 @@ static bool only_once(void)
 
 int main(int count, char **arguments)
 {
-    static const struct hazard hazards[] = {{"stale_read", stale_read},
-                                            {"released", released},
-                                            {"same_bytes", same_bytes},
-                                            {"last_write", last_write},
-                                            {"read_first", read_first},
-                                            {"reused_source", reused_source},
-                                            {"early_map", early_map},
-                                            {"late_look", late_look},
-                                            {"one_queue", one_queue},
-                                            {"unflushed", unflushed},
-                                            {"gives_up", gives_up},
-                                            {"waits_instead", waits_instead},
-                                            {"sleeps_for_callback", sleeps_for_callback},
-                                            {"overtakes", overtakes},
-                                            {"asks_input", asks_input},
-                                            {"only_once", only_once},
-                                            {0}};
+    static const struct hazard hazards[] = {
+        {"stale_read", stale_read},       {"released", released},
+        {"same_bytes", same_bytes},       {"last_write", last_write},
+        {"read_first", read_first},       {"reused_source", reused_source},
+        {"early_map", early_map},         {"late_look", late_look},
+        {"early_look", early_look},       {"one_queue", one_queue},
+        {"unflushed", unflushed},         {"gives_up", gives_up},
+        {"waits_instead", waits_instead}, {"sleeps_for_callback", sleeps_for_callback},
+        {"overtakes", overtakes},         {"asks_input", asks_input},
+        {"only_once", only_once},         {0}};
     return run_hazards(count, arguments, hazards);
 }

@@ -24,6 +24,10 @@ class Races(ProofTest):
             self.assert_regression_test(ORDERS, hazard, "mapped-access",
                                         "4096 bytes .* exits with 1")
 
+    def test_a_look_at_a_mapping_before_its_map_has_run(self):
+        self.assert_regression_test(ORDERS, "early_look", "mapped-access",
+                                    "the command before the map held, the program exits with 1")
+
     def test_the_schedule_is_that_of_the_order_that_fails(self):
         schedule = self.reproduce(ORDERS, "read_first", "memory-race",
                                   "read going first, .* exits with 1")

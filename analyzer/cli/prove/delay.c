@@ -8,7 +8,7 @@ enum { LEAST_BUDGET_S = 4, BUDGET_IN_FIRST_RUNS = 3, MOST_RUNS_OF_THREAD = 5 };
 
 typedef ARRAY(uint32_t) thread_list;
 
-struct inquiry {
+struct hearing {
     struct trial_bench *bench;
     suspect_list *suspects;
     GHashTable *borne_out; /* ways in which some run has shown the later call to wait */
@@ -41,21 +41,21 @@ size_t delay_most_runs(const suspect_list *suspects)
     return threads.count ? (threads.count + 2) * MOST_RUNS_OF_THREAD : 0;
 }
 
-static bool is_wanted(const struct inquiry *inquiry, const struct pair *pair, uint32_t thread)
+static bool is_wanted(const struct hearing *hearing, const struct pair *pair, uint32_t thread)
 {
     if (thread == SCHEDULE_THREAD_A)
-        return !g_hash_table_contains(inquiry->borne_out, pair_way(pair));
+        return !g_hash_table_contains(hearing->borne_out, pair_way(pair));
     return thread == SCHEDULE_THREAD_ALL ? is_worker(pair->earlier.name.thread)
                                          : pair->earlier.name.thread == thread;
 }
 
-static pair_list pairs_of_thread(const struct inquiry *inquiry, uint32_t thread)
+static pair_list pairs_of_thread(const struct hearing *hearing, uint32_t thread)
 {
     pair_list pairs = {0};
-    ARRAY_FOREACH (suspect, inquiry->suspects) {
+    ARRAY_FOREACH (suspect, hearing->suspects) {
         for (size_t i = 0; takes_part(suspect) && i < suspect->pairs.count; i++) {
             struct pair pair = suspect->pairs.items[i];
-            if (!is_wanted(inquiry, &pair, thread))
+            if (!is_wanted(hearing, &pair, thread))
                 continue;
             pair.earlier.name.thread = thread;
             ARRAY_PUSH(&pairs, pair);
@@ -100,10 +100,10 @@ static void keep_ways(pair_list *pairs, GHashTable *ways)
 
 /* Leaves in `pairs` what is to be tried again. A run that went wrong may have skipped calls; if a
  * race explains that, the next does without its delays. */
-static void judge(const struct inquiry *inquiry, struct evidence *evidence, pair_list *pairs)
+static void judge(const struct hearing *hearing, struct evidence *evidence, pair_list *pairs)
 {
     bool has_found_race = false;
-    ARRAY_FOREACH (suspect, inquiry->suspects) {
+    ARRAY_FOREACH (suspect, hearing->suspects) {
         if (!takes_part(suspect))
             continue;
         evidence_against(evidence, suspect);
@@ -111,19 +111,19 @@ static void judge(const struct inquiry *inquiry, struct evidence *evidence, pair
     }
     struct ending ending = evidence->trial->ending;
     bool has_failed = ending.kind == ENDING_TIMED_OUT ||
-                      (ending.status && ending.status != inquiry->bench->first_ending.status);
-    GHashTable *ways = open_ways(inquiry->suspects);
+                      (ending.status && ending.status != hearing->bench->first_ending.status);
+    GHashTable *ways = open_ways(hearing->suspects);
     if (has_found_race && (ending.status || evidence->lapses.cut.count)) {
         keep_ways(pairs, ways);
     } else if (has_failed) {
-        give_up(inquiry->suspects, pairs,
+        give_up(hearing->suspects, pairs,
                 ending.kind == ENDING_TIMED_OUT ? "the delayed run did not end"
                                                 : "the program failed with one thread delayed");
     } else {
         ARRAY_FREE(pairs);
         /* With several threads delayed, that a call waits says nothing of what it waits for. */
         if (evidence->thread != SCHEDULE_THREAD_ALL)
-            *pairs = evidence_for(evidence, ways, inquiry->borne_out);
+            *pairs = evidence_for(evidence, ways, hearing->borne_out);
         evidence->is_repeat = true;
     }
     g_hash_table_unref(ways);
@@ -136,7 +136,7 @@ static const char *manner_of(const struct evidence *evidence)
     return evidence->is_repeat ? "with that thread delayed for longer" : "with one thread delayed";
 }
 
-static void delay_once(struct inquiry *inquiry, struct evidence *evidence, pair_list *pairs,
+static void delay_once(struct hearing *hearing, struct evidence *evidence, pair_list *pairs,
                        double budget_s)
 {
     struct holds holds = holds_for(pairs, budget_s);
@@ -145,32 +145,32 @@ static void delay_once(struct inquiry *inquiry, struct evidence *evidence, pair_
         seconds += trial_step_seconds(step);
     struct trial trial = {holds.steps.items, holds.steps.count, "warnings", manner_of(evidence),
                           .wants_pairs = true};
-    if (holds.steps.count > SCHEDULE_MOST_STEPS || seconds > trial_seconds_left(inquiry->bench)) {
-        give_up(inquiry->suspects, pairs,
+    if (holds.steps.count > SCHEDULE_MOST_STEPS || seconds > trial_seconds_left(hearing->bench)) {
+        give_up(hearing->suspects, pairs,
                 "delaying all of its calls would take longer than --max-time");
-    } else if (!trial_run(inquiry->bench, &trial)) {
-        give_up(inquiry->suspects, pairs, inquiry->bench->obstacle);
+    } else if (!trial_run(hearing->bench, &trial)) {
+        give_up(hearing->suspects, pairs, hearing->bench->obstacle);
     } else {
         evidence->trial = &trial;
         evidence->holds = &holds;
         evidence->lapses = lapses_of(&trial);
-        inquiry->deals_anew |=
+        hearing->deals_anew |=
             is_worker(evidence->thread) && evidence->lapses.list.count < holds.calls.count;
-        judge(inquiry, evidence, pairs);
+        judge(hearing, evidence, pairs);
         lapses_free(&evidence->lapses);
     }
     trial_free(&trial);
     holds_free(&holds);
 }
 
-static void delay_thread(struct inquiry *inquiry, uint32_t thread)
+static void delay_thread(struct hearing *hearing, uint32_t thread)
 {
-    pair_list pairs = pairs_of_thread(inquiry, thread);
+    pair_list pairs = pairs_of_thread(hearing, thread);
     struct evidence evidence = {.thread = thread};
-    double budget_s = MAX(LEAST_BUDGET_S, BUDGET_IN_FIRST_RUNS * inquiry->bench->first_run_s);
+    double budget_s = MAX(LEAST_BUDGET_S, BUDGET_IN_FIRST_RUNS * hearing->bench->first_run_s);
     for (int run = 0; pairs.count && run < MOST_RUNS_OF_THREAD; run++)
-        delay_once(inquiry, &evidence, &pairs, budget_s * (1 << run));
-    give_up(inquiry->suspects, &pairs,
+        delay_once(hearing, &evidence, &pairs, budget_s * (1 << run));
+    give_up(hearing->suspects, &pairs,
             "the other call came after each delay, but too late to tell");
 }
 
@@ -190,19 +190,19 @@ void delay_try(struct trial_bench *bench, suspect_list *suspects)
         if (takes_part(suspect) && !are_all_named(&suspect->pairs))
             suspect_doubt(suspect, "it was seen too often to try each time");
     }
-    struct inquiry inquiry = {bench, suspects, .borne_out = g_hash_table_new(NULL, NULL)};
+    struct hearing hearing = {bench, suspects, .borne_out = g_hash_table_new(NULL, NULL)};
     thread_list threads = list_threads(suspects);
     ARRAY_FOREACH (thread, &threads)
-        delay_thread(&inquiry, *thread);
+        delay_thread(&hearing, *thread);
     ARRAY_FREE(&threads);
     /* A pool may give a delayed worker few jobs or none. So what is not borne out is tried on
      * whichever comes first, and then each job is delayed, whoever gets it. */
-    delay_thread(&inquiry, SCHEDULE_THREAD_A);
-    if (inquiry.deals_anew)
-        delay_thread(&inquiry, SCHEDULE_THREAD_ALL);
-    pair_list unmet = pairs_of_thread(&inquiry, SCHEDULE_THREAD_A);
+    delay_thread(&hearing, SCHEDULE_THREAD_A);
+    if (hearing.deals_anew)
+        delay_thread(&hearing, SCHEDULE_THREAD_ALL);
+    pair_list unmet = pairs_of_thread(&hearing, SCHEDULE_THREAD_A);
     give_up(suspects, &unmet, "its calls did not meet again, so the program took another path");
-    g_hash_table_unref(inquiry.borne_out);
+    g_hash_table_unref(hearing.borne_out);
     ARRAY_FOREACH (suspect, suspects)
         if (takes_part(suspect))
             suspect_settle(suspect, PROOF_ORDERED, NULL,

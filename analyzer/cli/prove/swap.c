@@ -218,20 +218,44 @@ static enum attempt try_step(struct trial_bench *bench, struct suspect *suspect,
     return attempt;
 }
 
+/* Where the device shares the host's memory a map does nothing, and an early look at the mapping
+ * goes wrong only if the command before it is late. */
+static bool has_feeder(const struct suspect *suspect)
+{
+    return suspect->kind == SUSPECT_HOST && suspect->example.earlier.feeder.occurrence;
+}
+
+static void try_feeder(struct trial_bench *bench, struct suspect *suspect,
+                       struct schedule_step step)
+{
+    const char *noun = suspect->noun;
+    suspect->noun = "command before the map";
+    step.calls[step.call_count - 1] = suspect->example.earlier.feeder;
+    step.bytes.size = 0;
+    struct trial trial;
+    if (force_step(bench, suspect, &step, &trial) == ATTEMPT_DONE)
+        orders_compare(bench, suspect, &trial);
+    trial_free(&trial);
+    suspect->noun = noun;
+}
+
 size_t swap_most_runs(const struct suspect *suspect)
 {
     const struct pair *pair = &suspect->example;
     size_t runs = suspect->kind == SUSPECT_CLOBBER ? 1 : 1 + ORDERS_MOST_RUNS;
     runs +=
         suspect->kind == SUSPECT_COMMANDS && pair->earlier.name.thread != pair->later.name.thread;
-    return has_worker(suspect) ? 2 * runs : runs;
+    return runs * (size_t)(1 + has_worker(suspect) + has_feeder(suspect));
 }
 
 void swap_alone(struct trial_bench *bench, struct suspect *suspect)
 {
     struct schedule_step step = other_order(bench, suspect);
     suspect->was_swapped = true;
-    if (try_step(bench, suspect, step) == ATTEMPT_STRAYED && has_worker(suspect))
+    if (has_feeder(suspect))
+        try_feeder(bench, suspect, step);
+    if (suspect_is_open(suspect) && try_step(bench, suspect, step) == ATTEMPT_STRAYED &&
+        has_worker(suspect))
         try_step(bench, suspect, loosened(step));
 }
 

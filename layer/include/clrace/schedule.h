@@ -136,9 +136,11 @@ static inline bool schedule_take_field(const char **text, unsigned base, uint32_
 
 static inline bool schedule_take_thread(const char **text, uint32_t *thread)
 {
-    for (*thread = SCHEDULE_THREAD_ALL; schedule_is_loose(*thread); ++*thread)
-        if (schedule_take_word(text, thread_words[*thread - SCHEDULE_THREAD_ALL]))
+    for (uint32_t i = 0; i < sizeof thread_words / sizeof *thread_words; i++) {
+        *thread = SCHEDULE_THREAD_ALL + i;
+        if (schedule_take_word(text, thread_words[i]))
             return true;
+    }
     return schedule_take_field(text, 10, 0, UINT32_MAX, thread);
 }
 
