@@ -174,8 +174,8 @@ class Launches(PageTest):
     @showing(pages.of_every_rule)
     def test_a_loop_lacks_its_way_out(self):
         self.choose("kernel spin")
-        self.assertEqual(self.texts(".loop .step"),
-                         ["Aloop at faults.cl:26", "Bread at faults.cl:25", "the end of the kernel"])
+        self.assertEqual(self.texts(".loop .step"), [
+            "Aloop at faults.cl:26", "Bread at faults.cl:25", "the end of the kernel"])
 
 
 class Layout(PageTest):

@@ -77,7 +77,8 @@ class Early(CommandTest):
 
     def page_finding(self):
         page = (self.folder / "r.html").read_text()
-        return json.loads(re.search('application/json"[^>]*>(.*?)</script>', page)[1])["findings"][0]
+        data = re.search('application/json">(.*?)</script>', page)[1]
+        return json.loads(data)["findings"][0]
 
     def test_a_program_that_falls_silent_is_told_all(self):
         run = self.start(SERVICE, "linger", "serve")

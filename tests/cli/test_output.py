@@ -27,7 +27,8 @@ class Output(CommandTest):
         trace = self.record()
         for name, given, mark in [("r.SARIF", [], '"runs"'), ("r.sarif.json", [], '"runs"'),
                                   ("r.json", [], '"schema"'), ("r.html", [], "<html"),
-                                  ("json", [], "error: "), ("t.json", ["--format=text"], "error: ")]:
+                                  ("json", [], "error: "),
+                                  ("t.json", ["--format=text"], "error: ")]:
             self.clrace("analyze", *given, "--output", name, trace, status=FINDINGS)
             self.assertIn(mark, (self.folder / name).read_text()[:300], name)
 

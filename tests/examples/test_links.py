@@ -22,6 +22,11 @@ class Links(unittest.TestCase):
                     if anchor:
                         self.assertIn(anchor, anchors(target))
 
+    def test_rule_pages_have_nothing_that_explain_would_garble(self):
+        for page in (ROOT / "docs/rules").glob("*.md"):
+            prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+            self.assertNotRegex(prose, r"(?m)^\||\]\(|^ +- |\*\*", page.name)
+
     def test_the_readme_lists_every_page(self):
         for page in (ROOT / "docs").glob("*.md"):
             self.assertIn(f"](docs/{page.name})", (ROOT / "README.md").read_text())

@@ -270,7 +270,7 @@ void report_merge_findings(struct report *report)
     report->findings.count = likeness->kept.count;
     if (kept)
         qsort(kept, report->findings.count, sizeof *kept, compare_candidates);
-    for (size_t i = 0; i < report->findings.count; i++)
-        report->findings.items[i] = kept[i].finding;
+    ARRAY_FOREACH (candidate, &likeness->kept)
+        report->findings.items[candidate - kept] = candidate->finding;
     likeness_free(likeness);
 }

@@ -252,7 +252,8 @@ static void a_call_that_holds_all_up_stops_the_recording_before_the_disk_is_full
 {
     (void)state;
     start_process(0);
-    enter(&process.threads[0], (struct trace_record){TRACE_ENQUEUE, .enqueue = {TRACE_LAUNCH}});
+    enter(&process.threads[0],
+          (struct trace_record){TRACE_ENQUEUE, .enqueue.command = TRACE_LAUNCH});
     assert_int_equal(read_flood(), TRACE_NO_ROOM);
 }
 
