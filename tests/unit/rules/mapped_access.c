@@ -32,6 +32,23 @@ SCENE_TEST(only_reading_under_a_read_mapping_is_allowed)
     }
 }
 
+SCENE_TEST(a_map_that_fails_after_blocking_for_long_leaves_no_mapping)
+{
+    for (int fails = 0; fails < 2; fails++) {
+        struct stage s = stage_new();
+        s.scene->duration = 2 * (uint64_t)TRACE_LONG_WAIT_NS;
+        s.scene->status = fails ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : 0;
+        scene_enqueue(s.scene,
+                      (struct scene_command){.kind = TRACE_MAP,
+                                             .queue = s.first,
+                                             .regions = {scene_bytes(s.buffer, 0, 64, true)},
+                                             .blocking = true});
+        s.scene->now += 2 * (uint64_t)TRACE_LONG_WAIT_NS;
+        scene_fill(s.scene, s.first, s.buffer, 0);
+        scene_expect(s.scene, fails ? "" : "mapped-access error");
+    }
+}
+
 SCENE_TEST(a_mapping_lasts_until_its_unmap_has_run)
 {
     for (int waits = 0; waits < 2; waits++) {
@@ -207,6 +224,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_reading_under_a_read_mapping_is_allowed),
+        cmocka_unit_test(a_map_that_fails_after_blocking_for_long_leaves_no_mapping),
         cmocka_unit_test(a_mapping_lasts_until_its_unmap_has_run),
         cmocka_unit_test(a_map_must_follow_earlier_writers),
         cmocka_unit_test(other_bytes_warn_unless_they_are_a_disjoint_sibling),
