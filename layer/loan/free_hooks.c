@@ -16,6 +16,7 @@ DECLARE_NEXT(realloc);
 DECLARE_NEXT(munmap);
 
 static size_t (*block_size)(void *);
+static _Thread_local volatile bool has_freed_null;
 
 /* An allocator that replaces free alone must not have its blocks measured by libc. */
 bool memory_hooks_start(void)
@@ -25,10 +26,12 @@ bool memory_hooks_start(void)
     if (dladdr(measure, &measurer) && dladdr((void *)NEXT(free), &allocator) &&
         measurer.dli_fbase == allocator.dli_fbase)
         block_size = (size_t(*)(void *))measure;
-    /* An allocator within the program comes before this library. */
-    Dl_info first, own;
-    return block_size && dladdr(dlsym(RTLD_DEFAULT, "free"), &first) && dladdr(&block_size, &own) &&
-           first.dli_fbase == own.dli_fbase;
+    /* An allocator within the program comes before this library. The address of free does not show
+     * that: it also lies in a program that only takes it, as Python does. */
+    void (*first)(void *) = (void (*)(void *))dlsym(RTLD_DEFAULT, "free");
+    has_freed_null = false;
+    first(NULL);
+    return block_size && has_freed_null;
 }
 
 /* The driver's frees count for guards too, as its own memory may be guarded. */
@@ -81,7 +84,9 @@ __attribute__((noinline)) static void free_among_loans(void *block)
 EXPORTED void free(void *block)
 {
     void *next = atomic_load_explicit(&next_free.function, memory_order_relaxed);
-    if (!next)
+    if (!block)
+        has_freed_null = true;
+    else if (!next)
         free_for_the_first_time(block);
     else if (has_loans() || has_guards())
         free_among_loans(block);

@@ -40,3 +40,8 @@ for target, origin, use in ((buffer, source, change_source), (result, buffer, su
         event.wait()
     print(use())
     event.wait()
+
+view, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 0, source.shape, source.dtype)
+view.base.release(queue).wait()
+if mode == "racy":
+    print(view[100000])  # unmapped

@@ -153,7 +153,7 @@ class Hosts(GuardTest):
 class Wrapped(GuardTest):
     def test_a_correct_program_may_use_the_array_in_any_way(self):
         for scenario in ("system_calls", "handlers", "blocked_signal", "other_threads", "callback",
-                         "other_process"):
+                         "other_process", "wrapped_again"):
             with self.subTest(scenario):
                 self.assertEqual(verdicts(self.check_unchanged("wrapped", "fixed", scenario)), [])
 
@@ -212,7 +212,7 @@ class Python(GuardTest):
         places = [next(frame for frame in finding["sites"][1]["stack"]
                        if frame["file"] == str(ARRAYS)) for finding in run.findings()]
         marks = [lines[place["line"] - 1].partition("  # ")[2] for place in places]
-        self.assertEqual(sorted(marks), ["load", "save", "store"])
+        self.assertEqual(sorted(marks), ["load", "save", "store", "unmapped"])
 
     def test_its_fault_handler_still_reports(self):
         run = self.guarded("/usr/bin/python3", ARRAYS, "crash", status=-signal.SIGSEGV,
