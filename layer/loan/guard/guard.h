@@ -24,13 +24,12 @@ struct guard {
     bool forbids_loads;
     bool needs_change; /* it sleeps until the bytes are seen to have changed */
     bool is_wrapped;   /* the array of a CL_MEM_USE_HOST_PTR object, which needs the net */
-    uint32_t actor;    /* these two name the call that raised it */
-    uint64_t enqueue_ns;
-    uint64_t object; /* the memory object whose release ends it, or 0 */
-    /* If it lies in the stack of the thread that raised it. */
-    uint32_t stack_thread;
     bool has_signal_stack;
-    struct frame_mark frame;
+    uint32_t stack_thread; /* if it lies in the stack of the thread that raised it; else 0 */
+    uint32_t actor;        /* these two name the call that raised it */
+    uint64_t enqueue_ns;
+    uint64_t object;         /* the memory object whose release ends it, or 0 */
+    struct frame_mark frame; /* on a stack */
 
     /* The rest belongs to this folder. */
     uint64_t serial; /* shared by the pieces of a guard that was cut */

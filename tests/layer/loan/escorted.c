@@ -67,6 +67,7 @@ static void middles(void)
     USE(sum += racy ? view[index] : 0);
     CHECK(clReleaseMemObject(buffer));
     free(on_heap);
+    CHECK(sum != 0 && !racy);
 }
 
 static void work(int rounds)

@@ -116,6 +116,13 @@ static void late_load(void)
     around(load_after_harmless_calls);
 }
 
+/* What the first object's kernel wrote is the program's again. */
+static void wrapped_again(void)
+{
+    CHECK(clReleaseMemObject(wrap_and_write(LARGE, LARGE)));
+    late_load();
+}
+
 static void use_in_handler(int number)
 {
     (void)number;
@@ -272,9 +279,9 @@ static void same_values(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {NAMED(system_calls),   NAMED(late_load),     NAMED(handlers),
-                                                NAMED(blocked_signal), NAMED(other_threads), NAMED(callback),
-                                                NAMED(other_process),  NAMED(same_values),   {0}};
+    static const struct scenario scenarios[] = {
+        NAMED(system_calls), NAMED(late_load),     NAMED(handlers),    NAMED(blocked_signal), NAMED(other_threads),
+        NAMED(callback),     NAMED(other_process), NAMED(same_values), NAMED(wrapped_again),  {0}};
     zeros = open("/dev/zero", O_RDONLY);
     sink = fileno(tmpfile());
     CHECK(sem_init(&go, 0, 0) || sem_init(&done, 0, 0));
