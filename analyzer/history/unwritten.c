@@ -22,10 +22,15 @@ bool unwritten_is_near(struct unwritten *unwritten, const struct model *model,
     const struct launch *launch = event->command->launch;
     if (event->command->kind == TRACE_LAUNCH && (!launch || launch->is_outdated))
         unwritten->blind_ns = model->now;
+    if (launch && launch->may_write_any_host_byte)
+        unwritten->blind_svm_ns = model->now;
     bool is_near = false;
     ARRAY_FOREACH (operand, &event->work.operands) {
         struct memory *root = root_with_runs(operand);
-        if (root && root->object.created.time_ns <= MAX(unwritten->blind_ns, model->unmodelled_ns))
+        uint64_t blind_ns = MAX(unwritten->blind_ns, model->unmodelled_ns);
+        if (root && memory_is_allocation(root))
+            blind_ns = MAX(blind_ns, unwritten->blind_svm_ns);
+        if (root && root->object.created.time_ns <= blind_ns)
             ARRAY_FREE(&root->unwritten);
         is_near |= root_with_runs(operand) != NULL;
     }

@@ -18,8 +18,9 @@ struct unwritten_origin {
 /* A zeroed one is ready. */
 struct unwritten {
     ARRAY(struct unwritten_origin) origins; /* a run's origin is an index here, plus 1 */
-    uint64_t blind_ns; /* something unknown may have written the objects made before */
-    uint64_t spreads;  /* how often a copy has made bytes unwritten */
+    uint64_t blind_ns;     /* something unknown may have written the objects made before */
+    uint64_t blind_svm_ns; /* the same, for blocks that system SVM lets any pointer reach */
+    uint64_t spreads;      /* how often a copy has made bytes unwritten */
     uint64_t
         harmless[UNWRITTEN_SLOTS]; /* keys of launches' operands that neither read nor write any */
 };
