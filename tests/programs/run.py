@@ -17,7 +17,7 @@ from pathlib import Path
 from catalogue import PROGRAMS
 
 TIMEOUT_S = 900
-COUNTS = ("calls", "commands", "launches", "launches_without_source")
+COUNTS = ("calls", "commands", "launches", "launches_without_source", "launches_partly_checked")
 
 
 class Wrong(Exception):
@@ -27,8 +27,9 @@ class Wrong(Exception):
 class Trial:
     """One command, run in a home of its own so that its binary cache starts empty."""
 
-    def __init__(self, clrace, program, command, home):
-        self.clrace, self.program, self.command, self.home = clrace, program, command, home
+    def __init__(self, options, program, command, home):
+        self.clrace, self.level = options.clrace, options.level
+        self.program, self.command, self.home = program, command, home
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         self.variables = {"POCL_CACHE_DIR": str(cache / "pocl/kcache"),  # only saves time
                           **os.environ, **program.variables, "HOME": str(home),
@@ -46,14 +47,15 @@ class Trial:
         report = self.home / "report.json"
         report.unlink(missing_ok=True)
         outcome, errors = self.outcome([self.clrace, "run", "--fail-on", "never", "--format",
-                                        "json", "--output", report, *keep, "--"])
+                                        "json", "--output", report, "--level", self.level, *keep,
+                                        "--"])
         if not report.exists():
             raise Wrong(f"exit {outcome[0]} and no report:\n{errors}")
         return outcome, json.loads(report.read_text())
 
     def check_findings(self, findings):
         expected = self.program.real_bugs.get(Path(self.command[0]).name, [])
-        if [f"{f['rule']} {f['severity']}" for f in findings] != expected:
+        if sorted(f"{f['rule']} {f['severity']}" for f in findings) != sorted(expected):
             seen = "".join(f"\n    {f['severity']}: {f['rule']}: {f['message']}" for f in findings)
             raise Wrong(f"expected {', '.join(expected) or 'no finding'}, got{seen or ' none'}")
 
@@ -70,6 +72,8 @@ class Trial:
             if report["summary"]["calls"] == 0 or report["summary"]["truncated"]:
                 raise Wrong(f"not recorded in full: {report['summary']}")
             self.check_findings(report["findings"])
+            if self.level == "full" and report["summary"]["launches_partly_checked"]:
+                raise Wrong(f"not checked whole: {report['summary']}")
         cold, warm = (runs[i][1]["summary"]["launches_without_source"] for i in (0, -1))
         if warm > cold:
             raise Wrong(f"its cached binaries hide the source of {warm} launches")
@@ -85,7 +89,7 @@ def check(program, options):
         keep = ["--trace", options.keep / f"{program.name}-{number}.clrace"] if options.keep else []
         try:
             with tempfile.TemporaryDirectory() as home:
-                totals.update(Trial(options.clrace, program, command, Path(home)).check(keep))
+                totals.update(Trial(options, program, command, Path(home)).check(keep))
         except (Wrong, subprocess.TimeoutExpired) as wrong:
             print(f"{program.name}: FAILED: {' '.join(map(str, command))}: {wrong}", flush=True)
             passed = False
@@ -93,8 +97,8 @@ def check(program, options):
         failing = f"; {totals['failing']} fail with or without clrace" if totals["failing"] else ""
         print(f"{program.name}: same result and no false finding in {len(program.commands)} "
               f"run(s): {totals['calls']} calls, {totals['commands']} commands, "
-              f"{totals['launches']} launches, {totals['launches_without_source']} without source"
-              f"{failing}", flush=True)
+              f"{totals['launches']} launches, {totals['launches_without_source']} without source, "
+              f"{totals['launches_partly_checked']} checked in part{failing}", flush=True)
     return passed
 
 
@@ -109,6 +113,8 @@ def main():
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(names)}; all by default")
     parser.add_argument("--packages", action="store_true",
                         help="only print the Debian packages that these programs need")
+    parser.add_argument("--level", choices=("standard", "full"), default="standard",
+                        help="at full, every launch with source must be checked whole")
     parser.add_argument("--keep", type=absolute, metavar="FOLDER", help="keep the traces there")
     options = parser.parse_intermixed_args()
     for name in set(options.names) - set(names):
