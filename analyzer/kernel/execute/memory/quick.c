@@ -135,6 +135,8 @@ static ALWAYS_INLINE uint8_t *touch(struct run_item *item, const struct quick_wi
     uint64_t offset = checked_offset(item, window, pointer, size, action);
     uint64_t granule = offset >> window->shift, step = window->granule_mask + 1;
     uint8_t *bytes = window->data + offset;
+    if (kind != QUICK_LOCAL) /* so that a scattered access waits for data and shadow at once */
+        __builtin_prefetch(bytes);
     do {
         if (kind == QUICK_PLAINLY_READ || kind == QUICK_UNWRITTEN)
             note_reading(item, &window->uses[granule], action, kind == QUICK_PLAINLY_READ);
