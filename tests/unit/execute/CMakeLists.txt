@@ -5,7 +5,7 @@ add_library(execute_sketch STATIC sketch.c)
 target_include_directories(execute_sketch PUBLIC .)
 target_link_libraries(execute_sketch PUBLIC kernel_fixture)
 
-foreach(name executor verdicts)
+foreach(name executor tiers verdicts)
   clrace_unit_test(execute_${name} ${name}.c USES execute_sketch)
 endforeach()
 target_compile_definitions(test_execute_verdicts PRIVATE
