@@ -100,6 +100,25 @@ static bool takes_system_memory(const struct launch *launch)
     return false;
 }
 
+/* What keeps a launch from being run, whatever its capture holds. */
+static struct execution refusal_of(const struct executions *executions, const struct trace *trace,
+                                   const struct launch *launch)
+{
+    if (takes_system_memory(launch))
+        return (struct execution){
+            "an argument points to memory that OpenCL did not allocate, which is not captured",
+            "allocate it with clSVMAlloc", NULL};
+    if (trace_info(trace)->level == LEVEL_FAST)
+        return (struct execution){"level fast captures no data", "use --level standard", NULL};
+    if (launch->is_outdated)
+        return (struct execution){"its command buffer was updated, which clrace does not follow",
+                                  NULL, NULL};
+    if (executions->has_lost_variables && kernel_summary(launch->code)->variable_count)
+        return (struct execution){
+            "a launch that was not analysed may have changed its program's variables", NULL, NULL};
+    return (struct execution){0};
+}
+
 /* With `only_hazards`, a launch that is equal to one without any is not run again. */
 static struct execution run(struct executions *executions, struct trace *trace,
                             struct data_request request, bool only_hazards)
@@ -108,15 +127,9 @@ static struct execution run(struct executions *executions, struct trace *trace,
     struct launch_data *data = &executions->data;
     struct execute_limits limits;
     launch_data_clear(data);
-    if (takes_system_memory(command->launch))
-        return (struct execution){
-            "an argument points to memory that OpenCL did not allocate, which is not captured",
-            "allocate it with clSVMAlloc", NULL};
-    if (trace_info(trace)->level == LEVEL_FAST)
-        return (struct execution){"level fast captures no data", "use --level standard", NULL};
-    if (command->launch->is_outdated)
-        return (struct execution){"its command buffer was updated, which clrace does not follow",
-                                  NULL, NULL};
+    struct execution refusal = refusal_of(executions, trace, command->launch);
+    if (refusal.shortfall)
+        return refusal;
     if (command->capture && !choose_limits(executions, trace, command, &limits))
         return (struct execution){
             "the budget of this level for running launches on their data was spent", use_full,
@@ -267,6 +280,8 @@ void executions_note_writes(struct executions *executions, struct trace *trace,
                             const struct event *event, const struct execute_result *result)
 {
     const struct command *command = event->command;
+    executions->has_lost_variables |=
+        command->launch && kernel_summary(command->launch->code)->obstacle;
     bool leaves_any = false;
     ARRAY_FOREACH (operand, &event->work.operands)
         leaves_any |= leaves_contents(command, operand);

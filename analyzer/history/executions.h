@@ -21,14 +21,13 @@ struct executions {
     struct exact_launches exact;
     content_list contents;
     ARRAY(struct deferred) deferred;
+    bool has_lost_variables; /* a launch whose code is unknown may have written any */
 };
 
 struct execution {
     /* Why it was not run to its end, and what to do about it; both NULL if it was. */
     const char *shortfall, *remedy;
-    /* NULL if it was not run, as when an equal launch had no hazard. Its objects are those of
-     * `data`.
-     */
+    /* NULL if it was not run, as when an equal launch had no hazard. It has `data`'s objects. */
     const struct execute_result *result;
 };
 
