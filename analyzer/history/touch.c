@@ -94,3 +94,8 @@ struct excuse excuse_for(const struct model *model, const struct command *earlie
         excuse.doubt = "another thread's wait returned within a microsecond of this call";
     return excuse;
 }
+
+bool excuse_is_of_order(struct excuse excuse)
+{
+    return is_excused(excuse) && !atomics_is_doubt(excuse.doubt);
+}

@@ -60,4 +60,8 @@ static inline bool is_excused(struct excuse excuse)
     return excuse.is_timing || excuse.doubt;
 }
 
+/* Whether it would be void if the two were seen to run in the other order. Commands that order
+ * their accesses by atomics of their own may run in either. */
+bool excuse_is_of_order(struct excuse excuse);
+
 #endif

@@ -25,7 +25,7 @@ static void describe(const struct host_copy *copy, struct finding *finding,
                             record->create.memory.copied_pointer),
                      site_of(record));
     finding->edge_to = 1;
-    finding->doubts_only_order = is_excused(excuse) && !doubt;
+    finding->doubts_only_order = excuse_is_of_order(excuse) && !doubt;
     const char *explanation =
         excuse.is_timing
             ? timing_explanation

@@ -52,8 +52,8 @@ static void describe(struct findings *findings, struct finding *finding, const s
 {
     const struct touch *map = &clash->mapping->touch, *touch = clash->touch;
     finding_add_conflict(findings, finding, map, touch, clash->meeting);
-    finding->doubts_only_order =
-        is_excused(clash->excuse) && !clash->meeting.doubt && clash->meeting.kind != REGION_APART;
+    finding->doubts_only_order = excuse_is_of_order(clash->excuse) && !clash->meeting.doubt &&
+                                 clash->meeting.kind != REGION_APART;
     if (clash->map_came_later) {
         finding->edge_from = 1;
     } else if (clash->mapping->unmap) {
@@ -269,7 +269,7 @@ static void report_early_unmap(struct rules *rules, const struct event *event,
     finding_add_touch(findings, finding, &mapping->touch);
     finding_add_command(findings, finding, "unmap", unmap, NULL);
     finding->edge_to = 1;
-    finding->doubts_only_order = is_excused(excuse);
+    finding->doubts_only_order = excuse_is_of_order(excuse);
     finding_explain(finding, "an unmap can overtake its map",
                     phrase_missing_order(findings, map, unmap, excuse, NULL),
                     fix_ordering(findings, map, unmap, excuse));

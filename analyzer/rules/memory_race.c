@@ -93,7 +93,7 @@ static void describe(struct findings *findings, struct finding *finding, const s
     finding_add_conflict(findings, finding, first, second, meeting);
     finding->edge_to = 1;
     finding->doubts_only_order =
-        is_excused(excuse) && !meeting.doubt && (!sharing.message || sharing.is_undefined);
+        excuse_is_of_order(excuse) && !meeting.doubt && (!sharing.message || sharing.is_undefined);
     const char *explanation =
         phrase_missing_order(findings, first->command, second->command, excuse, meeting.doubt);
     const char *message = message_for(first, second, finding->rule == RULE_HOST_MEMORY_RACE);

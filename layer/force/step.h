@@ -15,6 +15,7 @@ struct forced_step {
     _Atomic uint32_t calls_seen[SCHEDULE_MOST_CALLS + 1];
     /* A bit for each role. A command is done when it is complete, any other call on its return. */
     _Atomic uint32_t reached, done;
+    _Atomic int buffer_references; /* the program's, to `buffer` */
     atomic_bool has_met, is_submitted, is_flushed;
     atomic_bool has_given_way; /* the second of three calls, to its next occurrence */
     atomic_bool is_mapped;     /* the first call is a map, and no unmap has come since */
@@ -23,7 +24,6 @@ struct forced_step {
     _Atomic(cl_command_queue) left_queue;
     _Atomic(cl_event) detoured;
     _Atomic(cl_mem) buffer;
-    _Atomic int buffer_references; /* the program's */
 };
 
 typedef bool step_condition(const struct forced_step *step, unsigned role);

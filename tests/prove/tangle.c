@@ -107,7 +107,7 @@ static void use(struct slot *slot, cl_command_queue queue, int number)
                                   &done));
     else
         done = kind == 4 ? look(queue, slot, after, block) : move(queue, slot, after);
-    expected[number] = kind == 5 ? 0 : slot->value;
+    expected[number] = (char)(kind == 5 ? 0 : slot->value);
     slot->queue = queue;
     slot->used = done;
 }

@@ -1,6 +1,7 @@
 """Each kind of finding gets its outcome, and its schedule makes a regression test."""
 
 from proving import ORDERS, ProofTest, load_tests  # noqa: F401
+from support import BUILD
 
 
 class Races(ProofTest):
@@ -39,6 +40,12 @@ class Races(ProofTest):
     def test_output_that_always_differs_proves_nothing(self):
         self.assertEqual(self.outcomes(self.prove(ORDERS, "racy", "same_bytes")),
                          [("memory-race", "error", "same-result")] * 3)
+
+    def test_kernels_that_order_themselves_by_atomics_may_run_in_either_order(self):
+        self.environment["OCL_ICD_VENDORS"] = f"{BUILD}/tests/driver/vendors/"
+        case = BUILD / "tests/cases/svm/launch-acquires-from-launch"
+        report = self.prove(case, "fixed", status=0)
+        self.assertEqual(self.outcomes(report), [("memory-race", "warning", "undecided")])
 
     def test_another_path_is_undecided(self):
         [finding] = self.prove(ORDERS, "racy", "only_once")["findings"]

@@ -20,7 +20,8 @@ def random_schedule(seed, places, occurrences, count):
     draw = random.Random(seed)
     steps = []
     for kind in draw.choices([*forms, "gate", "gate", "gate"], k=count):
-        calls = [f"{draw.choice(places)}.{draw.randint(1, occurrences)}" for _ in range(forms[kind])]
+        calls = [f"{draw.choice(places)}.{draw.randint(1, occurrences)}"
+                 for _ in range(forms[kind])]
         meets = kind in ("gate", "pause") and draw.random() < 0.3
         steps.append(f"{kind}:{'-'.join(calls)}:{draw.randint(1, 30)}{':meet' * meets}")
     return ",".join(steps)

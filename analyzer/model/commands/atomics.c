@@ -18,6 +18,8 @@ struct signaller {
 
 static const char between_launches[] = "two launches may synchronise through release and acquire "
                                        "atomics, whose values clrace cannot see";
+static const char by_host[] =
+    "the host may have acquired an SVM atomic that a launch released, which clrace cannot see";
 static const char awaiting[] =
     "a launch may wait on an atomic that the host or another launch releases later";
 
@@ -130,9 +132,13 @@ const char *atomics_doubt(const struct model *model, const struct command *earli
     struct order released = {.guaranteed = model->released_to_host};
     if (earlier->may_release_to_host ||
         (released.guaranteed && command_is_known(earlier, (struct viewpoint){&released, {0}})))
-        return "the host may have acquired an SVM atomic that a launch released, which clrace "
-               "cannot see";
+        return by_host;
     return earlier->may_await_atomic ? awaiting : NULL;
+}
+
+bool atomics_is_doubt(const char *doubt)
+{
+    return doubt == between_launches || doubt == by_host || doubt == awaiting;
 }
 
 void atomics_free(struct model *model)

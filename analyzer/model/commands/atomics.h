@@ -21,6 +21,8 @@ static inline void atomics_take_start(struct model *model, struct command *comma
 
 /* Why whatever starts later may follow the command although nothing seen says so, or NULL. */
 const char *atomics_doubt(const struct model *model, const struct command *earlier);
+/* Whether a doubt is one of those that this file raises. */
+bool atomics_is_doubt(const char *doubt);
 void atomics_free(struct model *model);
 
 #endif
