@@ -1,6 +1,7 @@
-foreach(name episodes escorted hosts loans wrapped)
+foreach(name episodes escorted hosts loans)
   observed_program(${name} PROGRAM ${name}.c USES OpenCL::OpenCL)
 endforeach()
+observed_program(wrapped PROGRAM wrapped.c USES OpenCL::OpenCL FLAGS -fexceptions)
 observed_program(hosts_asan PROGRAM hosts.c USES OpenCL::OpenCL FLAGS -fsanitize=address)
 observed_program(java_steps PLUGIN java_steps.c USES OpenCL::OpenCL)
 observed_test(guards)

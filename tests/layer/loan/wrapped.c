@@ -212,8 +212,32 @@ static void start_and_tell_thread(void)
     CHECK(pthread_join(thread, NULL));
 }
 
+static void say_goodbye(void *unused)
+{
+    (void)unused;
+    puts("cancelled");
+}
+
+static void *sleep_for_good(void *unused)
+{
+    pthread_cleanup_push(say_goodbye, NULL);
+    CHECK(sem_post(&done));
+    sleep(1000);
+    pthread_cleanup_pop(false);
+    return unused;
+}
+
+/* That unwinds the stack from inside a system call. */
+static void cancel_thread(void)
+{
+    pthread_t thread = start_thread(sleep_for_good, NULL);
+    CHECK(sem_wait(&done) || usleep(1000));
+    CHECK(pthread_cancel(thread) || pthread_join(thread, NULL));
+}
+
 static void other_threads(void)
 {
+    around(cancel_thread);
     around(start_and_tell_thread);
     pthread_t thread = start_thread(refill_when_told, NULL);
     around(tell_thread);
@@ -251,9 +275,16 @@ static void let_child_refill(void)
     printf("%d\n", status);
 }
 
+static void become_another_program(void)
+{
+    fflush(stdout);
+    execlp("echo", "echo", "replaced", NULL);
+}
+
 static void other_process(void)
 {
     around(let_child_refill);
+    around(become_another_program);
 }
 
 /* Watchpoints cover these, and the stores leave each byte as it was. */
