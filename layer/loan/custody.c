@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "loan/backing.h"
-#include "loan/guard/accesses.h"
+#include "loan/guard/claims.h"
 #include "loan/guard/escort.h"
 #include "loan/guard/markers.h"
 #include "loan/guard/raising.h"
@@ -29,7 +29,7 @@ void custody_start(bool sees_frees)
     if (options.level == LEVEL_FAST || !record_is_on())
         return;
     follows_ownership = sees_frees;
-    accesses_start();
+    claims_start();
     raising_start();
     custody_is_on = true;
 }

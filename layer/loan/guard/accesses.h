@@ -5,7 +5,7 @@
 
 #include "loan/guard/guards.h"
 
-void accesses_start(void);
+void accesses_catch(struct trace_access access, enum walk_start start);
 
 /* A system call fails on a protected page. Call the first before it with all that it may touch,
  * and the second after it with what it did. Both keep errno. */
