@@ -1,7 +1,8 @@
 /* A guard: a range of host memory that the program may not touch, or may only read, just now.
  *
  * A guard is *armed* with watchpoints on a few of its words, and *sealed* while the device is
- * quiet: its whole pages are then protected, and its other bytes hashed. The first access lifts it.
+ * quiet: its whole pages are then protected, and its other bytes hashed. What that leaves over is
+ * *escorted* for a while. The first access lifts it.
  */
 #ifndef CLRACE_LOAN_GUARD_GUARD_H
 #define CLRACE_LOAN_GUARD_GUARD_H

@@ -8,8 +8,12 @@
 
 enum { MOST_QUEUES = 128, MOST_GATES = 256 };
 
-/* Enough for a small transfer on an idle device, and for a large one at 500 MB/s. */
-enum { LEAST_PATIENCE_NS = 2000000, PATIENCE_OF_A_BYTE_NS = 2, PATIENCE_FOR_HOST_NS = 40000000 };
+enum {
+    LEAST_PATIENCE_NS = 2000000, /* for a small transfer on an idle device */
+    PATIENCE_FOR_HOST_NS = 40000000,
+    PATIENCE_FOR_BYTES_NS = 200000000, /* transfers alone take so long only on a busy machine */
+    PATIENCE_OF_A_BYTE_NS = 2
+};
 
 static struct {
     struct spin lock;
@@ -18,6 +22,7 @@ static struct {
         uint64_t handle;
         uint32_t references;
         uint64_t submitted, ended; /* counts of commands that are not held */
+        uint64_t open_ended;       /* the count at its latest command that may take any time */
         uint64_t gate;             /* holds its later commands */
     } queues[MOST_QUEUES];
     size_t queue_count;
@@ -69,7 +74,7 @@ static void open_gate(uint64_t gate)
     for (size_t i = 0; i < state.queue_count; i++) {
         if (state.queues[i].gate == gate) {
             state.queues[i].gate = 0;
-            state.queues[i].submitted++;
+            state.queues[i].open_ended = ++state.queues[i].submitted;
         }
     }
 }
@@ -163,6 +168,9 @@ static void follow_command(const struct quiet_call *call, const struct trace_rec
         queue->submitted++;
     else if (!handles_queue(enqueue->queue)->is_out_of_order)
         note_ended(queue, call->submitted);
+    if (enqueue->command != TRACE_TRANSFER && enqueue->command != TRACE_MAP &&
+        enqueue->command != TRACE_UNMAP)
+        queue->open_ended = queue->submitted;
 }
 
 static void follow_creation(const struct trace_create *create)
@@ -248,6 +256,14 @@ static bool await_queues(size_t count, struct patience patience)
     return has_ended;
 }
 
+static bool only_moves_bytes(void)
+{
+    for (size_t i = 0; i < state.queue_count; i++)
+        if (state.queues[i].open_ended > state.queues[i].ended)
+            return false;
+    return !markers_loose;
+}
+
 /* A command, or a callback that holds up the driver, may itself be waiting for this thread. */
 static struct patience patience_for(uint64_t size)
 {
@@ -256,6 +272,8 @@ static struct patience patience_for(uint64_t size)
         return (struct patience){LEAST_PATIENCE_NS, false};
     if (state.may_wait_for_host || state.gated_count || running_callbacks > 0)
         return (struct patience){PATIENCE_FOR_HOST_NS, false};
+    if (only_moves_bytes() && ns < PATIENCE_FOR_BYTES_NS)
+        ns = PATIENCE_FOR_BYTES_NS;
     return (struct patience){ns + size * PATIENCE_OF_A_BYTE_NS, true};
 }
 

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TRACER_CHECK_NS = 100000000, LINKS_OF_A_FOLDER = 2, MOST_RECOUNTS = 12, MOST_CLOCKS = 256 };
+enum { TRACER_CHECK_NS = 100000000, LINKS_OF_A_FOLDER = 2, MOST_RECOUNTS = 200, MOST_CLOCKS = 256 };
 
 static bool has_mpi, is_emulated;
 
@@ -80,17 +80,21 @@ static void count_thread(const struct host_thread *thread, void *context)
  * moment it also counts one that has just been joined. */
 static bool take_census(struct census *census)
 {
-    for (unsigned round = 0; round < MOST_RECOUNTS; round++) {
+    static bool had_strangers;
+    for (unsigned round = 0; round < (had_strangers ? 1 : MOST_RECOUNTS); round++) {
         struct stat tasks;
         *census = (struct census){0};
         if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) != 0)
             return false;
         threads_visit(count_thread, census);
         size_t known = 1 + census->others + census->drivers + threads_unbegun_drivers;
-        if (tasks.st_nlink == LINKS_OF_A_FOLDER + known)
+        if (tasks.st_nlink == LINKS_OF_A_FOLDER + known) {
+            had_strangers = false;
             return true;
+        }
         spin_pause(round);
     }
+    had_strangers = true;
     return false;
 }
 

@@ -1,4 +1,5 @@
-/* Who else could touch the program's memory, or see its faults. */
+/* Who else could touch the program's memory, or see its faults. The guards' lock covers these
+ * functions. */
 #ifndef CLRACE_LOAN_GUARD_SOLITUDE_H
 #define CLRACE_LOAN_GUARD_SOLITUDE_H
 
@@ -6,8 +7,7 @@
 #include <stdint.h>
 
 void solitude_start(void);
-/* A debugger, or a tool such as Valgrind that runs the program's code in its own way. The guards'
- * lock covers this function. */
+/* A debugger, or a tool such as Valgrind that runs the program's code in its own way. */
 bool solitude_has_supervisor(void);
 /* Whether anything but the calling thread and the driver could make a system call on the program's
  * memory: a thread, a child, a rank of MPI, or a ring of io_uring. */
