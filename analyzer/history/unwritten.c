@@ -148,17 +148,19 @@ static void apply_footprint(struct unwritten *unwritten, struct launch *launch,
         unwritten->harmless[key % UNWRITTEN_SLOTS] = key;
 }
 
+static bool are_alike(struct unwritten_origin a, struct unwritten_origin b)
+{
+    return a.source == b.source && a.copy.stack == b.copy.stack && a.place == b.place;
+}
+
 static uint32_t number_origin(struct unwritten *unwritten, struct unwritten_origin origin)
 {
     size_t count = unwritten->origins.count;
-    const struct unwritten_origin *last = count ? &unwritten->origins.items[count - 1] : NULL;
-    if (last && last->source == origin.source && last->copy.stack == origin.copy.stack &&
-        last->place == origin.place)
+    if (count && are_alike(unwritten->origins.items[count - 1], origin))
         return (uint32_t)count;
     if (count == UNWRITTEN_MAX_ORIGINS)
         return 0;
-    if (origin.source)
-        memory_share(origin.source);
+    memory_share(origin.source);
     ARRAY_PUSH(&unwritten->origins, origin);
     return (uint32_t)count + 1;
 }
