@@ -125,6 +125,19 @@ static bool one_queue(void)
     return is_right;
 }
 
+/* Only a barrier keeps the second fill behind the first, which starts late. */
+static bool behind_barrier(void)
+{
+    cl_command_queue queue = case_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_event start = clCreateUserEvent(context, NULL);
+    CHECK(clEnqueueFillBuffer(queue, data, "", 1, 0, SIZE, 1, &start, NULL));
+    CHECK(!racy && clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
+    fill(queue, data, 7);
+    usleep(PAUSE_US);
+    CHECK(clSetUserEventStatus(start, CL_COMPLETE) || clFinish(queue));
+    return racy || first_byte(queue, data) == 7;
+}
+
 static cl_int status_of(cl_event event)
 {
     cl_int status;
@@ -202,15 +215,24 @@ static bool only_once(void)
 
 int main(int count, char **arguments)
 {
-    static const struct hazard hazards[] = {
-        {"stale_read", stale_read},       {"released", released},
-        {"same_bytes", same_bytes},       {"last_write", last_write},
-        {"read_first", read_first},       {"reused_source", reused_source},
-        {"early_map", early_map},         {"late_look", late_look},
-        {"early_look", early_look},       {"one_queue", one_queue},
-        {"unflushed", unflushed},         {"gives_up", gives_up},
-        {"waits_instead", waits_instead}, {"sleeps_for_callback", sleeps_for_callback},
-        {"overtakes", overtakes},         {"asks_input", asks_input},
-        {"only_once", only_once},         {0}};
+    static const struct hazard hazards[] = {{"stale_read", stale_read},
+                                            {"released", released},
+                                            {"same_bytes", same_bytes},
+                                            {"last_write", last_write},
+                                            {"read_first", read_first},
+                                            {"reused_source", reused_source},
+                                            {"early_map", early_map},
+                                            {"late_look", late_look},
+                                            {"early_look", early_look},
+                                            {"behind_barrier", behind_barrier},
+                                            {"one_queue", one_queue},
+                                            {"unflushed", unflushed},
+                                            {"gives_up", gives_up},
+                                            {"waits_instead", waits_instead},
+                                            {"sleeps_for_callback", sleeps_for_callback},
+                                            {"overtakes", overtakes},
+                                            {"asks_input", asks_input},
+                                            {"only_once", only_once},
+                                            {0}};
     return run_hazards(count, arguments, hazards);
 }

@@ -13,6 +13,12 @@ class Races(ProofTest):
     def test_a_blocking_read_on_the_same_out_of_order_queue(self):
         self.assert_regression_test(ORDERS, "one_queue", "memory-race", "exits with 1")
 
+    def test_a_held_command_stays_behind_a_barrier_of_its_queue(self):
+        [finding] = self.report("run", ORDERS, "racy", "behind_barrier")["findings"]
+        held = finding["stop"]
+        done = self.forced(f"gate:{held}0-{held}:1", ORDERS, "fixed", "behind_barrier")
+        self.assertIn("gave up", done.stderr)
+
     def test_a_command_whose_objects_are_released(self):
         self.assert_regression_test(ORDERS, "released", "memory-race", "exits with 1")
 
