@@ -3,7 +3,7 @@
 #ifndef CLRACE_FORMAT_CODER_H
 #define CLRACE_FORMAT_CODER_H
 
-#include "format/encode.h"
+#include "format/encoder.h"
 
 #include <clrace/checksum.h>
 #include <clrace/fields.h>

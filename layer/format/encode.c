@@ -39,9 +39,10 @@ size_t encode_entry(struct encoder *encoder, const struct trace_record *record, 
 size_t encode_return(struct encoder *encoder, const struct trace_record *record,
                      enum format_tag tag)
 {
-    bool ends_launch = record->kind == TRACE_ENQUEUE && tag == FORMAT_RETURN_RESULTS;
-    if (ends_launch && encoder->open_launch)
-        return encode_launch_return(encoder, record);
+    bool ends_launch =
+        record->kind == TRACE_ENQUEUE && tag == FORMAT_RETURN_RESULTS && encoder->open_launch;
+    if (ends_launch && encode_is_usual_return(encoder, record))
+        return encode_usual_return(encoder, record->return_ns, record->enqueue.event);
     struct coder coder;
     if (begin(&coder, encoder, record->return_ns)) {
         field_signed(&coder, (int32_t *)&record->status);
@@ -50,7 +51,10 @@ size_t encode_return(struct encoder *encoder, const struct trace_record *record,
         else if (tag == FORMAT_RETURN_RESTATED)
             fields_of_record(&coder, (struct trace_record *)record);
     }
-    return commit(&coder, encoder, tag);
+    size_t wanted = commit(&coder, encoder, tag);
+    if (ends_launch && !wanted)
+        encoder->open_launch->geometry = record->enqueue.geometry;
+    return wanted;
 }
 
 size_t encode_short_set(struct encoder *encoder, const struct encode_set *entry)

@@ -2,32 +2,14 @@
 #ifndef CLRACE_FORMAT_ENCODE_H
 #define CLRACE_FORMAT_ENCODE_H
 
-#include <clrace/catalogue.h>
-#include <clrace/format.h>
-#include <clrace/habits.h>
+#include "format/encoder.h"
 
-/* One stream. Give it `stream`, `thread` and perhaps `launches`, and leave the rest zero. */
-struct encoder {
-    uint8_t *cursor, *limit;
-    struct format_chunk *chunk;
-    uint64_t sum; /* of the chunk up to the cursor */
-    struct format_history history;
-    uint32_t stream, thread, chunk_count;
-    /* Room for LAUNCH_HABITS, with which a repeated launch takes a few bytes; or NULL. */
-    struct launch_habit *launches, *open_launch;
-    uint64_t filled_launches; /* a bit for each slot */
-    uint32_t new_launches;
-};
+#include <clrace/catalogue.h>
 
 /* Goes on in a chunk that frame_add_chunk has made. */
 void encode_move_to(struct encoder *encoder, struct format_chunk *chunk);
 /* Says that the stream has no more records. It needs no room. */
 void encode_end(struct encoder *encoder);
-
-/* Each of these appends a record and gives 0, or else appends nothing and gives the size of the
- * chunk to try again in; ENCODE_TOO_LARGE if the record passes a limit of the format. The chunk's
- * seal is written last, so a process that dies at any point leaves only whole records. */
-#define ENCODE_TOO_LARGE SIZE_MAX
 
 /* An entry or a note. `function` is a number from encode_function, or 0. */
 size_t encode_entry(struct encoder *encoder, const struct trace_record *record, uint32_t function);

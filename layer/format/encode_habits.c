@@ -1,7 +1,10 @@
 #include "format/encode_habits.h"
 
-#include "base/hash.h"
 #include "format/coder.h"
+
+/* A prime, so that the alignment of handles does not matter. */
+enum { HOMES = 61 };
+_Static_assert((HOMES | 1) < LAUNCH_HABITS, "each home has a neighbour");
 
 size_t encode_set_habit(struct encoder *encoder, uint32_t actor, uint8_t slot,
                         const struct set_habit *habit)
@@ -51,7 +54,7 @@ static bool holds(const struct encoder *encoder, size_t slot, const struct launc
 /* A launch may take this slot and its neighbour. */
 static size_t home_of(const struct launch_habit *launch)
 {
-    return spread(launch->kernel + 3 * launch->queue + launch->stack, 32) % LAUNCH_HABITS;
+    return (launch->kernel + 3 * launch->queue + launch->stack) % HOMES;
 }
 
 int encode_find_launch(const struct encoder *encoder, const struct launch_habit *launch)
@@ -123,31 +126,13 @@ size_t encode_usual_return(struct encoder *encoder, uint64_t return_ns, uint64_t
     return commit(&coder, encoder, FORMAT_RETURN_AS_USUAL);
 }
 
-static bool is_same_geometry(const struct trace_geometry *a, const struct trace_geometry *b)
+bool encode_is_usual_return(const struct encoder *encoder, const struct trace_record *record)
 {
+    const struct trace_geometry *a = &encoder->open_launch->geometry,
+                                *b = &record->enqueue.geometry;
     uint64_t difference = a->dimensions ^ b->dimensions;
     for (uint32_t axis = 0; axis < a->dimensions && axis < 3; axis++)
         difference |= (a->offset[axis] ^ b->offset[axis]) | (a->global[axis] ^ b->global[axis]) |
                       (a->local[axis] ^ b->local[axis]);
-    return !difference;
-}
-
-static __attribute__((noinline)) size_t encode_new_geometry(struct encoder *encoder,
-                                                            const struct trace_record *record)
-{
-    struct launch_habit *habit = encoder->open_launch;
-    encoder->open_launch = NULL;
-    size_t wanted = encode_return(encoder, record, FORMAT_RETURN_RESULTS);
-    encoder->open_launch = habit;
-    if (!wanted)
-        habit->geometry = record->enqueue.geometry;
-    return wanted;
-}
-
-size_t encode_launch_return(struct encoder *encoder, const struct trace_record *record)
-{
-    const struct trace_enqueue *launch = &record->enqueue;
-    if (record->status || !is_same_geometry(&encoder->open_launch->geometry, &launch->geometry))
-        return encode_new_geometry(encoder, record);
-    return encode_usual_return(encoder, record->return_ns, launch->event);
+    return !difference && !record->status;
 }

@@ -1,8 +1,8 @@
-/* The records of habits.h. Their results are those of encode.h. */
+/* The records of habits.h. */
 #ifndef CLRACE_FORMAT_ENCODE_HABITS_H
 #define CLRACE_FORMAT_ENCODE_HABITS_H
 
-#include "format/encode.h"
+#include "format/encoder.h"
 
 size_t encode_set_habit(struct encoder *encoder, uint32_t actor, uint8_t slot,
                         const struct set_habit *habit);
@@ -37,6 +37,7 @@ static inline bool encode_is_plain_launch(const struct trace_record *record)
 }
 
 size_t encode_launch(struct encoder *encoder, const struct trace_record *record, uint32_t function);
-size_t encode_launch_return(struct encoder *encoder, const struct trace_record *record);
+/* Whether the open launch ends as encode_usual_return says. */
+bool encode_is_usual_return(const struct encoder *encoder, const struct trace_record *record);
 
 #endif
