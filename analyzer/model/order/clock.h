@@ -36,7 +36,7 @@ static inline void clock_join(struct clock **clock, struct clock *other)
 /* Leaves out up to two timelines. */
 void clock_join_except(struct clock **clock, struct clock *other, const struct timeline *a,
                        const struct timeline *b);
-/* Leaves out the chains of a lane. */
+/* Leaves out the chains of a lane, unless that is NULL. */
 void clock_join_outside_lane(struct clock **clock, struct clock *other,
                              const struct timeline *lane);
 /* Drops the retired stamps, but may miss those that were retired in this era. */
@@ -50,8 +50,5 @@ static inline struct stamp clock_stamp(const struct clock *clock, uint32_t index
     INVARIANT(index < clock_width(clock));
     return clock->is_branch ? clock_stamp_in_branch(clock, index) : clock->stamps[index];
 }
-
-/* Whether it may hold a live stamp of a chain. */
-bool clock_may_have_chains(struct clock *clock);
 
 #endif

@@ -6,9 +6,9 @@
 #include "model/order/clock_node.h"
 
 struct clock_question {
-    enum { CLOCK_JOINED, CLOCK_COMPACTED } work;
+    enum { CLOCK_JOINED, CLOCK_LEFT_OUT, CLOCK_COMPACTED } work;
     uint64_t branch; /* its id, which is not 0 */
-    uint64_t with;   /* the id of the other branch, or the era of the timelines */
+    uint64_t with;   /* the other branch's id, the timeline's number, or the era */
 };
 
 /* If the result is known, it takes the place of the branch. */

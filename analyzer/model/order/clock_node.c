@@ -218,6 +218,6 @@ void leaf_keep_live(struct clock **clock, const struct timeline *left_out)
 
 void clock_drop_children(struct clock *branch)
 {
-    for (unsigned i = 0; i < CLOCK_FANOUT; i++)
+    for (unsigned i = 0; i < clock_child_count(branch); i++)
         clock_drop(clock_children(branch)[i]);
 }

@@ -1,6 +1,7 @@
 /* What a clock is made of. A narrow clock is one leaf: a sorted array of stamps. A wide one is a
  * tree of branches over small leaves, so that clocks which differ little share most of their nodes.
- * A node that is shared never changes. NULL is an empty leaf. */
+ * Over a tree may lie a patch, whose children are that tree and a leaf of a few newer stamps, so
+ * that most steps copy no path. A node that is shared never changes. NULL is an empty leaf. */
 #ifndef CLRACE_MODEL_ORDER_CLOCK_NODE_H
 #define CLRACE_MODEL_ORDER_CLOCK_NODE_H
 
@@ -21,9 +22,9 @@ struct clock {
     uint32_t references;
     uint32_t count; /* of stamps, in a branch of all below it */
     uint32_t capacity;
-    bool is_branch;
-    uint8_t marks;         /* enum clock_mark bits, which a change clears */
-    struct stamp stamps[]; /* by the address of their timeline; a branch has its children here */
+    bool is_branch, is_patch; /* a patch is a branch too */
+    uint8_t marks;            /* enum clock_mark bits, which a change clears */
+    struct stamp stamps[];    /* by the address of their timeline; a branch has its children here */
 };
 
 /* What this thread's clocks take. */
@@ -38,6 +39,11 @@ static inline bool clock_is_branch(const struct clock *clock)
 static inline struct clock **clock_children(const struct clock *branch)
 {
     return (struct clock **)(uintptr_t)branch->stamps;
+}
+
+static inline unsigned clock_child_count(const struct clock *clock)
+{
+    return !clock->is_branch ? 0 : clock->is_patch ? 2 : CLOCK_FANOUT;
 }
 
 static inline uint32_t clock_width(const struct clock *clock)

@@ -1,5 +1,7 @@
 #include "model/order/clock_upkeep.h"
 
+#include "model/order/clock_tree.h"
+
 /* False if there is nothing to do. */
 static bool take_up(struct clock *clock, enum clock_mark mark)
 {
@@ -13,7 +15,7 @@ void clock_note_completed(struct clock *clock, struct timelines *timelines)
 {
     if (!take_up(clock, CLOCK_NOTED_COMPLETED))
         return;
-    for (unsigned i = 0; clock->is_branch && i < CLOCK_FANOUT; i++)
+    for (unsigned i = 0; i < clock_child_count(clock); i++)
         clock_note_completed(clock_children(clock)[i], timelines);
     for (uint32_t i = 0; !clock->is_branch && i < clock->count; i++)
         timelines_note_completed(timelines, clock->stamps[i]);
@@ -23,7 +25,7 @@ void clock_note_ended(struct clock *clock)
 {
     if (!take_up(clock, CLOCK_NOTED_ENDED))
         return;
-    for (unsigned i = 0; clock->is_branch && i < CLOCK_FANOUT; i++)
+    for (unsigned i = 0; i < clock_child_count(clock); i++)
         clock_note_ended(clock_children(clock)[i]);
     for (uint32_t i = 0; !clock->is_branch && i < clock->count; i++) {
         struct stamp stamp = clock->stamps[i];
@@ -37,7 +39,7 @@ static size_t weigh_nodes(struct clock *clock)
     if (!take_up(clock, CLOCK_WEIGHED))
         return 0;
     size_t bytes = clock_size(clock->capacity);
-    for (unsigned i = 0; clock->is_branch && i < CLOCK_FANOUT; i++)
+    for (unsigned i = 0; i < clock_child_count(clock); i++)
         bytes += weigh_nodes(clock_children(clock)[i]);
     return bytes;
 }
@@ -83,7 +85,7 @@ void clock_narrow_branch(struct clock **clock, struct timelines *timelines)
 void clock_find_chain_end(struct clock *clock, const struct timeline *lane, struct stamp *best)
 {
     if (clock_is_branch(clock)) {
-        for (unsigned i = 0; i < CLOCK_FANOUT; i++)
+        for (unsigned i = 0; i < clock_child_count(clock); i++)
             if (clock_may_have_chains(clock_children(clock)[i]))
                 clock_find_chain_end(clock_children(clock)[i], lane, best);
         return;

@@ -84,6 +84,7 @@ static void narrow_clocks_match_arrays(__attribute__((unused)) void **state)
 
 static void wide_clocks_match_arrays(__attribute__((unused)) void **state)
 {
+    compare_with_arrays(150, 3000);
     compare_with_arrays(200, 3000);
     compare_with_arrays(WIDE, 1000);
 }
@@ -116,19 +117,20 @@ static struct clock *wide_clock(struct timelines *timelines, struct stamp *stamp
 /* As when each thread of one team learns what another team did. */
 static void alike_joins_and_compactions_share_their_results(__attribute__((unused)) void **state)
 {
-    enum { THREADS = 200, MOST_BYTES_EACH = 16384, ALL = 2 * WIDE };
+    enum { THREADS = 200, MOST_BYTES_EACH = 16384, RETIRED = 100, LIVE = 2 * WIDE - RETIRED };
     struct timelines timelines = {0};
     struct stamp own[WIDE], foreign[WIDE];
     struct clock *team = wide_clock(&timelines, own), *news = wide_clock(&timelines, foreign);
     struct clock *clocks[THREADS];
-    timelines_retire(&timelines, foreign[0].timeline);
+    for (int i = WIDE - RETIRED; i < WIDE; i++)
+        timelines_retire(&timelines, foreign[i].timeline);
     for (int i = 0; i < THREADS; i++) {
         struct stamp step = timelines_advance(&timelines, own[i], TIMELINE_QUEUE, 2);
         clocks[i] = clock_share(team);
         clock_raise(&clocks[i], step);
         clock_join(&clocks[i], news);
         clock_compact(&clocks[i], timelines.era);
-        assert_int_equal(clock_width(clocks[i]), ALL - 1);
+        assert_in_range(clock_width(clocks[i]), LIVE, LIVE + 1);
         assert_true(clock_knows(clocks[i], step) && clock_knows(clocks[i], foreign[i]));
         assert_false(i > 0 && clock_knows(clocks[i - 1], step));
     }
@@ -145,7 +147,7 @@ static void join_outside_lane(int count)
 {
     struct timelines timelines = {0};
     struct stamp lanes[2], chains[WIDE];
-    struct clock *all = NULL, *joined = NULL;
+    struct clock *all = NULL, *joined = NULL, *earlier = NULL;
     for (int i = 0; i < 2; i++)
         lanes[i] = timelines_advance(&timelines, (struct stamp){0}, TIMELINE_QUEUE, 1);
     for (int i = 0; i < count; i++) {
@@ -153,11 +155,14 @@ static void join_outside_lane(int count)
         if (i % 6 == 1)
             clock_raise(&joined, chains[i]);
         chains[i] = timelines_extend_chain(&timelines, chains[i], lanes[i % 2]);
+        if (i == count - 4) /* so that the rest lie in a patch */
+            earlier = clock_share(all);
         clock_raise(&all, chains[i]);
     }
     clock_join_outside_lane(&joined, all, lanes[0].timeline);
     for (int i = 0; i < count; i++)
         assert_int_equal(clock_knows(joined, chains[i]), i % 2);
+    clock_drop(earlier);
     clock_drop(all);
     clock_drop(joined);
     clock_memo_free();
