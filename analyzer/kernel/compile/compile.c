@@ -47,6 +47,14 @@ static bool copy_obstacle(struct obstacle *to, const struct obstacle *from)
     return obstacle_set(to, from->remedy, "%s", from->reason);
 }
 
+static size_t weight_of(const struct unit *unit)
+{
+    size_t bytes = unit->bitcode.size;
+    ARRAY_FOREACH (file, &unit->translation.includes.files)
+        bytes += (*file)->file.size;
+    return bytes;
+}
+
 static bool gather(struct compiler *compiler, struct kernel_program *program,
                    struct compiled *compiled)
 {
@@ -58,7 +66,9 @@ static bool gather(struct compiler *compiler, struct kernel_program *program,
     }
     if (program->kind != RECIPE_COMPILED)
         return explain_missing_code(program->kind, &compiled->obstacle);
+    bool is_new = !program->unit;
     const struct unit *unit = unit_of(compiler, program);
+    compiler->kept_bytes += is_new ? weight_of(unit) : 0;
     ARRAY_PUSH(&compiled->list, unit);
     return copy_obstacle(&compiled->obstacle, &unit->obstacle);
 }
@@ -112,6 +122,10 @@ const struct kernel_place *compile_place(struct kernel_program *program, const c
 bool compile_kernel(struct compiler *compiler, struct kernel_program *program, const char *name,
                     struct ir *ir, struct kernel_place **places, struct obstacle *obstacle)
 {
+    if (compiler->kept_bytes > COMPILER_MAX_KEPT_BYTES)
+        return obstacle_set(obstacle, "spread the programs over several runs",
+                            "the process has already launched over %zu GiB of source and code",
+                            COMPILER_MAX_KEPT_BYTES >> 30);
     if (!is_within_reach(compiler, program, name, obstacle))
         return false;
     struct tool_result result =
@@ -120,6 +134,7 @@ bool compile_kernel(struct compiler *compiler, struct kernel_program *program, c
     struct text lowered = tools_output(TOOL_LOWER, result, obstacle);
     if (lowered.data && !ir_read(ir, lowered.data, lowered.size))
         obstacle_set(obstacle, "install clrace again", "clrace-lower is of another release");
+    compiler->kept_bytes += lowered.size;
     free(lowered.data);
     if (obstacle->reason)
         return false;

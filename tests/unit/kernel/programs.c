@@ -1,6 +1,8 @@
 /* Where a kernel's code comes from: options, includes, links, SPIR-V and binaries. */
 #include "fixture.h"
+#include "kernel/abstract/code.h"
 #include "kernel/compile/cache.h"
+#include "kernel/compile/compiler.h"
 
 #include <ftw.h>
 #include <glob.h>
@@ -92,6 +94,18 @@ static void finds_includes(void **state)
                      build_in(*state, including, "-Iwrapper -Imoved/kernels -Iwork", folder), 3);
     free(work);
     free(moved);
+}
+
+static void compiles_no_more_than_it_can_keep(void **state)
+{
+    static const char source[] = "kernel void k(global char *a) { a[AT] = 0; }";
+    struct kernel_program *first = fixture_build(*state, source, "-DAT=1");
+    struct compiler *compiler = fixture_code(*state, first, "k")->compiler;
+    assert_in_range(compiler->kept_bytes, sizeof source, 1 << 16);
+    compiler->kept_bytes = COMPILER_MAX_KEPT_BYTES;
+    assert_stores_at(*state, fixture_build(*state, source, "-DAT=2"), 2);
+    assert_obstacle(*state, fixture_build(*state, source, "-DAT=3"), "over 2 GiB");
+    assert_stores_at(*state, first, 1);
 }
 
 static void distrusts_a_changed_include(void **state)
@@ -446,6 +460,7 @@ int main(void)
         FIXTURE_TEST(reads_options_as_drivers_do),
         FIXTURE_TEST(compiles_equal_recipes_once),
         FIXTURE_TEST(finds_includes),
+        FIXTURE_TEST(compiles_no_more_than_it_can_keep),
         FIXTURE_TEST(distrusts_a_changed_include),
         FIXTURE_TEST(names_lines_in_includes),
         FIXTURE_TEST(links_units_with_embedded_headers),
