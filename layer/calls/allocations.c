@@ -2,6 +2,9 @@
 #include "calls/callback.h"
 #include "calls/query.h"
 #include "calls/submit.h"
+#include "objects/driver.h"
+#include "record/thread.h"
+#include "sync/self.h"
 
 static void enter_allocation(struct call *call, cl_context context, enum trace_allocation_kind kind,
                              size_t size)
@@ -140,6 +143,21 @@ cl_int on_usm_blocking_free(cl_context context, void *pointer)
     return call_status(&call, NEXT(clMemBlockingFreeINTEL)(context, pointer));
 }
 
+/* In place of the driver's own freeing, which would not wait for a capture. */
+static void CL_CALLBACK free_after_captures(cl_command_queue queue, cl_uint count, void *pointers[],
+                                            void *context)
+{
+    (void)queue;
+    bool was_in_call = this_thread.in_call;
+    this_thread.in_call = true;
+    self_mute();
+    for (cl_uint i = 0; i < count; i++)
+        if (!capture_postpones_free(DRIVER(clSVMFree), context, pointers[i]))
+            DRIVER(clSVMFree)(context, pointers[i]);
+    self_unmute();
+    this_thread.in_call = was_in_call;
+}
+
 cl_int on_enqueue_svm_free(cl_command_queue queue, cl_uint count, void *pointers[],
                            __typeof__(run_free_function) *function, void *user_data,
                            cl_uint wait_count, const cl_event *waits, cl_event *event)
@@ -148,6 +166,12 @@ cl_int on_enqueue_svm_free(cl_command_queue queue, cl_uint count, void *pointers
     enqueue_set_objects(&call, WRITES, pointers, count);
     struct closure *closure = closure_once(function, user_data, TRACE_OBJECT_QUEUE);
     call.record.enqueue.callback = closure_id(closure);
+    cl_context context;
+    if (!function && capture_is_on && capture_reads_any(call_copy_words(&call, pointers, count)) &&
+        DRIVER_TELLS(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, &context)) {
+        function = free_after_captures;
+        user_data = context;
+    }
     return closure_settle(closure, SUBMIT(clEnqueueSVMFree, queue, count, pointers,
                                           closure ? run_free_function : function,
                                           closure ? closure : user_data));

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "capture/acceptance.h"
 #include "capture/choice.h"
 #include "capture/copying.h"
 #include "capture/store.h"
@@ -89,6 +90,16 @@ bool capture_postpones_free(void *free_block, cl_context context, void *block)
     settle(leftover);
     errno = saved_errno;
     return true;
+}
+
+bool capture_reads_any(struct trace_words blocks)
+{
+    bool reads_any = false;
+    spin_lock(&lock);
+    for (size_t i = 0; i < blocks.count && !reads_any; i++)
+        reads_any = tickets_name(blocks.items[i]);
+    spin_unlock(&lock);
+    return reads_any;
 }
 
 static bool may_name_object(const struct value *value)
@@ -226,6 +237,14 @@ static void await_backlog(const struct ticket *ticket)
     }
 }
 
+static bool may_strand_copies(const struct trace_enqueue *enqueue)
+{
+    spin_lock(&lock);
+    bool may_be_gated = enqueue->waits.count && inventory_has_unset_user_event();
+    spin_unlock(&lock);
+    return may_be_gated && enqueue->command == TRACE_LAUNCH && !acceptance_is_likely(enqueue);
+}
+
 void capture_before_submit(struct capture_call *call, const struct trace_record *record,
                            struct submission *submission)
 {
@@ -234,7 +253,8 @@ void capture_before_submit(struct capture_call *call, const struct trace_record 
     int saved_errno = errno;
     if (options.level == LEVEL_FULL)
         await_backlog(call->ticket);
-    call->events = copying_enqueue(call->ticket, &record->enqueue, submission);
+    call->events = copying_enqueue(call->ticket, &record->enqueue, submission,
+                                   !may_strand_copies(&record->enqueue));
     errno = saved_errno;
 }
 

@@ -31,5 +31,7 @@ void capture_await_analysis(const struct capture_call *call, const struct trace_
  * reads all of them. Gives true if `free_block`, the driver's function of the other two,
  * will be called later instead. */
 bool capture_postpones_free(void *free_block, cl_context context, void *block);
+/* Whether a pending capture has yet to read one of these blocks. */
+bool capture_reads_any(struct trace_words blocks);
 
 #endif

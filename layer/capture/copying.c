@@ -16,9 +16,6 @@ struct copy_chain {
 /* The last three arguments of an enqueue, whose status goes to extend. */
 #define NEXT_IN(chain) (chain)->wait_count, (chain)->waits, &(chain)->next
 
-#define ASK(getter, object, parameter, place) \
-    (DRIVER(getter)(object, parameter, sizeof(__typeof__(*(place))), place, NULL) == CL_SUCCESS)
-
 static bool extend(struct copy_chain *chain, cl_int status)
 {
     if (status != CL_SUCCESS)
@@ -76,9 +73,11 @@ static bool copy_memory(struct copy_chain *chain, const struct subject *subject,
     cl_mem memory = (cl_mem)subject->handle;
     cl_context context;
     cl_image_format format = {0};
-    if (!ASK(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, &context) || context != chain->context ||
-        !ASK(clGetMemObjectInfo, memory, CL_MEM_FLAGS, &piece->flags) ||
-        (subject->kind == CAPTURE_IMAGE && !ASK(clGetImageInfo, memory, CL_IMAGE_FORMAT, &format)))
+    if (!DRIVER_TELLS(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, &context) ||
+        context != chain->context ||
+        !DRIVER_TELLS(clGetMemObjectInfo, memory, CL_MEM_FLAGS, &piece->flags) ||
+        (subject->kind == CAPTURE_IMAGE &&
+         !DRIVER_TELLS(clGetImageInfo, memory, CL_IMAGE_FORMAT, &format)))
         return false;
     piece->format =
         (struct capture_image_format){format.image_channel_order, format.image_channel_data_type};
@@ -98,7 +97,7 @@ static bool copy_allocation(struct copy_chain *chain, const struct subject *subj
         return false;
     if (subject->kind == CAPTURE_SVM)
         copy = DRIVER(clEnqueueSVMMemcpy);
-    else if (ASK(clGetDeviceInfo, chain->device, CL_DEVICE_PLATFORM, &platform))
+    else if (DRIVER_TELLS(clGetDeviceInfo, chain->device, CL_DEVICE_PLATFORM, &platform))
         copy = DRIVER(clGetExtensionFunctionAddressForPlatform)(platform, "clEnqueueMemcpyINTEL");
     return copy && extend(chain, copy(chain->queue, CL_FALSE, to, (const void *)subject->handle,
                                       subject->size, NEXT_IN(chain)));
@@ -108,9 +107,11 @@ static struct capture_sampler describe_sampler(cl_sampler handle)
 {
     struct capture_sampler sampler;
     bool is_known =
-        ASK(clGetSamplerInfo, handle, CL_SAMPLER_NORMALIZED_COORDS, &sampler.is_normalized) &&
-        ASK(clGetSamplerInfo, handle, CL_SAMPLER_ADDRESSING_MODE, &sampler.addressing_mode) &&
-        ASK(clGetSamplerInfo, handle, CL_SAMPLER_FILTER_MODE, &sampler.filter_mode);
+        DRIVER_TELLS(clGetSamplerInfo, handle, CL_SAMPLER_NORMALIZED_COORDS,
+                     &sampler.is_normalized) &&
+        DRIVER_TELLS(clGetSamplerInfo, handle, CL_SAMPLER_ADDRESSING_MODE,
+                     &sampler.addressing_mode) &&
+        DRIVER_TELLS(clGetSamplerInfo, handle, CL_SAMPLER_FILTER_MODE, &sampler.filter_mode);
     return is_known ? sampler : (struct capture_sampler){0};
 }
 
@@ -137,7 +138,8 @@ static uint32_t sub_group_size(const struct copy_chain *chain, const struct trac
     cl_uint most_sub_groups = 0;
     size_t size = 0;
     if (chain->context && geometry->local[0] && DRIVER(clGetKernelSubGroupInfo) &&
-        ASK(clGetDeviceInfo, chain->device, CL_DEVICE_MAX_NUM_SUB_GROUPS, &most_sub_groups) &&
+        DRIVER_TELLS(clGetDeviceInfo, chain->device, CL_DEVICE_MAX_NUM_SUB_GROUPS,
+                     &most_sub_groups) &&
         most_sub_groups)
         DRIVER(clGetKernelSubGroupInfo)
     ((cl_kernel)launch->object, chain->device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
@@ -161,15 +163,16 @@ static void mark_completion(struct copy_chain *chain, struct capture_head *head)
 }
 
 struct leftover *copying_enqueue(struct ticket *ticket, const struct trace_enqueue *enqueue,
-                                 struct submission *submission)
+                                 struct submission *submission, bool may_copy)
 {
     struct copy_chain chain = {.queue = (cl_command_queue)ticket->queue,
                                .wait_count = submission->wait_count,
                                .waits = submission->waits};
     cl_command_queue_properties properties = 0;
-    if (!ASK(clGetCommandQueueInfo, chain.queue, CL_QUEUE_PROPERTIES, &properties) ||
-        !ASK(clGetCommandQueueInfo, chain.queue, CL_QUEUE_DEVICE, &chain.device) ||
-        !ASK(clGetCommandQueueInfo, chain.queue, CL_QUEUE_CONTEXT, &chain.context))
+    if (!may_copy ||
+        !DRIVER_TELLS(clGetCommandQueueInfo, chain.queue, CL_QUEUE_PROPERTIES, &properties) ||
+        !DRIVER_TELLS(clGetCommandQueueInfo, chain.queue, CL_QUEUE_DEVICE, &chain.device) ||
+        !DRIVER_TELLS(clGetCommandQueueInfo, chain.queue, CL_QUEUE_CONTEXT, &chain.context))
         chain.context = NULL;
     struct capture_head *head = ticket->head.memory;
     if (enqueue->command == TRACE_LAUNCH)

@@ -11,6 +11,10 @@
 /* A core function. NULL if the loader is too old to have it. */
 #define DRIVER(name) ((__typeof__(name) *)driver_function(DRIVER_SLOT(name), #name))
 
+/* Whether a clGet...Info function has put its answer into `*place`. */
+#define DRIVER_TELLS(getter, object, parameter, place) \
+    (DRIVER(getter)(object, parameter, sizeof(__typeof__(*(place))), place, NULL) == CL_SUCCESS)
+
 void *driver_function(size_t slot, const char *name);
 
 /* Before the first call: `find` gives the loader's function of a name. */

@@ -210,6 +210,34 @@ static void usm(void)
     CHECK(LOAD(clMemFreeINTEL)(context, unused) == CL_SUCCESS);
 }
 
+static void svm_freed_by_a_command(void)
+{
+    cl_command_queue queue = case_queue(IN_ORDER), other = case_queue(IN_ORDER);
+    char *sum = coarse_svm(SIZE);
+    void *unused = coarse_svm(40 * LARGE);
+    fill_svm(queue, sum, SIZE, NULL);
+    CHECK(clFinish(queue));
+    CHECK(clSetKernelArgSVMPointer(add, 0, sum) || clSetKernelArgSVMPointer(add, 1, sum));
+    CHECK(clSetKernelExecInfo(add, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof unused, &unused));
+    cl_event gate = user_event();
+    launch(queue, add, ITEMS, gate);
+    CHECK(clEnqueueSVMFree(other, 1, &unused, NULL, NULL, 0, NULL, NULL) || clFinish(other));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(queue));
+}
+
+/* Nobody opens the gate for launches that the driver has refused. */
+static void refused_behind_a_gate(void)
+{
+    cl_command_queue queue = case_queue(IN_ORDER);
+    cl_mem sum = filled(0, SIZE, 1);
+    cl_event gate = user_event();
+    set_buffer(add, 0, sum);
+    CHECK(!clEnqueueNDRangeKernel(queue, add, 1, NULL, AT(ITEMS), NULL, AFTER(gate), NULL));
+    set_buffer(add, 1, sum);
+    CHECK(!clEnqueueNDRangeKernel(queue, add, 1, NULL, AT(1 << 24), AT(1 << 24), AFTER(gate), NULL));
+    expect(queue, sum, 1);
+}
+
 static void command_buffer(void)
 {
     cl_command_queue queue = case_queue(IN_ORDER);
@@ -316,6 +344,8 @@ int main(int count, char **arguments)
                      SCENARIO(images),
                      SCENARIO(svm),
                      SCENARIO(usm),
+                     SCENARIO(svm_freed_by_a_command),
+                     SCENARIO(refused_behind_a_gate),
                      SCENARIO(command_buffer),
                      SCENARIO(crash),
                      SCENARIO(repeats),

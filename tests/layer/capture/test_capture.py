@@ -84,6 +84,13 @@ class Contents(CaptureTest):
     def test_usm_with_indirect_access(self):
         self.check("usm", {"4096:1", f"{MIB}:1"})
 
+    def test_a_command_frees_a_block_that_a_copy_has_yet_to_read(self):
+        self.launch("svm_freed_by_a_command", "--level", "full")
+        self.assertEqual([len(objects) for objects in captures(self.trace)], [2])
+
+    def test_a_refused_launch_leaves_nothing_behind_its_gate(self):
+        self.launch("refused_behind_a_gate", "--level", "full")
+
     def test_each_run_of_a_command_buffer(self):
         self.check("command_buffer", {"4096:1", "8192:2"}, {"4096:3", "8192:2"})
 
