@@ -104,6 +104,17 @@ static void a_footprint_says_if_it_rests_on_rounding(void **state)
                     "kernel void k(global float *a) { float e[] = {exp(*a)}; a[(int)*e] = 0; }",
                     "1 zeros:2")
                     ->footprints->is_inexact);
+    assert_true(run(state, "kernel void k(global float *a) { a[1] = exp(*a); a[(int)a[1]] = 0; }",
+                    "1 zeros:2")
+                    ->footprints->is_inexact);
+    assert_false(
+        run(state, "kernel void k(global float *a) { a[(int)a[1]] = exp(*a); }", "1 zeros:2")
+            ->footprints->is_inexact);
+    assert_true(run(state,
+                    "kernel void k(global int *a, read_only image2d_t m) "
+                    "{ a[(int)read_imagef(m, CLK_FILTER_LINEAR, (float2)1).x] = 0; }",
+                    "1 zeros:2 zeros:4/2x2")
+                    ->footprints->is_inexact);
 }
 
 static void variables_go_from_launch_to_launch(void **state)
@@ -115,8 +126,6 @@ static void variables_go_from_launch_to_launch(void **state)
     assert_int_equal(*(const int *)result->outputs[1].bytes, 6);
 
     struct sketch *sketch = sketch_read("1 zeros:1 [40]");
-    sketch->launch.has_stale_variables = true;
-    assert_unchecked(sketch_run(*state, source, "-cl-std=CL2.0", sketch), "'n', whose contents");
     sketch->objects[1].variable = "n";
     assert_int_equal(
         *(const int *)sketch_run(*state, source, "-cl-std=CL2.0", sketch)->outputs->bytes, 41);

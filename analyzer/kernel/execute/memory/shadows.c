@@ -194,7 +194,7 @@ void shadows_collect(struct run *run, struct execute_result *result)
         keep_zeroed(&run->arena, run->global_banks.count, sizeof *outputs);
     for (size_t i = 0; i < run->global_banks.count; i++) {
         const struct run_bank *bank = &run->global_banks.items[i];
-        if (i < launch->storage_count || (bank->variable && !bank->is_absent))
+        if (i < launch->storage_count || bank->variable)
             outputs[result->output_count++] =
                 (struct execute_output){bank->variable ? bank->data : NULL, bank->size,
                                         collect_unset_copy(run, bank), bank->variable};

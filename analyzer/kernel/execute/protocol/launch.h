@@ -36,7 +36,9 @@ struct execute_object {
     uint64_t address; /* of an SVM or USM block, which pointers in memory may lead to; else 0 */
     bool forbids_reads, forbids_writes; /* CL_MEM_WRITE_ONLY, CL_MEM_READ_ONLY */
     struct execute_image image;
-    const char *variable; /* if it holds the present value of this program-scope variable */
+    /* If it holds the present value of this program-scope variable. One that no object stands for
+     * has its initial value. */
+    const char *variable;
 };
 
 /* A sampler as OpenCL C writes it: these, joined by `|`. */
@@ -86,9 +88,6 @@ enum execute_pass {
 struct execute_launch {
     struct trace_geometry geometry;
     uint32_t sub_group_size; /* as the driver would choose it; 0 if unknown */
-    /* Earlier launches may have changed the program-scope variables that no object stands for.
-     * Otherwise those have their initial values. */
-    bool has_stale_variables;
     const struct execute_argument *arguments;
     size_t argument_count;
     const struct execute_object *objects;

@@ -56,7 +56,6 @@ static void bind_variable(struct run *run, struct run_view *view, const struct r
         &run->global_banks,
         (struct run_bank){.data = arena_keep(&run->arena, alloc_copy(root->initial, root->size)),
                           .size = root->size,
-                          .is_absent = is_mutable && run->launch->has_stale_variables,
                           .variable = is_mutable ? root->name : NULL});
 }
 
