@@ -50,29 +50,29 @@ def processor_seconds(bench: Bench, command: list[str]) -> float:
     return sample.processor_seconds
 
 
-def resident_bytes(process: int) -> int:
-    """Of a process and its descendants. A page that two of them map counts twice."""
-    total = 0
+def note_peaks(process: int, peaks: dict[int, int]) -> None:
+    """Of a process and its descendants."""
     with suppress(OSError):
-        found = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
-        total += int(found[1]) * 1024 if found else 0
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
+        if found:
+            peaks[process] = int(found[1]) * 1024
         for children in Path(f"/proc/{process}/task").glob("*/children"):
-            total += sum(resident_bytes(int(child)) for child in children.read_text().split())
-    return total
+            for child in children.read_text().split():
+                note_peaks(int(child), peaks)
 
 
 def peak_bytes(bench: Bench, command: list[str]) -> int:
-    """The program, the analyzer and its helpers run at once, so their memory adds up."""
-    peak = 0
+    """The program, the analyzer and its helpers can run at once, so their peaks add up."""
+    peaks: dict[int, int] = {}
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
             under_clrace(bench, Path(folder, "report.json"), command),
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         while child.poll() is None:
-            peak = max(peak, resident_bytes(child.pid))
+            note_peaks(child.pid, peaks)
             time.sleep(SAMPLE_SECONDS)
     if child.returncode:
         raise Failed(f"{' '.join(command)} ended with status {child.returncode}")
-    return peak
+    return sum(peaks.values())
 
 
 def under_oclgrind(bench: Bench, command: list[str]) -> tuple[float, float]:
