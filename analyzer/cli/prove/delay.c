@@ -34,11 +34,16 @@ static thread_list list_threads(const suspect_list *suspects)
     return threads;
 }
 
-size_t delay_most_runs(const suspect_list *suspects)
+size_t delay_usual_runs(const suspect_list *suspects)
 {
     thread_list threads = list_threads(suspects);
     free(threads.items);
-    return threads.count ? (threads.count + 2) * MOST_RUNS_OF_THREAD : 0;
+    return threads.count ? threads.count + 2 : 0;
+}
+
+size_t delay_most_runs(const suspect_list *suspects)
+{
+    return delay_usual_runs(suspects) * MOST_RUNS_OF_THREAD;
 }
 
 static bool is_wanted(const struct hearing *hearing, const struct pair *pair, uint32_t thread)

@@ -10,7 +10,8 @@
 #include "cli/prove/suspect.h"
 #include "cli/prove/trial.h"
 
-/* Both take the open suspects that have pairs. */
+/* All take the open suspects that have pairs. */
+size_t delay_usual_runs(const suspect_list *suspects);
 size_t delay_most_runs(const suspect_list *suspects);
 /* Settles each as ordered, or finds it overtaken, or leaves it with a doubt. */
 void delay_try(struct trial_bench *bench, suspect_list *suspects);

@@ -57,16 +57,22 @@ static void expect_runs(struct trial_bench *bench, size_t more)
 static void announce(struct trial_bench *bench, suspect_list *suspects)
 {
     size_t open = 0, runs = swap_together_runs(suspects) + delay_most_runs(suspects);
+    size_t usual = delay_usual_runs(suspects);
     ARRAY_FOREACH (suspect, suspects) {
         open += suspect_is_open(suspect);
         runs += most_runs_of(suspect);
+        usual +=
+            MIN(most_runs_of(suspect), suspect->pairs.count ? 1 : 1 + (size_t)ORDERS_MOST_RUNS);
     }
     expect_runs(bench, runs);
+    char *guess =
+        usual < bench->expected_runs ? alloc_format(", and likely about %zu", usual) : NULL;
     if (open && !child_was_interrupted())
         complain(
-            "proving %zu finding%s takes at most %zu more run%s; Ctrl-C gives the report so far",
+            "proving %zu finding%s takes at most %zu more run%s%s; Ctrl-C gives the report so far",
             open, words_plural("finding", open), bench->expected_runs,
-            words_plural("run", bench->expected_runs));
+            words_plural("run", bench->expected_runs), guess ? guess : "");
+    free(guess);
 }
 
 static void try_alone(struct trial_bench *bench, struct suspect *suspect)
