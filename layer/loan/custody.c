@@ -258,7 +258,7 @@ bool custody_before_callback(const struct trace_callback *callback)
     quiet_count_callbacks(1);
     if (guard_count)
         raising_before_callback();
-    bool is_deaf = threads_self_blocks_faults();
+    bool is_deaf = threads_self_blocks(SIGSEGV);
     if (is_deaf)
         raising_suspend();
     errno = saved_errno;

@@ -18,7 +18,7 @@ _Thread_local struct self self;
 atomic_bool self_opencl_is_in_use;
 atomic_uint threads_unbegun_drivers;
 struct lender_class threads_lender_class;
-const struct thread_observer *_Atomic threads_observer;
+void (*_Atomic threads_observer)(const struct host_thread *thread);
 
 static struct arena arena = {.limit = SIZE_MAX};
 static struct {
@@ -153,11 +153,11 @@ static void end_thread(void *value)
     self_unmute();
 }
 
-bool threads_self_blocks_faults(void)
+bool threads_self_blocks(int signal)
 {
     unsigned long mask = 0;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
-    return mask >> (SIGSEGV - 1) & 1;
+    return mask >> (signal - 1) & 1;
 }
 
 void threads_visit(void (*visit)(const struct host_thread *thread, void *context), void *context)
@@ -172,7 +172,8 @@ void threads_visit(void (*visit)(const struct host_thread *thread, void *context
 
 static void watch(struct host_thread *thread)
 {
-    thread->blocks_faults = threads_self_blocks_faults();
+    thread->blocks_faults = threads_self_blocks(SIGSEGV);
+    thread->blocks_traps = threads_self_blocks(SIGTRAP);
     pid_t kernel_id = gettid();
     lock_table();
     thread->kernel_id = kernel_id;
@@ -247,8 +248,6 @@ struct host_thread *threads_prepare(void *routine, void *argument)
         thread->clock = creator ? thread_clock_new() : NULL;
         if (thread->clock)
             thread_clock_descend(thread->clock, creator);
-        if (threads_observer && !is_drivers)
-            threads_observer->before_creation();
     }
     self_unmute();
     return thread;
@@ -256,10 +255,7 @@ struct host_thread *threads_prepare(void *routine, void *argument)
 
 void threads_created(struct host_thread *thread, const pthread_t *id)
 {
-    bool is_observed = threads_observer && !self.muted;
     lock_table();
-    if (is_observed)
-        threads_observer->after_creation();
     /* A thread that has listed itself may have ended and freed `*id` by now. Otherwise this is
      * only a guess for an early join, since creators of detached threads may share one variable. */
     if (id && !thread->was_listed)
@@ -289,7 +285,7 @@ void threads_begin(struct host_thread *thread)
     watch(thread);
     threads_unbegun_drivers -= thread->is_drivers;
     if (threads_observer)
-        threads_observer->begin(thread);
+        threads_observer(thread);
 }
 
 struct join threads_begin_join(pthread_t id, bool waits)

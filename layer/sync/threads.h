@@ -12,7 +12,7 @@ struct host_thread {
     pthread_t id;
     pid_t kernel_id; /* 0 unless it is running and watched */
     uint32_t references;
-    atomic_bool blocks_faults; /* kept above the level `fast` */
+    atomic_bool blocks_faults, blocks_traps; /* kept above the level `fast` */
     bool was_listed;
     bool is_drivers;            /* and muted for that, until it runs the program's code */
     bool is_counted;            /* among the trace's active threads */
@@ -31,13 +31,8 @@ extern struct lender_class {
     void (*free)(struct lender *lender);
 } threads_lender_class;
 
-/* If there is one, a thread of the program's calls the first before it creates another and the
- * second afterwards; each new thread calls the third before its routine. */
-struct thread_observer {
-    void (*before_creation)(void), (*after_creation)(void);
-    void (*begin)(const struct host_thread *thread);
-};
-extern const struct thread_observer *_Atomic threads_observer;
+/* If there is one, each new thread calls it before its routine. */
+extern void (*_Atomic threads_observer)(const struct host_thread *thread);
 
 /* At start-up, on the main thread. */
 void threads_set_up(void);
@@ -55,7 +50,7 @@ void threads_visit(void (*visit)(const struct host_thread *thread, void *context
 /* The driver's threads that have been created, and that threads_visit does not show yet. */
 extern atomic_uint threads_unbegun_drivers;
 /* Asks the kernel. */
-bool threads_self_blocks_faults(void);
+bool threads_self_blocks(int signal);
 
 /* The creator calls the first before the real function and the second after it, with NULL for `id`
  * if that failed. The new thread calls the third first of all. */

@@ -126,6 +126,9 @@ static void take_trap(size_t slot, const siginfo_t *info, const void *context, b
 static bool claim_trap(const siginfo_t *info, void *context)
 {
     int slot = escort_claims(info) ? SPARE_WATCHPOINT : watchpoints_slot_of(info);
+    /* The place of a hit that comes late is lost. */
+    if (slot == STALE_WATCHPOINT)
+        escort_take_hit();
     if (slot < 0 || slot == STALE_WATCHPOINT || guards_is_holder())
         return slot >= 0;
     bool is_programs = !self.muted;

@@ -1,20 +1,16 @@
 #include "loan/guard/escort.h"
 
 #include "loan/guard/budget.h"
+#include "loan/guard/callees.h"
 #include "loan/guard/coverage.h"
 #include "loan/guard/guards.h"
 #include "loan/guard/machine.h"
+#include "loan/guard/signals.h"
 #include "record/options.h"
-#include "stack/modules.h"
-#include "sync/self.h"
+#include "sync/threads.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <gnu/libc-version.h>
-#include <link.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Moving a watchpoint takes as long as this many steps. */
 enum { STEPS_OF_A_MOVE = 3 };
@@ -23,47 +19,28 @@ enum { LEAST_ROOM = 64 << 10 };
 /* On its way from a call to the dynamic linker, a thread pushes two words. */
 enum { WORD = sizeof(uint64_t), LAZY_CALL_DEPTH = 2 * WORD };
 
-enum { LIBC, LINKER, LAYER, FREE_MODULES };
-static struct {
-    uint64_t start, end;
-} free_modules[FREE_MODULES];
 static bool has_thread_sanitizer;
 
 static _Thread_local struct {
-    enum { IDLE, STEPPING, IN_CALL, PAUSED } state;
+    enum { IDLE, STEPPING, IN_CALL, BINDING, PAUSED } state;
     bool has_set_flag; /* a signal handler's context may hold it for longer than the state lasts */
-    bool is_returning;
+    bool is_returning, is_leaving_linker;
     int64_t steps_left;
     uint64_t stack_start, stack_end;
     uint64_t call_slot; /* where the latest call has put its return address */
     uint64_t return_place;
+    /* Where the last two jumps found their targets. A lazy call's first entry is the one that the
+     * dynamic linker fills in. */
+    uint64_t jump_entries[2];
     struct spare_watchpoint probe, return_watch;
 } escort;
 
-static int note_module(struct dl_phdr_info *info, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    const uint64_t marks[FREE_MODULES] = {[LIBC] = (uintptr_t)gnu_get_libc_version(),
-                                          [LINKER] = getauxval(AT_BASE),
-                                          [LAYER] = (uintptr_t)free_modules};
-    struct catalogue_module module = module_describe(info);
-    for (size_t i = 0; i < FREE_MODULES; i++)
-        if (module_holds(info, marks[i]))
-            free_modules[i].start = module.start, free_modules[i].end = module.end;
-    return 0;
-}
-
 void escort_start(void)
 {
-    modules_walk(note_module, NULL);
+    callees_start();
     /* Its own handler of signals takes locks, and a step may end inside them. */
     has_thread_sanitizer = dlsym(RTLD_DEFAULT, "__tsan_init");
     dlerror();
-}
-
-static bool lies_in(size_t module, uint64_t place)
-{
-    return free_modules[module].start <= place && place < free_modules[module].end;
 }
 
 /* From here to escort_pause, the functions need the guards' lock. */
@@ -159,7 +136,7 @@ static bool watch_return(uint64_t slot)
 }
 
 /* A function of the C library begins with the first byte that it is given. */
-static bool let_call_run(const struct processor *processor)
+static bool let_call_run(const struct processor *processor, enum callee callee)
 {
     static const size_t arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
     /* From main, for one. There is no way back into the program but by an OpenCL call. */
@@ -171,11 +148,17 @@ static bool let_call_run(const struct processor *processor)
     }
     struct watch given = {0};
     for (size_t i = 0; i < sizeof arguments / sizeof *arguments && !given.size; i++)
-        if (!lies_in(LAYER, processor->place))
+        if (callee != CALLEE_LAYER)
             given = first_guarded(processor->registers[arguments[i]], 1);
     uint64_t top = processor->registers[RSP];
-    bool is_lazy = lies_in(LINKER, processor->place) && escort.call_slot != top;
-    return move(&escort.probe, given) && watch_return(is_lazy ? top + LAZY_CALL_DEPTH : top);
+    if (!move(&escort.probe, given))
+        return false;
+    if (callee != CALLEE_LINKER || escort.call_slot == top)
+        return watch_return(top);
+    escort.state = BINDING;
+    escort.call_slot = top + LAZY_CALL_DEPTH;
+    return escort.jump_entries[0] && escort.jump_entries[0] % WORD == 0 &&
+           move(&escort.return_watch, (struct watch){escort.jump_entries[0], WORD, false});
 }
 
 static bool prepare_step(const struct processor *processor)
@@ -187,6 +170,10 @@ static bool prepare_step(const struct processor *processor)
     escort.is_returning = next.kind == INSTRUCTION_RETURN;
     if (next.kind == INSTRUCTION_CALL)
         escort.call_slot = processor->registers[RSP] - WORD;
+    if (next.kind == INSTRUCTION_JUMP) {
+        escort.jump_entries[0] = escort.jump_entries[1];
+        escort.jump_entries[1] = next.address;
+    }
     struct watch target = first_guarded(next.address, next.reach);
     if (next.kind == INSTRUCTION_STRING)
         target = first_guarded(processor->registers[RDI], WORD);
@@ -196,23 +183,40 @@ static bool prepare_step(const struct processor *processor)
         coverage_doubt(next.address > next.slack ? next.address - next.slack : 0,
                        next.reach + 2 * next.slack);
     escort.state = STEPPING;
-    return next.kind != INSTRUCTION_SYSTEM && move(&escort.return_watch, (struct watch){0}) &&
+    /* A fibre's stack may have no room for a trap. The dynamic linker only leaves its frame so. */
+    bool may_leave_stack = next.kind == INSTRUCTION_STACK_SWITCH && !escort.is_leaving_linker;
+    return next.kind != INSTRUCTION_SYSTEM && !may_leave_stack &&
+           move(&escort.return_watch, (struct watch){0}) &&
            (!target.size || move(&escort.probe, target));
 }
 
-static bool has_room(uint64_t top)
+/* A stepping thread is nearly always in the layer's handler. A signal for the process would go to
+ * one of the driver's threads instead, and the program's handler might jump from there. */
+static bool is_safe(uint64_t top)
 {
-    return escort.stack_start + LEAST_ROOM < top && top < escort.stack_end;
+    return escort.stack_start + LEAST_ROOM < top && top < escort.stack_end &&
+           !signals_may_interrupt();
 }
 
 static bool go_on(const struct processor *processor)
 {
-    if (!has_purpose() || !has_room(processor->registers[RSP]) || !pay(1))
+    if (!has_purpose() || !is_safe(processor->registers[RSP]) || !pay(1))
         return false;
-    for (size_t module = 0; module < FREE_MODULES; module++)
-        if (lies_in(module, processor->place))
-            return let_call_run(processor);
-    return prepare_step(processor);
+    enum callee callee = callee_at(processor->place);
+    escort.is_leaving_linker &= callee == CALLEE_LINKER;
+    if (callee == CALLEE_STEPPED || escort.is_leaving_linker)
+        return prepare_step(processor);
+    return callee != CALLEE_UNRULY && let_call_run(processor, callee);
+}
+
+/* The dynamic linker has found the function of a lazy call, and has yet to go there. */
+static bool go_on_to_function(const struct processor *processor)
+{
+    enum callee callee = callee_at(*(const uint64_t *)escort.jump_entries[0]);
+    escort.is_leaving_linker = callee == CALLEE_STEPPED;
+    if (escort.is_leaving_linker)
+        return go_on(processor);
+    return callee != CALLEE_UNRULY && watch_return(escort.call_slot);
 }
 
 /* The guards that are new join the escort, which has its steps afresh. */
@@ -239,17 +243,16 @@ void escort_pause(void)
     guards_unlock();
 }
 
-static bool blocks_traps(void)
+static bool can_take_traps(uint64_t top)
 {
-    unsigned long mask = 0;
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
-    return mask >> (SIGTRAP - 1) & 1;
+    return is_safe(top) && !threads_self_blocks(SIGTRAP) && signals_have_room(SIGTRAP);
 }
 
 void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
 {
-    int64_t steps =
-        options.guards & GUARD_STEPS && !has_thread_sanitizer ? budget_offer_steps(is_repeat) : 0;
+    bool may_step =
+        options.guards & GUARD_STEPS && !has_thread_sanitizer && !signals_may_interrupt();
+    int64_t steps = may_step ? budget_offer_steps(is_repeat) : 0;
     if (escort.state == IDLE && !steps)
         return;
     guards_lock();
@@ -260,6 +263,7 @@ void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
     struct walk walk = {.limit = 1};
     if (is_wanted)
         unwind_stack(&walk);
+    escort.is_leaving_linker = false;
     escort.stack_start = stack_start;
     escort.stack_end = stack_end;
     guards_lock();
@@ -269,7 +273,7 @@ void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
         coverage_doubt_all();
     if (is_wanted && steps)
         take_on_guards(steps);
-    if (!has_room(walk.first_sp) || blocks_traps() || !watch_return(walk.first_sp - WORD))
+    if (!can_take_traps(walk.first_sp) || !watch_return(walk.first_sp - WORD))
         stop();
     guards_unlock();
 }
@@ -306,17 +310,19 @@ void escort_follow(void *context)
     /* An unwinder reads the return address too, but from deeper down. */
     bool is_back = escort.state == IN_CALL && top > escort.call_slot &&
                    watchpoints_spare_was_hit(&escort.return_watch);
-    if (!is_step && !is_back)
+    bool is_bound = escort.state == BINDING && watchpoints_spare_was_hit(&escort.return_watch);
+    if (!is_step && !is_back && !is_bound)
         return;
     bool has_returned = is_back && top == escort.call_slot + WORD &&
                         processor.place == escort.return_place && !machine_is_stepping(context);
     if (has_returned)
         escort.is_returning = true;
+    bool is_on_course = has_returned || (is_step && escort.state == STEPPING);
     guards_lock();
-    if (!(has_returned || (is_step && escort.state == STEPPING)) || !go_on(&processor))
+    if (!(is_bound ? go_on_to_function(&processor) : is_on_course && go_on(&processor)))
         stop();
     guards_unlock();
-    if (is_step || has_returned)
+    if (is_step || has_returned || is_bound)
         machine_set_stepping(context, escort.has_set_flag = escort.state == STEPPING);
 }
 

@@ -75,8 +75,8 @@ static bool is_upkeep(const struct system_call *call)
         return !mask || !(*mask >> (SIGSYS - 1) & 1);
     case SYS_rt_sigaction:
         return !call->arguments[1];
-    case SYS_prctl:
-        return call->arguments[0] == SET_DISPATCH;
+    case SYS_sigaltstack:
+        return !call->arguments[0];
     case SYS_mprotect:
     case SYS_perf_event_open:
     case SYS_process_vm_readv:

@@ -1,14 +1,14 @@
 #include "loan/guard/hits.h"
 
+#include "loan/guard/callees.h"
+#include "loan/guard/guards.h"
 #include "loan/guard/machine.h"
-#include "stack/modules.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <unwind.h>
 
 static struct {
-    uint64_t identity;
     void *move, *copy, *set, *compare;
 } libc;
 
@@ -25,12 +25,12 @@ void hits_start(void)
     libc.copy = function_named(library, "memcpy");
     libc.set = function_named(library, "memset");
     libc.compare = function_named(library, "memcmp");
-    libc.identity = modules_find((uintptr_t)libc.compare).identity;
 }
 
 /* What the instruction that has just trapped may have been. */
 struct suspicions {
     bool is_masked, is_store;
+    bool begins_outside; /* a vector, whose first lanes are free */
 };
 
 static bool may_reach(const struct instruction *instruction, struct watch watch)
@@ -38,6 +38,17 @@ static bool may_reach(const struct instruction *instruction, struct watch watch)
     uint64_t first = instruction->address - instruction->slack;
     return watch.address + watch.size - 1 - first <
            instruction->reach + 2 * instruction->slack + watch.size;
+}
+
+static bool is_guarded(uint64_t address)
+{
+    bool has_guard = false;
+    guards_lock();
+    for (const struct guard *guard = guards; guard < guards + guard_count; guard++)
+        has_guard |=
+            guard->forbids_loads && !guard->needs_change && area_meets(&guard->area, address, 1);
+    guards_unlock();
+    return has_guard;
 }
 
 /* A string instruction has moved on from the word by the time of the trap. */
@@ -60,7 +71,7 @@ static struct suspicions look_back(const struct processor *after, struct watch w
     const uint8_t *next = code + LONGEST_INSTRUCTION;
     if (machine_read_code(code, after->place - LONGEST_INSTRUCTION, sizeof code - 1) <
         LONGEST_INSTRUCTION)
-        return (struct suspicions){true, true};
+        return (struct suspicions){true, true, true};
     struct suspicions suspicions = {.is_store = string_has_stored(next - 1, after, watch) ||
                                                 string_has_stored(next, after, watch)};
     for (size_t length = 2; length <= LONGEST_INSTRUCTION; length++) {
@@ -71,26 +82,43 @@ static struct suspicions look_back(const struct processor *after, struct watch w
             continue;
         suspicions.is_masked |= instruction.is_masked;
         suspicions.is_store |= instruction.kind == INSTRUCTION_STORE;
+        suspicions.begins_outside |= instruction.may_be_vector &&
+                                     instruction.address < watch.address &&
+                                     !is_guarded(instruction.address);
     }
     return suspicions;
 }
 
+/* A string function reads up to four vectors at once, from an aligned place. */
+static bool is_near(uint64_t pointer, uint64_t address)
+{
+    enum { STRIDE = 256 };
+    return pointer - address + STRIDE < 2 * (uint64_t)STRIDE;
+}
+
 static bool may_be_meant_for_others(const struct processor *after, struct watch watch,
-                                    bool is_masked, bool was_given)
+                                    struct suspicions suspicions, bool was_given)
 {
     uint64_t first = after->registers[RDI], second = after->registers[RSI];
     uint64_t third = after->registers[RDX];
-    bool is_libcs = modules_find(after->place).identity == libc.identity;
-    void *function = is_libcs ? _Unwind_FindEnclosingFunction((void *)after->place) : NULL;
+    /* The dynamic linker has string functions of its own. */
+    enum callee callee = callee_at(after->place);
+    if (callee != CALLEE_LIBC && callee != CALLEE_LINKER)
+        return suspicions.is_masked ||
+               (suspicions.begins_outside && watch.sees_loads && !suspicions.is_store);
+    void *function = _Unwind_FindEnclosingFunction((void *)after->place);
     /* These two still have their arguments when they make such an access. */
     if (function && function == libc.compare)
         return first != watch.address && second != watch.address;
-    if (is_libcs && was_given && !is_masked && (first == watch.address || second == watch.address))
+    /* For a function with one argument, the second is whatever an earlier call has left. */
+    bool is_argument =
+        first == watch.address || (second == watch.address && !is_near(first, watch.address));
+    if (was_given && is_argument && !suspicions.is_masked)
         return false;
-    if (is_masked)
+    if (suspicions.is_masked)
         return !function || function != libc.set || first >= watch.address + watch.size ||
                first + third <= watch.address;
-    return is_libcs && watch.sees_loads && function != libc.move && function != libc.copy &&
+    return watch.sees_loads && function != libc.move && function != libc.copy &&
            function != libc.set;
 }
 
@@ -98,7 +126,7 @@ enum hit hits_examine(const void *context, struct watch watch, bool was_given)
 {
     struct processor after = machine_processor(context);
     struct suspicions suspicions = look_back(&after, watch);
-    if (may_be_meant_for_others(&after, watch, suspicions.is_masked, was_given))
+    if (may_be_meant_for_others(&after, watch, suspicions, was_given))
         return HIT_UNCLEAR;
     return suspicions.is_store || !watch.sees_loads ? HIT_STORE : HIT_USE;
 }

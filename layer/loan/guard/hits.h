@@ -1,6 +1,7 @@
 /* What the hit of a watchpoint means. It does not tell a load from a store. And it also sees the
- * bytes that a vector instruction only brushes: those that its mask leaves out, and those that the
- * C library's string functions load beyond what they were given. */
+ * bytes that a vector instruction only brushes: those that its mask leaves out, those that an
+ * optimiser loads along with their neighbours, and those that the C library's string functions load
+ * beyond what they were given. */
 #ifndef CLRACE_LOAN_GUARD_HITS_H
 #define CLRACE_LOAN_GUARD_HITS_H
 

@@ -10,7 +10,7 @@ enum map { MAP_PLAIN, MAP_0F, MAP_0F38, MAP_0F3A };
 struct opcode {
     enum map map;
     uint8_t byte;
-    uint8_t high_index, high_base; /* 0 or 8 */
+    uint8_t high_register, high_index, high_base; /* 0 or 8 */
     bool is_vex, is_short, repeats, is_threads, has_mask;
     unsigned scale;      /* the likeliest for a displacement of one byte; 0 unless it is EVEX */
     const uint8_t *rest; /* the ModRM byte, if it has one */
@@ -51,6 +51,7 @@ static struct opcode read_opcode(const uint8_t *code)
         read_vector_prefix(&opcode, code);
     } else {
         uint8_t rex = (*code & 0xf0) == REX ? *code++ : 0;
+        opcode.high_register = rex & 4 ? 8 : 0;
         opcode.high_index = rex & 2 ? 8 : 0;
         opcode.high_base = rex & 1 ? 8 : 0;
         if (*code == ESCAPE)
@@ -120,6 +121,22 @@ static bool is_store(const struct opcode *opcode, uint8_t last)
     }
 }
 
+/* A function's own frame is left by add, by leave, or by lea from %rbp. */
+static bool may_switch_stacks(const struct opcode *opcode)
+{
+    enum { EXCHANGE = 0x87, MOVE_OUT = 0x89, MOVE_IN = 0x8b, LEA = 0x8d, EXCHANGE_RAX = 0x90 };
+    enum { POP = 0x58 };
+    uint8_t byte = opcode->byte;
+    unsigned other = (opcode->rest[0] & 7) | opcode->high_base;
+    bool is_register = (variant(opcode) | opcode->high_register) == RSP;
+    bool is_other = opcode->rest[0] >> 6 == 3 && other == RSP;
+    if (byte == POP + RSP || byte == EXCHANGE_RAX + RSP)
+        return !opcode->high_base;
+    return (is_register && (byte == MOVE_IN || byte == EXCHANGE)) ||
+           (is_register && byte == LEA && other != RBP && other != RSP) ||
+           (is_other && (byte == MOVE_OUT || byte == EXCHANGE));
+}
+
 static enum instruction_kind kind_of(const struct opcode *opcode)
 {
     uint8_t byte = opcode->byte;
@@ -130,6 +147,10 @@ static enum instruction_kind kind_of(const struct opcode *opcode)
         return INSTRUCTION_STRING;
     if (byte == 0xe8 || (byte == 0xff && variant(opcode) == 2))
         return INSTRUCTION_CALL;
+    if (byte == 0xff && variant(opcode) == 4)
+        return INSTRUCTION_JUMP;
+    if (may_switch_stacks(opcode))
+        return INSTRUCTION_STACK_SWITCH;
     if (byte == 0xc2 || byte == 0xc3)
         return INSTRUCTION_RETURN;
     return is_among(byte, "\x9c\x9d\xcc\xcd\xcf\xf1") ? INSTRUCTION_SYSTEM : INSTRUCTION_OTHER;
@@ -173,6 +194,7 @@ struct instruction instruction_decode(const uint8_t *code, const struct processo
         return instruction;
     read_operand(&instruction, &opcode, code, processor);
     instruction.reach = opcode.is_vex ? WIDEST_VECTOR : WIDEST_SCALAR;
+    instruction.may_be_vector = opcode.map != MAP_PLAIN;
     bool is_third_map = opcode.is_vex && opcode.map == MAP_0F38;
     instruction.is_masked = opcode.has_mask || (is_third_map && !opcode.scale &&
                                                 is_among(opcode.byte, "\x2c\x2d\x2e\x2f\x8c\x8e"));

@@ -23,12 +23,14 @@ enum instruction_kind {
     INSTRUCTION_STRING, /* works at %rdi, %rsi or both */
     INSTRUCTION_CALL,
     INSTRUCTION_RETURN,
-    INSTRUCTION_SYSTEM /* enters the kernel, or shows or changes the flags */
+    INSTRUCTION_JUMP,         /* to where its operand says */
+    INSTRUCTION_STACK_SWITCH, /* sets %rsp to what may lie in another stack */
+    INSTRUCTION_SYSTEM        /* enters the kernel, or shows or changes the flags */
 };
 
 struct instruction {
     enum instruction_kind kind;
-    bool is_masked;
+    bool is_masked, may_be_vector;
     /* Of its operand in memory; `reach` is 0 if it has none, and `length` may then be too. */
     size_t length;
     uint64_t address, reach;

@@ -5,6 +5,7 @@
 #include "base/next.h"
 #include "loan/guard/accesses.h"
 #include "loan/guard/escort.h"
+#include "loan/guard/sandbox.h"
 #include "sync/self.h"
 
 #include <limits.h>
@@ -171,6 +172,7 @@ EXPORTED long syscall(long number, ...)
     va_end(rest);
     if ((number == SYS_rt_sigaction || number == SYS_rt_sigprocmask) && words[1] && !self.muted)
         escort_end();
+    sandbox_before_call(number, words[0]);
     bool stores = number == SYS_read || number == SYS_pread64 || number == SYS_recvfrom;
     bool loads = number == SYS_write || number == SYS_pwrite64 || number == SYS_sendto;
     struct iovec piece = {(void *)words[1], (size_t)words[2]};

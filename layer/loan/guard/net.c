@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Older headers lack these. */
-enum { DISPATCH_OFF = 0, DISPATCH_ON = 1, CODE_OF_DISPATCH = 2 };
+enum { SET_DISPATCH = 59, DISPATCH_ON = 1, CODE_OF_DISPATCH = 2 };
 
 /* The kernel reads this byte at each system call. */
 static atomic_bool is_up;
@@ -30,8 +30,6 @@ void net_drop(void)
 #ifdef __x86_64__
 
 enum { SYSCALL_LENGTH = 2 };
-
-static _Thread_local bool has_stepped_out;
 
 /* The only code whose calls pass. The gate goes on at %rcx, and keeps clear of the red zone. The
  * return has the C library's very bytes, by which unwinders know a signal's frame. */
@@ -80,24 +78,6 @@ bool net_spread(void)
     return is_up;
 }
 
-bool net_take_in(void)
-{
-    return !is_up || (signals_suit_net() && cover_this_thread());
-}
-
-void net_step_out(void)
-{
-    if (is_up)
-        has_stepped_out = syscall(SYS_prctl, SET_DISPATCH, DISPATCH_OFF, 0UL, 0UL, 0UL) == 0;
-}
-
-void net_step_in(void)
-{
-    if (has_stepped_out)
-        cover_this_thread();
-    has_stepped_out = false;
-}
-
 static greg_t *registers_of(const void *context)
 {
     return ((ucontext_t *)context)->uc_mcontext.gregs;
@@ -141,19 +121,6 @@ void net_let_handler_return(void *context)
 bool net_spread(void)
 {
     return false;
-}
-
-bool net_take_in(void)
-{
-    return true;
-}
-
-void net_step_out(void)
-{
-}
-
-void net_step_in(void)
-{
 }
 
 bool net_has_caught(const siginfo_t *info, const void *context, struct system_call *call)

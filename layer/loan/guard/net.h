@@ -10,20 +10,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Over the calling thread, and those that it goes on to create. False unless nothing else could
+/* Over the calling thread. False unless nothing else could
  * make such a call, and nothing could block the signals. That then holds for as long as every call
  * that could change it ends the net. The guards' lock covers this function. */
 bool net_spread(void);
-/* For a thread that has just begun, under the same lock. False if it has to stay outside. */
-bool net_take_in(void);
-/* Around the creation of a thread, in which the C library blocks all signals for a moment. */
-void net_step_out(void);
-void net_step_in(void);
 
 bool net_is_up(void);
 void net_drop(void);
-
-enum { SET_DISPATCH = 59 }; /* for prctl; older headers lack it */
 
 struct system_call {
     long number; /* -1 for one of another processor's kind */

@@ -159,18 +159,29 @@ void raising_end_call(void)
     guards_unlock();
 }
 
-void raising_unseal(void)
+/* For the hooks, which come unmuted and may have interrupted the lock's holder. */
+static void change_from_hook(void (*change)(void))
 {
     if (guards_is_holder())
         return;
     int saved_errno = errno;
     self_mute();
     guards_lock();
-    unseal();
+    change();
     coverage_review();
     guards_unlock();
     self_unmute();
     errno = saved_errno;
+}
+
+void raising_unseal(void)
+{
+    change_from_hook(unseal);
+}
+
+void raising_rejoin_watchpoints(void)
+{
+    change_from_hook(watchpoints_join);
 }
 
 void raising_before_callback(void)
@@ -190,8 +201,6 @@ static void begin_thread(const struct host_thread *thread)
         raising_unseal();
     self_mute();
     guards_lock();
-    if (!net_take_in())
-        guards_open_arrays();
     watchpoints_join();
     coverage_doubt_all();
     guards_unlock();
@@ -213,8 +222,7 @@ static void lower_for_good(void)
 void raising_start(void)
 {
     solitude_start();
-    static const struct thread_observer observer = {net_step_out, net_step_in, begin_thread};
-    threads_observer = &observer;
+    threads_observer = begin_thread;
     atexit(lower_for_good);
 }
 

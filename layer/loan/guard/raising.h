@@ -12,6 +12,8 @@ void raising_suspend(void);
 void raising_resume(void);
 /* Outside an OpenCL call, before a fault becomes fatal. Keeps errno. */
 void raising_unseal(void);
+/* The same before the calling thread blocks SIGTRAP, and after it has let that through again. */
+void raising_rejoin_watchpoints(void);
 /* The program's code is about to run where there is no net. */
 void raising_before_callback(void);
 

@@ -2,8 +2,10 @@
 
 #include "base/next.h"
 #include "base/spin.h"
+#include "sync/self.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,6 +19,9 @@ DECLARE_NEXT(bsd_signal);
 DECLARE_NEXT(sysv_signal);
 DECLARE_NEXT(__sysv_signal);
 
+/* The layer's handlers may be this many deep, and their own frames take this much. */
+enum { MOST_NESTED_HANDLERS = 3, ROOM_FOR_FRAMES = 16 << 10 };
+
 static struct shared_signal {
     atomic_bool is_taken;
     /* The program's action is the one at `version`, so that the handler needs no lock. */
@@ -27,7 +32,7 @@ static struct shared_signal {
 static signal_claimer *claim_signal;
 static struct spin lock;
 static pid_t owner; /* a child of vfork shares these variables, but not the handlers */
-static atomic_bool uses_alternate_stacks;
+static atomic_bool uses_alternate_stacks, may_interrupt;
 
 static struct shared_signal *shared_signal(int number)
 {
@@ -42,6 +47,12 @@ static struct sigaction *action_at(struct shared_signal *shared, unsigned versio
 static unsigned long bit_of(int number)
 {
     return 1UL << (number - 1);
+}
+
+/* The signals that a mask can hold are all in the first word. */
+static unsigned long *word_of(sigset_t *set)
+{
+    return &set->__val[0];
 }
 
 /* Handlers call sigaction too, so none may run while the lock is held. The net needs
@@ -89,16 +100,19 @@ static void handle(int number, siginfo_t *info, void *context)
     }
     if ((unsigned)action.sa_flags & SA_RESETHAND)
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    if (number == SIGSYS && !(action.sa_flags & SA_NODEFER))
-        syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(unsigned long){bit_of(SIGSYS)}, NULL,
-                sizeof(long));
+    /* The mask that the kernel would have given the program's handler. */
+    unsigned long mask = *word_of(&((ucontext_t *)context)->uc_sigmask) |
+                         *word_of(&action.sa_mask) |
+                         (action.sa_flags & SA_NODEFER ? 0 : bit_of(number));
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(number, info, context);
     else
         action.sa_handler(number);
 }
 
-/* The layer's handler gets the program's mask and flags, so the kernel still applies them. */
+/* The layer's handler gets the program's flags, so the kernel still applies them. For a fault or a
+ * trap it holds other signals back: their handlers may leave by longjmp or exit, or fault too. */
 static int stand_in_for(int number, const struct sigaction *action)
 {
     struct shared_signal *shared = shared_signal(number);
@@ -113,6 +127,8 @@ static int stand_in_for(int number, const struct sigaction *action)
     /* Another signal's handler may interrupt this one, and make a system call under the net. */
     if (number == SIGSYS)
         own.sa_flags |= SA_NODEFER;
+    else
+        *word_of(&own.sa_mask) |= ~(bit_of(SIGSEGV) | bit_of(SIGSYS) | bit_of(SIGBUS));
     return NEXT(sigaction)(number, &own, NULL);
 }
 
@@ -147,13 +163,29 @@ static unsigned long mask_of_handler(int number)
     return action.handler == SIG_DFL || action.handler == SIG_IGN ? 0 : action.mask;
 }
 
+static bool has_small_signal_stack(void)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) != 0 ||
+           (!(stack.ss_flags & SS_DISABLE) &&
+            stack.ss_size < MOST_NESTED_HANDLERS * getauxval(AT_MINSIGSTKSZ) + ROOM_FOR_FRAMES);
+}
+
+bool signals_have_room(int number)
+{
+    struct shared_signal *shared = shared_signal(number);
+    bool is_on_stack =
+        uses_alternate_stacks || action_at(shared, shared->version)->sa_flags & SA_ONSTACK;
+    return !is_on_stack || !has_small_signal_stack();
+}
+
 bool signals_suit_net(void)
 {
     /* A crash reporter's handler runs once. Any other may serve a dispatch of the program's own. */
     struct sigaction action;
     if (sigaction(SIGSYS, NULL, &action) != 0 ||
         (has_handler(&action) && !((unsigned)action.sa_flags & SA_RESETHAND)) ||
-        !signals_take(SIGSYS))
+        has_small_signal_stack() || !signals_take(SIGSYS))
         return false;
     unsigned long blocked = 0;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
@@ -187,6 +219,20 @@ void signals_after_fork(void)
     owner = getpid();
 }
 
+static void note_handler(int number, plain_handler *handler)
+{
+    bool is_threads_own = number == SIGSEGV || number == SIGTRAP || number == SIGSYS ||
+                          number == SIGBUS || number == SIGFPE || number == SIGILL ||
+                          number == SIGABRT || number == SIGPIPE;
+    if (!is_threads_own && !self.muted && handler != SIG_DFL && handler != SIG_IGN)
+        may_interrupt = true;
+}
+
+bool signals_may_interrupt(void)
+{
+    return may_interrupt;
+}
+
 static bool is_shared(int number)
 {
     return (number == SIGSEGV || number == SIGTRAP || number == SIGSYS) && owner &&
@@ -195,6 +241,8 @@ static bool is_shared(int number)
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
 {
+    if (action)
+        note_handler(number, action->sa_handler);
     if (!is_shared(number))
         return NEXT(sigaction)(number, action, earlier);
     /* The program's own structures may lie in guarded memory, so they are used outside the lock. */
@@ -225,6 +273,7 @@ static plain_handler *set_plain_handler(int number, plain_handler *handler, unsi
 #define SIGNAL_HOOK(name, flags)                                                                   \
     EXPORTED plain_handler *name(int number, plain_handler *handler)                               \
     {                                                                                              \
+        note_handler(number, handler);                                                             \
         return is_shared(number) && handler != SIG_ERR ? set_plain_handler(number, handler, flags) \
                                                        : NEXT(name)(number, handler);              \
     }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/spin.h"
 #include "loan/guard/proc.h"
+#include "loan/guard/sandbox.h"
 #include "record/stopwatch.h"
 #include "sync/threads.h"
 
@@ -36,6 +37,8 @@ void solitude_start(void)
     has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") || getenv("PMIX_RANK") || getenv("PMI_RANK");
     is_emulated = proc_find_line("/proc/thread-self/syscall", comes_from_elsewhere, NULL);
     dlerror();
+    if (!is_emulated)
+        sandbox_start();
 }
 
 static bool names_tracer(const char *line, void *unused)
@@ -49,12 +52,14 @@ bool solitude_has_supervisor(void)
 {
     static uint64_t checked_ns;
     static bool has_tracer;
+    if (is_emulated || sandbox_may_kill())
+        return true;
     uint64_t now = stopwatch_now_roughly();
     if (!checked_ns || now - checked_ns > TRACER_CHECK_NS) {
         checked_ns = now | 1;
         has_tracer = proc_find_line("/proc/self/status", names_tracer, NULL);
     }
-    return has_tracer || is_emulated;
+    return has_tracer;
 }
 
 struct census {

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 void solitude_start(void);
-/* A debugger, or a tool such as Valgrind that runs the program's code in its own way. */
+/* A debugger, a tool such as Valgrind that runs the program's code in its own way, or a seccomp
+ * filter that may kill. */
 bool solitude_has_supervisor(void);
 /* Whether anything but the calling thread and the driver could make a system call on the program's
  * memory: a thread, a child, a rank of MPI, or a ring of io_uring. */

@@ -1,6 +1,7 @@
 #include "loan/guard/watchpoints.h"
 
 #include "base/descriptors.h"
+#include "loan/guard/sandbox.h"
 #include "loan/guard/signals.h"
 #include "loan/guard/solitude.h"
 #include "record/options.h"
@@ -25,6 +26,7 @@ static const uint64_t tag = UINT64_C(0x636c726163) << 24;
 static struct slot {
     struct watch watch;
     _Atomic uint16_t generation;
+    bool has_missed_threads;
     size_t count;
     struct {
         pid_t thread;
@@ -32,7 +34,7 @@ static struct slot {
     } events[MOST_THREADS];
 } slots[WATCHPOINTS];
 
-static bool was_refused, has_missed_threads;
+static bool was_refused;
 
 /* The largest aligned word that starts at the byte `offset`, and ends within its row. */
 static struct watch word_at(const struct area *area, uint64_t offset)
@@ -99,7 +101,10 @@ bool watchpoints_were_refused(void)
 
 bool watchpoints_have_missed_threads(void)
 {
-    return has_missed_threads;
+    for (size_t i = 0; i < WATCHPOINTS; i++)
+        if (slots[i].watch.size && slots[i].has_missed_threads)
+            return true;
+    return false;
 }
 
 struct opening {
@@ -158,7 +163,6 @@ static bool watch_thread(size_t index, pid_t thread)
     if (find_event(slot, thread) < slot->count)
         return true;
     struct opening opening = {slot->watch, index << 16 | slot->generation, thread, 1, NULL};
-    has_missed_threads |= slot->count == MOST_THREADS;
     if (slot->count == MOST_THREADS || !descriptors_lend(open_event, &opening))
         return false;
     slot->events[slot->count].thread = thread;
@@ -166,7 +170,13 @@ static bool watch_thread(size_t index, pid_t thread)
     return true;
 }
 
+static bool self_blocks_traps(void)
+{
+    return self.thread && self.thread->blocks_traps;
+}
+
 struct thread_list {
+    bool is_partial;
     size_t count;
     pid_t threads[MOST_THREADS];
 };
@@ -174,8 +184,11 @@ struct thread_list {
 static void list_thread(const struct host_thread *thread, void *context)
 {
     struct thread_list *list = context;
-    has_missed_threads |= !thread->is_drivers && list->count == MOST_THREADS;
-    if (!thread->is_drivers && list->count < MOST_THREADS)
+    if (thread->is_drivers)
+        return;
+    if (thread->blocks_traps || list->count == MOST_THREADS)
+        list->is_partial = true;
+    else
         list->threads[list->count++] = thread->kernel_id;
 }
 
@@ -190,11 +203,13 @@ bool watchpoints_set(size_t index, struct watch watch)
         return true;
     struct thread_list list = {0};
     threads_visit(list_thread, &list);
-    bool has_worked =
-        options.guards & GUARD_WATCHPOINTS && are_available() && watch_thread(index, gettid());
+    bool has_worked = options.guards & GUARD_WATCHPOINTS && are_available() &&
+                      (self_blocks_traps() || watch_thread(index, gettid()));
     was_refused = !has_worked;
+    slot->has_missed_threads = list.is_partial;
+    /* One that has just ended is not missed. */
     for (size_t i = 0; has_worked && i < list.count; i++)
-        watch_thread(index, list.threads[i]);
+        slot->has_missed_threads |= !watch_thread(index, list.threads[i]) && errno != ESRCH;
     if (!has_worked)
         slot->watch.size = 0;
     return has_worked;
@@ -207,9 +222,13 @@ struct watch watchpoints_get(size_t slot)
 
 void watchpoints_join(void)
 {
-    for (size_t i = 0; i < WATCHPOINTS; i++)
+    for (size_t i = 0; i < WATCHPOINTS; i++) {
+        if (self_blocks_traps() && watchpoints_are_set_here(i))
+            close_event(&slots[i], find_event(&slots[i], gettid()));
         if (slots[i].watch.size)
-            watch_thread(i, gettid());
+            slots[i].has_missed_threads |=
+                self_blocks_traps() || sandbox_may_kill() || !watch_thread(i, gettid());
+    }
 }
 
 bool watchpoints_are_set_here(size_t slot)

@@ -30,9 +30,9 @@ bool watchpoints_set(size_t slot, struct watch watch);
 /* Whether the latest attempt has failed. */
 bool watchpoints_were_refused(void);
 struct watch watchpoints_get(size_t slot);
-/* Whether a slot has ever had to leave out one of the program's threads. */
+/* Whether a slot has had to leave out one of the program's threads. */
 bool watchpoints_have_missed_threads(void);
-/* Gives the calling thread those that it lacks. */
+/* Gives the calling thread those that it lacks, or takes all away if it blocks SIGTRAP. */
 void watchpoints_join(void);
 bool watchpoints_are_set_here(size_t slot);
 void watchpoints_after_fork(void);

@@ -153,7 +153,7 @@ static void *offend(void *argument)
 static void meanwhile(struct episode *episode)
 {
     pass_the_time(episode);
-    /* Much of that opens a wrapped array, until the next wait. */
+    /* Much of that opens a wrapped array until the next wait, and so does a new thread. */
     if (episode->is_wrapped)
         fill_and_finish(other_queue, spare);
     if (!racy || (means_is("hashes") && !episode->is_hashed))
@@ -161,7 +161,7 @@ static void meanwhile(struct episode *episode)
     if (means_is("hashes")) {
         printf("%s unknown\n", episode->rule);
         episode->bytes[pick(episode->row_size)] ^= 1;
-    } else if (pick(4)) {
+    } else if (pick(4) || episode->is_wrapped) {
         offend(episode);
     } else {
         CHECK(pthread_join(start_thread(offend, episode), NULL));

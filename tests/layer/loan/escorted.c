@@ -83,6 +83,28 @@ static void long_work(void)
     CHECK(clFinish(queue));
 }
 
+/* From a library of its own, and bound at its first call. */
+int element_of(const int *values, int index);
+
+static void in_a_library(void)
+{
+    start_read(&in_static);
+    USE(element_of(in_static.values, INSIDE));
+}
+
+static int compare_with_result(const void *first, const void *second)
+{
+    return (racy ? in_static.values[INSIDE] : 0) + *(const int *)first - *(const int *)second;
+}
+
+static void in_a_comparison(void)
+{
+    int order[] = {2, 1};
+    start_read(&in_static);
+    qsort(order, 2, sizeof *order, compare_with_result);
+    CHECK(clFinish(queue));
+}
+
 static sem_t is_told, has_answered;
 
 static void *answer(void *unused)
@@ -182,6 +204,12 @@ static void upsets(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {NAMED(middles), NAMED(long_work), NAMED(beside_a_thread), NAMED(upsets), {0}};
+    static const struct scenario scenarios[] = {NAMED(middles),
+                                                NAMED(long_work),
+                                                NAMED(beside_a_thread),
+                                                NAMED(in_a_library),
+                                                NAMED(in_a_comparison),
+                                                NAMED(upsets),
+                                                {0}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -192,12 +192,35 @@ class Escorts(GuardTest):
         self.assertEqual(gaps(run), "")
 
     def test_one_that_works_on_is_listed(self):
-        for scenario in "long_work", "beside_a_thread":
+        for scenario in "long_work", "beside_a_thread", "in_a_comparison":
             run = self.with_watchpoints("escorted", "fixed", scenario)
             self.assertIn(NOT_EVERY_BYTE, gaps(run))
 
+    def test_steps_go_on_behind_a_lazy_call(self):
+        run = self.with_watchpoints("escorted", "racy", "in_a_library")
+        self.assertEqual(verdicts(run), ["host-memory-race error"])
+
     def test_signals_children_and_coroutines(self):
         self.assertEqual(verdicts(self.check_unchanged("escorted", "fixed", "upsets")), [])
+
+
+class Bystanders(GuardTest):
+    def test_ordinary_doings_are_undisturbed(self):
+        for scenario in ("timeouts", "masks_of_handlers", "small_signal_stack", "fibres",
+                         "wide_loads", "blocked_traps"):
+            with self.subTest(scenario):
+                run = self.check_unchanged("bystanders", "fixed", scenario)
+                self.assertEqual(verdicts(run), [])
+
+    def test_a_filter_that_kills_is_not_provoked(self):
+        run = self.check_unchanged("bystanders", "fixed", "own_sandbox")
+        self.assertIn(NO_WATCHPOINTS, gaps(run))
+        self.check_unchanged("bystanders", "fixed", "inherited_sandbox")
+
+    def test_a_filter_that_only_refuses_leaves_the_watchpoints(self):
+        self.with_watchpoints("escorted", "fixed", "long_work")
+        run = self.guarded("sandbox", PROGRAMS / "escorted", "fixed", "long_work")
+        self.assertNotIn(NO_WATCHPOINTS, gaps(run))
 
 
 class Python(GuardTest):

@@ -76,6 +76,22 @@ static void instructions_without_an_operand_in_memory(void **state)
     assert_int_equal(DECODE("\x9c").kind, INSTRUCTION_SYSTEM);
 }
 
+static void switches_of_stacks(void **state)
+{
+    (void)state;
+    /* mov %rdi, %rsp;  mov 8(%rsi), %rsp;  lea 8(%rdi), %rsp;  xchg %rax, %rsp */
+    assert_int_equal(DECODE("\x48\x89\xfc").kind, INSTRUCTION_STACK_SWITCH);
+    assert_int_equal(DECODE("\x48\x8b\x66\x08").kind, INSTRUCTION_STACK_SWITCH);
+    assert_int_equal(DECODE("\x48\x8d\x67\x08").kind, INSTRUCTION_STACK_SWITCH);
+    assert_int_equal(DECODE("\x48\x94").kind, INSTRUCTION_STACK_SWITCH);
+    /* mov %rdi, %r12;  mov (%rsi), %r12;  mov %rsp, %rbp;  lea -40(%rbp), %rsp;  pop %r12 */
+    assert_int_equal(DECODE("\x49\x89\xfc").kind, INSTRUCTION_OTHER);
+    assert_int_equal(DECODE("\x4c\x8b\x26").kind, INSTRUCTION_OTHER);
+    assert_int_equal(DECODE("\x48\x89\xe5").kind, INSTRUCTION_OTHER);
+    assert_int_equal(DECODE("\x48\x8d\x65\xd8").kind, INSTRUCTION_OTHER);
+    assert_int_equal(DECODE("\x41\x5c").kind, INSTRUCTION_OTHER);
+}
+
 /* Looking backwards decodes bytes that are no instruction. A sanitizer sees a read past their end.
  */
 static void any_bytes(void **state)
@@ -102,6 +118,7 @@ int main(void)
         cmocka_unit_test(stores),
         cmocka_unit_test(vectors_with_masks_and_unsure_addresses),
         cmocka_unit_test(instructions_without_an_operand_in_memory),
+        cmocka_unit_test(switches_of_stacks),
         cmocka_unit_test(any_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
