@@ -1,4 +1,4 @@
-/* A search stores its best index though it has found none, which is only a copy. It runs twice on
+/* A search stores its best index though it has found none, which is only a copy. It runs again on
  * the same data, and the next kernel adds to the result. The fix gives the index a first value.
  *
  * expect: uninitialized-read error
@@ -27,7 +27,7 @@ int main(int argc, char **argv)
     cl_kernel bump = bump_kernel();
     set_buffer(search, 0, in);
     set_buffer(search, 1, out);
-    for (int turn = 0; turn < 2; turn++)
+    for (int turn = 0; turn < 4; turn++)
         launch(queue, search, ITEMS, NULL); /* HERE */
     set_buffer(bump, 0, out);
     launch(queue, bump, ITEMS, NULL); /* HERE */
