@@ -243,11 +243,6 @@ void escort_pause(void)
     guards_unlock();
 }
 
-static bool can_take_traps(uint64_t top)
-{
-    return is_safe(top) && !threads_self_blocks(SIGTRAP) && signals_have_room(SIGTRAP);
-}
-
 void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
 {
     bool may_step =
@@ -273,7 +268,8 @@ void escort_resume(uint64_t stack_start, uint64_t stack_end, bool is_repeat)
         coverage_doubt_all();
     if (is_wanted && steps)
         take_on_guards(steps);
-    if (!can_take_traps(walk.first_sp) || !watch_return(walk.first_sp - WORD))
+    if (!is_safe(walk.first_sp) || threads_self_blocks(SIGTRAP) ||
+        !watch_return(walk.first_sp - WORD))
         stop();
     guards_unlock();
 }

@@ -76,7 +76,7 @@ static bool faults_are_safe(enum quiet quiet)
     threads_visit(note_deafness, &deafness);
     return options.guards & GUARD_PAGES && !deafness.in_program &&
            (quiet == QUIET_ENDED || (!deafness.in_driver && quiet_has_only_processors())) &&
-           signals_take(SIGSEGV);
+           signals_take(SIGSEGV) && signals_have_room(SIGSEGV);
 }
 
 /* A stack's frames may have returned, so it needs its own thread's alternate stack, and a loan that

@@ -19,8 +19,10 @@ DECLARE_NEXT(bsd_signal);
 DECLARE_NEXT(sysv_signal);
 DECLARE_NEXT(__sysv_signal);
 
-/* The layer's handlers may be this many deep, and their own frames take this much. */
-enum { MOST_NESTED_HANDLERS = 3, ROOM_FOR_FRAMES = 16 << 10 };
+/* Under the net, a fault may come in the program's handler, and a system call in the fault's. */
+enum { NESTED_UNDER_NET = 3 };
+/* Noting an access takes 7 KiB without optimisation. */
+enum { ROOM_FOR_FRAMES = 12 << 10 };
 
 static struct shared_signal {
     atomic_bool is_taken;
@@ -163,12 +165,12 @@ static unsigned long mask_of_handler(int number)
     return action.handler == SIG_DFL || action.handler == SIG_IGN ? 0 : action.mask;
 }
 
-static bool has_small_signal_stack(void)
+static bool has_small_signal_stack(size_t handlers)
 {
     stack_t stack;
     return sigaltstack(NULL, &stack) != 0 ||
            (!(stack.ss_flags & SS_DISABLE) &&
-            stack.ss_size < MOST_NESTED_HANDLERS * getauxval(AT_MINSIGSTKSZ) + ROOM_FOR_FRAMES);
+            stack.ss_size < handlers * getauxval(AT_MINSIGSTKSZ) + ROOM_FOR_FRAMES);
 }
 
 bool signals_have_room(int number)
@@ -176,7 +178,7 @@ bool signals_have_room(int number)
     struct shared_signal *shared = shared_signal(number);
     bool is_on_stack =
         uses_alternate_stacks || action_at(shared, shared->version)->sa_flags & SA_ONSTACK;
-    return !is_on_stack || !has_small_signal_stack();
+    return !is_on_stack || !has_small_signal_stack(1);
 }
 
 bool signals_suit_net(void)
@@ -185,7 +187,7 @@ bool signals_suit_net(void)
     struct sigaction action;
     if (sigaction(SIGSYS, NULL, &action) != 0 ||
         (has_handler(&action) && !((unsigned)action.sa_flags & SA_RESETHAND)) ||
-        has_small_signal_stack() || !signals_take(SIGSYS))
+        has_small_signal_stack(NESTED_UNDER_NET) || !signals_take(SIGSYS))
         return false;
     unsigned long blocked = 0;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);

@@ -91,7 +91,8 @@ static bool are_available(void)
     static enum { UNKNOWN, SUITS, DOES_NOT_SUIT } system;
     if (system == UNKNOWN)
         system = system_suits() ? SUITS : DOES_NOT_SUIT;
-    return system == SUITS && !solitude_has_supervisor() && signals_take(SIGTRAP);
+    return system == SUITS && !solitude_has_supervisor() && signals_take(SIGTRAP) &&
+           signals_have_room(SIGTRAP);
 }
 
 bool watchpoints_were_refused(void)

@@ -1,4 +1,4 @@
-/* bystanders fixed SCENARIO: correct programs that do ordinary things while a transfer is pending, or
+/* bystanders racy|fixed SCENARIO: correct programs that do ordinary things while a transfer is pending, or
  * while a wrapped array holds a result. Each prints the same with and without guards. */
 #include "scenarios.h"
 
@@ -130,6 +130,10 @@ static void small_signal_stack(void)
         return;
     CHECK(sigaction(SIGSEGV, &action, NULL) || sigaction(SIGTRAP, &action, NULL));
     beside_a_result(refill);
+    CHECK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, LARGE, array, 0, NULL, NULL));
+    if (racy)
+        printf("%d\n", 0 * *(volatile char *)array);
+    CHECK(clFinish(queue));
 }
 
 static char *fibre_top;

@@ -212,6 +212,10 @@ class Bystanders(GuardTest):
                 run = self.check_unchanged("bystanders", "fixed", scenario)
                 self.assertEqual(verdicts(run), [])
 
+    def test_a_race_does_not_overrun_a_small_signal_stack(self):
+        run = self.check_unchanged("bystanders", "racy", "small_signal_stack")
+        self.assertTrue(verdicts(run) or NO_PROTECTION in gaps(run))
+
     def test_a_filter_that_kills_is_not_provoked(self):
         run = self.check_unchanged("bystanders", "fixed", "own_sandbox")
         self.assertIn(NO_WATCHPOINTS, gaps(run))
