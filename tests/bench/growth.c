@@ -48,6 +48,19 @@ static void *work_under_lock(void *unused)
     return unused;
 }
 
+static void *work_apart_under_lock(void *unused)
+{
+    cl_command_queue queue = new_queue();
+    pthread_barrier_wait(&barrier);
+    for (int round = 0; round < ROUNDS; round++) {
+        pthread_mutex_lock(&lock);
+        fill_slot(queue, data, 0);
+        CHECK(clFinish(queue));
+        pthread_mutex_unlock(&lock);
+    }
+    return unused;
+}
+
 static void run_threads(void *(*body)(void *))
 {
     pthread_t *threads = calloc(count, sizeof *threads);
@@ -71,6 +84,11 @@ static void threads_apart(void)
 static void threads_under_lock(void)
 {
     run_threads(work_under_lock);
+}
+
+static void queues_under_lock(void)
+{
+    run_threads(work_apart_under_lock);
 }
 
 static void thread_waves(void)
@@ -183,6 +201,7 @@ static const struct {
     void (*run)(void);
 } loads[] = {{"threads", threads_apart},
              {"locked-threads", threads_under_lock},
+             {"locked-queues", queues_under_lock},
              {"thread-waves", thread_waves},
              {"columns", columns},
              {"tiles", tiles},

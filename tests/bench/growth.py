@@ -13,9 +13,10 @@ from typing import Callable, Iterator
 from measure import MIB, Bench, Failed, Result, Unavailable, run
 
 # The smaller count of each load of growth.c.
-LOADS = {"threads": 100, "locked-threads": 100, "thread-waves": 100, "columns": 2000,
-         "tiles": 2000, "strided-launches": 2000, "mappings": 2000, "chained-queues": 1000,
-         "pending-queues": 1000, "racing-queues": 1000, "sub-buffers": 2000, "user-events": 2000}
+LOADS = {"threads": 100, "locked-threads": 100, "locked-queues": 100, "thread-waves": 100,
+         "columns": 2000, "tiles": 2000, "strided-launches": 2000, "mappings": 2000,
+         "chained-queues": 1000, "pending-queues": 1000, "racing-queues": 1000,
+         "sub-buffers": 2000, "user-events": 2000}
 FACTOR, MOST_GROWTH = 10, 12
 
 

@@ -106,6 +106,17 @@ static void absorb_into_lane(struct event *join, const struct event *from)
     raise_unless_implied(join, from->issuer, join->issuer);
 }
 
+/* Whoever knows a command's end knows what it followed, and wide clocks are slow to compare. */
+static void absorb_order(struct event *event, const struct event *from)
+{
+    struct order news = from->order;
+    if (clock_is_branch(event->order.guaranteed) && from->kind == EVENT_COMMAND &&
+        from->command->is_in_order && !stamp_is_retired(from->place) &&
+        clock_knows(event->order.guaranteed, from->place))
+        news.guaranteed = NULL;
+    order_join(&event->order, &news);
+}
+
 static void follow(struct model *model, struct event *event, struct event *from,
                    enum link_kind kind)
 {
@@ -125,7 +136,7 @@ static void follow(struct model *model, struct event *event, struct event *from,
         order_join_observed(&event->order, &from->order);
         clock_raise(&event->order.observed, end_stamp(model, from));
     } else {
-        order_join(&event->order, &from->order);
+        absorb_order(event, from);
         raise_unless_implied(event, from->issuer, event->issuer);
         raise_unless_implied(event, end_stamp(model, from), event->place);
     }
