@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import statistics
 import tempfile
 from dataclasses import dataclass
@@ -47,10 +46,9 @@ def analyse(bench: Bench, shape: str, sizes: list[int]) -> list[Cost]:
         traces = [Path(folder, f"{calls}.clrace") for calls in sizes]
         for calls, trace in zip(sizes, traces):
             run([generator, shape, calls, trace])
-        os.sync()  # or the first round would compete with their writing
         rounds = [[run([clrace, "analyze", "--format=json", "--fail-on=never", trace])
                    for trace in traces] for _ in range(bench.repeats)]
-    return [Cost(statistics.median(sample.seconds for sample in samples),
+    return [Cost(statistics.median(sample.processor_seconds for sample in samples),
                  max(sample.peak_bytes for sample in samples),
                  check_report(shape, samples[0].output, calls))
             for calls, samples in zip(sizes, zip(*rounds))]

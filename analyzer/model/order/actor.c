@@ -60,7 +60,7 @@ struct actor *actors_find(const struct actors *actors, uint64_t id)
 static struct actor *find_or_add(struct actors *actors, uint32_t id, uint64_t now)
 {
     struct actor *actor = actors_find(actors, id);
-    if (actor || HASH_COUNT(actors->table) >= ACTORS_KEPT)
+    if (actor || HASH_COUNT(actors->table) - actors->ended_count >= ACTORS_MAX_ALIVE)
         return actor;
     actor = NEW(struct actor);
     actor->id = id;

@@ -8,9 +8,12 @@
 #include <clrace/records.h>
 
 /* Past these, knowledge is rounded up, which can hide a warning but no error. */
-enum { ACTOR_KEPT_SNAPSHOTS = 64, ACTORS_KEPT_ENDED = 2048, ACTORS_KEPT = 1 << 15 };
+enum { ACTOR_KEPT_SNAPSHOTS = 64, ACTORS_KEPT_ENDED = 2048 };
 /* For an actor that has ended, and for all once clocks take much memory. */
 enum { ACTOR_FEW_SNAPSHOTS = 8 };
+
+/* More would take time and memory by the square of their number. */
+enum { ACTORS_MAX_ALIVE = 4096 };
 
 /* What an actor passed on through locks from some time on. A lock released long ago can be taken
  * at any moment, so the past is needed too. */

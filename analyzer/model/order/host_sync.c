@@ -31,14 +31,15 @@ static bool is_implied(const struct actor *actor, const struct snapshot *snapsho
 }
 
 /* A wide clock that implies all of the actor's takes its place without being compared with it. */
-static void absorb(const struct learner *learner, struct clock *clock)
+static void absorb(const struct learner *learner, struct clock **into, struct clock *clock)
 {
     const struct snapshot *own = learner->actor ? actor_latest(learner->actor) : NULL;
-    if (own && clock_is_branch(clock) && own->clock == *learner->known &&
+    if (own && clock_is_branch(clock) &&
+        *into == (into == learner->known ? own->clock : own->lineage) &&
         is_implied(learner->actor, own, clock_reach(clock, own->last.timeline)))
-        clock_replace(learner->known, clock_share(clock));
+        clock_replace(into, clock_share(clock));
     else
-        clock_join(learner->known, clock);
+        clock_join(into, clock);
 }
 
 static void learn(const struct actors *actors, struct learner *learner,
@@ -52,7 +53,7 @@ static void learn(const struct actors *actors, struct learner *learner,
     /* When threads have shared a slot in the layer, the record names only the last of them. */
     if (item->by_lineage_ns) {
         const struct snapshot *then = snapshot_at(other, item->by_lineage_ns);
-        clock_join(learner->lineage, then->lineage);
+        absorb(learner, learner->lineage, then->lineage);
         clock_raise(learner->lineage, stamp_at(then, item->by_lineage_ns));
     }
     const struct snapshot *snapshot = snapshot_at(other, item->until_ns);
@@ -63,7 +64,7 @@ static void learn(const struct actors *actors, struct learner *learner,
         if (clock_reach(snapshot->clock, stamp.timeline) > stamp.at)
             clock_join_except(learner->known, snapshot->clock, stamp.timeline, NULL);
         else
-            absorb(learner, snapshot->clock);
+            absorb(learner, learner->known, snapshot->clock);
     }
     if (stamp.at > known)
         clock_raise(learner->known, stamp);
@@ -103,8 +104,8 @@ bool actors_synchronise(struct actors *actors, struct actor *actor, const struct
                       : (struct learner){&actor->order.guaranteed, &actor->lineage, actor, 0};
     const struct digest *recalled = &actors->digests[sync->recalls % ACTORS_DIGESTS];
     if (sync->recalls && recalled->number == sync->recalls) {
-        absorb(&learner, recalled->known);
-        clock_join(learner.lineage, recalled->lineage);
+        absorb(&learner, learner.known, recalled->known);
+        absorb(&learner, learner.lineage, recalled->lineage);
     }
     learn_items(actors, &learner, sync);
     if (learner.actor)

@@ -1,4 +1,5 @@
-/* Clocks against plain arrays, and the reuse of timelines. */
+/* Clocks against plain arrays, the reuse of timelines, and the limit on actors. */
+#include "model/order/actor.h"
 #include "model/order/clock_memo.h"
 #include "model/order/clock_upkeep.h"
 #include "unit.h"
@@ -213,6 +214,21 @@ static void narrowing_retires_the_oldest_and_counts_them(__attribute__((unused))
     timelines_free(&timelines);
 }
 
+static void only_living_actors_count_towards_the_limit(__attribute__((unused)) void **state)
+{
+    struct timelines timelines = {0};
+    struct actors *actors = NEW(struct actors);
+    for (uint32_t id = 1; id <= ACTORS_MAX_ALIVE; id++)
+        assert_non_null(actors_step(actors, &timelines, id, id));
+    const uint32_t late = ACTORS_MAX_ALIVE + 1;
+    assert_null(actors_step(actors, &timelines, late, late));
+    actors_end(actors, &timelines, actors_step(actors, &timelines, 1, late));
+    assert_non_null(actors_step(actors, &timelines, late, late + 1));
+    actors_free(actors);
+    free(actors);
+    timelines_free(&timelines);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_join_can_leave_out_the_chains_of_a_lane),
         cmocka_unit_test(finished_timelines_are_reused_without_ordering_new_steps),
         cmocka_unit_test(narrowing_retires_the_oldest_and_counts_them),
+        cmocka_unit_test(only_living_actors_count_towards_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
