@@ -78,8 +78,8 @@ class Order(PageTest):
     @showing(pages.of_a_proof)
     def test_a_proof_shows_the_forced_order(self):
         first, second = self.texts(".forced li")
-        self.assertRegex(first, r"^Bread at orders.c:\d+$")
-        self.assertRegex(second, r"^Awrite at orders.c:\d+, held back$")
+        self.assertRegex(first, r"^Bread at hazards.h:\d+$")
+        self.assertRegex(second, r"^Awrite at hazards.h:\d+, held back$")
 
     @showing(pages.of_a_withdrawal, "#withdrawn-1")
     def test_a_withdrawn_finding_misses_nothing(self):

@@ -12,6 +12,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -159,6 +160,29 @@ STREAM_HOOK(fwrite_unlocked, LOADS, (const void *items, size_t size, size_t coun
             items, size, count, stream)
 /* clang-format on */
 
+static void watch_for_filter(long number, long first_argument)
+{
+    if (number != SYS_seccomp && (number != SYS_prctl || (int)first_argument != PR_SET_SECCOMP))
+        return;
+    escort_end();
+    sandbox_note_own_filter();
+}
+
+DECLARE_NEXT(prctl);
+
+/* Like the C library's own, it passes on four more arguments however many there are. */
+EXPORTED int prctl(int option, ...)
+{
+    unsigned long words[4];
+    va_list rest;
+    va_start(rest, option);
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        words[i] = va_arg(rest, unsigned long);
+    va_end(rest);
+    watch_for_filter(SYS_prctl, option);
+    return NEXT(prctl)(option, words[0], words[1], words[2], words[3]);
+}
+
 DECLARE_NEXT(syscall);
 
 /* Like the C library's own, it passes on six arguments however many there are. */
@@ -172,7 +196,7 @@ EXPORTED long syscall(long number, ...)
     va_end(rest);
     if ((number == SYS_rt_sigaction || number == SYS_rt_sigprocmask) && words[1] && !self.muted)
         escort_end();
-    sandbox_before_call(number, words[0]);
+    watch_for_filter(number, words[0]);
     bool stores = number == SYS_read || number == SYS_pread64 || number == SYS_recvfrom;
     bool loads = number == SYS_write || number == SYS_pwrite64 || number == SYS_sendto;
     struct iovec piece = {(void *)words[1], (size_t)words[2]};

@@ -1,17 +1,12 @@
 #include "loan/guard/sandbox.h"
 
-#include "base/next.h"
-#include "loan/guard/escort.h"
-
 #include <errno.h>
 #include <sched.h>
-#include <stdarg.h>
+#include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-DECLARE_NEXT(prctl);
 
 static atomic_bool may_kill;
 
@@ -39,28 +34,12 @@ void sandbox_start(void)
 }
 
 /* The program's own filter is not tried, as it may forbid the trial too. */
-void sandbox_before_call(long number, long first_argument)
+void sandbox_note_own_filter(void)
 {
-    if (number != SYS_seccomp && (number != SYS_prctl || (int)first_argument != PR_SET_SECCOMP))
-        return;
-    escort_end();
     may_kill = true;
 }
 
 bool sandbox_may_kill(void)
 {
     return may_kill;
-}
-
-/* Like the C library's own, it passes on four more arguments however many there are. */
-EXPORTED int prctl(int option, ...)
-{
-    unsigned long words[4];
-    va_list rest;
-    va_start(rest, option);
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        words[i] = va_arg(rest, unsigned long);
-    va_end(rest);
-    sandbox_before_call(SYS_prctl, option);
-    return NEXT(prctl)(option, words[0], words[1], words[2], words[3]);
 }

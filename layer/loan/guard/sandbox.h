@@ -6,8 +6,8 @@
 
 /* Tries a filter that the process has inherited. */
 void sandbox_start(void);
-/* Before a system call of the program's, which may add a filter. */
-void sandbox_before_call(long number, long first_argument);
+/* Before the program adds one. */
+void sandbox_note_own_filter(void);
 bool sandbox_may_kill(void);
 
 #endif
