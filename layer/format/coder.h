@@ -146,16 +146,28 @@ static __attribute__((noinline, unused)) uint8_t *widen_size(uint8_t *record, si
     return record + 1 + width + size;
 }
 
-/* Takes in the record between the cursor and `end`. */
-static inline __attribute__((always_inline)) void seal(struct encoder *encoder, uint8_t *end)
+/* Takes in the record at the cursor, of which `bytes` may be a copy. */
+static inline __attribute__((always_inline)) void seal_bytes(struct encoder *encoder,
+                                                             const void *bytes, size_t size)
 {
     struct format_chunk *chunk = encoder->chunk;
-    uint64_t sum =
-        checksum_add_record(encoder->sum, encoder->cursor, (size_t)(end - encoder->cursor));
-    encoder->sum = sum;
-    encoder->cursor = end;
+    uint64_t sum = encoder->sum = checksum_add_record(encoder->sum, bytes, size);
+    uint8_t *end = encoder->cursor += size;
     __atomic_store_n(&chunk->seal, checksum_seal(sum, (size_t)(end - (uint8_t *)chunk)),
                      __ATOMIC_RELEASE);
+}
+
+static inline __attribute__((always_inline)) void seal(struct encoder *encoder, const uint8_t *end)
+{
+    seal_bytes(encoder, encoder->cursor, (size_t)(end - encoder->cursor));
+}
+
+/* For a record that fits a word. Its checksum then need not wait to read it back. */
+static inline __attribute__((always_inline)) void put_word(struct encoder *encoder, uint64_t record,
+                                                           size_t size)
+{
+    memcpy(encoder->cursor, &record, sizeof record);
+    seal_bytes(encoder, &record, size);
 }
 
 static inline __attribute__((always_inline)) size_t commit(struct coder *coder,

@@ -20,27 +20,43 @@ size_t encode_set_habit(struct encoder *encoder, uint32_t actor, uint8_t slot,
     return commit(&coder, encoder, FORMAT_SET_HABIT);
 }
 
-static inline void put_habitual_set(struct encoder *encoder, uint8_t slot, uint64_t change,
-                                    size_t size)
+static inline uint64_t head_of_set(uint8_t slot, size_t value_size)
 {
-    /* One store, because the checksum reads it back at once, which stalls on several. */
-    uint64_t head = (FORMAT_HABITUAL_SET + 1 + size) | (uint64_t)slot << 8 | change << 16;
-    memcpy(encoder->cursor, &head, sizeof head);
-    if (size == sizeof change)
-        memcpy(encoder->cursor + 2, &change, size);
-    encoder->history.time_ns++;
-    seal(encoder, encoder->cursor + 2 + size);
+    return (FORMAT_HABITUAL_SET + 1 + value_size) | (uint64_t)slot << 8;
 }
 
+/* A branch for each size lets the checksum be worked out in registers. */
 void encode_habitual_set(struct encoder *encoder, uint8_t slot, uint32_t change)
 {
-    put_habitual_set(encoder, slot, change,
-                     change ? sizeof change - (size_t)__builtin_clz(change) / 8 : 0);
+    encoder->history.time_ns++;
+    if (!change)
+        put_word(encoder, head_of_set(slot, 0), 2);
+    else if (change <= UINT8_MAX)
+        put_word(encoder, head_of_set(slot, 1) | change << 16, 3);
+    else
+        put_word(encoder, head_of_set(slot, 4) | (uint64_t)change << 16, 6);
 }
 
 void encode_habitual_entry(struct encoder *encoder, uint8_t slot, uint64_t change)
 {
-    put_habitual_set(encoder, slot, change, sizeof change);
+    uint64_t head = head_of_set(slot, sizeof change);
+    encoder->history.time_ns++;
+    seal(encoder, mempcpy(mempcpy(encoder->cursor, &head, 2), &change, sizeof change));
+}
+
+/* Appends a record with up to a byte of fields, if it comes so soon that two bytes say when. */
+static inline __attribute__((always_inline)) bool put_soon(struct encoder *encoder,
+                                                           enum format_tag tag, uint64_t time_ns,
+                                                           uint8_t field, size_t field_size)
+{
+    uint64_t elapsed_ns = time_ns - encoder->history.time_ns;
+    if (elapsed_ns >> 14 || !encode_has_room_for_word(encoder))
+        return false;
+    uint64_t varint = (elapsed_ns & 0x7f) | 0x80 | elapsed_ns >> 7 << 8;
+    encoder->history.time_ns = time_ns;
+    put_word(encoder, tag | (2 + field_size) << 8 | varint << 16 | (uint64_t)field << 32,
+             4 + field_size);
+    return true;
 }
 
 static bool holds(const struct encoder *encoder, size_t slot, const struct launch_habit *launch)
@@ -92,13 +108,15 @@ static __attribute__((noinline)) size_t encode_new_launch(struct encoder *encode
 static size_t encode_known_launch(struct encoder *encoder, uint8_t slot, uint64_t entry_ns,
                                   const struct trace_enqueue *extras)
 {
+    encoder->open_launch = &encoder->launches[slot];
+    if (!extras && put_soon(encoder, FORMAT_HABITUAL_LAUNCH, entry_ns, slot, 1))
+        return 0;
     struct coder coder;
     if (begin(&coder, encoder, entry_ns)) {
         put(&coder, slot);
         if (extras)
             put_extras(&coder, extras);
     }
-    encoder->open_launch = &encoder->launches[slot];
     return commit(&coder, encoder, FORMAT_HABITUAL_LAUNCH);
 }
 
@@ -120,6 +138,8 @@ size_t encode_launch(struct encoder *encoder, const struct trace_record *record,
 
 size_t encode_usual_return(struct encoder *encoder, uint64_t return_ns, uint64_t event)
 {
+    if (!event && put_soon(encoder, FORMAT_RETURN_AS_USUAL, return_ns, 0, 0))
+        return 0;
     struct coder coder;
     if (begin(&coder, encoder, return_ns) && event)
         put(&coder, event);

@@ -7,8 +7,8 @@
 size_t encode_set_habit(struct encoder *encoder, uint32_t actor, uint8_t slot,
                         const struct set_habit *habit);
 
-/* For an entry and encode_set_done, and for the tag that ends the chunk. */
-static inline bool encode_has_room_for_set(const struct encoder *encoder)
+/* Also for a set's entry and encode_set_done, and for the tag that ends the chunk. */
+static inline bool encode_has_room_for_word(const struct encoder *encoder)
 {
     return encoder->limit - encoder->cursor > 3 + (ptrdiff_t)sizeof(uint64_t);
 }

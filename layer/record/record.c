@@ -235,21 +235,21 @@ bool record_takes_habitual_set(void)
     const struct encoder *encoder = &outermost_stream()->encoder;
     return !record_is_on() ||
            (encoder->history.time_ns == this_thread.latest_ns &&
-            encoder->history.actor == this_thread.actor && encode_has_room_for_set(encoder));
+            encoder->history.actor == this_thread.actor && encode_has_room_for_word(encoder));
 }
 
 /* After a fork within the call, the stream is a new one without room. */
 void record_habitual_set(uint8_t slot, uint32_t change)
 {
     struct encoder *encoder = &outermost_stream()->encoder;
-    if (record_is_on() && encode_has_room_for_set(encoder))
+    if (record_is_on() && encode_has_room_for_word(encoder))
         encode_habitual_set(encoder, slot, change);
 }
 
 void record_habitual_entry(uint8_t slot, uint64_t change)
 {
     struct log_stream *stream = outermost_stream();
-    stream->awaits_return = record_is_on() && encode_has_room_for_set(&stream->encoder);
+    stream->awaits_return = record_is_on() && encode_has_room_for_word(&stream->encoder);
     if (stream->awaits_return)
         encode_habitual_entry(&stream->encoder, slot, change);
 }
