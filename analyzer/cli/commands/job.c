@@ -21,7 +21,8 @@ static const char *locate(void *context, const struct kernel_source *source,
                           enum home_seeking seeking, uint32_t *line)
 {
     const struct job *job = context;
-    struct source_clues clues = {source->text, source->files_read, resolve(context, source->stack),
+    struct source_clues clues = {source->text, source->files_read,
+                                 symbols_resolve_above_libc(job->symbols, source->stack),
                                  seeking == SEEK_EVERYWHERE};
     return homes_locate(job->homes, &clues, line);
 }

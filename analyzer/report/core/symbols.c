@@ -26,7 +26,7 @@ struct known_module {
 };
 
 struct resolved_stack {
-    uint32_t id;
+    uint64_t key;
     struct stack stack;
     UT_hash_handle hh;
 };
@@ -197,26 +197,43 @@ static void disown_start_code(frames *stack)
         last->is_own = false;
 }
 
-const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id)
+static bool is_in_libc(const struct trace_frame *frame)
 {
+    return frame->module && strstr(frame->module->path, "/libc.so");
+}
+
+static const struct stack *resolve(struct symbols *symbols, uint32_t id, bool omits_libc)
+{
+    uint64_t key = (uint64_t)omits_libc << 32 | id;
     struct resolved_stack *known;
-    HASH_FIND(hh, symbols->stacks, &id, sizeof id, known);
+    HASH_FIND(hh, symbols->stacks, &key, sizeof key, known);
     if (known)
         return &known->stack;
     const struct trace_stack *raw = trace_stack(symbols->trace, id);
     frames resolved = {0};
     for (size_t i = 0; i < raw->count; i++)
-        append_native(symbols, &raw->frames[i], &resolved);
+        if (!omits_libc || !is_in_libc(&raw->frames[i]))
+            append_native(symbols, &raw->frames[i], &resolved);
     disown_start_code(&resolved);
     for (size_t i = 0; i < raw->script_count; i++)
         append_script(symbols, &raw->script_frames[i], &resolved);
     struct arena *arena = &symbols->report->arena;
     known = arena_keep(arena, NEW(struct resolved_stack));
-    known->id = id;
+    known->key = key;
     known->stack =
         (struct stack){arena_keep(arena, resolved.items), resolved.count, raw->caller_only, id};
-    HASH_ADD(hh, symbols->stacks, id, sizeof known->id, known);
+    HASH_ADD(hh, symbols->stacks, key, sizeof known->key, known);
     return &known->stack;
+}
+
+const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id)
+{
+    return resolve(symbols, id, false);
+}
+
+const struct stack *symbols_resolve_above_libc(struct symbols *symbols, uint32_t id)
+{
+    return resolve(symbols, id, true);
 }
 
 char *symbols_locate(struct symbols *symbols, uint32_t id)

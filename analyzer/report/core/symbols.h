@@ -13,6 +13,8 @@ struct symbols *symbols_new(struct trace *trace, struct file_search *search, str
 void symbols_free(struct symbols *symbols);
 /* Equal ids give one object. */
 const struct stack *symbols_resolve(struct symbols *symbols, uint32_t id);
+/* Without the C library's frames, whose debug file is slow to unpack. */
+const struct stack *symbols_resolve_above_libc(struct symbols *symbols, uint32_t id);
 /* See stack_short_name; NULL if the stack is empty. */
 char *symbols_locate(struct symbols *symbols, uint32_t id);
 
