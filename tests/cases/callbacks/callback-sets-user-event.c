@@ -24,5 +24,7 @@ int main(int argc, char **argv)
     cl_event ahead = fill(first, case_buffer(SIZE), NULL);
     cl_event filled = fill(first, data, NULL); /* HERE */
     CHECK(clSetEventCallback(racy ? ahead : filled, CL_COMPLETE, open_gate, gate));
+    /* To see the fill end before the callback runs would leave only a warning. */
+    CHECK(clFlush(first) || clFinish(second));
     return case_end();
 }
