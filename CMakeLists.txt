@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(clrace VERSION 0.1.0 DESCRIPTION "Race detector for OpenCL programs" LANGUAGES C ASM)
+project(clrace VERSION 0.2.0 DESCRIPTION "Race detector for OpenCL programs" LANGUAGES C ASM)
 
 option(CLRACE_ANALYZER "Build the clrace command; off builds the layer alone" ON)
 option(CLRACE_TESTS "Build the tests" OFF)

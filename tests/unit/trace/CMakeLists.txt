@@ -11,7 +11,6 @@ foreach(name format merge damage checksums kill tail capture describe)
   target_compile_definitions(test_trace_${name} PRIVATE FORMATS_FOLDER="${formats}")
 endforeach()
 
-# Rewrites the sample of a format that is not released yet.
+# For the sample of a new version. Those of released ones never change.
 add_executable(write_sample_trace write_sample.c)
 target_link_libraries(write_sample_trace PRIVATE clrace_test_samples)
-add_custom_target(format-sample write_sample_trace ${formats}/version-2.clrace)

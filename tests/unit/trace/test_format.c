@@ -88,7 +88,6 @@ static void version_1_is_still_read(void **state)
     assert_holds_samples(FORMATS_FOLDER "/version-1.clrace", samples_count_of_format_1());
 }
 
-/* Until format 2 is released, the target format-sample brings this file up to date. */
 static void version_2_is_still_read(void **state)
 {
     (void)state;
