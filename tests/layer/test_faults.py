@@ -106,15 +106,21 @@ class Processes(LayerTest):
 
 
 class LackOfRoom(LayerTest):
-    def assert_partial(self, trace, stop):
+    def assert_partial(self, trace, stop, least=1000):
         self.assertEqual(header(trace).stop, stop)
-        self.assertIn(finishes(trace), range(1000, 8 * CALLS))
+        self.assertIn(finishes(trace), range(least, 8 * CALLS))
         self.assertTrue(summary(trace)["truncated"])
 
     def test_the_cap(self):
+        self.run_traced(FAULTS, "many", CLRACE_MAX_SIZE="96K", says="CLRACE_MAX_SIZE")
+        self.assertLessEqual(self.trace.stat().st_size, 96 << 10)
+        self.assert_partial(self.trace, CAPPED)
+
+    def test_the_cap_among_threads(self):
+        """All threads end at the first lost call, which may be one that waited for a chunk."""
         self.run_traced(FAULTS, "concurrent", CLRACE_MAX_SIZE="200K", says="CLRACE_MAX_SIZE")
         self.assertLessEqual(self.trace.stat().st_size, 200 << 10)
-        self.assert_partial(self.trace, CAPPED)
+        self.assert_partial(self.trace, CAPPED, least=0)
 
     def test_a_limit_on_file_size_raises_no_signal(self):
         self.run_traced("prlimit", "--fsize=100000", FAULTS, "many", says="File too large")
