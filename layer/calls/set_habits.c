@@ -50,7 +50,8 @@ static struct known_set *look_up(struct known_sets *sets, const struct trace_set
 static bool has_shape(const struct known_set *habit, const struct trace_set_arg *set,
                       const struct entrance *entrance)
 {
-    return habit->value.layout == value_layout(set->size, set->form) && habit->entrance == entrance;
+    return value_size(habit->value) == set->size && value_form(habit->value) == set->form &&
+           habit->entrance == entrance;
 }
 
 struct known_set *set_habits_find(const struct trace_set_arg *set, const void *caller)

@@ -230,7 +230,6 @@ FIELDS fields_of_set_arg(struct coder *coder, struct trace_set_arg *set)
     field_bytes(coder, &set->value);
 }
 
-/* The rest of a short set is its value if that has 8 bytes, and otherwise its size. */
 FIELDS fields_of_set_habit(struct coder *coder, struct set_habit *habit)
 {
     field_at_most(coder, &habit->function, FORMAT_MAX_FUNCTION);
@@ -258,6 +257,7 @@ FIELDS fields_of_launch_extras(struct coder *coder, struct trace_enqueue *launch
     fields_of_geometry(coder, &launch->geometry);
 }
 
+/* The rest of a short set is its value if that has 8 bytes, and otherwise its size. */
 FIELDS fields_of_short_set(struct coder *coder, uint32_t *stack, struct trace_set_arg *set)
 {
     field_number(coder, stack);
